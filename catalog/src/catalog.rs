@@ -1,0 +1,203 @@
+//! A folder, read into files with roles, targets and components.
+
+use crate::{
+    ComponentSet, Diagnostic, Error, Manifest, Place, Result, Source, Target, join, limits,
+    mlir_files, naming, references,
+};
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+pub const MANIFEST: &str = "ukembed.toml";
+
+/// A position in `Catalog::files`.
+pub type FileId = usize;
+
+/// A file that can be embedded.
+#[derive(Debug)]
+pub struct File {
+    pub source: Arc<Source>,
+    pub role: String,
+    pub targets: Vec<Target>,
+    /// A position in `Manifest::components`.
+    pub component: Option<usize>,
+    /// For a shared file, the targeted files that it follows.
+    pub named_by: Vec<FileId>,
+}
+
+impl File {
+    pub fn path(&self) -> &str {
+        &self.source.path
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.targets.is_empty()
+    }
+
+    pub fn goes_everywhere(&self) -> bool {
+        self.is_shared() && self.named_by.is_empty()
+    }
+}
+
+/// A file under a `test/` folder.
+#[derive(Debug)]
+pub struct Test {
+    pub source: Arc<Source>,
+    pub targets: Vec<Target>,
+}
+
+#[derive(Debug)]
+pub struct Catalog {
+    pub root: PathBuf,
+    pub manifest: Manifest,
+    /// Sorted by path.
+    pub files: Vec<File>,
+    pub tests: Vec<Test>,
+    pub roles: BTreeMap<String, Vec<FileId>>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Catalog {
+    /// Reads the folder `root`: all of it, or just the `listed` paths in it.
+    pub fn load(root: &Path, listed: Option<&[PathBuf]>) -> Result<Self> {
+        let paths = match listed {
+            Some(listed) => listed.to_vec(),
+            None => mlir_files(root)?,
+        };
+        let paths: BTreeMap<_, _> = paths
+            .iter()
+            .map(|path| Ok((key(root, path)?, root.join(path))))
+            .collect::<Result<_>>()?;
+        let refuse = |why: String| Err(Error::Setup(format!("{} holds {why}", root.display())));
+        if paths.len() > limits::FILES {
+            return refuse(format!("more than the limit of {} MLIR files", limits::FILES));
+        }
+        if paths.values().map(|disk| Source::size(disk)).sum::<Result<u64>>()? > limits::TOTAL_BYTES
+        {
+            return refuse(format!(
+                "more than the limit of {} MiB of MLIR",
+                limits::TOTAL_BYTES >> 20
+            ));
+        }
+        let sources = paths.into_iter().map(|(path, disk)| Source::read(path, disk));
+        Self::from_sources(
+            root,
+            Source::read_optional(root, MANIFEST)?,
+            sources.collect::<Result<_>>()?,
+        )
+    }
+
+    pub fn from_sources(
+        root: &Path,
+        manifest: Option<Arc<Source>>,
+        mut sources: Vec<Arc<Source>>,
+    ) -> Result<Self> {
+        let manifest = manifest.as_ref().map(Manifest::parse).transpose()?.unwrap_or_default();
+        sources.sort_by(|a, b| a.path.cmp(&b.path));
+        let (mut files, mut tests, mut findings) = (Vec::new(), Vec::new(), Vec::new());
+        let mut roles: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for source in sources {
+            let naming::Naming { targets, role } =
+                naming::read(&source, &manifest.targets, &mut findings);
+            if source.path.split('/').any(|part| part == "test") {
+                tests.push(Test { source, targets });
+            } else {
+                let component = owner(&source, &manifest, &mut findings);
+                roles.entry(role.clone()).or_default().push(files.len());
+                files.push(File { source, role, targets, component, named_by: Vec::new() });
+            }
+        }
+        references::link(&mut files);
+        let (faults, warnings) = findings.into_iter().partition(Diagnostic::is_error);
+        Error::unless_empty(faults)?;
+        let mut catalog = Self { root: root.to_owned(), manifest, files, tests, roles, warnings };
+        Error::unless_empty(catalog.duplicate_roles())?;
+        catalog.warnings.extend(catalog.idle_components());
+        Ok(catalog)
+    }
+
+    /// Every MLIR file, tests too.
+    pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.files.iter().map(|file| &file.source).chain(self.tests.iter().map(|test| &test.source))
+    }
+
+    /// The name of a file's component.
+    pub fn component_of(&self, file: &File) -> Option<&str> {
+        file.component.map(|component| self.manifest.components[component].name.as_str())
+    }
+
+    fn duplicate_roles(&self) -> Vec<Diagnostic> {
+        let clash = |a: &File, b: &File| {
+            let common: Vec<_> =
+                a.targets.iter().filter(|t| b.targets.contains(t)).cloned().collect();
+            let both = ComponentSet::NONE.with(a.component).with(b.component);
+            let meet = !common.is_empty() || (a.is_shared() && b.is_shared());
+            (meet && both.is_compatible(&self.manifest.components)).then(|| {
+                let scope = if common.is_empty() { "every device".into() } else { join(&common) };
+                let (first, second, role) = (a.path(), b.path(), &a.role);
+                let message =
+                    format!("`{first}` and `{second}` both have the role `{role}` for {scope}");
+                Diagnostic::error("duplicate-role", message)
+                    .at(Place::file(&b.source))
+                    .targets(common)
+                    .help("rename one, or put the two in components that conflict")
+            })
+        };
+        let mut faults = Vec::new();
+        for ids in self.roles.values() {
+            for (i, id) in ids.iter().enumerate() {
+                faults
+                    .extend(ids[..i].iter().find_map(|a| clash(&self.files[*a], &self.files[*id])));
+            }
+        }
+        faults
+    }
+
+    fn idle_components(&self) -> Vec<Diagnostic> {
+        let components = self.manifest.components.iter().enumerate();
+        let idle =
+            components.filter(|(i, _)| !self.files.iter().any(|file| file.component == Some(*i)));
+        idle.map(|(_, component)| {
+            Diagnostic::warning(
+                "empty-component",
+                format!("no file is in the component `{}`", component.name),
+            )
+            .at(component.place.clone())
+            .help("its globs are relative to the catalog, use `/`, and only `**` crosses folders")
+        })
+        .collect()
+    }
+}
+
+/// A relative path as tables and locks spell it.
+fn key(root: &Path, path: &Path) -> Result<String> {
+    let refuse = |why| Error::Setup(format!("cannot use {:?}: {why}", root.join(path)));
+    let part = |part| match part {
+        Component::Normal(name) => match name.to_str() {
+            Some(name) if !name.contains(char::is_control) => Ok(name),
+            _ => Err(refuse("its name must be UTF-8, with no control characters")),
+        },
+        _ => Err(refuse("a listed file must be a relative path below the catalog")),
+    };
+    if path.extension().is_none_or(|extension| extension != "mlir") {
+        return Err(refuse("it is not a .mlir file"));
+    }
+    let parts = path.components().filter(|part| *part != Component::CurDir);
+    Ok(parts.map(part).collect::<Result<Vec<_>>>()?.join("/"))
+}
+
+fn owner(
+    source: &Arc<Source>,
+    manifest: &Manifest,
+    findings: &mut Vec<Diagnostic>,
+) -> Option<usize> {
+    let mut owners = manifest.components.iter().enumerate().filter(|(_, c)| c.claims(&source.path));
+    let (position, first) = owners.next()?;
+    if let Some((_, second)) = owners.next() {
+        let message =
+            format!("`{}` is in both `{}` and `{}`", source.path, first.name, second.name);
+        let fault = Diagnostic::error("manifest", message).at(second.place.clone());
+        findings.push(fault.help("a file belongs to one component at most"));
+    }
+    Some(position)
+}

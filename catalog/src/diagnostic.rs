@@ -1,0 +1,141 @@
+//! One finding about a catalog, and help with wording it.
+
+use crate::{Source, Target};
+use std::fmt::Display;
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+    /// Worth knowing, and never a reason to fail.
+    Note,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        }
+    }
+}
+
+/// A file, a line of it, or a byte of that line. Both count from 1, and 0 means the whole.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub source: Arc<Source>,
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Place {
+    pub fn new(source: &Arc<Source>, line: usize, column: usize) -> Self {
+        Self { source: source.clone(), line, column }
+    }
+
+    pub fn file(source: &Arc<Source>) -> Self {
+        Self::new(source, 0, 0)
+    }
+
+    pub fn at_offset(source: &Arc<Source>, offset: usize) -> Self {
+        let before = &source.bytes[..offset.min(source.bytes.len())];
+        let column = before.iter().rev().take_while(|byte| **byte != b'\n').count();
+        Self::new(source, before.split(|byte| *byte == b'\n').count(), column + 1)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub rule: &'static str,
+    pub message: String,
+    pub place: Option<Place>,
+    /// The pattern or function that it is about.
+    pub subject: Option<String>,
+    pub targets: Vec<Target>,
+    /// Other places that bear on it, such as the other end of a disagreement.
+    pub related: Vec<(Place, String)>,
+    pub notes: Vec<String>,
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn new(severity: Severity, rule: &'static str, message: impl Into<String>) -> Self {
+        Self {
+            severity,
+            rule,
+            message: message.into(),
+            place: None,
+            subject: None,
+            targets: Vec::new(),
+            related: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+        }
+    }
+
+    pub fn error(rule: &'static str, message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, rule, message)
+    }
+
+    pub fn warning(rule: &'static str, message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, rule, message)
+    }
+
+    pub fn at(self, place: Place) -> Self {
+        Self { place: Some(place), ..self }
+    }
+
+    pub fn targets(self, targets: impl IntoIterator<Item = Target>) -> Self {
+        Self { targets: targets.into_iter().collect(), ..self }
+    }
+
+    pub fn related(mut self, place: Place, label: impl Into<String>) -> Self {
+        self.related.push((place, label.into()));
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    /// Replaces the help with the one of `known` that `word` may be a slip for, if there is one.
+    pub fn suggest<S: AsRef<str>>(self, word: &str, known: impl IntoIterator<Item = S>) -> Self {
+        let near = nearest(word, known)
+            .filter(|near| strsim::osa_distance(near.as_ref(), word) <= word.len().div_ceil(3));
+        match near {
+            Some(near) => self.help(format!("did you mean `{}`?", near.as_ref())),
+            None => self,
+        }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+/// The one of `known` that is fewest edits from `word`, and of those the most alike.
+pub fn nearest<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
+    known.into_iter().min_by_key(|name| {
+        let name = name.as_ref();
+        let foreign = name.chars().filter(|c| !word.contains(*c)).count();
+        (strsim::osa_distance(name, word), foreign)
+    })
+}
+
+/// "a, b, c"
+pub fn join<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// "1 file", "2 files"
+pub fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,41 @@
+//! The two ways to fail.
+
+use crate::Diagnostic;
+use std::fmt;
+use std::path::Path;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug)]
+pub enum Error {
+    /// The catalog is wrong: exit status 1.
+    Faults(Vec<Diagnostic>),
+    /// The call or the environment is wrong: exit status 2.
+    Setup(String),
+}
+
+impl Error {
+    /// For `map_err`: "cannot {verb} {path}: {cause}".
+    pub fn io<'a>(verb: &'a str, path: &'a Path) -> impl Fn(std::io::Error) -> Self + 'a {
+        move |cause| Self::Setup(format!("cannot {verb} {}: {cause}", path.display()))
+    }
+
+    /// Fails if there is any fault.
+    pub fn unless_empty(faults: Vec<Diagnostic>) -> Result<()> {
+        if faults.is_empty() { Ok(()) } else { Err(Self::Faults(faults)) }
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(fault: Diagnostic) -> Self {
+        Self::Faults(vec![fault])
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(false))
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,146 @@
+//! `ukembed.toml`.
+
+use crate::sdk::Condition;
+use crate::toml::{self, Item};
+use crate::{ComponentSet, Diagnostic, Place, Source, Target, Targets, limits};
+use glob::{MatchOptions, Pattern};
+use std::sync::Arc;
+
+type Result<T> = std::result::Result<T, Box<Diagnostic>>;
+
+#[derive(Debug, Default)]
+pub struct Manifest {
+    pub source: Option<Arc<Source>>,
+    /// Sorted by name.
+    pub components: Vec<Component>,
+    pub targets: Targets,
+    /// Rules that are accepted everywhere.
+    pub allow: Vec<(String, Place)>,
+    /// The features that REQUIRES, UNSUPPORTED and XFAIL lines see.
+    pub lit_features: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Component {
+    pub name: String,
+    pub place: Place,
+    /// Whichever of the two declared the conflict.
+    pub conflicts: ComponentSet,
+    pub(crate) default_when: Option<Condition>,
+    globs: Vec<Pattern>,
+}
+
+impl Component {
+    pub(crate) fn claims(&self, path: &str) -> bool {
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        self.globs.iter().any(|glob| glob.matches_with(path, options))
+    }
+}
+
+impl Manifest {
+    pub(crate) fn parse(source: &Arc<Source>) -> crate::Result<Self> {
+        toml::read(source, "manifest", |top| {
+            let [component, target, allow, lit] =
+                top.fields(["component", "target", "allow", "lit"])?;
+            let [features] = lit.map_or(Ok([None]), |lit| lit.fields(["features"]))?;
+            Ok(Self {
+                source: Some(source.clone()),
+                components: components(&named(component, limits::COMPONENTS)?)?,
+                targets: targets(&named(target, limits::DECLARED_TARGETS)?)?,
+                allow: strings(allow)?
+                    .iter()
+                    .map(|(rule, at)| (rule.to_string(), at.place()))
+                    .collect(),
+                lit_features: strings(features)?.iter().map(|(name, _)| name.to_string()).collect(),
+            })
+        })
+    }
+}
+
+fn strings(item: Option<Item<'_>>) -> Result<Vec<(&str, Item<'_>)>> {
+    item.map_or(Ok(Vec::new()), Item::strings)
+}
+
+/// The entries of a table whose keys end up in variables, `cfg` values and C macros.
+fn named(table: Option<Item<'_>>, limit: usize) -> Result<Vec<Item<'_>>> {
+    let Some(table) = table else { return Ok(Vec::new()) };
+    let entries = table.entries()?;
+    if entries.len() > limit {
+        return Err(table.fault(format!("there can be at most {limit} of `{}`", table.key)).into());
+    }
+    let fold = |name: &str| name.to_ascii_lowercase().replace('-', "_");
+    for (i, entry) in entries.iter().enumerate() {
+        let name = entry.key;
+        let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        if !is_plain || !name.starts_with(|c: char| c.is_ascii_alphanumeric()) {
+            let fault = entry.fault(format!("`{name}` cannot be the name of a {}", table.key));
+            return Err(fault
+                .help("use ASCII letters and digits, with `-` or `_` among them")
+                .into());
+        }
+        if let Some(twin) = entries[..i].iter().find(|other| fold(other.key) == fold(name)) {
+            let fault = entry.fault(format!("`{name}` and `{}` are too alike", twin.key));
+            return Err(fault.help("names must differ in more than case, `-` and `_`").into());
+        }
+    }
+    Ok(entries)
+}
+
+fn components(entries: &[Item<'_>]) -> Result<Vec<Component>> {
+    let mut components = Vec::new();
+    let mut rivalries = Vec::new();
+    for (i, entry) in entries.iter().enumerate() {
+        let [_, conflicts, default_when] = entry.fields(["files", "conflicts", "default-when"])?;
+        for (rival, at) in strings(conflicts)? {
+            let others = || entries.iter().enumerate().filter(|(j, _)| *j != i);
+            let (j, _) = others().find(|(_, other)| other.key == rival).ok_or_else(|| {
+                at.fault(format!("there is no other component `{rival}`"))
+                    .suggest(rival, others().map(|(_, other)| other.key))
+            })?;
+            rivalries.extend([(i, j), (j, i)]);
+        }
+        let glob = |(text, at): (&str, Item<'_>)| {
+            Pattern::new(text.trim_start_matches("./"))
+                .map_err(|error| at.fault(format!("invalid glob `{text}`: {}", error.msg)).into())
+        };
+        components.push(Component {
+            name: entry.key.into(),
+            place: entry.place(),
+            conflicts: ComponentSet::NONE,
+            default_when: default_when.map(Condition::read).transpose()?,
+            globs: entry.get("files")?.strings()?.into_iter().map(glob).collect::<Result<_>>()?,
+        });
+    }
+    for (i, j) in rivalries {
+        components[i].conflicts = components[i].conflicts.with(Some(j));
+    }
+    Ok(components)
+}
+
+fn targets(entries: &[Item<'_>]) -> Result<Targets> {
+    let mut targets = Targets::default();
+    for entry in entries {
+        if ["all", "native"].iter().any(|word| word.eq_ignore_ascii_case(entry.key)) {
+            return Err(entry
+                .fault(format!("`{}` has its own meaning in a target list", entry.key))
+                .into());
+        }
+        let [fallback] = entry.fields(["fallback"])?;
+        let builtin = |at: Item<'_>| -> Result<Target> {
+            let name = at.string()?;
+            Ok(Target::builtin(name).ok_or_else(|| {
+                at.fault(format!("`{name}` is no built-in target"))
+                    .suggest(name, Targets::default().all())
+            })?)
+        };
+        targets.declare(entry.key, fallback.map(builtin).transpose()?);
+    }
+    for entry in entries {
+        let chain =
+            targets.exact(entry.key).map(|target| targets.chain(&target)).unwrap_or_default();
+        if chain.iter().skip(1).any(|fallback| Some(fallback) == chain.first()) {
+            return Err(entry.fault(format!("`{}` falls back to itself", entry.key)).into());
+        }
+    }
+    Ok(targets)
+}

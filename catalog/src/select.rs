@@ -1,0 +1,154 @@
+//! Which files a list of targets needs.
+
+use crate::{
+    Catalog, ComponentSet, Diagnostic, File, FileId, Severity, Target, TargetList, Test, join,
+};
+use std::collections::BTreeSet;
+use std::fmt;
+
+/// What was selected for one target.
+#[derive(Debug)]
+pub struct View {
+    /// `None` stands for every device that no built target serves.
+    pub target: Option<Target>,
+    /// The target and its fallbacks, most specific first.
+    pub chain: Vec<Target>,
+    /// What it would get with some set of components switched off.
+    pub files: BTreeSet<FileId>,
+    /// The components of those files. This is the one fact behind "built".
+    pub components: ComponentSet,
+}
+
+impl View {
+    fn new(catalog: &Catalog, target: Option<Target>, allowed: impl Fn(FileId) -> bool) -> Self {
+        let chain = target.as_ref().map(|t| catalog.manifest.targets.chain(t)).unwrap_or_default();
+        let mut view =
+            Self { target, chain, files: BTreeSet::new(), components: ComponentSet::NONE };
+        let ids = 0..catalog.files.len();
+        view.files =
+            ids.filter(|id| allowed(*id) && view.needs(catalog, *id).next().is_some()).collect();
+        let components = view.files.iter().map(|id| catalog.files[*id].component);
+        view.components = components.fold(ComponentSet::NONE, ComponentSet::with);
+        view
+    }
+
+    /// How specific `file` is here, from 0 for the most. `None` when it is for other targets.
+    pub fn rank(&self, file: &File) -> Option<usize> {
+        let position = self.chain.iter().position(|target| file.targets.contains(target));
+        position.or(file.is_shared().then_some(self.chain.len()))
+    }
+
+    /// The most specific file of `role` among those whose component is `active`.
+    pub fn best(&self, catalog: &Catalog, role: &str, active: ComponentSet) -> Option<FileId> {
+        let ranked = catalog.roles.get(role)?.iter().filter_map(|id| {
+            let file = &catalog.files[*id];
+            file.component.is_none_or(|c| active.contains(c)).then_some((self.rank(file)?, *id))
+        });
+        ranked.min().map(|(_, id)| id)
+    }
+
+    /// Whether it gets the file while just these components are active.
+    pub fn gets(&self, catalog: &Catalog, id: FileId, active: ComponentSet) -> bool {
+        let is_best =
+            |id: &FileId| self.best(catalog, &catalog.files[*id].role, active) == Some(*id);
+        let named_by = &catalog.files[id].named_by;
+        is_best(&id) && (named_by.is_empty() || named_by.iter().any(is_best))
+    }
+
+    /// The least sets of active components with which it gets the file.
+    ///
+    /// Another active component can only replace a file, so these hold no more than the file's own
+    /// component and that of one file that it follows.
+    pub fn needs<'a>(
+        &'a self,
+        catalog: &'a Catalog,
+        id: FileId,
+    ) -> impl Iterator<Item = ComponentSet> + 'a {
+        let file = &catalog.files[id];
+        let own = ComponentSet::NONE.with(file.component);
+        let namers = file.named_by.iter().map(|namer| own.with(catalog.files[*namer].component));
+        let sets: BTreeSet<_> = namers.chain([own]).collect();
+        sets.into_iter().filter(move |set| {
+            set.is_compatible(&catalog.manifest.components) && self.gets(catalog, id, *set)
+        })
+    }
+}
+
+impl fmt::Display for View {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.target.as_ref().map_or("other devices", Target::as_str))
+    }
+}
+
+#[derive(Debug)]
+pub struct Selection<'a> {
+    pub catalog: &'a Catalog,
+    pub list: TargetList,
+    /// The view of other devices, then one for each built target, sorted.
+    pub views: Vec<View>,
+    /// Sorted by path.
+    pub files: Vec<FileId>,
+    pub tests: Vec<&'a Test>,
+}
+
+impl Catalog {
+    pub fn select(&self, list: TargetList) -> Selection<'_> {
+        let targets = match &list {
+            // Any other target gets just what its fallback gets, so it needs no view of its own.
+            TargetList::All => self.files.iter().flat_map(|file| file.targets.clone()).collect(),
+            TargetList::Only(targets) => targets.clone(),
+        };
+        let mut views: Vec<_> =
+            targets.into_iter().map(|t| View::new(self, Some(t), |_| true)).collect();
+        let mut files: BTreeSet<_> = views.iter().flat_map(|view| view.files.clone()).collect();
+        if list == TargetList::All {
+            files.extend(0..self.files.len());
+        }
+        let others = View::new(self, None, |id| views.is_empty() || files.contains(&id));
+        files.extend(&others.files);
+        views.insert(0, others);
+
+        let is_wanted = |target| views.iter().any(|view| view.chain.contains(target));
+        let tests = self.tests.iter().filter(|test| {
+            list == TargetList::All || test.targets.is_empty() || test.targets.iter().any(is_wanted)
+        });
+        let tests = tests.collect();
+        Selection { catalog: self, list, views, files: files.into_iter().collect(), tests }
+    }
+}
+
+impl<'a> Selection<'a> {
+    pub fn files(&self) -> impl Iterator<Item = &'a File> {
+        self.files.iter().map(|id| &self.catalog.files[*id])
+    }
+
+    /// The view that serves `device`: its own, else its fallback's, else that of other devices.
+    pub fn view_for(&self, device: &Target) -> &View {
+        let chain = self.catalog.manifest.targets.chain(device);
+        let built = |target| self.views.iter().find(|view| view.target.as_ref() == Some(target));
+        chain.iter().find_map(built).unwrap_or(&self.views[0])
+    }
+
+    /// Names the requested targets that get shared files only.
+    pub fn unserved(&self, severity: Severity) -> Option<Diagnostic> {
+        let bare = |view: &&View| view.files.iter().all(|id| self.catalog.files[*id].is_shared());
+        let targets: Vec<_> =
+            self.views.iter().filter(bare).filter_map(|view| view.target.clone()).collect();
+        (!targets.is_empty()).then(|| {
+            let offered: BTreeSet<_> =
+                self.catalog.files.iter().flat_map(|file| &file.targets).collect();
+            let message = format!(
+                "{} has no file of its own for {}",
+                self.catalog.root.display(),
+                join(&targets)
+            );
+            Diagnostic::new(severity, "unserved-target", message).targets(targets).help(
+                if offered.is_empty() {
+                    "no file in it names a target".into()
+                } else {
+                    format!("it has files for {}", join(offered))
+                },
+            )
+        })
+    }
+}

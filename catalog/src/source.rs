@@ -1,0 +1,80 @@
+//! A file's bytes, read once, so that what is hashed, verified and embedded is the same.
+
+use crate::{Error, Result, limits};
+use sha2::{Digest, Sha256};
+use std::borrow::Cow;
+use std::fmt;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+pub struct Source {
+    /// Relative to the catalog, with `/` between folders.
+    pub path: String,
+    /// Where it was read from, which is how messages show it.
+    pub disk: PathBuf,
+    pub bytes: Vec<u8>,
+    sha256: OnceLock<[u8; 32]>,
+}
+
+impl Source {
+    pub fn new(path: String, disk: PathBuf, bytes: Vec<u8>) -> Arc<Self> {
+        Arc::new(Self { path, disk, bytes, sha256: OnceLock::new() })
+    }
+
+    pub fn read(path: String, disk: PathBuf) -> Result<Arc<Self>> {
+        let size = Self::size(&disk)?;
+        let mut bytes = Vec::with_capacity(size as usize);
+        std::fs::File::open(&disk)
+            .and_then(|mut file| file.read_to_end(&mut bytes))
+            .map_err(Error::io("read", &disk))?;
+        Ok(Self::new(path, disk, bytes))
+    }
+
+    /// Reads `name` in `folder`, if anything is there. A broken link is something.
+    pub fn read_optional(folder: &Path, name: &str) -> Result<Option<Arc<Self>>> {
+        let disk = folder.join(name);
+        disk.symlink_metadata().is_ok().then(|| Self::read(name.into(), disk)).transpose()
+    }
+
+    /// The size of a file that is fit to be read.
+    pub(crate) fn size(disk: &Path) -> Result<u64> {
+        let metadata = disk.metadata().map_err(Error::io("read", disk))?;
+        let refuse =
+            |why: &str| Err(Error::Setup(format!("cannot read {}: {why}", disk.display())));
+        if !metadata.is_file() {
+            return refuse("it is not a regular file");
+        }
+        if metadata.len() > limits::FILE_BYTES {
+            return refuse(&format!("it is over the limit of {} MiB", limits::FILE_BYTES >> 20));
+        }
+        Ok(metadata.len())
+    }
+
+    /// The last part of its path.
+    pub fn name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn text(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.bytes)
+    }
+
+    pub fn sha256(&self) -> &[u8; 32] {
+        self.sha256.get_or_init(|| sha256(&self.bytes))
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.fmt(f)
+    }
+}
+
+pub fn sha256(bytes: &[u8]) -> [u8; 32] {
+    Sha256::digest(bytes).into()
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,0 +1,57 @@
+//! Finding the MLIR files below a folder.
+
+use crate::{Error, Result, limits};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+
+/// The paths, relative to `root` and sorted, of the `*.mlir` below it. Links are followed and
+/// hidden entries skipped.
+pub fn mlir_files(root: &Path) -> Result<Vec<PathBuf>> {
+    let refuse = |why: String| Err(Error::Setup(format!("{} {why}", root.display())));
+    if !root.metadata().map_err(Error::io("read the folder", root))?.is_dir() {
+        return refuse("is not a folder".into());
+    }
+    let is_hidden = |path: &Path| {
+        path != root
+            && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    };
+    let is_mlir = |path: &Path| path.extension().is_some_and(|extension| extension == "mlir");
+    let walk = WalkDir::new(root).follow_links(true).into_iter();
+    let mut found = Vec::new();
+    for (count, entry) in walk.filter_entry(|entry| !is_hidden(entry.path())).enumerate() {
+        if count > limits::ENTRIES {
+            return refuse(format!("holds more than {} files and folders", limits::ENTRIES));
+        }
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                let path = error.path().unwrap_or(root);
+                let cause = error.io_error();
+                let is_broken_link = cause.is_some_and(|cause| cause.kind() == ErrorKind::NotFound);
+                // Editors and build systems leave broken links about, and they hide no MLIR.
+                if is_hidden(path) || (is_broken_link && !is_mlir(path)) {
+                    continue;
+                }
+                return Err(Error::Setup(match (error.loop_ancestor(), cause) {
+                    (Some(to), _) => {
+                        format!("link loop: {} leads back to {}", path.display(), to.display())
+                    }
+                    (_, Some(cause)) => format!("cannot read {}: {cause}", path.display()),
+                    _ => error.to_string(),
+                }));
+            }
+        };
+        if entry.depth() > limits::FOLDER_DEPTH + 1 {
+            return refuse(format!("has folders nested more than {} deep", limits::FOLDER_DEPTH));
+        }
+        if !entry.file_type().is_dir() && is_mlir(entry.path()) {
+            found.push(entry.path().strip_prefix(root).unwrap_or(entry.path()).to_owned());
+        }
+    }
+    if found.is_empty() {
+        return refuse("holds no .mlir file".into());
+    }
+    found.sort();
+    Ok(found)
+}

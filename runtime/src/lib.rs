@@ -1,0 +1,71 @@
+//! Static tables of verified MLIR microkernels.
+//!
+//! `ukembed-build` (in a build script) or `ukembed embed` writes a [`Table`]; this crate reads it.
+//! A table needs no start-up work, and no lookup allocates.
+//!
+//! ```
+//! # mod kernels { include!("../doc/kernels.rs"); }
+//! # fn main() -> Result<(), ukembed::Error> {
+//! let file = kernels::TABLE.get("gfx942/patterns.mlir").unwrap();
+//! let device = kernels::TABLE.device("gfx942:sramecc+:xnack-")?;
+//! assert_eq!(device.get("patterns.mlir")?.bytes(), file.bytes());
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! Without the default `std` feature the crate is `no_std` and reads no environment.
+
+#![no_std]
+#![warn(missing_docs)]
+
+#[cfg(feature = "std")]
+extern crate std;
+
+mod component;
+mod device;
+mod env;
+mod error;
+mod excerpt;
+mod file;
+mod table;
+mod target;
+
+pub use component::{Component, Status};
+pub use device::Device;
+pub use error::{Error, ErrorKind};
+pub use file::File;
+pub use table::Table;
+
+/// Includes the table that the build script wrote with `Build::embed(name)`.
+///
+/// It defines `TABLE`, and a constant for each file: `gfx942/matmul.mlir` is `GFX942_MATMUL_MLIR`.
+///
+/// ```ignore
+/// mod kernels {
+///     ukembed::include_table!("kernels");
+/// }
+/// ```
+#[macro_export]
+macro_rules! include_table {
+    ($name:literal) => {
+        ::core::include!(::core::concat!(
+            ::core::env!(
+                "OUT_DIR",
+                "include_table! needs a build script that calls ukembed_build::Build::embed"
+            ),
+            "/",
+            $name,
+            ".rs"
+        ));
+    };
+}
+
+/// What generated code and the other ukembed crates need. Not for programs to name.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::component::{RawComponent, activate, split_names};
+    pub use crate::file::{Aligned, RawFile};
+    pub use crate::table::RawTable;
+    pub use crate::target::{GENERICS, PRODUCTS, UNGROUPED, builtin, generic_of, processor_of};
+    pub use phf;
+}
