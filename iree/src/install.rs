@@ -1,0 +1,99 @@
+//! Installing IREE's wheel into the user's cache.
+
+use crate::{Result, Toolchain, host, process};
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+/// The release that ukembed is tested with, and installs by default.
+pub const PINNED_RELEASE: &str = "3.14.0";
+
+/// What is kept of the wheel. The rest is Python bindings.
+const KEPT: [&str; 2] = ["iree", "libIREE"];
+
+/// The folder of an installed release.
+pub(crate) fn installed(release: &str) -> Option<PathBuf> {
+    Some(host::cache_home()?.join("iree").join(release))
+        .filter(|dir| dir.join("iree-opt").is_file())
+}
+
+/// Installs `release` unless it is there, and returns its folder. `starting` is called before a download.
+///
+/// The folder appears by one rename, after its tools have run, so no run sees half a toolchain.
+pub fn install(release: &str, starting: &dyn Fn()) -> Result<PathBuf> {
+    let is_version = release.starts_with(|c: char| c.is_ascii_digit())
+        && release.chars().all(|c| c.is_ascii_alphanumeric() || c == '.');
+    if !is_version {
+        return Err(format!("`{release}` is not an IREE release, such as {PINNED_RELEASE}"));
+    }
+    if let Some(dir) = installed(release) {
+        return Ok(dir);
+    }
+    let home =
+        host::cache_home().ok_or("cannot install IREE: set HOME or XDG_CACHE_HOME")?.join("iree");
+    let failed = |cause: io::Error| format!("cannot install IREE into {}: {cause}", home.display());
+    fs::create_dir_all(&home).map_err(failed)?;
+    let turn = File::create(home.join(".lock")).map_err(failed)?;
+    turn.lock().map_err(failed)?;
+    if let Some(dir) = installed(release) {
+        return Ok(dir);
+    }
+
+    starting();
+    // With the lock held, whatever is here was left by an install that was killed.
+    let (staging, dir) = (home.join(".staging"), home.join(release));
+    for leftover in [&staging, &dir] {
+        let _ = fs::remove_dir_all(leftover);
+    }
+    let tools = staging.join("wheel/iree/compiler/_mlir_libs");
+    let result = fs::create_dir(&staging)
+        .map_err(failed)
+        .and_then(|()| download(release, &staging))
+        .and_then(|()| prune(&tools).map_err(failed))
+        .and_then(|()| Toolchain::at(tools.clone(), Duration::from_secs(60)).check_health())
+        .and_then(|()| fs::rename(&tools, &dir).map_err(failed));
+    let _ = fs::remove_dir_all(&staging);
+    result.map(|()| dir)
+}
+
+fn download(release: &str, staging: &Path) -> Result<()> {
+    let python = host::program("python3")
+        .ok_or("installing IREE needs python3 with pip, and PATH has none")?;
+    let wheel = format!("iree-base-compiler=={release}");
+    let mut pip = Command::new(python);
+    pip.args([
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-input",
+        "--no-deps",
+        "--no-compile",
+        "--no-user",
+    ]);
+    pip.args(["--only-binary=:all:", "--target"]).arg(staging.join("wheel")).arg(&wheel);
+    // pip unpacks into its temporary folder, which may be small, and then moves the files.
+    pip.env("TMPDIR", staging).env("PIP_REQUIRE_VIRTUALENV", "0");
+    let output = process::run(&mut pip, Vec::new(), Duration::from_secs(3600))?;
+    if output.succeeded() {
+        Ok(())
+    } else {
+        Err(format!("pip could not install {wheel}: it {}\n{}", output.end, output.excerpt()))
+    }
+}
+
+/// Drops the Python bindings, and puts the rest on disk before it becomes visible.
+fn prune(tools: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(tools)? {
+        let path = entry?.path();
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        match (KEPT.iter().any(|prefix| name.starts_with(prefix)), path.is_dir()) {
+            (true, _) => File::open(&path)?.sync_all()?,
+            (false, true) => fs::remove_dir_all(&path)?,
+            (false, false) => fs::remove_file(&path)?,
+        }
+    }
+    Ok(())
+}

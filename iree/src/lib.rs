@@ -1,0 +1,20 @@
+//! Finds, installs and runs IREE. Everything that depends on an IREE release is here.
+//!
+//! This crate is a part of ukembed's implementation. Its interface may change in any release.
+
+pub mod filecheck;
+pub mod host;
+mod install;
+mod launcher;
+mod messages;
+mod parse;
+pub mod process;
+mod toolchain;
+
+pub use install::{PINNED_RELEASE, install};
+pub use messages::{Message, messages};
+pub use parse::{Generic, Parsed, STDIN};
+pub use toolchain::{HOW_TO_GET_IREE, IREE_DIR, Toolchain};
+
+/// Every failure here is the environment's, and is told in words.
+pub type Result<T> = std::result::Result<T, String>;

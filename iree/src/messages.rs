@@ -1,0 +1,56 @@
+//! Reading the diagnostics that MLIR tools and FileCheck print.
+
+/// One `FILE:LINE:COLUMN: SEVERITY: TEXT` line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message {
+    pub is_error: bool,
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    pub text: String,
+}
+
+/// The errors in a tool's output, each followed by its notes.
+pub fn messages(output: &str) -> Vec<Message> {
+    let mut found = Vec::new();
+    let mut after_error = false;
+    for line in output.lines() {
+        let marks = [": error: ", ": note: ", ": warning: ", ": remark: "].into_iter();
+        let Some((at, mark)) = marks.filter_map(|mark| Some((line.find(mark)?, mark))).min() else {
+            continue;
+        };
+        let mut parts = line[..at].rsplitn(3, ':');
+        let (column, row) =
+            (parts.next().and_then(|n| n.parse().ok()), parts.next().and_then(|n| n.parse().ok()));
+        // The source line that follows a message may itself look like one, but starts differently.
+        let Some(row) = row.filter(|_| !line.trim_start().starts_with("//")) else {
+            continue;
+        };
+        let is_error = mark == ": error: ";
+        after_error = is_error || (after_error && mark == ": note: ");
+        let text = &line[at + mark.len()..];
+        // MLIR follows a verifier error with a dump of the whole op.
+        if after_error && !text.starts_with("see current operation") {
+            let file = parts.next().unwrap_or_default().into();
+            found.push(Message {
+                is_error,
+                file,
+                line: row,
+                column: column.unwrap_or(0),
+                text: text.into(),
+            });
+        }
+    }
+    found
+}
+
+#[test]
+fn errors_keep_their_notes() {
+    let found = messages(
+        "a:b.mlir:1:2: warning: w\na:b.mlir:1:2: note: of w\n\
+         a:b.mlir:3:4: error: bad: error: twice\n  // x:1:1: error: quoted\n  ^\n\
+         a:b.mlir:3:4: note: see current operation: x\n<unknown>:0: error: no\n<stdin>:5:6: note: here\n",
+    );
+    let found: Vec<_> = found.iter().map(|m| (&*m.file, m.line, m.column, &*m.text)).collect();
+    assert_eq!(found, [("a:b.mlir", 3, 4, "bad: error: twice"), ("<stdin>", 5, 6, "here")]);
+}

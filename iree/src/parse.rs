@@ -1,0 +1,83 @@
+//! Having `iree-opt` parse and verify files, many to a process.
+
+use crate::process::{End, Output};
+use crate::{Result, Toolchain};
+
+/// The name that IREE's tools give their standard input.
+pub const STDIN: &str = "<stdin>";
+
+/// One regular grammar, with aliases resolved and source locations kept.
+const FLAGS: [&str; 5] = [
+    "-",
+    "--mlir-disable-threading",
+    "--mlir-print-op-generic",
+    "--mlir-print-local-scope",
+    "--mlir-print-debuginfo",
+];
+
+/// Goes between files, since a file may hold the default `// -----` itself.
+const MARKER: &str = "// ukembed-boundary-9c41e7d2";
+
+/// A valid file, as `iree-opt` prints it in generic form.
+#[derive(Debug)]
+pub struct Generic {
+    pub text: String,
+    /// How many lines came before the file in the input, which its locations count too.
+    pub lines_before: usize,
+}
+
+#[derive(Debug)]
+pub enum Parsed {
+    Valid(Generic),
+    Invalid(Output),
+}
+
+impl Toolchain {
+    /// Parses one file alone. No dialect may be unregistered.
+    pub fn parse(&self, file: &[u8]) -> Result<Parsed> {
+        let output = self.run("iree-opt", FLAGS, file.into())?;
+        Ok(match generic(&output.stdout, 0).filter(|_| output.succeeded()) {
+            Some(generic) => Parsed::Valid(generic),
+            None => Parsed::Invalid(output),
+        })
+    }
+
+    /// Parses `files` in one process, each in a context of its own.
+    ///
+    /// It vouches only for what is plainly valid. A file that gets `None` must be parsed alone, so
+    /// its verdict and its messages never depend on its neighbours.
+    pub fn parse_together(&self, files: &[&[u8]]) -> Result<Vec<Option<Generic>>> {
+        let (mut input, mut starts, mut lines) = (Vec::new(), Vec::new(), 0);
+        for file in files {
+            if !starts.is_empty() {
+                input.extend(format!("\n{MARKER}\n").bytes());
+                lines += 2;
+            }
+            starts.push(lines);
+            input.extend_from_slice(file);
+            lines += file.iter().filter(|byte| **byte == b'\n').count();
+        }
+        let split =
+            [format!("--split-input-file={MARKER}"), format!("--output-split-marker={MARKER}")];
+        let output =
+            self.run("iree-opt", FLAGS.into_iter().chain(split.iter().map(|s| &**s)), input)?;
+        let text = String::from_utf8_lossy(&output.stdout);
+        let parts = text.split(MARKER);
+        let found: Vec<_> = parts
+            .zip(starts.iter().chain([&0]))
+            .map(|(part, start)| generic(part.as_bytes(), *start))
+            .collect();
+        let failures = found.iter().any(Option::is_none);
+        let is_sound = found.len() == files.len() && output.end == End::Exited(failures.into());
+        if !is_sound && !matches!(output.end, End::Exited(0 | 1)) {
+            self.check_health()?;
+        }
+        Ok(if is_sound { found } else { files.iter().map(|_| None).collect() })
+    }
+}
+
+fn generic(output: &[u8], lines_before: usize) -> Option<Generic> {
+    let output = output.trim_ascii();
+    let is_module = output.starts_with(b"\"builtin.module\"");
+    is_module.then(|| Generic { text: String::from_utf8_lossy(output).into_owned(), lines_before })
+}

@@ -1,0 +1,142 @@
+//! Results, keyed on all that they depend on. Whatever goes wrong here is a miss.
+
+use crate::atomic;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use ukembed_catalog::{hex, sha256};
+
+const MAX_BYTES: u64 = 256 << 20;
+/// What even an empty entry takes on disk.
+const BLOCK: u64 = 4096;
+
+pub(crate) struct Key(String);
+
+pub(crate) struct Cache {
+    dir: Option<PathBuf>,
+    /// The releases of ukembed and IREE.
+    salt: [u8; 32],
+    max_bytes: u64,
+    grew: AtomicBool,
+}
+
+impl Cache {
+    pub(crate) fn new(dir: Option<PathBuf>, tools: &str) -> Self {
+        let salt = sha256(format!("{} {tools}", env!("CARGO_PKG_VERSION")).as_bytes());
+        Self {
+            dir: dir.map(|dir| dir.join("results")),
+            salt,
+            max_bytes: MAX_BYTES,
+            grew: false.into(),
+        }
+    }
+
+    pub(crate) fn key(&self, kind: &str, parts: &[&[u8]]) -> Key {
+        let mut bytes = [&self.salt, kind.as_bytes()].concat();
+        for part in parts {
+            bytes.extend((part.len() as u64).to_le_bytes());
+            bytes.extend_from_slice(part);
+        }
+        Key(hex(&sha256(&bytes)))
+    }
+
+    pub(crate) fn get(&self, key: &Key) -> Option<Vec<u8>> {
+        let mut entry = fs::read(self.dir.as_ref()?.join(&key.0)).ok()?;
+        let sum = entry.split_off(entry.len().checked_sub(32)?);
+        (sum == checksum(key, &entry)).then_some(entry)
+    }
+
+    pub(crate) fn put(&self, key: &Key, value: &[u8]) {
+        let Some(dir) = &self.dir else { return };
+        let path = dir.join(&key.0);
+        let _ = atomic::stage(&path, &[value, &checksum(key, value)].concat())
+            .map(|file| file.persist(&path));
+        self.grew.store(true, Ordering::Relaxed);
+    }
+
+    /// The cached text, or else what `compute` gives, which is then kept.
+    pub(crate) fn text<E>(
+        &self,
+        key: &Key,
+        compute: impl FnOnce() -> Result<String, E>,
+    ) -> Result<String, E> {
+        match self.get(key).and_then(|bytes| String::from_utf8(bytes).ok()) {
+            Some(text) => Ok(text),
+            None => compute().inspect(|text| self.put(key, text.as_bytes())),
+        }
+    }
+
+    /// Keeps the newest entries that fit.
+    fn trim(&self) -> Option<()> {
+        let entries = fs::read_dir(self.dir.as_ref()?).ok()?.filter_map(|entry| {
+            let entry = entry.ok()?;
+            let name = entry.file_name().into_string().ok()?;
+            let is_key = name.len() == 64 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+            let metadata =
+                entry.metadata().ok().filter(|_| is_key || name.starts_with(".ukembed-"))?;
+            Some((metadata.modified().ok()?, metadata.len().next_multiple_of(BLOCK), entry.path()))
+        });
+        let mut entries: Vec<_> = entries.collect();
+        entries.sort();
+        let mut total = 0;
+        for (_, size, path) in entries.iter().rev() {
+            total += size;
+            if total > self.max_bytes {
+                let _ = fs::remove_file(path);
+            }
+        }
+        Some(())
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        if *self.grew.get_mut() {
+            self.trim();
+        }
+    }
+}
+
+/// Covers the key too, so that an entry under the wrong name is a miss.
+fn checksum(key: &Key, value: &[u8]) -> [u8; 32] {
+    sha256(&[key.0.as_bytes(), &sha256(value)].concat())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn damage_and_other_tools_are_misses() {
+        let dir = tempfile::tempdir().unwrap();
+        let cache = Cache::new(Some(dir.path().into()), "tools");
+        let key = cache.key("kind", &[b"a", b"b"]);
+        cache.put(&key, b"value");
+        assert_eq!(cache.get(&key).unwrap(), b"value");
+        assert!(cache.get(&cache.key("kind", &[b"ab", b""])).is_none());
+        let other = Cache::new(Some(dir.path().into()), "other tools");
+        assert!(other.get(&other.key("kind", &[b"a", b"b"])).is_none());
+
+        let path = dir.path().join("results").join(&key.0);
+        let whole = fs::read(&path).unwrap();
+        for i in 0..whole.len() {
+            let mut flipped = whole.clone();
+            flipped[i] ^= 1;
+            for damaged in [&whole[..i], &flipped] {
+                fs::write(&path, damaged).unwrap();
+                assert!(cache.get(&key).is_none());
+            }
+        }
+    }
+
+    #[test]
+    fn size_is_bounded_and_other_files_are_left_alone() {
+        let dir = tempfile::tempdir().unwrap();
+        let mut cache = Cache::new(Some(dir.path().into()), "");
+        cache.max_bytes = 5 * BLOCK;
+        (0..20).for_each(|i| cache.put(&cache.key("kind", &[&[i]]), b""));
+        fs::write(dir.path().join("results/notes.txt"), "mine").unwrap();
+        drop(cache);
+        assert_eq!(fs::read_dir(dir.path().join("results")).unwrap().count(), 5 + 1);
+    }
+}

@@ -1,0 +1,49 @@
+//! A report as JSON.
+
+use crate::Report;
+use crate::report::Verdict;
+use serde_json::{Value, json};
+use ukembed_catalog::{Diagnostic, Place, Target};
+
+impl Report {
+    pub fn to_json(&self) -> String {
+        let file = |(path, verdict)| {
+            let status = match verdict {
+                Verdict::Passed => "passed",
+                Verdict::Failed => "failed",
+                Verdict::Unchecked => "unchecked",
+            };
+            json!({ "path": path, "status": status })
+        };
+        let report = json!({
+            "version": 1,
+            "passed": self.passed(),
+            "level": self.level.name(),
+            "iree": self.iree_release,
+            "files": self.verdicts().map(file).collect::<Value>(),
+            "diagnostics": self.diagnostics.iter().map(diagnostic).collect::<Value>(),
+            "allowed": self.allowed.iter().map(diagnostic).collect::<Value>(),
+        });
+        format!("{report:#}\n")
+    }
+}
+
+fn diagnostic(diagnostic: &Diagnostic) -> Value {
+    let related = |(at, label): &(Place, String)| json!({ "place": place(at), "message": label });
+    json!({
+        "severity": diagnostic.severity.name(),
+        "rule": diagnostic.rule,
+        "message": diagnostic.message,
+        "place": diagnostic.place.as_ref().map(place),
+        "subject": diagnostic.subject,
+        "targets": diagnostic.targets.iter().map(Target::as_str).collect::<Value>(),
+        "related": diagnostic.related.iter().map(related).collect::<Value>(),
+        "notes": diagnostic.notes,
+        "help": diagnostic.help,
+    })
+}
+
+fn place(place: &Place) -> Value {
+    let known = |number: usize| (number != 0).then_some(number);
+    json!({ "path": place.source.path, "line": known(place.line), "column": known(place.column) })
+}

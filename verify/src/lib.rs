@@ -1,0 +1,26 @@
+//! Verifies a selection of MLIR files, and reports what it found.
+//!
+//! This crate is a part of ukembed's implementation. Its interface may change in any release.
+
+mod allow;
+pub mod atomic;
+mod cache;
+mod jobs;
+#[cfg(feature = "json")]
+mod json;
+mod junit;
+pub mod lit;
+mod lock;
+mod options;
+mod parse;
+mod report;
+mod session;
+mod targets;
+mod verify;
+
+pub use lock::LOCK;
+pub use options::{Level, Options, Progress};
+pub use report::Report;
+pub use session::{describe_toolchain, install};
+pub use targets::target_list;
+pub use verify::{verify, verify_unless_locked, write_lock};
