@@ -1,0 +1,226 @@
+//! The command line.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use std::path::PathBuf;
+use std::time::Duration;
+use ukembed_verify::{Level, Options};
+
+const AFTER_HELP: &str = "\
+Examples:
+  ukembed init kernels
+  ukembed verify kernels --install-iree
+  ukembed embed kernels --out out --targets 'gfx942;gfx11-generic'
+  ukembed resolve kernels --device mi300x --explain
+
+Exit status: 0 passed, 1 the catalog has faults, 2 the call or the environment is wrong.";
+
+/// Verifies MLIR microkernels with iree-opt, and embeds them in static tables
+#[derive(Parser)]
+#[command(name = "ukembed", version, after_help = AFTER_HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Verify a catalog with the real tools, whatever its lock says
+    Verify {
+        #[command(flatten)]
+        selection: Selection,
+        #[command(flatten)]
+        checks: Checks,
+        /// Fail when a listed target gets no file of its own
+        #[arg(long)]
+        require_targets: bool,
+        /// The form of the report. JSON and JUnit go to standard output
+        #[arg(long, value_enum, default_value_t = Format::Human)]
+        format: Format,
+    },
+    /// Verify a catalog and write its tables
+    Embed(Embed),
+    /// Print the files that a target list selects
+    List {
+        #[command(flatten)]
+        selection: Selection,
+    },
+    /// Print the files that one device gets, less the components in UKEMBED_DISABLE
+    Resolve {
+        #[command(flatten)]
+        device: Device,
+        /// Say which file wins each role, and why
+        #[arg(long)]
+        explain: bool,
+    },
+    /// Run plain lit tests
+    Lit {
+        /// Test files, and folders of *.mlir
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// A feature that REQUIRES, UNSUPPORTED and XFAIL see
+        #[arg(long, value_name = "NAME")]
+        feature: Vec<String>,
+        #[command(flatten)]
+        tools: Tools,
+    },
+    /// Verify a whole catalog and write ukembed.lock, so that builds need no IREE
+    Lock {
+        #[command(flatten)]
+        catalog: Catalog,
+        #[command(flatten)]
+        checks: Checks,
+    },
+    /// Write a small working catalog to start from
+    Init {
+        /// The folder to write it in
+        dir: PathBuf,
+    },
+    /// Install IREE, or show which one is used
+    #[command(subcommand)]
+    Toolchain(Toolchain),
+}
+
+#[derive(Subcommand)]
+pub enum Toolchain {
+    /// Install IREE's wheel into the user's cache with pip, and print its folder
+    Install {
+        /// A release other than the pinned one is used only through UKEMBED_IREE_DIR
+        #[arg(default_value = ukembed_iree::PINNED_RELEASE)]
+        release: String,
+    },
+    /// Show the tools that verification would use
+    Show,
+}
+
+#[derive(Args)]
+pub struct Embed {
+    #[command(flatten)]
+    pub selection: Selection,
+    /// The folder to write the tables in
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// The name of the outputs, and the prefix of what they define
+    #[arg(long, value_name = "IDENT", default_value = "kernels")]
+    pub name: String,
+    /// What to write
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "rust,json")]
+    pub emit: Vec<Emit>,
+    #[command(flatten)]
+    pub sdks: Sdks,
+    /// Fail when a listed target gets no file of its own
+    #[arg(long)]
+    pub require_targets: bool,
+    #[command(flatten)]
+    pub checks: Checks,
+}
+
+#[derive(Args)]
+pub struct Catalog {
+    /// The catalog's folder
+    pub dir: PathBuf,
+    /// Take only these files, relative to DIR, instead of all that are in it
+    #[arg(long = "file", value_name = "PATH")]
+    pub files: Option<Vec<PathBuf>>,
+}
+
+#[derive(Args)]
+pub struct Selection {
+    #[command(flatten)]
+    pub catalog: Catalog,
+    /// The GPUs to build for [default: UKEMBED_TARGETS, else GPU_TARGETS, else all]
+    #[arg(long, value_name = "LIST")]
+    targets: Option<Vec<String>>,
+}
+
+impl Selection {
+    pub fn targets(&self) -> Option<String> {
+        self.targets.as_ref().map(|lists| lists.join(";"))
+    }
+}
+
+#[derive(Args)]
+pub struct Device {
+    #[command(flatten)]
+    pub selection: Selection,
+    /// A processor, generic or product, such as gfx942:xnack- or mi300x
+    #[arg(long = "device", value_name = "ID")]
+    pub id: String,
+    #[command(flatten)]
+    pub sdks: Sdks,
+}
+
+#[derive(Args)]
+pub struct Sdks {
+    /// An SDK's version, such as rocm=6.3.2, which chooses among conflicting components
+    #[arg(long, value_name = "NAME=VERSION", value_delimiter = ',')]
+    pub sdk: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Checks {
+    /// How much to prove
+    #[arg(long, default_value_t, value_parser = level())]
+    level: Level,
+    /// Accept a rule's findings everywhere
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    allow: Vec<String>,
+    /// Fail on warnings
+    #[arg(long)]
+    deny_warnings: bool,
+    #[command(flatten)]
+    tools: Tools,
+}
+
+impl Checks {
+    pub fn options(self, base: Options) -> Options {
+        Options {
+            level: self.level,
+            allow: self.allow,
+            deny_warnings: self.deny_warnings,
+            ..self.tools.options(base)
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Tools {
+    /// Install the pinned IREE release first, unless it is there
+    #[arg(long)]
+    install_iree: bool,
+    /// Neither read nor write cached results
+    #[arg(long)]
+    no_cache: bool,
+    /// The limit on one run of a tool, or on one file's RUN lines
+    #[arg(long, value_name = "SECONDS", default_value_t = Options::TIMEOUT_SECONDS, value_parser = clap::value_parser!(u64).range(1..))]
+    timeout: u64,
+}
+
+impl Tools {
+    pub fn options(self, base: Options) -> Options {
+        Options {
+            install_iree: self.install_iree,
+            no_cache: self.no_cache,
+            timeout: Duration::from_secs(self.timeout),
+            ..base
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Human,
+    Json,
+    Junit,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Emit {
+    Rust,
+    Json,
+}
+
+fn level() -> impl TypedValueParser<Value = Level> {
+    PossibleValuesParser::new(Level::ALL.iter().map(|level| level.name()))
+        .map(|name| Level::named(&name).unwrap_or_default())
+}

@@ -1,0 +1,146 @@
+//! Each command: its arguments handed to the core, and the answer printed.
+
+use crate::args::{self, Command, Format, Toolchain};
+use crate::init;
+use crate::terminal::Terminal;
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::sync::Arc;
+use ukembed_build::__private::{Emit, Request};
+use ukembed_catalog::{
+    Catalog, Error, Preference, Resolution, Result, Sdks, Selection, Severity, join, plural,
+};
+use ukembed_iree::host;
+use ukembed_verify::{self as verify, Options, Report, lit};
+
+/// Returns whether the catalog or the tests passed.
+pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
+    let base = Options { progress: Some(terminal.clone()), ..Options::default() };
+    match command {
+        Command::Verify { selection, checks, require_targets, format } => {
+            return run_verify(
+                &selection,
+                &Options { require_targets, ..checks.options(base) },
+                format,
+                terminal,
+            );
+        }
+        Command::Embed(args) => {
+            return Ok(terminal.report(&ukembed_build::__private::embed(&request(args, base))?));
+        }
+        Command::Lock { catalog, checks } => {
+            return Ok(
+                terminal.report(&verify::write_lock(&load(&catalog)?, &checks.options(base))?)
+            );
+        }
+        Command::Lit { paths, feature, tools } => {
+            return show_tests(&lit::run_paths(&paths, &feature, &tools.options(base))?, terminal);
+        }
+        Command::List { selection } => with_selection(&selection, |selection| {
+            terminal.diagnostics(
+                selection.catalog.warnings.iter().chain(&selection.unserved(Severity::Warning)),
+            );
+            terminal.print(&lines(selection.files().map(|file| file.path())))
+        })?,
+        Command::Resolve { device, explain } => {
+            with_device(&device, terminal, |catalog, resolution| {
+                if explain {
+                    return terminal.print(&resolution.explain());
+                }
+                terminal.print(&lines(resolution.files().map(|id| catalog.files[id].path())))
+            })?
+        }
+        Command::Init { dir } => {
+            terminal.print(&lines(init::write(&dir)?.iter().map(|path| path.display())))?
+        }
+        Command::Toolchain(Toolchain::Install { release }) => {
+            terminal.print(&lines([verify::install(Some(&release), &base)?.display()]))?;
+        }
+        Command::Toolchain(Toolchain::Show) => {
+            terminal.print(&verify::describe_toolchain(&base)?)?
+        }
+    }
+    Ok(true)
+}
+
+fn lines(items: impl IntoIterator<Item = impl Display>) -> String {
+    items.into_iter().map(|item| format!("{item}\n")).collect()
+}
+
+fn load(args: &args::Catalog) -> Result<Catalog> {
+    Catalog::load(&args.dir, args.files.as_deref())
+}
+
+fn with_selection<T>(
+    args: &args::Selection,
+    then: impl FnOnce(&Selection<'_>) -> Result<T>,
+) -> Result<T> {
+    let catalog = load(&args.catalog)?;
+    then(&catalog.select(verify::target_list(&catalog, args.targets().as_deref())?))
+}
+
+fn with_device<T>(
+    args: &args::Device,
+    terminal: &Terminal,
+    then: impl FnOnce(&Catalog, &Resolution<'_>) -> Result<T>,
+) -> Result<T> {
+    with_selection(&args.selection, |selection| {
+        let device = selection.catalog.manifest.targets.parse(&args.id, &[])?;
+        let preference = Preference::for_view(
+            selection,
+            selection.view_for(&device),
+            &Sdks::parse(&args.sdks.sdk)?,
+        )?;
+        let disabled = host::text("UKEMBED_DISABLE").unwrap_or_default();
+        let resolution = Resolution::new(selection, &preference, device, &disabled);
+        terminal.diagnostics(&resolution.warnings);
+        then(selection.catalog, &resolution)
+    })
+}
+
+fn run_verify(
+    args: &args::Selection,
+    options: &Options,
+    format: Format,
+    terminal: &Terminal,
+) -> Result<bool> {
+    let report = match with_selection(args, |selection| verify::verify(selection, options)) {
+        Err(Error::Faults(faults)) => Report::of_faults(options.level, faults),
+        other => other?,
+    };
+    match format {
+        Format::Human => {}
+        Format::Json => terminal.print(&report.to_json())?,
+        Format::Junit => terminal.print(&report.to_junit())?,
+    }
+    Ok(terminal.report(&report))
+}
+
+fn request(args: args::Embed, base: Options) -> Request {
+    let emit = |emit: &args::Emit| match emit {
+        args::Emit::Rust => Emit::Rust,
+        args::Emit::Json => Emit::Json,
+    };
+    Request {
+        targets: args.selection.targets(),
+        dir: args.selection.catalog.dir,
+        files: args.selection.catalog.files,
+        sdks: args.sdks.sdk,
+        name: args.name,
+        out: args.out,
+        emit: args.emit.iter().map(emit).collect(),
+        options: Options { require_targets: args.require_targets, ..args.checks.options(base) },
+    }
+}
+
+fn show_tests(outcomes: &[lit::Outcome], terminal: &Terminal) -> Result<bool> {
+    terminal.diagnostics(outcomes.iter().filter_map(|outcome| outcome.finding.as_ref()));
+    terminal.print(&lines(
+        outcomes.iter().map(|o| format!("{}: {}", o.verdict.name(), o.source.path)),
+    ))?;
+    let mut counts = BTreeMap::new();
+    outcomes.iter().for_each(|outcome| *counts.entry(outcome.verdict).or_insert(0) += 1);
+    let tally = join(counts.iter().map(|(verdict, count)| format!("{count} {}", verdict.name())));
+    terminal.say(&format!("{}: {tally}", plural(outcomes.len(), "test")));
+    Ok(!counts.keys().any(|verdict| verdict.is_failure()))
+}

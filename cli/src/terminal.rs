@@ -1,0 +1,73 @@
+//! Standard output, standard error, and the progress bar between them.
+
+use indicatif::{ProgressBar, ProgressStyle};
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+use ukembed_catalog::{Diagnostic, Error, Result};
+use ukembed_iree::host;
+use ukembed_verify::{Progress, Report};
+
+#[derive(Debug)]
+pub struct Terminal {
+    color: bool,
+    bar: Mutex<Option<ProgressBar>>,
+}
+
+impl Terminal {
+    pub fn new() -> Arc<Self> {
+        let color = io::stderr().is_terminal()
+            && host::var("NO_COLOR").is_none_or(|value| value.is_empty());
+        Arc::new(Self { color, bar: Mutex::default() })
+    }
+
+    /// Writes a result to standard output. A reader that stops early, as `head` does, is no error.
+    pub fn print(&self, text: &str) -> Result<()> {
+        match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+            Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+                Err(Error::Setup(format!("cannot write the output: {cause}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn say(&self, text: &str) {
+        self.update("", 0, 0);
+        let _ = writeln!(io::stderr(), "{text}");
+    }
+
+    pub fn error(&self, error: &Error) {
+        self.say(&error.render(self.color));
+    }
+
+    pub fn diagnostics<'a>(&self, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
+        diagnostics
+            .into_iter()
+            .for_each(|diagnostic| self.say(&(diagnostic.render(self.color) + "\n")));
+    }
+
+    /// Shows a report, and returns whether it passed.
+    pub fn report(&self, report: &Report) -> bool {
+        self.diagnostics(&report.diagnostics);
+        self.say(&report.summary());
+        report.passed()
+    }
+}
+
+impl Progress for Terminal {
+    /// The bar draws on a terminal only.
+    fn update(&self, stage: &str, done: usize, total: usize) {
+        let mut bar = self.bar.lock().unwrap_or_else(PoisonError::into_inner);
+        if done == 0 || done == total {
+            bar.take().inspect(|bar| bar.finish_and_clear());
+        }
+        if done == 0 && total > 0 && io::stderr().is_terminal() {
+            let style = ProgressStyle::with_template("{msg} [{bar:30}] {pos}/{len} {elapsed}");
+            let style = style.unwrap_or(ProgressStyle::default_bar()).progress_chars("=> ");
+            let fresh =
+                ProgressBar::new(total as u64).with_style(style).with_message(stage.to_owned());
+            bar.insert(fresh).enable_steady_tick(Duration::from_millis(200));
+        }
+        bar.as_ref().inspect(|bar| bar.set_position(done as u64));
+    }
+}

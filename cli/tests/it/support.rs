@@ -1,0 +1,216 @@
+//! A scratch folder, and running programs in it.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+use ukembed_iree::{Toolchain, host};
+
+pub const VALID: &str = "// RUN: iree-opt %s\nmodule {}\n";
+/// Its fault is on line 3.
+pub const INVALID: &str =
+    "// RUN: iree-opt %s\nfunc.func @f() {\n  %0 = arith.constant 0 index\n  return\n}\n";
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+pub fn iree_dir() -> PathBuf {
+    let found = Toolchain::find(Duration::from_secs(60)).unwrap();
+    found.expect("these tests need IREE; `cargo xtask test` installs it").dir().into()
+}
+
+pub struct Project(tempfile::TempDir);
+
+impl Project {
+    pub fn new<T: AsRef<[u8]>>(files: &[(&str, T)]) -> Self {
+        let project = Self::empty();
+        files.iter().for_each(|(path, text)| project.write(path, text));
+        project
+    }
+
+    pub fn empty() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// A copy of a folder, as `k`.
+    pub fn copy_of(folder: impl AsRef<Path>) -> Self {
+        let project = Self::empty();
+        project.command("cp").arg("-RL").arg(repository().join(folder)).arg("k").run().passes();
+        project
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.0.path().join(path)
+    }
+
+    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), bytes).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    pub fn script(&self, path: &str, body: &str) {
+        // Written by a child: a file that we held open while another test forked could not be run.
+        self.write("script.tmp", format!("#!/bin/sh\n{body}\n"));
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        self.command("cp").args(["script.tmp", path]).run().passes();
+        fs::set_permissions(self.path(path), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    /// Puts a shell line before the real tools in this project, to watch them or to stage a failure.
+    pub fn wrap_iree(&self, line: &str) {
+        for tool in ["iree-opt", "iree-compile"] {
+            let (here, real) = (self.path(""), iree_dir().join(tool));
+            let setup = format!("here='{}' tool={tool} real='{}'", here.display(), real.display());
+            self.script(
+                &format!("iree/{tool}"),
+                &format!("{setup}\n{line}\nexec \"$real\" \"$@\""),
+            );
+        }
+    }
+
+    /// Logs each run of the real tools, for [`Self::runs`].
+    pub fn count_runs(&self) {
+        self.wrap_iree("echo $tool >>\"$here/runs\"");
+    }
+
+    /// How many tools ran since the last call.
+    pub fn runs(&self) -> usize {
+        let count = fs::read_to_string(self.path("runs")).unwrap_or_default().lines().count();
+        self.write("runs", "");
+        count
+    }
+
+    /// A command in this folder, with its own cache and none of the caller's settings.
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        for name in
+            ["UKEMBED_TARGETS", "GPU_TARGETS", "UKEMBED_DISABLE", "CARGO_MAKEFLAGS", "MAKEFLAGS"]
+        {
+            command.env_remove(name);
+        }
+        let wrapped = Some(self.path("iree")).filter(|dir| dir.exists());
+        command.env("UKEMBED_IREE_DIR", wrapped.unwrap_or_else(iree_dir));
+        command.env("UKEMBED_CACHE_DIR", self.path("cache")).current_dir(self.0.path());
+        command
+    }
+
+    /// `args` is split at spaces.
+    pub fn ukembed(&self, args: &str) -> Command {
+        let mut command = self.command(env!("CARGO_BIN_EXE_ukembed"));
+        command.args(args.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, args: &str) -> Run {
+        self.ukembed(args).run()
+    }
+}
+
+pub trait CommandExt {
+    fn run(&mut self) -> Run;
+    fn without_iree(&mut self) -> &mut Self;
+    fn path_first(&mut self, dir: PathBuf) -> &mut Self;
+}
+
+impl CommandExt for Command {
+    fn run(&mut self) -> Run {
+        let output = self.output().unwrap_or_else(|error| {
+            panic!("{self:?}: {error}; `cargo xtask test` installs the tools")
+        });
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Run {
+            code: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
+    }
+
+    fn without_iree(&mut self) -> &mut Self {
+        let path = host::var("PATH").unwrap();
+        let path = std::env::split_paths(&path).filter(|dir| !dir.join("iree-opt").exists());
+        let cache = self.get_current_dir().unwrap().join("home");
+        self.env_remove("UKEMBED_IREE_DIR")
+            .env("XDG_CACHE_HOME", cache)
+            .env("PATH", std::env::join_paths(path).unwrap())
+    }
+
+    fn path_first(&mut self, dir: PathBuf) -> &mut Self {
+        let path = host::var("PATH").unwrap();
+        self.env(
+            "PATH",
+            std::env::join_paths([dir].into_iter().chain(std::env::split_paths(&path))).unwrap(),
+        )
+    }
+}
+
+pub struct Run {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn passes(self) -> Self {
+        self.exits(0)
+    }
+
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(
+            self.stderr.contains(text) || self.stdout.contains(text),
+            "no {text:?} in:\n{}{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn never_says(self, text: &str) -> Self {
+        assert!(
+            !self.stderr.contains(text) && !self.stdout.contains(text),
+            "{text:?} in:\n{}{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    /// It exited with `code` after one error, which holds `text`.
+    #[track_caller]
+    pub fn fails_once(self, code: i32, text: &str) -> Self {
+        assert_eq!(
+            self.stderr.lines().filter(|line| line.starts_with("error")).count(),
+            1,
+            "{}",
+            self.stderr
+        );
+        self.exits(code).says(text)
+    }
+
+    /// It passed, and its lines of output are these words.
+    #[track_caller]
+    pub fn prints(self, words: &str) -> Self {
+        let run = self.passes();
+        assert_eq!(run.stdout.lines().collect::<Vec<_>>().join(" "), words);
+        run
+    }
+
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}: {}", self.stderr))
+    }
+}

@@ -1,0 +1,39 @@
+//! A description of a table, as JSON.
+
+use crate::layout::{ComponentRow, FileRow, Layout};
+use serde_json::{Value, json};
+use ukembed_catalog::{Target, hex};
+
+pub(crate) fn source(layout: &Layout<'_>) -> String {
+    let file = |row: &FileRow<'_>| {
+        json!({
+            "path": row.file.path(),
+            "role": row.file.role,
+            "targets": row.file.targets.iter().map(Target::as_str).collect::<Value>(),
+            "built_for": layout.targets_in(row.views),
+            "component": row.component,
+            "size": row.file.source.bytes.len(),
+            "sha256": hex(row.file.source.sha256()),
+        })
+    };
+    let built = layout.built_components();
+    let component = |row: &ComponentRow<'_>| {
+        let rivals =
+            layout.components.iter().enumerate().filter(|(bit, _)| row.conflicts >> bit & 1 == 1);
+        json!({
+            "name": row.name,
+            "built_for": layout.targets_in(row.views),
+            "conflicts": rivals.map(|(_, rival)| rival.name).filter(|name| built.contains(name)).collect::<Value>(),
+        })
+    };
+    let table = json!({
+        "version": 1,
+        "name": layout.name,
+        "iree": layout.iree_release,
+        "level": layout.level,
+        "targets": layout.targets(),
+        "components": layout.components.iter().filter(|row| row.is_built()).map(component).collect::<Value>(),
+        "files": layout.files.iter().map(file).collect::<Value>(),
+    });
+    format!("{table:#}\n")
+}

@@ -1,0 +1,132 @@
+//! What a table holds, in the flat form that every language's table is written from.
+
+use std::collections::BTreeMap;
+use ukembed_catalog::{File, Preference, Selection, Target, View};
+use ukembed_verify::Report;
+
+pub(crate) struct Layout<'a> {
+    pub name: &'a str,
+    pub selection: &'a Selection<'a>,
+    /// Sorted by path.
+    pub files: Vec<FileRow<'a>>,
+    /// From a role or a file name to the positions in `files` of that role's files.
+    pub roles: BTreeMap<&'a str, Vec<u32>>,
+    /// Every declared component, the preferred first.
+    pub components: Vec<ComponentRow<'a>>,
+    pub iree_release: &'a str,
+    pub level: &'a str,
+}
+
+pub(crate) struct FileRow<'a> {
+    pub file: &'a File,
+    pub component: Option<&'a str>,
+    /// A mask over `Selection::views`.
+    pub views: u128,
+    /// Positions in `Layout::files`.
+    pub named_by: Vec<u32>,
+}
+
+pub(crate) struct ComponentRow<'a> {
+    pub name: &'a str,
+    pub views: u128,
+    /// A mask over `Layout::components`.
+    pub conflicts: u64,
+}
+
+impl ComponentRow<'_> {
+    pub(crate) fn is_built(&self) -> bool {
+        self.views != 0
+    }
+}
+
+impl<'a> Layout<'a> {
+    pub(crate) fn new(
+        name: &'a str,
+        selection: &'a Selection<'a>,
+        preference: &Preference,
+        report: &'a Report,
+    ) -> Self {
+        let catalog = selection.catalog;
+        let views = |has: &dyn Fn(&View) -> bool| {
+            selection
+                .views
+                .iter()
+                .enumerate()
+                .filter(|(_, view)| has(view))
+                .map(|(bit, _)| 1 << bit)
+                .sum()
+        };
+        let positions = |ids: &[usize]| -> Vec<u32> {
+            ids.iter()
+                .filter_map(|id| selection.files.binary_search(id).ok())
+                .map(|at| at as u32)
+                .collect()
+        };
+        let row = |(id, file): (&usize, &'a File)| FileRow {
+            file,
+            component: catalog.component_of(file),
+            views: views(&|view| view.files.contains(id)),
+            named_by: positions(&file.named_by),
+        };
+        let names = |file: &'a File| {
+            [&*file.role, file.source.name()]
+                .map(|name| (name, positions(&catalog.roles[&file.role])))
+        };
+        let order = preference.order();
+        let component = |i: &usize| {
+            let component = &catalog.manifest.components[*i];
+            let rivals =
+                order.iter().enumerate().filter(|(_, rival)| component.conflicts.contains(**rival));
+            ComponentRow {
+                name: &component.name,
+                views: views(&|view| view.components.contains(*i)),
+                conflicts: rivals.map(|(bit, _)| 1 << bit).sum(),
+            }
+        };
+        Self {
+            name,
+            selection,
+            files: selection.files.iter().zip(selection.files()).map(row).collect(),
+            roles: selection.files().flat_map(names).collect(),
+            components: order.iter().map(component).collect(),
+            iree_release: report.iree_release.as_deref().unwrap_or("none"),
+            level: report.level.name(),
+        }
+    }
+
+    /// The built targets, in the order of their views.
+    pub(crate) fn targets(&self) -> Vec<&'a str> {
+        self.targets_in(u128::MAX)
+    }
+
+    pub(crate) fn targets_in(&self, views: u128) -> Vec<&'a str> {
+        let chosen =
+            self.selection.views.iter().enumerate().filter(|(bit, _)| views >> bit & 1 == 1);
+        chosen.filter_map(|(_, view)| view.target.as_ref().map(Target::as_str)).collect()
+    }
+
+    /// The manifest's targets, each with its fallback.
+    pub(crate) fn declared(&self) -> Vec<(&'a str, Option<&'a str>)> {
+        let declared = self.selection.catalog.manifest.targets.declared();
+        declared.map(|(target, fallback)| (target.as_str(), fallback.map(Target::as_str))).collect()
+    }
+
+    /// The names of the built components, sorted.
+    pub(crate) fn built_components(&self) -> Vec<&'a str> {
+        let mut names: Vec<_> =
+            self.components.iter().filter(|c| c.is_built()).map(|c| c.name).collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// Each target that a built one serves (a generic's members too), and the components built for it.
+    pub(crate) fn components_by_target(&self) -> BTreeMap<Target, Vec<&'a str>> {
+        let manifest = &self.selection.catalog.manifest;
+        let served = |target: Target| {
+            let view = self.selection.view_for(&target);
+            let names = view.components.iter().map(|i| manifest.components[i].name.as_str());
+            view.target.is_some().then(|| (target, names.collect()))
+        };
+        manifest.targets.all().into_iter().filter_map(served).collect()
+    }
+}

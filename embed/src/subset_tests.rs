@@ -1,0 +1,172 @@
+//! A table built for a list serves each listed processor just as the full table does.
+
+use crate::layout::Layout;
+use std::collections::BTreeSet;
+use std::path::Path;
+use ukembed::__private::{RawComponent, RawFile, RawTable, phf};
+use ukembed::{File, Table};
+use ukembed_catalog::{Catalog, Preference, Resolution, Sdks, Selection, Source, TargetList};
+use ukembed_verify::{Level, Report};
+
+const PROCESSORS: [&str; 7] = ["gfx942", "gfx950", "gfx90a", "gfx1100", "gfx1151", "npu", "fork"];
+const GENERICS: [&str; 2] = ["gfx9-4-generic", "gfx11-generic"];
+const ROLES: [&str; 5] = ["p", "q", "r", "s", "t"];
+const COMPONENTS: [&str; 4] = ["a", "b", "c", "d"];
+
+/// `None` when chance gave the catalog a fault.
+fn random_catalog(rng: &mut fastrand::Rng) -> Option<Catalog> {
+    let source = |path: String, text: String| Source::new(path.clone(), path.into(), text.into());
+    let mut manifest =
+        "target.npu.fallback = 'gfx11-generic'\ntarget.fork.fallback = 'gfx942'\n".to_owned();
+    for (i, name) in COMPONENTS.iter().enumerate() {
+        let rivals: Vec<_> = COMPONENTS[..i].iter().filter(|_| rng.u8(..3) == 0).collect();
+        let default = ["", "default-when.rocm = '>=6'", "default-when.rocm = '<6'"][rng.usize(..3)];
+        manifest += &format!(
+            "[component.{name}]\nfiles = ['{name}/*']\nconflicts = {rivals:?}\n{default}\n"
+        );
+    }
+    let targets = [&PROCESSORS[..], &GENERICS].concat();
+    let mut files = std::collections::BTreeMap::new();
+    for _ in 0..rng.usize(1..14) {
+        let folder = if rng.bool() { "core" } else { COMPONENTS[rng.usize(..4)] };
+        let words: String =
+            (0..rng.usize(..3)).map(|_| format!("_{}", targets[rng.usize(..9)])).collect();
+        let text: String = ROLES
+            .iter()
+            .filter(|_| rng.u8(..5) == 0)
+            .map(|role| format!("\"{role}.mlir\""))
+            .collect();
+        files.insert(format!("{folder}/{}{words}.mlir", ROLES[rng.usize(..5)]), text);
+    }
+    let files = files.into_iter().map(|(path, text)| source(path, text)).collect();
+    Catalog::from_sources(Path::new("."), Some(source("ukembed.toml".into(), manifest)), files).ok()
+}
+
+fn text(text: &str) -> &'static str {
+    text.to_owned().leak()
+}
+
+fn slice<T>(items: impl IntoIterator<Item = T>) -> &'static [T] {
+    Vec::from_iter(items).leak()
+}
+
+fn map<V: Copy>(entries: Vec<(&'static str, V)>) -> phf::Map<&'static str, V> {
+    let state =
+        phf_generator::generate_hash(&entries.iter().map(|entry| entry.0).collect::<Vec<_>>());
+    phf::Map {
+        key: state.key,
+        disps: slice(state.disps),
+        entries: slice(state.map.iter().map(|i| entries[*i])),
+    }
+}
+
+/// The table that the generated source would define.
+fn table(selection: &Selection<'_>, preference: &Preference) -> &'static Table {
+    let report = Report::of_faults(Level::Lit, Vec::new());
+    let layout = Layout::new("t", selection, preference, &report);
+    let files = layout.files.iter().map(|row| {
+        File(RawFile {
+            path: text(row.file.path()),
+            role: text(&row.file.role),
+            targets: slice(row.file.targets.iter().map(|target| text(target.as_str()))),
+            component: row.component.map(text),
+            views: row.views,
+            named_by: slice(row.named_by.clone()),
+            sha256: &[0; 32],
+            data: &[0],
+        })
+    });
+    let components = layout.components.iter();
+    Box::leak(Box::new(Table(RawTable {
+        files: slice(files),
+        paths: map(layout
+            .files
+            .iter()
+            .zip(0..)
+            .map(|(row, i)| (text(row.file.path()), i))
+            .collect()),
+        roles: map(layout
+            .roles
+            .iter()
+            .map(|(name, files)| (text(name), slice(files.clone())))
+            .collect()),
+        targets: slice(layout.targets().into_iter().map(text)),
+        declared: slice(
+            layout.declared().into_iter().map(|(name, fallback)| (text(name), fallback.map(text))),
+        ),
+        components: slice(components.map(|c| RawComponent {
+            name: text(c.name),
+            views: c.views,
+            conflicts: c.conflicts,
+        })),
+        iree_release: "",
+        level: "",
+    })))
+}
+
+#[test]
+fn a_listed_processor_gets_what_the_full_table_gives_it() {
+    let sdks = Sdks::parse(&["rocm=6.3".into()]).unwrap();
+    let (mut catalogs, mut smaller, mut switched) = (0, 0, 0);
+    for seed in 0..1500 {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let Some(catalog) = random_catalog(rng) else { continue };
+        let everything = catalog.select(TargetList::All);
+        let Ok(preference) = Preference::new(&everything, &sdks) else { continue };
+        let listed: Vec<_> = PROCESSORS.into_iter().filter(|_| rng.u8(..3) == 0).collect();
+        let target = |name: &&str| catalog.manifest.targets.find(name).unwrap();
+        let subset = catalog.select(TargetList::Only(listed.iter().map(target).collect()));
+        let (full, built) = (
+            table(&everything, &preference),
+            table(&subset, &Preference::new(&subset, &sdks).unwrap()),
+        );
+
+        let mut used = BTreeSet::new();
+        for (processor, off) in listed.iter().flat_map(|p| (0..16).map(move |off| (p, off))) {
+            let off: Vec<_> = (0..4).filter(|i| off >> i & 1 == 1).map(|i| COMPONENTS[i]).collect();
+            let off = off.join(",");
+            let case = format!("seed {seed}, {processor}, without [{off}]");
+            let [whole, part] =
+                [full, built].map(|table| table.device_with(processor, &off).unwrap());
+            let paths: Vec<_> = part.iter().map(File::path).collect();
+            assert_eq!(paths, whole.iter().map(File::path).collect::<Vec<_>>(), "{case}");
+            assert!(part.components().eq(whole.components()), "{case}");
+            for name in
+                catalog.files.iter().flat_map(|file| [&file.role, file.source.name(), file.path()])
+            {
+                assert_eq!(
+                    part.get(name).map(File::path).ok(),
+                    whole.get(name).map(File::path).ok(),
+                    "{case}"
+                );
+            }
+            // `ukembed resolve` works from the catalog, with no table.
+            let resolved = Resolution::new(&subset, &preference, target(processor), &off);
+            assert_eq!(
+                paths,
+                resolved.files().map(|id| catalog.files[id].path()).collect::<Vec<_>>(),
+                "{case}"
+            );
+            switched += usize::from(
+                !paths.iter().copied().eq(full
+                    .device_with(processor, "")
+                    .unwrap()
+                    .iter()
+                    .map(File::path)),
+            );
+            used.extend(paths);
+        }
+        if !listed.is_empty() {
+            assert!(
+                built.iter().map(File::path).eq(used),
+                "seed {seed}: the table holds a file that nobody gets"
+            );
+        }
+        catalogs += 1;
+        smaller += usize::from(built.len() < full.len());
+    }
+    assert!(
+        catalogs > 400 && smaller > 300 && switched > 3000,
+        "{catalogs} {smaller} {switched}: too few cases of interest"
+    );
+}

@@ -1,0 +1,1 @@
+module attributes {test.file = "gfx9-4-generic", test.kernel = "narrow.mlir"} {}

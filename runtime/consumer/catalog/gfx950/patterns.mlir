@@ -1,0 +1,1 @@
+module attributes {test.file = "gfx950", test.kernel = "wide.mlir"} {}

@@ -1,0 +1,1 @@
+module attributes {test.file = "legacy"} {}
