@@ -1,0 +1,46 @@
+//! Tasks for working on ukembed: `cargo xtask test` and `cargo xtask lint`.
+
+mod shell;
+mod tools;
+
+use shell::{Result, cargo, run};
+use std::process::ExitCode;
+
+const USAGE: &str = "\
+usage: cargo xtask test [ARGS]   get the tools, and run `cargo test --workspace ARGS`
+       cargo xtask lint          check formatting and lints";
+
+fn main() -> ExitCode {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let result = match args.split_first().map(|(task, rest)| (task.as_str(), rest)) {
+        Some(("test", args)) => test(args),
+        Some(("lint", [])) => lint(),
+        _ => Err(USAGE.into()),
+    };
+    result
+        .inspect_err(|error| eprintln!("error: {error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn test(args: &[String]) -> Result {
+    tools::iree()?;
+    tools::for_tests()?;
+    // The tests build other crates offline.
+    run(cargo().args(["fetch", "--locked"]))?;
+    run(cargo().args(["test", "--workspace", "--locked", "--no-fail-fast"]).args(args))
+}
+
+fn lint() -> Result {
+    tools::iree()?;
+    run(cargo().args(["fmt", "--all", "--check"]))?;
+    run(cargo().args([
+        "clippy",
+        "--workspace",
+        "--all-targets",
+        "--locked",
+        "--",
+        "-D",
+        "warnings",
+    ]))?;
+    run(cargo().args(["doc", "--no-deps", "--locked"]).env("RUSTDOCFLAGS", "-D warnings"))
+}

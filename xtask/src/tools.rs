@@ -1,0 +1,37 @@
+//! Getting the tools that the tests need.
+
+use crate::shell::{Result, command, run};
+use std::path::PathBuf;
+use ukembed_iree::{IREE_DIR, PINNED_RELEASE, filecheck, host, install};
+
+/// The folder of the IREE that tests use: the one that the caller named, or else the pinned release.
+pub fn iree() -> Result<PathBuf> {
+    let pinned = || install(PINNED_RELEASE, &|| eprintln!("Installing IREE {PINNED_RELEASE}"));
+    Ok(host::path(IREE_DIR).map_or_else(pinned, Ok)?)
+}
+
+/// Installs whichever of the tests' system tools are missing.
+pub fn for_tests() -> Result {
+    let programs = [("ps", "procps")];
+    let missing = programs.into_iter().filter(|(program, _)| host::program(program).is_none());
+    let filecheck = filecheck::find(None).is_err().then_some("llvm-19-tools");
+    let packages: Vec<_> = missing.map(|(_, package)| package).chain(filecheck).collect();
+    if packages.is_empty() {
+        return Ok(());
+    }
+    apt(&["update"])
+        .and_then(|()| apt(&[&["install", "--no-install-recommends"], &packages[..]].concat()))
+        .map_err(|error| {
+            format!(
+                "{error}\nThe tests need these Debian packages, or their like: {}",
+                packages.join(" ")
+            )
+            .into()
+        })
+}
+
+fn apt(args: &[&str]) -> Result {
+    let is_root = command("id").arg("-u").output()?.stdout == b"0\n";
+    let mut apt = command(if is_root { "env" } else { "sudo" });
+    run(apt.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-y"]).args(args))
+}
