@@ -32,4 +32,4 @@ pub use select::{Selection, View};
 pub use source::{Source, hex, sha256};
 pub use target::{Target, Targets};
 pub use target_list::TargetList;
-pub use walk::mlir_files;
+pub use walk::{entries, mlir_files};

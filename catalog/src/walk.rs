@@ -5,9 +5,23 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
-/// The paths, relative to `root` and sorted, of the `*.mlir` below it. Links are followed and
-/// hidden entries skipped.
+/// The paths, relative to `root` and sorted, of the `*.mlir` below it.
 pub fn mlir_files(root: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = entries(root)?;
+    found.retain(|path| is_mlir(path) && !root.join(path).is_dir());
+    if found.is_empty() {
+        return Err(Error::Setup(format!("{} holds no .mlir file", root.display())));
+    }
+    Ok(found)
+}
+
+fn is_mlir(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "mlir")
+}
+
+/// `root` and every file and folder below it, relative to it and sorted. Links are followed and
+/// hidden entries skipped.
+pub fn entries(root: &Path) -> Result<Vec<PathBuf>> {
     let refuse = |why: String| Err(Error::Setup(format!("{} {why}", root.display())));
     if !root.metadata().map_err(Error::io("read the folder", root))?.is_dir() {
         return refuse("is not a folder".into());
@@ -16,7 +30,6 @@ pub fn mlir_files(root: &Path) -> Result<Vec<PathBuf>> {
         path != root
             && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     };
-    let is_mlir = |path: &Path| path.extension().is_some_and(|extension| extension == "mlir");
     let walk = WalkDir::new(root).follow_links(true).into_iter();
     let mut found = Vec::new();
     for (count, entry) in walk.filter_entry(|entry| !is_hidden(entry.path())).enumerate() {
@@ -45,12 +58,7 @@ pub fn mlir_files(root: &Path) -> Result<Vec<PathBuf>> {
         if entry.depth() > limits::FOLDER_DEPTH + 1 {
             return refuse(format!("has folders nested more than {} deep", limits::FOLDER_DEPTH));
         }
-        if !entry.file_type().is_dir() && is_mlir(entry.path()) {
-            found.push(entry.path().strip_prefix(root).unwrap_or(entry.path()).to_owned());
-        }
-    }
-    if found.is_empty() {
-        return refuse("holds no .mlir file".into());
+        found.push(entry.path().strip_prefix(root).unwrap_or(entry.path()).to_owned());
     }
     found.sort();
     Ok(found)

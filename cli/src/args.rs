@@ -2,6 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 use ukembed_verify::{Level, Options};
@@ -79,6 +80,12 @@ pub enum Command {
     /// Install IREE, or show which one is used
     #[command(subcommand)]
     Toolchain(Toolchain),
+    /// Embed files of any kind in C, unverified, with the flags of iree-c-embed-data
+    CEmbedData {
+        /// Files, and --identifier=, --output_header=, --output_impl=, --strip_prefix=, --flatten
+        #[arg(required = true, allow_hyphen_values = true, trailing_var_arg = true)]
+        args: Vec<OsString>,
+    },
 }
 
 #[derive(Subcommand)]
@@ -106,6 +113,12 @@ pub struct Embed {
     /// What to write
     #[arg(long, value_enum, value_delimiter = ',', default_value = "rust,json")]
     pub emit: Vec<Emit>,
+    /// Give the C table bare file names, as IREE's has, and refuse two that are the same
+    #[arg(long)]
+    pub flatten: bool,
+    /// Write a make rule for what was read, whose target is this file
+    #[arg(long, value_name = "FILE")]
+    pub depfile: Option<PathBuf>,
     #[command(flatten)]
     pub sdks: Sdks,
     /// Fail when a listed target gets no file of its own
@@ -217,6 +230,8 @@ pub enum Format {
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Emit {
     Rust,
+    C,
+    Cmake,
     Json,
 }
 

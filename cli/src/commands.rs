@@ -56,6 +56,7 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
         Command::Toolchain(Toolchain::Install { release }) => {
             terminal.print(&lines([verify::install(Some(&release), &base)?.display()]))?;
         }
+        Command::CEmbedData { args } => ukembed_build::__private::c_embed_data(&args)?,
         Command::Toolchain(Toolchain::Show) => {
             terminal.print(&verify::describe_toolchain(&base)?)?
         }
@@ -119,6 +120,8 @@ fn run_verify(
 fn request(args: args::Embed, base: Options) -> Request {
     let emit = |emit: &args::Emit| match emit {
         args::Emit::Rust => Emit::Rust,
+        args::Emit::C => Emit::C,
+        args::Emit::Cmake => Emit::Cmake,
         args::Emit::Json => Emit::Json,
     };
     Request {
@@ -128,6 +131,8 @@ fn request(args: args::Embed, base: Options) -> Request {
         sdks: args.sdks.sdk,
         name: args.name,
         out: args.out,
+        flatten: args.flatten,
+        depfile: args.depfile,
         emit: args.emit.iter().map(emit).collect(),
         options: Options { require_targets: args.require_targets, ..args.checks.options(base) },
     }

@@ -1,8 +1,9 @@
 //! The one path from a folder to tables, which every front end takes.
 
 use crate::layout::Layout;
-use crate::rust;
+use crate::{c, cmake, depfile, rust};
 use std::path::PathBuf;
+use std::time::SystemTime;
 use ukembed_catalog::{Catalog, Error, Preference, Result, Sdks};
 use ukembed_verify::{Options, Report, atomic, target_list, verify_unless_locked};
 
@@ -11,6 +12,9 @@ pub enum Emit {
     Rust,
     #[cfg(feature = "cli")]
     Json,
+    C,
+    /// A package around the C table, which it implies.
+    Cmake,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -24,46 +28,68 @@ pub struct Request {
     pub name: String,
     pub out: PathBuf,
     pub emit: Vec<Emit>,
+    /// Whether the C table's names are file names, and not paths.
+    pub flatten: bool,
+    pub depfile: Option<PathBuf>,
     pub options: Options,
 }
 
 /// Selects and verifies and, if the report passes, writes the tables.
 pub fn embed(request: &Request) -> Result<Report> {
-    embed_then(request, |_| {})
+    let start = SystemTime::now();
+    let report = embed_then(request, |_| {})?;
+    if let Some(depfile) = request.depfile.as_ref().filter(|_| report.passed()) {
+        depfile::write(depfile, &request.dir, start)?;
+    }
+    Ok(report)
 }
 
 /// Like [`embed`], showing `written` what the tables hold.
 pub(crate) fn embed_then(request: &Request, written: impl FnOnce(&Layout<'_>)) -> Result<Report> {
     let name = request.name.as_str();
-    let is_identifier = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    if !is_identifier {
-        return Err(Error::Setup(format!(
-            "`{name}` cannot be a table's name\nUse an identifier: ASCII letters, digits and `_`, with no digit first."
-        )));
-    }
+    check_identifier(name)?;
     let sdks = Sdks::parse(&request.sdks)?;
     let catalog = Catalog::load(&request.dir, request.files.as_deref())?;
     let selection = catalog.select(target_list(&catalog, request.targets.as_deref())?);
     let preference = Preference::new(&selection, &sdks)?;
+    if request.flatten {
+        c::flat_names(&selection)?;
+    }
     let report = verify_unless_locked(&selection, &request.options)?;
     if !report.passed() {
         return Ok(report);
     }
 
     let layout = Layout::new(name, &selection, &preference, &report);
-    let output = |suffix: &str, text: String| {
-        (request.out.join(format!("{name}{suffix}")), text.into_bytes())
-    };
+    let wants = |emit| request.emit.contains(&emit);
     let mut outputs = Vec::new();
-    for emit in &request.emit {
-        match emit {
-            Emit::Rust => outputs.push(output(".rs", rust::source(&layout))),
-            #[cfg(feature = "cli")]
-            Emit::Json => outputs.push(output(".json", crate::json::source(&layout))),
-        }
+    let mut add = |suffix: &str, text: String| {
+        outputs.push((request.out.join(format!("{name}{suffix}")), text.into()))
+    };
+    if wants(Emit::Rust) {
+        add(".rs", rust::source(&layout));
+    }
+    if wants(Emit::C) || wants(Emit::Cmake) {
+        add(".h", c::header(&layout));
+        add(".c", c::source(&layout, request.flatten));
+    }
+    if wants(Emit::Cmake) {
+        add("Config.cmake", cmake::source(&layout));
+    }
+    #[cfg(feature = "cli")]
+    if wants(Emit::Json) {
+        add(".json", crate::json::source(&layout));
     }
     atomic::write_all(&outputs)?;
     written(&layout);
     Ok(report)
+}
+
+pub(crate) fn check_identifier(name: &str) -> Result<()> {
+    let is_identifier = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let refusal = format!(
+        "`{name}` cannot be a table's name\nUse an identifier: ASCII letters, digits and `_`, with no digit first."
+    );
+    if is_identifier { Ok(()) } else { Err(Error::Setup(refusal)) }
 }

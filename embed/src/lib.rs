@@ -16,16 +16,19 @@
 #![warn(missing_docs)]
 
 mod builder;
+mod c;
 mod cargo;
+mod cmake;
+mod depfile;
 #[allow(missing_docs, reason = "only `__private` exports from it")]
 mod embed;
 mod error;
 #[cfg(feature = "cli")]
 mod json;
 mod layout;
-mod rust;
 #[cfg(test)]
-mod subset_tests;
+mod properties;
+mod rust;
 
 pub use builder::Build;
 pub use error::Error;
@@ -34,5 +37,6 @@ pub use ukembed_verify::Level;
 /// What the `ukembed` binary needs. Not for programs to name.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::c::c_embed_data;
     pub use crate::embed::{Emit, Request, embed};
 }

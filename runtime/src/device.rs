@@ -86,8 +86,8 @@ impl Device {
         let not_built = |views: u128| Cause::NotBuilt(views.to_le_bytes());
         let meant = || self.files_of(role).filter(is_meant);
         let Some(best) = meant().filter(|f| self.is_built(f)).min_by_key(|f| self.rank(f)) else {
-            let views = meant().fold(0, |views, file| views | file.0.views);
-            return Err(fail(if views == 0 { Cause::NoSuchRole } else { not_built(views) }));
+            let views = meant().map(|file| file.0.views).reduce(|a, b| a | b);
+            return Err(fail(views.map_or(Cause::NoSuchRole, not_built)));
         };
         // The file is here for this device, so it, or else the file that it follows, lost out.
         let mut blocked = [best].into_iter().chain(self.namers(best).filter(|f| self.is_built(f)));

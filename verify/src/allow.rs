@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use ukembed_catalog::{Diagnostic, Error, Manifest, Result, join};
 
 /// Rules that guard what gets embedded at all, and that nothing waives.
-const FIXED: [&str; 6] =
-    ["parse", "lit", "manifest", "duplicate-role", "no-default", "unknown-allow"];
+const FIXED: [&str; 7] =
+    ["parse", "lit", "manifest", "duplicate-role", "no-default", "flatten", "unknown-allow"];
 
 fn allowable() -> impl Iterator<Item = &'static str> + Clone {
     ["target-name", "empty-component", "unserved-target", "unchecked"].into_iter()

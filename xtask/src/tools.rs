@@ -10,9 +10,33 @@ pub fn iree() -> Result<PathBuf> {
     Ok(host::path(IREE_DIR).map_or_else(pinned, Ok)?)
 }
 
-/// Installs whichever of the tests' system tools are missing.
+/// Installs whichever of the tests' tools are missing.
 pub fn for_tests() -> Result {
-    let programs = [("ps", "procps")];
+    from_pip("iree-runtime", &format!("iree-base-runtime=={PINNED_RELEASE}"))?;
+    from_apt()
+}
+
+/// Unpacks a wheel into `folder` in the user's cache, unless it is there.
+pub fn from_pip(folder: &str, wheel: &str) -> Result<PathBuf> {
+    let dir = host::cache_home().ok_or("HOME is not set")?.join("test-tools").join(folder);
+    if !dir.is_dir() {
+        let staging = dir.with_extension("partial");
+        let pip = ["-m", "pip", "install", "--quiet", "--no-deps", "--upgrade", wheel, "--target"];
+        run(command("python3").args(pip).arg(&staging))?;
+        std::fs::rename(staging, &dir)?;
+    }
+    Ok(dir)
+}
+
+fn from_apt() -> Result {
+    let programs = [
+        ("ps", "procps"),
+        ("g++", "g++"),
+        ("clang++", "clang"),
+        ("cmake", "cmake"),
+        ("make", "make"),
+        ("ninja", "ninja-build"),
+    ];
     let missing = programs.into_iter().filter(|(program, _)| host::program(program).is_none());
     let filecheck = filecheck::find(None).is_err().then_some("llvm-19-tools");
     let packages: Vec<_> = missing.map(|(_, package)| package).chain(filecheck).collect();

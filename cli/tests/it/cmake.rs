@@ -1,0 +1,100 @@
+//! `ukembed_add_library` and the generated package, under a real CMake.
+
+use crate::support::*;
+use std::process::Command;
+
+const LIST: &str = "#include <stdio.h>\n#include \"t.h\"\n\
+                    int main(void) { for (const iree_file_toc_t* f = t_create(); f->name; ++f) puts(f->name); }";
+
+impl Project {
+    pub fn cmake(&self, args: &str) -> Command {
+        let mut command = self.command("cmake");
+        if args.contains("-B") {
+            command
+                .arg(concat!("-DUKEMBED_EXECUTABLE=", env!("CARGO_BIN_EXE_ukembed")))
+                .arg("--no-warn-unused-cli");
+        }
+        command.args(args.split_whitespace());
+        command
+    }
+
+    fn make_cmake_project(&self, language: &str, lines: &str) {
+        let main = if language == "C" { "main.c" } else { "main.cc" };
+        self.write(main, LIST);
+        let start = format!(
+            "cmake_minimum_required(VERSION 3.20)\nproject(p {language})\nadd_executable(main {main})"
+        );
+        self.write(
+            "CMakeLists.txt",
+            format!(
+                "{start}\ninclude(\"{}/cmake/ukembed.cmake\")\n{lines}",
+                repository().display()
+            ),
+        );
+    }
+}
+
+#[test]
+fn the_library_follows_the_catalog_and_the_target_list() {
+    for (generator, language) in [("Unix Makefiles", "C"), ("Ninja", "CXX")] {
+        let p = Project::new(&[
+            ("my k/a_gfx942.mlir", VALID),
+            ("my k/gfx950/b c.mlir", VALID),
+            ("my k/a_gfx90a.mlir", INVALID),
+        ]);
+        p.make_cmake_project(language, "ukembed_add_library(t CATALOG \"my k\" ALLOW unchecked DENY_WARNINGS)\ntarget_link_libraries(main t)");
+        let build = || p.cmake("--build b").run();
+        let holds = |names| (build().passes(), p.command(p.path("b/main")).run().prints(names));
+        p.cmake("-B b -DGPU_TARGETS=gfx942;gfx950 -G").arg(generator).run().passes();
+        holds("a_gfx942.mlir gfx950/b c.mlir");
+        build().passes().never_says("Verifying").never_says("Building");
+
+        p.write("my k/gfx950/new.mlir", VALID);
+        holds("a_gfx942.mlir gfx950/b c.mlir gfx950/new.mlir");
+        p.write("my k/gfx950/new.mlir", INVALID);
+        for _ in 0..2 {
+            assert_ne!(build().says("new.mlir:3:").code, Some(0));
+        }
+        std::fs::rename(p.path("my k/gfx950/new.mlir"), p.path("my k/gfx950/$(x);[#.mlir"))
+            .unwrap();
+        p.write("my k/gfx950/$(x);[#.mlir", VALID);
+        holds("a_gfx942.mlir gfx950/$(x);[#.mlir gfx950/b c.mlir");
+        p.write("my k/gfx950/$(x);[#.mlir", INVALID);
+        assert_ne!(build().code, Some(0));
+
+        p.cmake("-B b -DGPU_TARGETS=mi300x").run().passes();
+        holds("a_gfx942.mlir");
+        p.cmake("-B b -DUKEMBED_TARGETS=").run().passes();
+        holds("");
+    }
+}
+
+#[test]
+fn the_package_lists_only_what_was_built() {
+    let manifest = "component.mha.files = ['mha_*']\ncomponent.gemm.files = ['gemm_*']";
+    let p = Project::new(&[
+        ("k/mha_gfx942.mlir", VALID),
+        ("k/gemm_gfx1100.mlir", VALID),
+        ("k/ukembed.toml", manifest),
+    ]);
+    p.run("embed k --out out --name t --emit cmake --targets gfx1100").passes();
+    assert!(!p.read("out/tConfig.cmake").contains("mha"));
+    std::fs::rename(p.path("out"), p.path("moved")).unwrap();
+    let configure = |components: &str| {
+        let show =
+            "message(\"found: ${t_COMPONENTS} ${t_gemm_FOUND} ${t_mha_FOUND} ${t_gemm_TARGETS}\")";
+        let find =
+            format!("find_package(t REQUIRED {components} PATHS \"${{CMAKE_SOURCE_DIR}}/moved\")");
+        p.make_cmake_project(
+            "C",
+            &format!("{find}\n{find}\n{show}\ntarget_link_libraries(main t::t)"),
+        );
+        p.cmake("-B b").run()
+    };
+    configure("COMPONENTS gemm OPTIONAL_COMPONENTS mha")
+        .passes()
+        .says("found: gemm TRUE FALSE gfx1100");
+    p.cmake("--build b").run().passes();
+    p.command(p.path("b/main")).run().prints("gemm_gfx1100.mlir");
+    configure("COMPONENTS gemm mha").exits(1).says("[mha]").says("[gfx1100]");
+}

@@ -1,0 +1,14 @@
+//! A CMake package for a table. It names no path but its own folder, so it can be moved.
+
+use crate::layout::Layout;
+
+pub(crate) fn source(layout: &Layout<'_>) -> String {
+    let name = layout.name;
+    let set = |key: &str, items: &[&str]| format!("set({name}_{key} \"{}\")\n", items.join(";"));
+    let mut facts =
+        set("TARGETS", &layout.targets()) + &set("COMPONENTS", &layout.built_components());
+    for component in layout.components.iter().filter(|component| component.is_built()) {
+        facts += &set(&format!("{}_TARGETS", component.name), &layout.targets_in(component.views));
+    }
+    include_str!("Config.cmake.in").replace("@N@", name).replace("@FACTS@", &facts)
+}
