@@ -54,6 +54,8 @@ pub struct Diagnostic {
     pub place: Option<Place>,
     /// The pattern or function that it is about.
     pub subject: Option<String>,
+    /// Where the patterns and functions that it is about start. An `allow` above one accepts it.
+    pub anchors: Vec<Place>,
     pub targets: Vec<Target>,
     /// Other places that bear on it, such as the other end of a disagreement.
     pub related: Vec<(Place, String)>,
@@ -69,6 +71,7 @@ impl Diagnostic {
             message: message.into(),
             place: None,
             subject: None,
+            anchors: Vec::new(),
             targets: Vec::new(),
             related: Vec::new(),
             notes: Vec::new(),

@@ -2,7 +2,7 @@
 
 use crate::sdk::Condition;
 use crate::toml::{self, Item};
-use crate::{ComponentSet, Diagnostic, Place, Source, Target, Targets, limits};
+use crate::{ComponentSet, Diagnostic, Place, Source, Target, Targets, join, limits};
 use glob::{MatchOptions, Pattern};
 use std::sync::Arc;
 
@@ -18,6 +18,16 @@ pub struct Manifest {
     pub allow: Vec<(String, Place)>,
     /// The features that REQUIRES, UNSUPPORTED and XFAIL lines see.
     pub lit_features: Vec<String>,
+    pub natives: Vec<Native>,
+}
+
+/// A constraint or rewrite that a backend registers with PDL.
+#[derive(Debug)]
+pub struct Native {
+    pub name: String,
+    pub is_rewrite: bool,
+    /// The kind of each argument, if they are to be checked.
+    pub arguments: Option<Vec<String>>,
 }
 
 #[derive(Debug)]
@@ -40,11 +50,12 @@ impl Component {
 impl Manifest {
     pub(crate) fn parse(source: &Arc<Source>) -> crate::Result<Self> {
         toml::read(source, "manifest", |top| {
-            let [component, target, allow, lit] =
-                top.fields(["component", "target", "allow", "lit"])?;
+            let [component, target, allow, lit, native] =
+                top.fields(["component", "target", "allow", "lit", "native"])?;
             let [features] = lit.map_or(Ok([None]), |lit| lit.fields(["features"]))?;
             Ok(Self {
                 source: Some(source.clone()),
+                natives: native.map_or(Ok(Vec::new()), natives)?,
                 components: components(&named(component, limits::COMPONENTS)?)?,
                 targets: targets(&named(target, limits::DECLARED_TARGETS)?)?,
                 allow: strings(allow)?
@@ -143,4 +154,34 @@ fn targets(entries: &[Item<'_>]) -> Result<Targets> {
         }
     }
     Ok(targets)
+}
+
+fn natives(table: Item<'_>) -> Result<Vec<Native>> {
+    const KINDS: [&str; 8] = [
+        "attribute",
+        "operation",
+        "type",
+        "value",
+        "range<attribute>",
+        "range<operation>",
+        "range<type>",
+        "range<value>",
+    ];
+    let argument = |(kind, at): (&str, Item<'_>)| -> Result<String> {
+        let unknown = at
+            .fault(format!("`{kind}` is no kind of argument"))
+            .help(format!("the kinds are {}", join(KINDS)));
+        if KINDS.contains(&kind) { Ok(kind.into()) } else { Err(unknown.into()) }
+    };
+    let native = |entry: Item<'_>| {
+        let ([_, arguments], kind) = (entry.fields(["kind", "arguments"])?, entry.get("kind")?);
+        let is_rewrite = match kind.string()? {
+            "constraint" => false,
+            "rewrite" => true,
+            _ => return Err(kind.expected("\"constraint\" or \"rewrite\"")),
+        };
+        let arguments = arguments.map(|list| list.strings()?.into_iter().map(argument).collect());
+        Ok(Native { name: entry.key.into(), is_rewrite, arguments: arguments.transpose()? })
+    };
+    table.entries()?.into_iter().map(native).collect()
 }

@@ -55,6 +55,23 @@ impl View {
         is_best(&id) && (named_by.is_empty() || named_by.iter().any(is_best))
     }
 
+    /// Whether it gets the two files at once, with some set of components switched off.
+    pub fn gets_both(&self, catalog: &Catalog, a: FileId, b: FileId) -> bool {
+        let components = &catalog.manifest.components;
+        let works = |set: ComponentSet| {
+            set.is_compatible(components)
+                && self.gets(catalog, a, set)
+                && self.gets(catalog, b, set)
+        };
+        let together = || {
+            self.needs(catalog, a).any(|x| {
+                self.needs(catalog, b)
+                    .any(|y| works(y.iter().map(Some).fold(x, ComponentSet::with)))
+            })
+        };
+        self.files.contains(&a) && self.files.contains(&b) && (components.is_empty() || together())
+    }
+
     /// The least sets of active components with which it gets the file.
     ///
     /// Another active component can only replace a file, so these hold no more than the file's own

@@ -4,7 +4,7 @@ use crate::embed::{Emit, Request, embed_then};
 use crate::{Error, Level, cargo};
 use std::path::Path;
 use std::time::Duration;
-use ukembed_catalog::{self as catalog, Diagnostic};
+use ukembed_catalog::{self as catalog, Diagnostic, Severity};
 use ukembed_iree::host;
 
 /// One catalog, and how to verify and embed it.
@@ -148,10 +148,12 @@ impl Build {
             );
             report.diagnostics.push(warning.help("move the catalog into a folder of its own"));
         }
-        report
+        // Cargo shows all of these as warnings, and of the notes only that on the lock asks for anything.
+        let shown = report
             .diagnostics
             .iter()
-            .for_each(|diagnostic| cargo::say("warning", &diagnostic.render(false)));
+            .filter(|d| d.severity == Severity::Warning || d.rule == "lock");
+        shown.for_each(|diagnostic| cargo::say("warning", &diagnostic.render(false)));
         Ok(())
     }
 }

@@ -2,15 +2,19 @@
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
+mod facts;
 pub mod filecheck;
 pub mod host;
 mod install;
+pub mod ir;
 mod launcher;
 mod messages;
+pub mod model;
 mod parse;
 pub mod process;
 mod toolchain;
 
+pub use facts::Facts;
 pub use install::{PINNED_RELEASE, install};
 pub use messages::{Message, messages};
 pub use parse::{Generic, Parsed, STDIN};

@@ -121,7 +121,7 @@ impl Toolchain {
         process::run(&mut command, input, self.limit)
     }
 
-    fn broken(&self, tool: &str, output: &Output) -> String {
+    pub(crate) fn broken(&self, tool: &str, output: &Output) -> String {
         let end = if output.succeeded() {
             "printed nothing of use".into()
         } else {

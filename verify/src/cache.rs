@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use ukembed_catalog::{hex, sha256};
 
+/// Raise this when what is stored changes its form or its meaning.
+const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 256 << 20;
 /// What even an empty entry takes on disk.
 const BLOCK: u64 = 4096;
@@ -22,7 +24,7 @@ pub(crate) struct Cache {
 
 impl Cache {
     pub(crate) fn new(dir: Option<PathBuf>, tools: &str) -> Self {
-        let salt = sha256(format!("{} {tools}", env!("CARGO_PKG_VERSION")).as_bytes());
+        let salt = sha256(format!("{} {FORMAT} {tools}", env!("CARGO_PKG_VERSION")).as_bytes());
         Self {
             dir: dir.map(|dir| dir.join("results")),
             salt,
@@ -63,6 +65,18 @@ impl Cache {
         match self.get(key).and_then(|bytes| String::from_utf8(bytes).ok()) {
             Some(text) => Ok(text),
             None => compute().inspect(|text| self.put(key, text.as_bytes())),
+        }
+    }
+
+    /// Likewise for a question that may get no answer, which is then asked again next time.
+    pub(crate) fn answer<E>(
+        &self,
+        key: &Key,
+        ask: impl FnOnce() -> Result<Option<bool>, E>,
+    ) -> Result<Option<bool>, E> {
+        match self.get(key) {
+            Some(bytes) => Ok(Some(bytes == [1])),
+            None => Ok(ask()?.inspect(|answer| self.put(key, &[u8::from(*answer)]))),
         }
     }
 

@@ -5,6 +5,7 @@
 mod allow;
 pub mod atomic;
 mod cache;
+mod check;
 mod jobs;
 #[cfg(feature = "json")]
 mod json;

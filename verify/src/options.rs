@@ -11,17 +11,20 @@ use ukembed_iree::host;
 #[non_exhaustive]
 pub enum Level {
     /// Each file parses in `iree-opt` with no unregistered dialect, and its RUN lines pass.
-    #[default]
     Lit,
+    /// Patterns, kernels and targets agree with each other.
+    #[default]
+    Check,
 }
 
 #[doc(hidden)]
 impl Level {
-    pub const ALL: &[Self] = &[Self::Lit];
+    pub const ALL: &[Self] = &[Self::Lit, Self::Check];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Lit => "lit",
+            Self::Check => "check",
         }
     }
 

@@ -2,16 +2,18 @@
 
 use crate::cache::Cache;
 use crate::{Options, jobs};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use ukembed_catalog::{Error, Result};
-use ukembed_iree::{HOW_TO_GET_IREE, IREE_DIR, PINNED_RELEASE, Toolchain, host};
+use ukembed_catalog::{Error, Result, Target};
+use ukembed_iree::{Facts, HOW_TO_GET_IREE, IREE_DIR, PINNED_RELEASE, Toolchain, host};
 
 pub(crate) struct Session<'a> {
     pub options: &'a Options,
     pub tools: Toolchain,
     pub cache: Cache,
+    release: OnceLock<String>,
     health: OnceLock<std::result::Result<(), String>>,
 }
 
@@ -23,7 +25,7 @@ impl<'a> Session<'a> {
         }
         Ok(Toolchain::find(options.timeout).map_err(Error::Setup)?.map(|tools| {
             let cache = Cache::new(options.cache_dir(), &tools.identity());
-            Self { options, tools, cache, health: OnceLock::new() }
+            Self { options, tools, cache, release: OnceLock::new(), health: OnceLock::new() }
         }))
     }
 
@@ -33,8 +35,43 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn release(&self) -> Result<String> {
-        self.cache
-            .text(&self.cache.key("release", &[]), || self.tools.release().map_err(Error::Setup))
+        if let Some(release) = self.release.get() {
+            return Ok(release.clone());
+        }
+        let release = self
+            .cache
+            .text(&self.cache.key("release", &[]), || self.tools.release().map_err(Error::Setup))?;
+        Ok(self.release.get_or_init(|| release).clone())
+    }
+
+    /// `None` for a processor that IREE does not know.
+    pub(crate) fn facts(&self, processor: &Target) -> Result<Option<Facts>> {
+        let key = self.cache.key("target", &[processor.as_str().as_bytes()]);
+        Ok(Facts::read(
+            &self
+                .cache
+                .text(&key, || self.tools.describe(processor.as_str()).map_err(Error::Setup))?,
+        ))
+    }
+
+    /// Whether each name is an op. One is left out if `iree-opt` could not tell.
+    pub(crate) fn ops(&self, names: BTreeSet<&str>) -> Result<BTreeMap<String, bool>> {
+        let key = |name: &str| self.cache.key("op", &[name.as_bytes()]);
+        let cached = names
+            .iter()
+            .filter_map(|name| Some((name.to_string(), self.cache.get(&key(name))? == [1])));
+        let mut known: BTreeMap<_, _> = cached.collect();
+        let new: Vec<_> = names.into_iter().filter(|name| !known.contains_key(*name)).collect();
+        if !new.is_empty() {
+            for (name, exists) in new
+                .iter()
+                .zip(self.tools.knows_ops(&new).map_err(Error::Setup)?.unwrap_or_default())
+            {
+                self.cache.put(&key(name), &[u8::from(exists)]);
+                known.insert(name.to_string(), exists);
+            }
+        }
+        Ok(known)
     }
 
     /// Call this before blaming a file for what may be a broken tool.

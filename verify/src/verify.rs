@@ -1,14 +1,15 @@
 //! From a selection to a report: with the tools, or from the lock.
 
+use crate::allow::Allowances;
 use crate::lock::{LOCK, Lock};
 use crate::report::{UNCHECKED, Verdict};
 use crate::session::Session;
-use crate::{Options, Report, allow, atomic, lit, parse};
-use std::collections::BTreeSet;
+use crate::{Level, Options, Report, atomic, check, lit, parse};
 use std::sync::Arc;
 use ukembed_catalog::{
     Catalog, Diagnostic, Error, Place, Result, Selection, Severity, Source, TargetList,
 };
+use ukembed_iree::model::Module;
 use ukembed_iree::{HOW_TO_GET_IREE, IREE_DIR, host};
 
 /// Verifies with the real tools, whatever the lock says.
@@ -37,10 +38,12 @@ pub fn verify_unless_locked(selection: &Selection<'_>, options: &Options) -> Res
     let why = match &lock {
         None => None,
         Some(Err(difference)) => Some(difference.clone()),
-        Some(Ok(lock)) => match lock.weakness(options.level, &run.allowed, options.deny_warnings) {
-            None if !named => return Ok(run.with_lock(lock)),
-            weakness => weakness,
-        },
+        Some(Ok(lock)) => {
+            match lock.weakness(options.level, &run.allowances.everywhere, options.deny_warnings) {
+                None if !named => return Ok(run.with_lock(lock)),
+                weakness => weakness,
+            }
+        }
     };
     if run.sources().next().is_none() {
         return Ok(run.report(None, Vec::new()));
@@ -73,7 +76,7 @@ pub fn write_lock(catalog: &Catalog, options: &Options) -> Result<Report> {
             ukembed: env!("CARGO_PKG_VERSION").into(),
             iree: report.iree_release.clone().unwrap_or_default(),
             level: options.level.name().into(),
-            allow: allow::everywhere(options, &catalog.manifest)?,
+            allow: Allowances::new(options, &catalog.manifest)?.everywhere,
             warnings: report.count(Severity::Warning) as u64,
             unchecked: unchecked.map(|(path, _)| path.into()).collect(),
             files: Lock::digests(catalog),
@@ -86,7 +89,7 @@ pub fn write_lock(catalog: &Catalog, options: &Options) -> Result<Report> {
 struct Run<'a> {
     selection: &'a Selection<'a>,
     options: &'a Options,
-    allowed: BTreeSet<String>,
+    allowances: Allowances,
 }
 
 impl<'a> Run<'a> {
@@ -94,7 +97,7 @@ impl<'a> Run<'a> {
         Ok(Self {
             selection,
             options,
-            allowed: allow::everywhere(options, &selection.catalog.manifest)?,
+            allowances: Allowances::new(options, &selection.catalog.manifest)?,
         })
     }
 
@@ -114,20 +117,37 @@ impl<'a> Run<'a> {
         self.files().chain(self.tests())
     }
 
-    fn with_tools(&self, session: &Session<'_>, mut findings: Vec<Diagnostic>) -> Result<Report> {
+    fn with_tools(
+        mut self,
+        session: &Session<'_>,
+        mut findings: Vec<Diagnostic>,
+    ) -> Result<Report> {
+        let (selection, level) = (self.selection, self.options.level);
         let files: Vec<_> = self.files().collect();
-        let mut valid = Vec::new();
-        for (source, verdict) in
-            files.iter().zip(parse::parse_all(session, &files, "parse", |_| Vec::new())?)
-        {
+        let verdicts = match level {
+            Level::Lit => parse::parse_all(session, &files, "parse", |_| Vec::new())?,
+            _ => parse::parse_all(session, &files, "module", |generic| {
+                Module::to_bytes(&Module::read(generic))
+            })?,
+        };
+        let (mut valid, mut kept) = (Vec::new(), Vec::new());
+        for ((id, source), verdict) in selection.files.iter().zip(files).zip(verdicts) {
+            findings.extend(self.allowances.read(source));
             match verdict {
-                Ok(_) => valid.push(*source),
+                Ok(bytes) => {
+                    valid.push(source);
+                    kept.push((*id, bytes));
+                }
                 // Its RUN lines would only repeat the fault.
                 Err(faults) => findings.extend(faults),
             }
         }
-        let features = &self.selection.catalog.manifest.lit_features;
+        let features = &selection.catalog.manifest.lit_features;
         findings.extend(lit::verify(session, features, &valid, &self.tests().collect::<Vec<_>>())?);
+        if level >= Level::Check {
+            let modules = check::modules(selection, kept.into_iter(), &mut findings);
+            check::check(session, selection, &modules, &self.allowances, &mut findings)?;
+        }
         Ok(self.report(Some(session.release()?), findings))
     }
 
@@ -157,7 +177,7 @@ impl<'a> Run<'a> {
         });
 
         let is_allowed = |d: &Diagnostic| {
-            self.allowed.contains(d.rule) && !(require_targets && d.rule == "unserved-target")
+            self.allowances.covers(d) && !(require_targets && d.rule == "unserved-target")
         };
         let (allowed, mut diagnostics): (Vec<_>, Vec<_>) =
             findings.into_iter().partition(is_allowed);

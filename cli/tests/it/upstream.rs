@@ -39,3 +39,82 @@ fn a_git_dependency_embeds_the_builtins() {
         .says("iree_uk_amdgpu_matmul_f16.mlir has changed");
     p.cargo("build").run().exits(101).says(&format!("{file}:{}:", text.lines().count() + 1));
 }
+
+/// The subject of each error, and the rule of each other finding.
+fn findings(run: &Run) -> (Vec<String>, Vec<String>) {
+    let report = run.json();
+    let (errors, others): (Vec<_>, Vec<_>) =
+        report["diagnostics"].as_array().unwrap().iter().partition(|d| d["severity"] == "error");
+    let text = |value: &serde_json::Value| value.as_str().unwrap_or_default().to_owned();
+    (
+        errors.iter().map(|d| text(&d["rule"]) + " " + &text(&d["subject"])).collect(),
+        others.iter().map(|d| text(&d["rule"])).collect(),
+    )
+}
+
+#[test]
+#[ignore = "needs IREE's builtin files"]
+fn the_only_errors_are_the_dropped_accumulators() {
+    for (release, count) in [("3.14.0", 5), ("3.9.0", 3)] {
+        let p = Project::copy_of(input(release));
+        let iree = p.run(&format!("toolchain install {release}")).passes().stdout;
+        let (errors, others) = findings(
+            &p.ukembed("verify k --format json")
+                .env("UKEMBED_IREE_DIR", iree.trim())
+                .run()
+                .exits(1),
+        );
+        let is_data_tiling = |error: &String| {
+            ["inner_tiled", "dt_scaled"]
+                .iter()
+                .any(|kind| error.starts_with(&format!("ignored-accumulator annotate_{kind}")))
+        };
+        assert!(
+            errors.len() == count && errors.iter().all(is_data_tiling),
+            "{release}: {errors:?}"
+        );
+        assert!(!others.contains(&"unchecked".into()), "{release}");
+    }
+    Project::copy_of(input("3.9.0"))
+        .run("verify k")
+        .exits(1)
+        .says("11 of 11 files failed")
+        .says("checked with IREE 3.14.0");
+}
+
+/// Runs the seeded cases that must be told at one of `levels`, and returns how many failed and passed.
+fn seeded(levels: &[&str], flags: &str) -> (usize, usize) {
+    let (p, mut counts) = (Project::empty(), (0, 0));
+    for case in std::fs::read_to_string(input("seeded/cases.tsv")).unwrap().lines() {
+        let [name, verdict, level, word] = case.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("{case}")
+        };
+        if levels.contains(&level) {
+            eprintln!("case {name}");
+            let run = p
+                .ukembed(&format!("verify . --level {level} {flags}"))
+                .current_dir(input("seeded").join(name))
+                .run();
+            if verdict == "pass" {
+                run.passes();
+                counts.1 += 1;
+            } else {
+                let errors: String = run
+                    .exits(1)
+                    .stderr
+                    .split("\n\n")
+                    .filter(|text| text.starts_with("error"))
+                    .collect();
+                assert!(errors.contains(word), "{name} should say {word}:\n{errors}");
+                counts.0 += 1;
+            }
+        }
+    }
+    counts
+}
+
+#[test]
+#[ignore = "needs IREE's builtin files"]
+fn seeded_faults_fail_and_harmless_changes_pass() {
+    assert_eq!(seeded(&["lit", "check"], ""), (28, 7));
+}

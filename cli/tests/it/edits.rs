@@ -1,0 +1,83 @@
+//! The starter catalog, and small changes to it.
+
+use crate::support::*;
+
+pub const PATTERN: &str = "k/gfx942/ukernel_patterns.mlir";
+pub const KERNEL: &str = "k/matmul_f16.mlir";
+pub const SPEC: &str = "k/gfx942/spec.mlir";
+pub const RANGES: &str = "k/gfx942/ranges.mlir";
+pub const MANIFEST: &str = "k/ukembed.toml";
+
+#[derive(Clone, Copy)]
+pub enum Edit {
+    /// Replaces every occurrence in a file.
+    Sub(&'static str, &'static str, &'static str),
+    Copy(&'static str, &'static str),
+    Move(&'static str, &'static str),
+    Append(&'static str, &'static str),
+}
+pub use Edit::*;
+
+/// The kernel starts from zero, and only writes into its accumulator.
+pub const START_FROM_ZERO: [Edit; 2] = [
+    Sub(KERNEL, "iter_args(%sum = %start)", "iter_args(%sum = %zero)"),
+    Sub(
+        KERNEL,
+        "  %k_size =",
+        "  %zero = arith.constant dense<0.0> : vector<1x4xf32>\n  %k_size =",
+    ),
+];
+pub const REQUIRE_ZERO: Edit = Sub(
+    PATTERN,
+    "  %c = pdl.operand\n  %c_type = pdl.type\n",
+    r#"  %c_type = pdl.type
+  %scalar_type = pdl.type : f32
+  %start = pdl.attribute = 0.0 : f32
+  %constant = pdl.operation "arith.constant" {"value" = %start} -> (%scalar_type : !pdl.type)
+  %scalar = pdl.result 0 of %constant
+  %room = pdl.operand
+  %fill = pdl.operation "linalg.fill" (%scalar, %room : !pdl.value, !pdl.value) -> (%c_type : !pdl.type)
+  %c = pdl.result 0 of %fill
+"#,
+);
+
+impl Project {
+    pub fn starter(edits: &[Edit]) -> Self {
+        let p = Self::copy_of("cli/starter");
+        p.edit(edits);
+        p
+    }
+
+    pub fn edit(&self, edits: &[Edit]) {
+        for edit in edits {
+            match *edit {
+                Sub(file, old, new) => {
+                    assert!(self.read(file).contains(old), "{file} lacks {old:?}");
+                    self.write(file, self.read(file).replace(old, new));
+                }
+                Copy(from, to) => self.write(to, self.read(from)),
+                Move(from, to) => {
+                    self.write(to, self.read(from));
+                    std::fs::remove_file(self.path(from)).unwrap();
+                }
+                Append(file, text) => self.write(file, self.read(file) + text),
+            }
+        }
+    }
+}
+
+/// Compares `actual` with a file in `tests/snapshots`. With UKEMBED_TEST_BLESS set, rewrites the file.
+#[track_caller]
+pub fn assert_snapshot(name: &str, actual: &str) {
+    let path = repository().join("cli/tests/snapshots").join(name);
+    if ukembed_iree::host::var("UKEMBED_TEST_BLESS").is_some() {
+        std::fs::write(&path, actual).unwrap();
+    }
+    let expected = std::fs::read_to_string(path).unwrap();
+    let difference =
+        actual.lines().zip(expected.lines()).find(|(actual, expected)| actual != expected);
+    assert!(
+        actual == expected,
+        "{name} differs at {difference:#?}; UKEMBED_TEST_BLESS=1 rewrites it"
+    );
+}

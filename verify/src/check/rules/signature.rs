@@ -1,0 +1,55 @@
+//! A kernel whose parameters or result do not have the number, kind or rank of the op's.
+
+use super::*;
+use ukembed_iree::ir::Text;
+
+pub(super) const ID: &str = "signature";
+
+pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
+    let Some(descriptor) = site.pattern.descriptor() else { return Vec::new() };
+    let contraction = site.pattern.contraction.as_ref();
+    let count = site
+        .pattern
+        .operand_count
+        .or(contraction.map(|contraction| contraction.maps.len()).filter(|count| *count > 0));
+    let disagreement = |kernel: &Kernel<'_>| {
+        let (name, parameters, results) =
+            (kernel.name(), &kernel.function.parameters, &kernel.function.results);
+        if let Some(count) = count.filter(|count| *count != parameters.len()) {
+            return Some(format!(
+                "the op has {}, and `{name}` takes {}",
+                plural(count, "operand"),
+                parameters.len()
+            ));
+        }
+        let kind = &descriptor.kind;
+        if parameters.iter().all(|parameter| Text(parameter).head() != kind) {
+            return Some(format!(
+                "the descriptor's kind is `{kind}`, and `{name}` takes no {kind}"
+            ));
+        }
+        let is_matmul = site.space.loops > 0 && kind == "tensor";
+        if let Some(accumulator) =
+            parameters.last().filter(|last| is_matmul && results[..] != [last.to_string()])
+        {
+            return Some(format!(
+                "`{name}` returns ({}), and its accumulator is {accumulator}",
+                join(results)
+            ));
+        }
+        site.space.operands.iter().find_map(|(operand, dims)| {
+            let rank = kernel.function.parameter(*operand).map_or(0, |shape| shape.dims.len());
+            let operand = operand_name(*operand, count);
+            (rank != dims.len()).then(|| {
+                format!("{operand} has rank {}, and `{name}` takes rank {rank}", dims.len())
+            })
+        })
+    };
+    let fault = |kernel: &Kernel<'_>| {
+        let fault = site.error(ID, descriptor.at, disagreement(kernel)?);
+        Some(kernel.signature(fault).help(
+            "a kernel takes a tile of each of the op's operands, and returns the accumulator's",
+        ))
+    };
+    site.kernels.iter().filter_map(fault).collect()
+}
