@@ -1,0 +1,4 @@
+"""Stand-in: declares no target."""
+
+def bzl_library(**_kwargs):
+    pass

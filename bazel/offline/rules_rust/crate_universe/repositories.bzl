@@ -1,0 +1,4 @@
+"""Stand-in: declares nothing."""
+
+def crate_universe_dependencies():
+    pass

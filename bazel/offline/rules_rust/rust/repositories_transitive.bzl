@@ -1,0 +1,4 @@
+"""Stand-in: declares nothing."""
+
+def rules_rust_transitive_dependencies():
+    pass
