@@ -1,5 +1,6 @@
 //! Tasks for working on ukembed: `cargo xtask test` and `cargo xtask lint`.
 
+mod bazel;
 mod shell;
 mod tools;
 
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
 fn test(args: &[String]) -> Result {
     tools::iree()?;
     tools::for_tests()?;
+    bazel::for_tests()?;
     // The tests build other crates offline.
     run(cargo().args(["fetch", "--locked"]))?;
     run(cargo().args(["test", "--workspace", "--locked", "--no-fail-fast"]).args(args))
@@ -33,6 +35,7 @@ fn test(args: &[String]) -> Result {
 fn lint() -> Result {
     tools::iree()?;
     run(cargo().args(["fmt", "--all", "--check"]))?;
+    bazel::lint()?;
     run(cargo().args([
         "clippy",
         "--workspace",

@@ -1,0 +1,117 @@
+//! A copy of the repository, and a Bazel to run in it.
+
+use crate::support::{CommandExt, Project, Run, repository};
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use ukembed_iree::host;
+
+/// One test's turn with Bazel. Tests share a Cargo target folder, so they take turns.
+pub struct Bazel {
+    program: PathBuf,
+    release: &'static str,
+    config: &'static [&'static str],
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Bazel {
+    /// `None`, after saying so, when this machine lacks the release. In CI that is a failure.
+    pub fn find(release: &'static str, config: &'static [&'static str]) -> Option<Self> {
+        static TURN: Mutex<()> = Mutex::new(());
+        let is_release = |program: &PathBuf| {
+            let mut command = Command::new(program);
+            command.arg("--version").env("USE_BAZEL_VERSION", release);
+            command.run().stdout.contains(release)
+        };
+        let prefix = host::cache_home().map(|home| home.join("bazel").join(release));
+        let installed = prefix.filter(|prefix| prefix.join("complete").exists());
+        let installed = installed.map(|prefix| prefix.join("bin/bazel"));
+        let Some(program) = installed.or_else(|| host::program("bazel").filter(is_release)) else {
+            let why = format!(
+                "Bazel {release} is missing. `cargo xtask test` installs it with micromamba, mamba or conda"
+            );
+            assert!(host::text("CI").is_none_or(|ci| ci != "true"), "{why}");
+            // The harness would swallow `eprintln!`.
+            let _ = writeln!(std::io::stderr(), "NOT RUN: {why}");
+            return None;
+        };
+        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        Some(Self { program, release, config, _turn })
+    }
+
+    pub fn checkout(&self) -> Checkout<'_> {
+        let project = Project::empty();
+        let copy = r#"mkdir repo && tar -C "$0" --exclude=target --exclude=.git --exclude='bazel-*' -cf - . | tar -C repo -xf -"#;
+        project.command("sh").args(["-c", copy]).arg(repository()).run().passes();
+        Checkout { bazel: self, project, workspaces: RefCell::default() }
+    }
+}
+
+pub struct Checkout<'a> {
+    bazel: &'a Bazel,
+    /// The copy is its folder `repo`.
+    pub project: Project,
+    workspaces: RefCell<BTreeSet<&'static str>>,
+}
+
+impl Checkout<'_> {
+    /// Runs Bazel at the top of the copy. `args` is split at spaces, as conda's wrapper would anyway.
+    pub fn run(&self, args: &str) -> Run {
+        self.run_in("repo", args)
+    }
+
+    pub fn run_in(&self, workspace: &'static str, args: &str) -> Run {
+        self.workspaces.borrow_mut().insert(workspace);
+        self.command(workspace, args).run()
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        self.project.read(&format!("repo/{path}"))
+    }
+
+    pub fn write(&self, path: &str, text: &str) {
+        self.project.write(&format!("repo/{path}"), text);
+    }
+
+    fn command(&self, workspace: &str, args: &str) -> Command {
+        let Bazel { program, release, config, .. } = self.bazel;
+        let base = self.project.path(&format!("base-{}", workspace.replace('/', "-")));
+        let mut words = args.split_whitespace();
+        let mut command = self.project.command(program);
+        command
+            .current_dir(self.project.path(workspace))
+            // conda's Bazel needs the Java that is beside it.
+            .path_first(program.parent().unwrap().into())
+            .env("USE_BAZEL_VERSION", release)
+            .env("UKEMBED_CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("bazel"))
+            .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
+            .args(["--nohome_rc", "--nosystem_rc", "--max_idle_secs=120"])
+            .arg(format!("--output_base={}", base.display()))
+            .args(words.next())
+            .args(["--config=offline", "--color=no", "--noshow_progress"])
+            .args(*config)
+            .args(words);
+        command
+    }
+}
+
+impl Drop for Checkout<'_> {
+    fn drop(&mut self) {
+        // This stops the server, and removes the read-only folders that it made.
+        for workspace in self.workspaces.take() {
+            let _ = self.command(workspace, "clean --expunge").output();
+        }
+    }
+}
+
+/// The tests whose line in Bazel's summary holds `status`. One that was cached has `(cached)` before it.
+pub fn tests<'a>(run: &'a Run, status: &str) -> Vec<&'a str> {
+    let lines = run.stdout.lines().filter(|line| line.starts_with("//"));
+    let named = lines.filter_map(|line| Some(line.split_once(&format!(" {status} in "))?.0.trim()));
+    let mut names: Vec<_> = named.filter(|name| !name.ends_with("(cached)")).collect();
+    names.sort();
+    names
+}
