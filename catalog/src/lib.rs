@@ -2,6 +2,7 @@
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
+mod budget;
 mod catalog;
 mod components;
 mod diagnostic;
@@ -20,6 +21,7 @@ mod target_list;
 pub mod toml;
 mod walk;
 
+pub use budget::{Budget, Resource};
 pub use catalog::{Catalog, File, FileId, MANIFEST, Test};
 pub use components::{ComponentSet, Preference};
 pub use diagnostic::{Diagnostic, Place, Severity, join, nearest, plural};

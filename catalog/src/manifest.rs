@@ -2,7 +2,7 @@
 
 use crate::sdk::Condition;
 use crate::toml::{self, Item};
-use crate::{ComponentSet, Diagnostic, Place, Source, Target, Targets, join, limits};
+use crate::{Budget, ComponentSet, Diagnostic, Place, Source, Target, Targets, join, limits};
 use glob::{MatchOptions, Pattern};
 use std::sync::Arc;
 
@@ -19,6 +19,7 @@ pub struct Manifest {
     /// The features that REQUIRES, UNSUPPORTED and XFAIL lines see.
     pub lit_features: Vec<String>,
     pub natives: Vec<Native>,
+    pub budgets: Vec<Budget>,
 }
 
 /// A constraint or rewrite that a backend registers with PDL.
@@ -50,11 +51,12 @@ impl Component {
 impl Manifest {
     pub(crate) fn parse(source: &Arc<Source>) -> crate::Result<Self> {
         toml::read(source, "manifest", |top| {
-            let [component, target, allow, lit, native] =
-                top.fields(["component", "target", "allow", "lit", "native"])?;
+            let [component, target, allow, lit, native, budget] =
+                top.fields(["component", "target", "allow", "lit", "native", "budget"])?;
             let [features] = lit.map_or(Ok([None]), |lit| lit.fields(["features"]))?;
             Ok(Self {
                 source: Some(source.clone()),
+                budgets: budget.map_or(Ok(Vec::new()), crate::budget::read)?,
                 natives: native.map_or(Ok(Vec::new()), natives)?,
                 components: components(&named(component, limits::COMPONENTS)?)?,
                 targets: targets(&named(target, limits::DECLARED_TARGETS)?)?,

@@ -49,10 +49,24 @@ pub enum Command {
     /// Print the files that one device gets, less the components in UKEMBED_DISABLE
     Resolve {
         #[command(flatten)]
+        selection: Selection,
+        #[command(flatten)]
         device: Device,
         /// Say which file wins each role, and why
         #[arg(long)]
         explain: bool,
+    },
+    /// Translate one device's patterns and kernels into a tuning spec for stock iree-compile
+    Spec {
+        #[command(flatten)]
+        catalog: Catalog,
+        #[command(flatten)]
+        device: Device,
+        /// The file to write
+        #[arg(short, long, value_name = "FILE")]
+        out: PathBuf,
+        #[command(flatten)]
+        checks: Checks,
     },
     /// Run plain lit tests
     Lit {
@@ -154,8 +168,6 @@ impl Selection {
 
 #[derive(Args)]
 pub struct Device {
-    #[command(flatten)]
-    pub selection: Selection,
     /// A processor, generic or product, such as gfx942:xnack- or mi300x
     #[arg(long = "device", value_name = "ID")]
     pub id: String,

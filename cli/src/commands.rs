@@ -42,8 +42,19 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
             );
             terminal.print(&lines(selection.files().map(|file| file.path())))
         })?,
-        Command::Resolve { device, explain } => {
-            with_device(&device, terminal, |catalog, resolution| {
+        Command::Spec { catalog, device, out, checks } => {
+            let (sdks, options) = (Sdks::parse(&device.sdks.sdk)?, checks.options(base));
+            return Ok(terminal.report(&verify::write_spec(
+                &load(&catalog)?,
+                &device.id,
+                &sdks,
+                &disabled(),
+                &out,
+                &options,
+            )?));
+        }
+        Command::Resolve { selection, device, explain } => {
+            with_device(&selection, &device, terminal, |catalog, resolution| {
                 if explain {
                     return terminal.print(&resolution.explain());
                 }
@@ -68,6 +79,10 @@ fn lines(items: impl IntoIterator<Item = impl Display>) -> String {
     items.into_iter().map(|item| format!("{item}\n")).collect()
 }
 
+fn disabled() -> String {
+    host::text("UKEMBED_DISABLE").unwrap_or_default()
+}
+
 fn load(args: &args::Catalog) -> Result<Catalog> {
     Catalog::load(&args.dir, args.files.as_deref())
 }
@@ -81,19 +96,19 @@ fn with_selection<T>(
 }
 
 fn with_device<T>(
+    selection: &args::Selection,
     args: &args::Device,
     terminal: &Terminal,
     then: impl FnOnce(&Catalog, &Resolution<'_>) -> Result<T>,
 ) -> Result<T> {
-    with_selection(&args.selection, |selection| {
+    with_selection(selection, |selection| {
         let device = selection.catalog.manifest.targets.parse(&args.id, &[])?;
         let preference = Preference::for_view(
             selection,
             selection.view_for(&device),
             &Sdks::parse(&args.sdks.sdk)?,
         )?;
-        let disabled = host::text("UKEMBED_DISABLE").unwrap_or_default();
-        let resolution = Resolution::new(selection, &preference, device, &disabled);
+        let resolution = Resolution::new(selection, &preference, device, &disabled());
         terminal.diagnostics(&resolution.warnings);
         then(selection.catalog, &resolution)
     })

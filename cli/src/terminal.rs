@@ -49,7 +49,7 @@ impl Terminal {
     /// Shows a report, and returns whether it passed.
     pub fn report(&self, report: &Report) -> bool {
         self.diagnostics(&report.diagnostics);
-        self.say(&report.summary());
+        self.say(&(report.table() + &report.summary()));
         report.passed()
     }
 }

@@ -8,16 +8,21 @@ pub mod host;
 mod install;
 pub mod ir;
 mod launcher;
+mod lower;
 mod messages;
 pub mod model;
 mod parse;
+pub mod probe;
 pub mod process;
+mod spec;
 mod toolchain;
 
 pub use facts::Facts;
 pub use install::{PINNED_RELEASE, install};
+pub use lower::{KERNEL, Lowered, Usage, holds_kernel};
 pub use messages::{Message, messages};
 pub use parse::{Generic, Parsed, STDIN};
+pub use spec::Spec;
 pub use toolchain::{HOW_TO_GET_IREE, IREE_DIR, Toolchain};
 
 /// Every failure here is the environment's, and is told in words.

@@ -1,6 +1,6 @@
 //! Which rules can be accepted, and where they are.
 
-use crate::{Options, check};
+use crate::{Options, check, lower, spec};
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 use ukembed_catalog::{Diagnostic, Error, Lexeme, Manifest, Place, Result, Source, lexemes};
@@ -10,9 +10,10 @@ const FIXED: [&str; 7] =
     ["parse", "lit", "manifest", "duplicate-role", "no-default", "flatten", "unknown-allow"];
 
 fn allowable() -> impl Iterator<Item = &'static str> + Clone {
-    ["target-name", "empty-component", "unserved-target", "unchecked"]
+    ["target-name", "empty-component", "unserved-target", "unchecked", spec::LEFT_OUT]
         .into_iter()
         .chain(check::ids())
+        .chain(lower::RULES)
 }
 
 /// What is wrong with allowing `rule`, if anything.

@@ -1,7 +1,7 @@
 //! A report as JSON.
 
 use crate::Report;
-use crate::report::Verdict;
+use crate::report::{KernelUsage, Verdict};
 use serde_json::{Value, json};
 use ukembed_catalog::{Diagnostic, Place, Target};
 
@@ -23,6 +23,7 @@ impl Report {
             "files": self.verdicts().map(file).collect::<Value>(),
             "diagnostics": self.diagnostics.iter().map(diagnostic).collect::<Value>(),
             "allowed": self.allowed.iter().map(diagnostic).collect::<Value>(),
+            "kernels": self.kernels.iter().map(kernel).collect::<Value>(),
         });
         format!("{report:#}\n")
     }
@@ -46,4 +47,19 @@ fn diagnostic(diagnostic: &Diagnostic) -> Value {
 fn place(place: &Place) -> Value {
     let known = |number: usize| (number != 0).then_some(number);
     json!({ "path": place.source.path, "line": known(place.line), "column": known(place.column) })
+}
+
+fn kernel(KernelUsage { kernel, file, pattern, target, usage }: &KernelUsage) -> Value {
+    json!({
+        "kernel": kernel,
+        "file": file,
+        "pattern": pattern,
+        "target": target.as_str(),
+        "vector_registers": usage.vector_registers,
+        "scalar_registers": usage.scalar_registers,
+        "spills": usage.spills,
+        "scratch": usage.scratch,
+        "workgroup_memory": usage.workgroup_memory,
+        "matrix_instructions": usage.matrix_instructions,
+    })
 }

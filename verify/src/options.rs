@@ -15,16 +15,19 @@ pub enum Level {
     /// Patterns, kernels and targets agree with each other.
     #[default]
     Check,
+    /// Each pattern compiles to a code object for its targets, with its kernel in it.
+    Lower,
 }
 
 #[doc(hidden)]
 impl Level {
-    pub const ALL: &[Self] = &[Self::Lit, Self::Check];
+    pub const ALL: &[Self] = &[Self::Lit, Self::Check, Self::Lower];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Lit => "lit",
             Self::Check => "check",
+            Self::Lower => "lower",
         }
     }
 

@@ -2,7 +2,8 @@
 
 use crate::Level;
 use std::collections::BTreeSet;
-use ukembed_catalog::{Diagnostic, Severity, plural};
+use ukembed_catalog::{Diagnostic, Severity, Target, join, plural};
+use ukembed_iree::Usage;
 
 /// The rule of every warning that something could not be checked.
 pub(crate) const UNCHECKED: &str = "unchecked";
@@ -20,6 +21,18 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     /// Findings of rules that were allowed.
     pub allowed: Vec<Diagnostic>,
+    /// From the `lower` level up.
+    pub kernels: Vec<KernelUsage>,
+}
+
+/// The most that one pattern's kernel used on one processor, over its probes.
+#[derive(Debug)]
+pub struct KernelUsage {
+    pub kernel: String,
+    pub file: String,
+    pub pattern: Option<String>,
+    pub target: Target,
+    pub usage: Usage,
 }
 
 /// What a report says of one file.
@@ -40,6 +53,7 @@ impl Report {
             files: Vec::new(),
             diagnostics,
             allowed: Vec::new(),
+            kernels: Vec::new(),
         }
     }
 
@@ -63,6 +77,53 @@ impl Report {
             path if unchecked.contains(path) => (path, Verdict::Unchecked),
             path => (path, Verdict::Passed),
         })
+    }
+
+    /// What the kernels use, in columns. Empty below the `lower` level.
+    pub fn table(&self) -> String {
+        let heading = [
+            "kernel",
+            "target",
+            "VGPRs",
+            "SGPRs",
+            "spills",
+            "scratch",
+            "LDS",
+            "matrix instructions",
+        ]
+        .map(String::from);
+        let row = |KernelUsage { kernel, target, usage, .. }: &KernelUsage| {
+            let matrix = join(
+                usage.matrix_instructions.iter().map(|(name, count)| format!("{count} {name}")),
+            );
+            let [a, b, c, d, e] = [
+                usage.vector_registers,
+                usage.scalar_registers,
+                usage.spills,
+                usage.scratch,
+                usage.workgroup_memory,
+            ]
+            .map(|n| n.to_string());
+            [kernel.clone(), target.to_string(), a, b, c, d, e, matrix]
+        };
+        let rows: Vec<_> = [heading]
+            .into_iter()
+            .filter(|_| !self.kernels.is_empty())
+            .chain(self.kernels.iter().map(row))
+            .collect();
+        let cell = |(column, text): (usize, &String)| {
+            let width = rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
+            if (2..7).contains(&column) {
+                format!("{text:>width$}  ")
+            } else {
+                format!("{text:width$}  ")
+            }
+        };
+        rows.iter()
+            .map(|row| {
+                row.iter().enumerate().map(cell).collect::<String>().trim_end().to_owned() + "\n"
+            })
+            .collect()
     }
 
     /// One line, such as "13 files passed `lit` with IREE 3.14.0; 1 warning".

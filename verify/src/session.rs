@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use ukembed_catalog::{Error, Result, Target};
-use ukembed_iree::{Facts, HOW_TO_GET_IREE, IREE_DIR, PINNED_RELEASE, Toolchain, host};
+use ukembed_catalog::{Error, Result, Source, Target};
+use ukembed_iree::{Facts, HOW_TO_GET_IREE, IREE_DIR, PINNED_RELEASE, Parsed, Toolchain, host};
 
 pub(crate) struct Session<'a> {
     pub options: &'a Options,
@@ -72,6 +72,19 @@ impl<'a> Session<'a> {
             }
         }
         Ok(known)
+    }
+
+    /// A function of a valid file, as text whose locations are in `file`.
+    pub(crate) fn function_text(
+        &self,
+        source: &Source,
+        name: &str,
+        file: &str,
+    ) -> Result<Option<String>> {
+        Ok(match self.tools.parse(&source.bytes).map_err(Error::Setup)? {
+            Parsed::Valid(generic) => generic.function(name, file),
+            Parsed::Invalid(_) => None,
+        })
     }
 
     /// Call this before blaming a file for what may be a broken tool.

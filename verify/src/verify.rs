@@ -4,7 +4,7 @@ use crate::allow::Allowances;
 use crate::lock::{LOCK, Lock};
 use crate::report::{UNCHECKED, Verdict};
 use crate::session::Session;
-use crate::{Level, Options, Report, atomic, check, lit, parse};
+use crate::{Level, Options, Report, atomic, check, lit, lower, parse};
 use std::sync::Arc;
 use ukembed_catalog::{
     Catalog, Diagnostic, Error, Place, Result, Selection, Severity, Source, TargetList,
@@ -14,11 +14,23 @@ use ukembed_iree::{HOW_TO_GET_IREE, IREE_DIR, host};
 
 /// Verifies with the real tools, whatever the lock says.
 pub fn verify(selection: &Selection<'_>, options: &Options) -> Result<Report> {
+    with_program(selection, options, &mut |_, _, _| Ok(()))
+}
+
+/// Further work on what `check` has read, which may add findings.
+pub(crate) type Extra<'a> =
+    &'a mut dyn FnMut(&Session<'_>, &check::Program<'_>, &mut Vec<Diagnostic>) -> Result<()>;
+
+pub(crate) fn with_program(
+    selection: &Selection<'_>,
+    options: &Options,
+    extra: Extra<'_>,
+) -> Result<Report> {
     let run = Run::new(selection, options)?;
     if run.sources().next().is_none() {
         return Ok(run.report(None, Vec::new()));
     }
-    run.with_tools(&Session::open(options)?, Vec::new())
+    run.with_tools(&Session::open(options)?, Vec::new(), extra)
 }
 
 /// Like [`verify`], but trusts a lock that matches, unless the caller named an IREE.
@@ -54,6 +66,7 @@ pub fn verify_unless_locked(selection: &Selection<'_>, options: &Options) -> Res
             run.with_tools(
                 &session,
                 why.filter(is_outdated).map(|why| stale(Severity::Note, why)).into_iter().collect(),
+                &mut |_, _, _| Ok(()),
             )
         }
         (None, why) => {
@@ -121,6 +134,7 @@ impl<'a> Run<'a> {
         mut self,
         session: &Session<'_>,
         mut findings: Vec<Diagnostic>,
+        extra: Extra<'_>,
     ) -> Result<Report> {
         let (selection, level) = (self.selection, self.options.level);
         let files: Vec<_> = self.files().collect();
@@ -144,11 +158,17 @@ impl<'a> Run<'a> {
         }
         let features = &selection.catalog.manifest.lit_features;
         findings.extend(lit::verify(session, features, &valid, &self.tests().collect::<Vec<_>>())?);
+        let mut kernels = Vec::new();
         if level >= Level::Check {
             let modules = check::modules(selection, kept.into_iter(), &mut findings);
-            check::check(session, selection, &modules, &self.allowances, &mut findings)?;
+            let program =
+                check::check(session, selection, &modules, &self.allowances, &mut findings)?;
+            if level >= Level::Lower {
+                kernels = lower::lower(session, &program, &mut findings)?;
+            }
+            extra(session, &program, &mut findings)?;
         }
-        Ok(self.report(Some(session.release()?), findings))
+        Ok(Report { kernels, ..self.report(Some(session.release()?), findings) })
     }
 
     fn with_lock(&self, lock: &Lock) -> Report {
@@ -187,6 +207,14 @@ impl<'a> Run<'a> {
             warning.severity = Severity::Error;
             warning.notes.push("this is a warning, and warnings are denied".into());
         }
-        Report { level, iree_release, locked: false, files, diagnostics, allowed }
+        Report {
+            level,
+            iree_release,
+            locked: false,
+            files,
+            diagnostics,
+            allowed,
+            kernels: Vec::new(),
+        }
     }
 }

@@ -118,3 +118,26 @@ fn seeded(levels: &[&str], flags: &str) -> (usize, usize) {
 fn seeded_faults_fail_and_harmless_changes_pass() {
     assert_eq!(seeded(&["lit", "check"], ""), (28, 7));
 }
+
+#[test]
+#[ignore = "needs IREE's builtin files"]
+fn lowering_finds_the_conditional_transpose_failure() {
+    let p = Project::copy_of(input("seeded/unchanged"));
+    let run = p.run("verify k --level lower --targets gfx942 --format json").exits(1);
+    let (errors, _) = findings(&run);
+    assert_eq!(
+        errors
+            .iter()
+            .filter(|error| error.starts_with("lowering") && error.ends_with("_expanded"))
+            .count(),
+        6
+    );
+    assert!(
+        errors.iter().all(|error| error.ends_with("_expanded") || error.contains("inner_tiled_f8")),
+        "{errors:?}"
+    );
+    assert_eq!(
+        run.stderr.matches("conditional_transpose only supports rank 2").count(),
+        errors.len()
+    );
+}

@@ -5,7 +5,7 @@ mod text;
 mod types;
 
 pub use read::read;
-pub use text::Text;
+pub use text::{Text, quote};
 pub use types::{AffineMap, Shaped, bit_width};
 
 use nanoserde::{DeBin, SerBin};

@@ -174,6 +174,15 @@ impl<'a> Text<'a> {
     }
 }
 
+/// `text` as a string literal.
+pub fn quote(text: &str) -> String {
+    let byte = |byte: u8| match byte {
+        b' '..=b'~' if !b"\"\\".contains(&byte) => char::from(byte).to_string(),
+        _ => format!("\\{byte:02X}"),
+    };
+    format!("\"{}\"", text.bytes().map(byte).collect::<String>())
+}
+
 /// The value that `text` starts with: all of it, up to the next `key = `.
 fn value_at(text: &str) -> Text<'_> {
     let next_key =

@@ -6,7 +6,7 @@ mod oracle;
 mod program;
 mod rules;
 
-pub(crate) use program::Program;
+pub(crate) use program::{Kernel, Program, Site};
 pub(crate) use rules::ids;
 
 use crate::allow::Allowances;

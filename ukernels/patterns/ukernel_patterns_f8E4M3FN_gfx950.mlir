@@ -1,14 +1,14 @@
 // RUN: iree-opt %s
 
-// Selects @matmul_f16_mfma16 for C += A * B^T, when whole tiles cover C and whole steps cover K.
-pdl.pattern @select_matmul_f16 : benefit(1) {
+// Selects @matmul_f8E4M3FN_mfma32 for C += A * B^T, when whole tiles cover C and whole steps cover K.
+pdl.pattern @select_matmul_f8E4M3FN_mfma32 : benefit(1) {
   %a = pdl.operand
   %b = pdl.operand
   %c = pdl.operand
   %c_type = pdl.type
   %matmul = pdl.operation (%a, %b, %c : !pdl.value, !pdl.value, !pdl.value) -> (%c_type : !pdl.type)
 
-  %types = pdl.attribute = [f16, f16, f32]
+  %types = pdl.attribute = [f8E4M3FN, f8E4M3FN, f32]
   %maps = pdl.attribute = [
     affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (n, k)>, affine_map<(m, n, k) -> (m, n)>
   ]
@@ -17,7 +17,7 @@ pdl.pattern @select_matmul_f16 : benefit(1) {
   %rows = pdl.attribute = 0
   %columns = pdl.attribute = 1
   %tile = pdl.attribute = 128
-  %step = pdl.attribute = 32
+  %step = pdl.attribute = 64
   pdl.apply_native_constraint "dimIsMultipleOf"(%a, %rows, %tile : !pdl.value, !pdl.attribute, !pdl.attribute)
   pdl.apply_native_constraint "dimIsMultipleOf"(%b, %rows, %tile : !pdl.value, !pdl.attribute, !pdl.attribute)
   pdl.apply_native_constraint "dimIsMultipleOf"(%a, %columns, %step : !pdl.value, !pdl.attribute, !pdl.attribute)
@@ -27,11 +27,11 @@ pdl.pattern @select_matmul_f16 : benefit(1) {
   pdl.apply_native_constraint "hasAttr"(%matmul, %kernel_key : !pdl.operation, !pdl.attribute) is_negated = true
 
   pdl.rewrite %matmul {
-    %kernel = pdl.attribute = #iree_codegen.ukernel_descriptor<"matmul_f16_mfma16", tensor>
+    %kernel = pdl.attribute = #iree_codegen.ukernel_descriptor<"matmul_f8E4M3FN_mfma32", tensor>
     pdl.apply_native_rewrite "annotateOperation"(%matmul, %kernel_key, %kernel : !pdl.operation, !pdl.attribute, !pdl.attribute)
 
     %file_key = pdl.attribute = "rocm.builtin_name"
-    %file = pdl.attribute = "matmul_f16.mlir"
+    %file = pdl.attribute = "matmul_f8E4M3FN_mfma32.mlir"
     pdl.apply_native_rewrite "annotateOperation"(%matmul, %file_key, %file : !pdl.operation, !pdl.attribute, !pdl.attribute)
 
     // The kernel lays out workgroup memory itself, so IREE must not pad it.

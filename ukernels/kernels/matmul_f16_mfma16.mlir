@@ -1,11 +1,11 @@
 // RUN: iree-opt %s
 
-// C[128 x 128] += A[128 x K] * B[128 x K]^T in f16, for K a multiple of 32.
+// C[128 x 128] += A[128 x K] * B[128 x K]^T, with f16 inputs and K a multiple of 32.
 //
-// 256 threads are 2 x 2 waves of 64 lanes. Each wave owns a 64 x 64 quarter of C, as 4 x 4 blocks
-// of 16 x 16. Every step stages 32 columns of A and B in workgroup memory.
+// 256 threads are 2 x 2 waves of 64 lanes. Each wave owns 4 x 4 blocks of C, of 16 x 16 each.
+// Every step stages 32 columns of A and B in workgroup memory.
 
-// Rows are padded by 8 elements, so that neighbouring rows start in different banks.
+// Rows are padded by 16 bytes, so that neighbouring rows start in different banks.
 !staged = memref<128x40xf16, #gpu.address_space<workgroup>>
 !blocked = memref<8x16x40xf16, #gpu.address_space<workgroup>>
 
@@ -24,32 +24,38 @@ util.func private @matmul_f16_mfma16(
   %b_staged = memref.alloc() : !staged
   %a_blocks = memref.expand_shape %a_staged [[0, 1], [2]] output_shape [8, 16, 40] : !staged into !blocked
   %b_blocks = memref.expand_shape %b_staged [[0, 1], [2]] output_shape [8, 16, 40] : !staged into !blocked
-  %c_blocks = tensor.expand_shape %c [[0, 1], [2, 3]] output_shape [8, 16, 8, 16]
-      : tensor<128x128xf32> into tensor<8x16x8x16xf32>
 
-  %result = scf.forall (%thread) in (256) shared_outs(%out = %c_blocks) -> tensor<8x16x8x16xf32> {
-    // A lane works on one row of each block, and on four neighbouring elements of that row.
+  %result = scf.forall (%thread) in (256) shared_outs(%out = %c) -> tensor<128x128xf32> {
     %wave_m, %wave_n, %group, %row = affine.delinearize_index %thread into (2, 2, 4, 16)
         : index, index, index, index
     %block_m = arith.muli %wave_m, %c4 : index
     %block_n = arith.muli %wave_n, %c4 : index
-    %column = arith.muli %group, %c4 : index
+    %lane_k = arith.muli %group, %c4 : index
 
-    // Two threads copy each row of a step.
+    // Two threads copy each staged row.
     %copy_row, %copy_half = affine.delinearize_index %thread into (128, 2) : index, index
     %copy_column = arith.muli %copy_half, %c16 : index
 
-    %mine = tensor.extract_slice %out[%block_m, %row, %block_n, %column] [4, 1, 4, 4] [1, 1, 1, 1]
-        : tensor<8x16x8x16xf32> to tensor<4x1x4x4xf32>
-    %loaded = vector.transfer_read %mine[%c0, %c0, %c0, %c0], %no_sum {in_bounds = [true, true, true, true]}
-        : tensor<4x1x4x4xf32>, vector<4x1x4x4xf32>
-    %start = vector.shape_cast %loaded : vector<4x1x4x4xf32> to vector<4x4x1x4xf32>
+    // The instruction gives a lane four elements of one row of each block. Rows of A and B are
+    // staged in the order that makes those, over all its blocks, one 4 x 16 piece of C.
+    %a_wave, %a_block, %lane_row = affine.delinearize_index %copy_row into (2, 4, 16) : index, index, index
+    %a_row = affine.linearize_index disjoint [%a_wave, %lane_row, %a_block] by (2, 16, 4) : index
+    %b_wave, %b_block, %lane_group, %element = affine.delinearize_index %copy_row into (2, 4, 4, 4)
+        : index, index, index, index
+    %b_row = affine.linearize_index disjoint [%b_wave, %lane_group, %b_block, %element] by (2, 4, 4, 4) : index
+    %top = affine.linearize_index disjoint [%wave_m, %row, %c0] by (2, 16, 4) : index
+    %left = affine.linearize_index disjoint [%wave_n, %group, %c0] by (2, 4, 16) : index
+
+    %mine = tensor.extract_slice %out[%top, %left] [4, 16] [1, 1] : tensor<128x128xf32> to tensor<4x16xf32>
+    %loaded = vector.transfer_read %mine[%c0, %c0], %no_sum {in_bounds = [true, true]}
+        : tensor<4x16xf32>, vector<4x16xf32>
+    %start = vector.shape_cast %loaded : vector<4x16xf32> to vector<4x4x1x4xf32>
 
     %total = scf.for %k = %c0 to %k_size step %c32 iter_args(%sum = %start) -> vector<4x4x1x4xf32> {
       %k_copy = arith.addi %k, %copy_column : index
-      %a_next = vector.transfer_read %a[%copy_row, %k_copy], %no_input {in_bounds = [true]}
+      %a_next = vector.transfer_read %a[%a_row, %k_copy], %no_input {in_bounds = [true]}
           : tensor<128x?xf16>, vector<16xf16>
-      %b_next = vector.transfer_read %b[%copy_row, %k_copy], %no_input {in_bounds = [true]}
+      %b_next = vector.transfer_read %b[%b_row, %k_copy], %no_input {in_bounds = [true]}
           : tensor<128x?xf16>, vector<16xf16>
 
       // Every wave must be done with the last step's tiles before they are overwritten.
@@ -61,7 +67,7 @@ util.func private @matmul_f16_mfma16(
       gpu.barrier
 
       %stepped = scf.for %kk = %c0 to %c32 step %c16 iter_args(%partial = %sum) -> vector<4x4x1x4xf32> {
-        %k_lane = arith.addi %kk, %column : index
+        %k_lane = arith.addi %kk, %lane_k : index
         %lhs = vector.transfer_read %a_blocks[%block_m, %row, %k_lane], %no_input {in_bounds = [true, true, true]}
             : !blocked, vector<4x1x4xf16>
         %rhs = vector.transfer_read %b_blocks[%block_n, %row, %k_lane], %no_input {in_bounds = [true, true, true]}
@@ -77,15 +83,13 @@ util.func private @matmul_f16_mfma16(
       scf.yield %stepped : vector<4x4x1x4xf32>
     }
 
-    %finished = vector.shape_cast %total : vector<4x4x1x4xf32> to vector<4x1x4x4xf32>
-    %stored = vector.transfer_write %finished, %mine[%c0, %c0, %c0, %c0] {in_bounds = [true, true, true, true]}
-        : vector<4x1x4x4xf32>, tensor<4x1x4x4xf32>
+    %finished = vector.shape_cast %total : vector<4x4x1x4xf32> to vector<4x16xf32>
+    %stored = vector.transfer_write %finished, %mine[%c0, %c0] {in_bounds = [true, true]}
+        : vector<4x16xf32>, tensor<4x16xf32>
     scf.forall.in_parallel {
-      tensor.parallel_insert_slice %stored into %out[%block_m, %row, %block_n, %column] [4, 1, 4, 4] [1, 1, 1, 1]
-          : tensor<4x1x4x4xf32> into tensor<8x16x8x16xf32>
+      tensor.parallel_insert_slice %stored into %out[%top, %left] [4, 16] [1, 1]
+          : tensor<4x16xf32> into tensor<128x128xf32>
     }
   } {mapping = [#gpu.thread<linear_dim_0>]}
-
-  %flat = tensor.collapse_shape %result [[0, 1], [2, 3]] : tensor<8x16x8x16xf32> into tensor<128x128xf32>
-  util.return %flat : tensor<128x128xf32>
+  util.return %result : tensor<128x128xf32>
 }
