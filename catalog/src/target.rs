@@ -1,6 +1,7 @@
 //! Targets, and which of them a catalog knows.
 
 use crate::{Error, Result, nearest};
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
@@ -96,13 +97,18 @@ impl Targets {
             let products = PRODUCTS.iter().flat_map(|(_, names)| names.iter());
             let all = self.all();
             let known = all.iter().map(Target::as_str).chain(products.copied());
-            let near =
-                nearest(&name.to_ascii_lowercase(), known.chain(others.iter().map(|s| &**s)));
-            Error::Setup(format!(
-                "unknown target `{name}`; the nearest known one is `{}`\n\
-                 To add a target, declare `[target.NAME]` in ukembed.toml.",
-                near.unwrap_or_default()
-            ))
+            let known = known.chain(others.iter().map(|s| &**s));
+            Error::Setup(match suggestion(&name.to_ascii_lowercase(), known.collect()) {
+                _ if name.is_empty() => {
+                    "the target's name is empty\nName one, such as gfx942.".into()
+                }
+                near => format!(
+                    "unknown target `{name}`{}\n\
+                     To add a target, declare `[target.NAME]` in ukembed.toml.",
+                    near.map(|near| format!("; the nearest known one is `{near}`"))
+                        .unwrap_or_default()
+                ),
+            })
         })
     }
 
@@ -115,4 +121,45 @@ impl Targets {
         // As in the runtime: a declared target, its processor, and that one's generic.
         std::iter::successors(Some(target.clone()), fallback).take(3).collect()
     }
+}
+
+/// Architectures, which people write for their best-known targets.
+const ARCHITECTURES: [(&str, &str); 7] = [
+    ("cdna1", "gfx908"),
+    ("cdna2", "gfx90a"),
+    ("cdna3", "gfx942"),
+    ("cdna4", "gfx950"),
+    ("rdna2", "gfx10-3-generic"),
+    ("rdna3", "gfx11-generic"),
+    ("rdna4", "gfx12-generic"),
+];
+
+/// The one of `known` that `name` was probably meant to be, if any is near.
+fn suggestion<'a>(name: &str, known: Vec<&'a str>) -> Option<&'a str> {
+    if let Some((_, target)) = ARCHITECTURES.iter().find(|(known, _)| *known == name) {
+        return Some(target);
+    }
+    // Related chips share the start of their names.
+    let rank = |other: &str| {
+        let shared = name.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+        (strsim::osa_distance(name, other), Reverse(shared))
+    };
+    let best =
+        known.iter().map(|other| rank(other)).min().filter(|best| best.0 <= name.len() / 2)?;
+    nearest(name, known.into_iter().filter(|other| rank(other) == best))
+}
+
+#[test]
+fn suggestions_are_near_or_absent() {
+    for (name, expected) in [
+        ("cdna3", "is `gfx942`"),
+        ("gfx940", "is `gfx942`"),
+        ("rdna2", "is `gfx10-3-generic`"),
+        ("hopper", "`hopper`\n"),
+        ("", "name is empty"),
+    ] {
+        let error = Targets::default().parse(name, &["all".into()]).unwrap_err().to_string();
+        assert!(error.contains(expected), "{error}");
+    }
+    assert!(ARCHITECTURES.iter().all(|(_, target)| Target::builtin(target).is_some()));
 }
