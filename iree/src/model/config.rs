@@ -9,6 +9,8 @@ pub struct Config {
     /// Each loop's tile for one workgroup, where 0 is the whole loop.
     pub tile: Option<Vec<i64>>,
     pub reduction_tile: Vec<i64>,
+    /// The other tilings that come before operands are staged: `partial_reduction` and `serial`.
+    pub other_tiles: Vec<Vec<i64>>,
     /// The operands that IREE stages in workgroup memory.
     pub promoted: Vec<i64>,
     pub workgroup_size: Vec<i64>,
@@ -30,6 +32,10 @@ impl Config {
             at,
             tile: list(lowering, "workgroup"),
             reduction_tile: list(lowering, "reduction").unwrap_or_default(),
+            other_tiles: ["partial_reduction", "serial"]
+                .into_iter()
+                .filter_map(|key| list(lowering, key))
+                .collect(),
             promoted: list(lowering, "promote_operands").unwrap_or_default(),
             workgroup_size: list(translation, "workgroup_size").unwrap_or_default(),
             subgroup_size: translation.get("subgroup_size").and_then(Text::int),

@@ -1,6 +1,6 @@
 //! What the rules need to know of a function that may be a kernel.
 
-use super::{Intrinsic, Named};
+use super::{Info, Intrinsic, Named};
 use crate::ir::{Loc, Op, Shaped, Text, Value};
 use nanoserde::{DeBin, SerBin};
 use std::collections::{HashMap, HashSet};
@@ -10,6 +10,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 pub struct Function {
     pub name: String,
     pub at: Loc,
+    /// Whether `loc(...)` in the source has replaced the places inside it.
+    pub is_relocated: bool,
     pub parameters: Vec<String>,
     pub results: Vec<String>,
     /// Whether the contents of its last parameter can affect anything.
@@ -23,6 +25,7 @@ pub struct Function {
     pub archs: Vec<String>,
     pub declared_types: Vec<String>,
     pub layout: Option<String>,
+    pub info: Option<Info>,
     /// Equal for functions that differ only in layout, places, value names and visibility.
     pub fingerprint: u64,
 }
@@ -45,6 +48,7 @@ impl Function {
         Some(Self {
             name: op.string("sym_name")?,
             at: op.at,
+            is_relocated: false,
             parameters: strings(parameters),
             results: strings(results),
             reads_accumulator: entry.arguments.last().is_some_and(|(last, _)| is_read(&ops, *last)),
@@ -58,6 +62,7 @@ impl Function {
             archs: matched("archs").into_iter().filter_map(Text::string).collect(),
             declared_types: strings(matched("types")),
             layout: info.get("mma").map(|layout| layout.0.into()),
+            info: Info::read(info, op.at),
             fingerprint: fingerprint(&ops),
         })
     }

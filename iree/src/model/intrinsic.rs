@@ -12,7 +12,7 @@ pub struct Intrinsic {
 
 impl Intrinsic {
     /// Those that the layout attributes in `text` name.
-    pub(super) fn all_in(text: Text<'_>, at: Loc) -> Vec<Self> {
+    pub fn all_in(text: Text<'_>, at: Loc) -> Vec<Self> {
         let layouts =
             text.all("#iree_gpu.").into_iter().filter(|found| found.head().ends_with("mma_layout"));
         let name = |layout: Text<'_>| {

@@ -4,7 +4,9 @@
 
 mod config;
 mod function;
+mod info;
 mod intrinsic;
+mod matcher;
 mod pattern;
 mod pdl;
 mod space;
@@ -12,6 +14,7 @@ mod transform;
 
 pub use config::Config;
 pub use function::Function;
+pub use info::{CONSTRAINTS_KEY, Info, Layout, MATCH_KEYS};
 pub use intrinsic::Intrinsic;
 pub use pattern::*;
 pub use space::{Extent, Space};

@@ -8,6 +8,7 @@ use nanoserde::{DeBin, SerBin};
 pub const KERNEL_KEY: &str = "iree_codegen.ukernel";
 pub const FILE_KEY: &str = "rocm.builtin_name";
 pub const CONFIG_KEY: &str = "compilation_info";
+pub const RANGES_KEY: &str = "iree_codegen.specialization_ranges";
 
 pub const DESCRIPTOR: &str = "#iree_codegen.ukernel_descriptor";
 /// The op that data tiling turns a matmul into.
@@ -18,11 +19,19 @@ pub struct Pattern {
     /// A PDL pattern may have none.
     pub name: Option<String>,
     pub at: Loc,
+    /// Whether `loc(...)` in the source has replaced the places inside it.
+    pub is_relocated: bool,
     /// `None` in a tuning spec, where order decides.
     pub benefit: Option<i64>,
     /// Every op that it names.
     pub op_names: Vec<Named>,
     pub natives: Vec<Native>,
+    /// The positions at which a tuning spec asks for an operand of the root.
+    pub operand_uses: Vec<(usize, Loc)>,
+    /// Each result that it asks of an op with too few.
+    pub absent_results: Vec<(i64, Loc)>,
+    /// Its tests of a dimension of a value that is a scalar.
+    pub scalar_tests: Vec<Loc>,
 
     // What it requires of the root, which is the op that it annotates.
     pub root_name: Option<String>,
@@ -39,6 +48,26 @@ pub struct Pattern {
     pub annotations: Vec<Annotation>,
     /// Whether it replaces or erases an op, or may.
     pub changes_ops: bool,
+    /// What its `lowering_strategy` does, if the file defines that sequence.
+    pub strategy: Option<Strategy>,
+    /// The symbols that it serialises for the strategy, if it does so and all are known.
+    pub serialized: Option<Serialized>,
+}
+
+/// A named sequence that lowers the op, apart from the rest of its tuning spec.
+#[derive(Clone, Debug, Default, SerBin, DeBin)]
+pub struct Strategy {
+    /// The function that it calls with the op's operands.
+    pub kernel: Option<Named>,
+    /// Itself, and the symbols that it includes or looks up.
+    pub needs: Vec<Named>,
+}
+
+/// A `create_serialized_module`.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Serialized {
+    pub at: Loc,
+    pub symbols: Vec<String>,
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -58,6 +87,13 @@ pub struct Native {
     pub results: usize,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub enum Family {
+    Matmul,
+    Convolution,
+    Attention,
+}
+
 /// The root is a contraction with these element types and maps.
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Contraction {
@@ -65,6 +101,9 @@ pub struct Contraction {
     /// Empty when it does not say. So is `maps`.
     pub types: Vec<String>,
     pub maps: Vec<AffineMap>,
+    pub family: Family,
+    /// The element types that it states, by operand. Unlike `types`, every family has them.
+    pub elements: Vec<(usize, String)>,
 }
 
 /// An operand has this rank and element type, and these static sizes.
@@ -133,6 +172,8 @@ pub struct Annotation {
     /// Empty when it is not a constant.
     pub value: String,
     pub on_root: bool,
+    /// Whether it is certainly on another op. With neither, the op is not known.
+    pub on_other: bool,
 }
 
 /// A `ukernel_descriptor`.
@@ -161,6 +202,24 @@ impl Pattern {
         })
     }
 
+    /// The kernel that it selects: by a descriptor, or else through its lowering strategy.
+    pub fn kernel(&self) -> Option<Descriptor> {
+        self.descriptor().or_else(|| {
+            let Named { name, at } = self.strategy.as_ref()?.kernel.clone()?;
+            Some(Descriptor { at, function: name, kind: "tensor".into() })
+        })
+    }
+
+    pub fn family(&self) -> Option<Family> {
+        self.contraction.as_ref().map(|contraction| contraction.family)
+    }
+
+    /// How many operands the root has, if its operands or its maps say so.
+    pub fn arity(&self) -> Option<usize> {
+        let maps = self.contraction.as_ref().map(|contraction| contraction.maps.len());
+        self.operand_count.or(maps.filter(|count| *count > 0))
+    }
+
     /// The file that holds its kernel.
     pub fn kernel_file(&self) -> Option<Named> {
         let annotation = self.annotation(FILE_KEY)?;
@@ -186,7 +245,7 @@ impl Pattern {
 
     /// The specialisation ranges that it attaches: rows of one rule for each loop.
     pub fn ranges(&self) -> Vec<Vec<SizeRule>> {
-        let Some(annotation) = self.annotation("iree_codegen.specialization_ranges") else {
+        let Some(annotation) = self.annotation(RANGES_KEY) else {
             return Vec::new();
         };
         let rule = |(i, range): (usize, Text<'_>)| {

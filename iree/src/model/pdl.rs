@@ -1,7 +1,7 @@
 //! Reading a `pdl.pattern`.
 
 use super::pattern::*;
-use crate::ir::{AffineMap, Op, Shaped, Text, Value};
+use crate::ir::{AffineMap, Op, Shaped, Text, Value, bit_width};
 use std::collections::HashMap;
 
 pub(super) fn read(op: &Op<'_>) -> Pattern {
@@ -26,8 +26,14 @@ pub(super) fn read(op: &Op<'_>) -> Pattern {
     let annotated =
         annotated.filter_map(|op| reader.definitions.get(op.operands.first()?).copied());
     let is_matched = |op: &&Op<'_>| matched.iter().any(|other| std::ptr::eq(*other, *op));
-    if let Some(root) = annotated.rev().find(is_matched).or(matched.last().copied()) {
+    // One stray annotation does not make another op the root.
+    let annotated: Vec<_> = annotated.filter(is_matched).collect();
+    let votes = |op: &&Op<'_>| annotated.iter().filter(|other| std::ptr::eq(**other, *op)).count();
+    if let Some(root) = annotated.iter().copied().max_by_key(votes).or(matched.last().copied()) {
         reader.root(root);
+    }
+    for child in op.children() {
+        reader.result(child, op);
     }
     for op in
         matched.iter().filter(|op| !reader.understood.contains(&op.source)).collect::<Vec<_>>()
@@ -135,6 +141,57 @@ impl<'o, 'a> Reader<'o, 'a> {
         }
     }
 
+    /// Reads a `pdl.result` of a matched op.
+    fn result(&mut self, op: &Op<'a>, pattern: &Op<'a>) -> Option<()> {
+        let (index, owner) =
+            (op.int("index").filter(|_| op.name == "pdl.result")?, op.operands.first());
+        let producer = self.defined(owner, "pdl.operation")?;
+        let types = *producer.segments().get(2)?;
+        let is_range = |kind| self.defined(Some(kind), "pdl.type").is_none();
+        let count = match producer.string("opName").as_deref() {
+            Some("linalg.fill" | "arith.constant") => Some(1),
+            _ => (!types.iter().any(is_range)).then_some(types.len()),
+        };
+        if count.is_some_and(|count| index >= count as i64) {
+            self.pattern.absent_results.push((index, op.at));
+        }
+        // Where the operands are a range, the maps tell which of them the result is shaped like.
+        if owner == self.root.as_ref() && self.pattern.operand_count.is_none() && index == 0 {
+            let contraction = pattern.children().find(|other| {
+                other.string("name").as_deref() == Some("matchContraction")
+                    && other.operands.first() == owner
+                    && other.get("isNegated") != Some(Text("true"))
+            })?;
+            let maps = self.constant(contraction.operands.get(2)?)?.items()?;
+            self.operands.insert(*op.results.first()?, maps.len().checked_sub(1)?);
+        }
+        Some(())
+    }
+
+    /// Whether the pattern gives `value` a type that has no dimensions, or fills with it.
+    fn is_scalar(&self, value: &Value<'a>) -> bool {
+        let stated = || {
+            let op = self.definitions.get(value)?;
+            let kind = match op.name {
+                "pdl.operand" => op.operands.first()?,
+                "pdl.result" => {
+                    let producer = self.defined(op.operands.first(), "pdl.operation")?;
+                    let [kind] = producer.segments().get(2).copied()? else { return None };
+                    kind
+                }
+                _ => return None,
+            };
+            self.constant(kind)
+        };
+        let is_filler = |op: &&Op<'a>| {
+            op.operands.first() == Some(value)
+                && op.results.first() != self.root.as_ref()
+                && op.string("opName").as_deref() == Some("linalg.fill")
+        };
+        stated().is_some_and(|kind| kind.0 == "index" || bit_width(kind.0).is_some())
+            || self.definitions.values().any(is_filler)
+    }
+
     /// Reads a fill by a constant, and returns the value that was filled and the fill's result types.
     fn fill(&mut self, accumulator: &Value<'a>) -> Option<(Value<'a>, &'o [Value<'a>])> {
         let (fill, [[scalar, filled], [], types]) =
@@ -205,6 +262,10 @@ impl<'o, 'a> Reader<'o, 'a> {
             let dims = dims.iter().map(|dim| (*dim)?.int()).collect::<Option<_>>()?;
             Some(SizeRule { negated, ..SizeRule::new(at, operand, dims) })
         };
+        if name.starts_with("dim") && !negated && self.is_scalar(subject) {
+            self.pattern.scalar_tests.push(at);
+        }
+        let on_other = !on_root && self.defined(Some(subject), "pdl.operation").is_some();
         let pattern = &mut self.pattern;
         match (name, constants.as_slice()) {
             ("annotateOperation", [key, value]) => {
@@ -214,6 +275,7 @@ impl<'o, 'a> Reader<'o, 'a> {
                     key: (*key)?.string()?,
                     value: value.unwrap_or_default().0.into(),
                     on_root,
+                    on_other,
                 });
                 if !on_root || value.is_none() {
                     pattern.skip("an annotation that is not a constant on the matched op", at);
@@ -231,9 +293,14 @@ impl<'o, 'a> Reader<'o, 'a> {
             ("matchContraction", [types, maps])
                 if on_root && !negated && pattern.contraction.is_none() =>
             {
-                let types = (*types)?.items()?.iter().map(Text::to_string).collect();
-                pattern.contraction =
-                    Some(Contraction { at, types, maps: AffineMap::read_all((*maps)?)? });
+                let types: Vec<_> = (*types)?.items()?.iter().map(Text::to_string).collect();
+                pattern.contraction = Some(Contraction {
+                    at,
+                    elements: types.iter().cloned().enumerate().collect(),
+                    types,
+                    maps: AffineMap::read_all((*maps)?)?,
+                    family: Family::Matmul,
+                });
             }
             ("matchCastCompatibleType", [kind]) if !negated => {
                 pattern.shapes.push(ShapeRule {

@@ -1,6 +1,6 @@
 //! The shapes that a pattern matches.
 
-use super::{INNER_TILED, Pattern, SizeRule};
+use super::{INNER_TILED, Pattern, ShapeRule, SizeRule};
 use crate::ir::{Loc, Shaped};
 use std::collections::BTreeMap;
 
@@ -70,7 +70,7 @@ pub struct Space {
     /// For each operand of known rank, the extent of each dimension.
     pub operands: BTreeMap<usize, Vec<usize>>,
     pub elements: BTreeMap<usize, (String, Loc)>,
-    /// Shape rules that disagree with another rule about rank or element type, and that one's place.
+    /// Shape rules that disagree with another rule about rank, element type or size, and that one's place.
     pub conflicts: Vec<(usize, Loc)>,
 }
 
@@ -86,10 +86,9 @@ impl Space {
             }
             space.elements.extend(
                 contraction
-                    .types
+                    .elements
                     .iter()
-                    .map(|element| (element.clone(), contraction.at))
-                    .enumerate(),
+                    .map(|(operand, element)| (*operand, (element.clone(), contraction.at))),
             );
         }
         let is_data_tiled = pattern.root_name.as_deref() == Some(INNER_TILED) && space.loops == 0;
@@ -112,6 +111,16 @@ impl Space {
                 space
                     .conflicts
                     .push((i, if *element == rule.shape.element { ranked_at } else { *typed_at }));
+                continue;
+            }
+            let clashes = |other: &&ShapeRule| {
+                let mut sizes = other.shape.dims.iter().zip(&rule.shape.dims);
+                other.operand == rule.operand
+                    && other.shape.dims.len() == dims.len()
+                    && sizes.any(|(a, b)| a.is_some() && b.is_some() && a != b)
+            };
+            if let Some(other) = pattern.shapes[..i].iter().find(clashes) {
+                space.conflicts.push((i, other.at));
                 continue;
             }
             for (extent, size) in

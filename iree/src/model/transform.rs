@@ -1,7 +1,8 @@
 //! Reading a tuning spec: each matcher of a `transform.foreach_match`, with its action.
 
+use super::matcher::{self, Dims};
 use super::pattern::*;
-use crate::ir::{AffineMap, Loc, Op, Shaped, Text, Value};
+use crate::ir::{Block, Loc, Op, Shaped, Text, Value};
 use std::collections::HashMap;
 
 const SEQUENCE: &str = "transform.named_sequence";
@@ -24,13 +25,30 @@ pub(super) fn read(items: &[&Op<'_>]) -> Vec<Pattern> {
     let pattern = |(matcher, action): &(String, String)| {
         let op = sequences.get(matcher)?;
         let pattern = Pattern { name: Some(matcher.clone()), at: op.at, ..Pattern::default() };
-        let mut reader =
-            Reader { sequences: &sequences, handles: HashMap::new(), calls: 0, pattern };
+        let mut reader = Reader::new(&sequences, pattern);
         let yielded = reader.call(matcher, vec![Handle::Root]);
+        reader.is_matching = false;
         reader.call(action, yielded);
-        Some(reader.pattern)
+        let Reader { mut pattern, imported, serialized_at, .. } = reader;
+        let is_known = pattern.unmodelled.iter().all(|part| {
+            !part.name.ends_with("deserialize_module") && !part.name.starts_with("the sequence")
+        });
+        pattern.serialized =
+            serialized_at.filter(|_| is_known).map(|at| Serialized { at, symbols: imported });
+        pattern.strategy = strategy(&sequences, &pattern);
+        Some(pattern)
     };
     pairs.iter().filter_map(pattern).collect()
+}
+
+fn strategy(sequences: &HashMap<String, &Op<'_>>, pattern: &Pattern) -> Option<Strategy> {
+    let config = pattern.config()?;
+    let name = config.strategy.filter(|name| sequences.contains_key(name))?;
+    // It runs after tiling, so what it asks of the op is no condition of the pattern.
+    let mut reader = Reader::new(sequences, Pattern::default());
+    reader.uses.needs.push(Named { name: name.clone(), at: config.at });
+    reader.call(&name, vec![Handle::Root]);
+    Some(reader.uses)
 }
 
 pub(super) fn imports(items: &[&Op<'_>]) -> Vec<Named> {
@@ -44,13 +62,18 @@ pub(super) fn imports(items: &[&Op<'_>]) -> Vec<Named> {
 enum Handle<'a> {
     Root,
     Operand(usize),
+    /// All of the root's operands, in order.
+    Operands,
+    /// An op around the root.
+    Parent,
+    Symbol(Named),
     /// The op that produces an operand of the root.
     Producer(usize),
     /// The op that produces the value with which the accumulator is filled.
     FillValue,
     Constant(Text<'a>, Loc),
-    /// The sizes of some dimensions, each given as an operand and a dimension of it.
-    Sizes(Vec<(usize, usize)>),
+    /// The sizes of some loops, which without maps are not known.
+    Sizes(Option<Dims>),
     Unknown,
 }
 
@@ -59,10 +82,27 @@ struct Reader<'s, 'o, 'a> {
     handles: HashMap<Value<'a>, Handle<'a>>,
     /// Bounds both the depth and the fan-out of `transform.include`.
     calls: usize,
+    is_matching: bool,
     pattern: Pattern,
+    imported: Vec<String>,
+    serialized_at: Option<Loc>,
+    uses: Strategy,
 }
 
-impl<'a> Reader<'_, '_, 'a> {
+impl<'s, 'o, 'a> Reader<'s, 'o, 'a> {
+    fn new(sequences: &'s HashMap<String, &'o Op<'a>>, pattern: Pattern) -> Self {
+        Self {
+            sequences,
+            handles: HashMap::new(),
+            calls: 0,
+            is_matching: true,
+            pattern,
+            imported: Vec::new(),
+            serialized_at: None,
+            uses: Strategy::default(),
+        }
+    }
+
     fn call(&mut self, name: &str, arguments: Vec<Handle<'a>>) -> Vec<Handle<'a>> {
         self.calls += 1;
         let block =
@@ -71,6 +111,10 @@ impl<'a> Reader<'_, '_, 'a> {
             self.pattern.skip(format!("the sequence @{name}"), self.pattern.at);
             return Vec::new();
         };
+        self.run(block, arguments)
+    }
+
+    fn run(&mut self, block: &Block<'a>, arguments: Vec<Handle<'a>>) -> Vec<Handle<'a>> {
         self.handles.extend(block.arguments.iter().map(|(value, _)| *value).zip(arguments));
         for op in &block.ops {
             let inputs: Vec<_> = op
@@ -85,6 +129,7 @@ impl<'a> Reader<'_, '_, 'a> {
                 self.pattern.skip(op.name, op.at);
                 Vec::new()
             });
+            let outputs = outputs.into_iter().chain(std::iter::repeat(Handle::Unknown));
             self.handles.extend(op.results.iter().copied().zip(outputs));
         }
         Vec::new()
@@ -99,14 +144,42 @@ impl<'a> Reader<'_, '_, 'a> {
         };
         let size = || Some(SizeRule::new(at, operand, vec![op.int("dim")?]));
         match (op.name.strip_prefix("transform.")?, inputs.as_slice()) {
-            ("include", _) => return Some(self.call(&op.string("target")?, inputs)),
+            ("include", _) => {
+                let name = op.string("target")?;
+                self.uses.needs.push(Named { name: name.clone(), at });
+                return Some(self.call(&name, inputs));
+            }
+            ("util.create_serialized_module", _) => {
+                self.serialized_at = Some(at);
+                self.run(op.blocks().next()?, vec![Handle::Unknown]);
+            }
+            ("util.import_symbol", _) => self.imported.push(op.string("symbol")?),
+            ("util.lookup_nearest_symbol_from_self", _) => {
+                let symbol = Named { name: op.string("symbol")?, at };
+                self.uses.needs.push(symbol.clone());
+                return Some(vec![Handle::Symbol(symbol)]);
+            }
+            ("util.cast_and_call", [_, Handle::Operands, .., Handle::Symbol(function)]) => {
+                self.uses.kernel = Some(function.clone());
+                return None;
+            }
+            ("get_parent_op", [Handle::Root]) if !self.is_matching => {
+                return Some(vec![Handle::Parent]);
+            }
             ("param.constant", _) => return Some(vec![Handle::Constant(op.get("value")?, at)]),
             ("get_operand", [Handle::Root]) if op.get("is_inverted").is_none() => {
+                if op.get("is_all").is_some() {
+                    return Some(vec![Handle::Operands]);
+                }
                 let [position] = op.get("raw_position_list")?.ints()?[..] else { return None };
-                return Some(vec![Handle::Operand(position.try_into().ok()?)]);
+                let position = position.try_into().ok()?;
+                pattern.operand_uses.push((position, at));
+                return Some(vec![Handle::Operand(position)]);
             }
             ("get_producer_of_operand", [Handle::Root]) => {
-                return Some(vec![Handle::Producer(op.int("operand_number")?.try_into().ok()?)]);
+                let position = op.int("operand_number")?.try_into().ok()?;
+                pattern.operand_uses.push((position, at));
+                return Some(vec![Handle::Producer(position)]);
             }
             ("get_producer_of_operand", [Handle::Producer(2)])
                 if op.int("operand_number") == Some(0) =>
@@ -132,18 +205,21 @@ impl<'a> Reader<'_, '_, 'a> {
                     _ => return None,
                 }
             }
-            ("iree.match.has_no_lowering_config", _) => {}
-            ("iree.match.contraction", [Handle::Root]) => return contraction(op, pattern),
-            // Convolutions and attention: their maps give the operands' ranks.
+            ("iree.match.has_no_lowering_config" | "print", _) => {}
             (name, [Handle::Root])
-                if name.starts_with("iree.match.") && pattern.contraction.is_none() =>
+                if ["contraction", "convolution", "attention"]
+                    .iter()
+                    .any(|kind| name.ends_with(kind)) =>
             {
-                pattern.contraction = Some(Contraction {
-                    at,
-                    types: Vec::new(),
-                    maps: AffineMap::read_all(op.get("indexing_maps")?)?,
-                });
-                return None;
+                let root = matcher::read(op)?;
+                let sizes = match matcher::results(&root) {
+                    Some(groups) => groups.into_iter().map(Some).collect(),
+                    None => vec![None; 6],
+                };
+                pattern.operand_count =
+                    Some(if root.family == Family::Attention { root.maps.len() } else { 3 });
+                pattern.contraction = Some(root);
+                return Some(sizes.into_iter().map(Handle::Sizes).collect());
             }
             ("iree.match.cast_compatible_type", _) => {
                 pattern.shapes.push(ShapeRule {
@@ -166,6 +242,16 @@ impl<'a> Reader<'_, '_, 'a> {
             }
             ("iree.match.dims_equal", [Handle::Sizes(dims)]) => {
                 let expected = op.get("expected_values")?.ints()?;
+                // The least number is how MLIR writes a dynamic size.
+                (!expected.contains(&i64::MIN)).then_some(())?;
+                let Some(dims) = dims else {
+                    let impossible = expected.iter().filter(|size| **size < 1 && **size != -1);
+                    pattern.sizes.extend(impossible.map(|size| SizeRule {
+                        max: Some(*size),
+                        ..SizeRule::new(at, None, Vec::new())
+                    }));
+                    return None;
+                };
                 // A size for a dimension that the op lacks is put out of range, which it is.
                 let places = (0..expected.len().max(dims.len()))
                     .map(|i| dims.get(i).filter(|_| i < expected.len()));
@@ -191,36 +277,19 @@ impl<'a> Reader<'_, '_, 'a> {
                     key: op.string("name")?,
                     value: value.into(),
                     on_root,
+                    on_other: matches!(
+                        subject,
+                        Handle::Producer(_) | Handle::FillValue | Handle::Parent
+                    ),
                 });
             }
+            // The op has matched by now, and these change nothing.
+            (name, _)
+                if !self.is_matching
+                    && (name.contains("match.")
+                        || name.split('.').any(|word| word.starts_with("get_"))) => {}
             _ => return None,
         }
         Some(Vec::new())
     }
-}
-
-/// Its results are the sizes of the batch, M, N and K dimensions.
-fn contraction<'a>(op: &Op<'a>, pattern: &mut Pattern) -> Option<Vec<Handle<'a>>> {
-    let types =
-        ["lhs_type", "rhs_type", "output_type"].iter().map(|key| Some(op.get(key)?.0.into()));
-    let maps = op.get("indexing_maps").and_then(AffineMap::read_all).unwrap_or_default();
-    pattern.operand_count = Some(3);
-    pattern.contraction =
-        Some(Contraction { at: op.at, types: types.collect::<Option<_>>()?, maps: maps.clone() });
-    let Ok(maps) = <[AffineMap; 3]>::try_from(maps) else { return Some(Vec::new()) };
-    let sizes = |wanted: [bool; 3]| {
-        let found = (0..maps[0].loops).filter_map(|index| {
-            let dims = maps
-                .each_ref()
-                .map(|map| map.results.iter().position(|result| *result == Some(index)));
-            (dims.map(|dim| dim.is_some()) == wanted)
-                .then(|| (0..3).find_map(|operand| Some((operand, dims[operand]?))))?
-        });
-        Handle::Sizes(found.collect())
-    };
-    Some(
-        [[true, true, true], [true, false, true], [false, true, true], [true, true, false]]
-            .map(sizes)
-            .into(),
-    )
 }
