@@ -5,6 +5,29 @@ use crate::support::*;
 
 const OTHER_KERNEL: &str = "k/other.mlir";
 const OTHER_PATTERN: &str = "k/gfx942/more.mlir";
+const STRATEGY: &str = "k/gfx942/strategy.mlir";
+const LAYERS: &str = "k/gfx942/layers.mlir";
+const TILED: &str = "k/gfx942/tiled.mlir";
+const WITH_STRATEGY: Edit = Copy("extra/strategy.mlir", STRATEGY);
+const WITH_LAYERS: Edit = Copy("extra/layers.mlir", LAYERS);
+const WITH_TILED: Edit = Copy("extra/tiled.mlir", TILED);
+const WITH_DESCRIPTOR: Edit = Sub(
+    STRATEGY,
+    "// The end of the action.",
+    r#"%kernel = transform.param.constant #iree_codegen.ukernel_descriptor<"product", tensor> -> !transform.any_param
+    transform.annotate %op "iree_codegen.ukernel" = %kernel : !transform.any_op, !transform.any_param"#,
+);
+const TEST_RESULT: Edit = Sub(
+    RANGES,
+    "  %key =",
+    r#"  %result = pdl.result 0 of %op
+  %dim = pdl.attribute = 0
+  %two = pdl.attribute = 2
+  pdl.apply_native_constraint "dimIsMultipleOf"(%result, %dim, %two : !pdl.value, !pdl.attribute, !pdl.attribute)
+  %key ="#,
+);
+const ALLOW_PARTIAL: Edit =
+    Sub(PATTERN, "pdl.pattern", "// ukembed: allow(partial-tile)\npdl.pattern");
 const M_TEST: &str = "pdl.apply_native_constraint \"dimIsMultipleOf\"(%a, %rows";
 const NO_M_TEST: Edit =
     Sub(PATTERN, M_TEST, "// pdl.apply_native_constraint \"dimIsMultipleOf\"(%a, %rows");
@@ -132,6 +155,75 @@ fn cases() -> Vec<(&'static str, Vec<Edit>)> {
         ("unknown-allow", vec![Sub(PATTERN, "pdl.pattern", "// ukembed: allow(partial-tiles)\npdl.pattern")]),
         ("unknown-allow", vec![Sub(PATTERN, "pdl.pattern", "// ukembed: allow\npdl.pattern")]),
         ("subgroup-size element-type", vec![Sub(SPEC, "= 64>", "= 16>"), Sub(PATTERN, "f16, f32]", "f16, f16]")]),
+
+        // A kernel that a lowering strategy calls.
+        ("", vec![WITH_STRATEGY]),
+        ("", vec![WITH_STRATEGY, WITH_DESCRIPTOR]),
+        ("ignored-accumulator", vec![WITH_STRATEGY, Sub(STRATEGY, "transform.include", "//")]),
+        ("ignored-accumulator", vec![WITH_STRATEGY, WITH_DESCRIPTOR, Sub(STRATEGY, "0.0 : f32", "2.0 : f32")]),
+        ("tile-size", vec![WITH_STRATEGY, Sub(STRATEGY, "[8, 8, 0]", "[4, 8, 0]")]),
+        ("partial-tile", vec![WITH_STRATEGY, Sub(STRATEGY, "[40]", "[44]")]),
+        ("element-type", vec![WITH_STRATEGY, Sub(STRATEGY, "rhs_type = f32", "rhs_type = f16")]),
+        ("workgroup-memory", vec![WITH_STRATEGY, Sub(STRATEGY, "%none =", "%m = memref.alloc() : memref<65537xi8, 3>\n    %none =")]),
+        ("missing-function", vec![WITH_STRATEGY, Sub(STRATEGY, "transform.util.import_symbol @product", "//")]),
+        ("missing-function", vec![WITH_STRATEGY, Sub(STRATEGY, "transform.util.import_symbol @inline", "//")]),
+
+        // Attention and convolution.
+        ("", vec![WITH_LAYERS]),
+        ("contradiction", vec![WITH_LAYERS, Sub(LAYERS, "?xf16>", "?xbf16>")]),
+        ("contradiction", vec![WITH_LAYERS, Sub(LAYERS, "key_type = f16", "key_type = bf16")]),
+        ("contradiction", vec![WITH_LAYERS, Sub(LAYERS, "?xi8>", "?xi16>")]),
+        ("element-type", vec![WITH_LAYERS, Sub(LAYERS, "value_type = f16", "value_type = bf16")]),
+        ("element-type", vec![WITH_LAYERS, Sub(LAYERS, "F32_16x16x16_F16", "I32_16x16x32_I8")]),
+        ("dimension-range dimension-range", vec![WITH_LAYERS, Sub(LAYERS, "%op[1]", "%op[5]")]),
+        ("dimension-range", vec![WITH_LAYERS, Sub(LAYERS, "[80]", "[80, 2]")]),
+        ("empty-bounds", vec![WITH_LAYERS, Sub(LAYERS, "[96]", "[80]")]),
+        ("empty-bounds", vec![WITH_LAYERS, Sub(LAYERS, "%filter, [3]", "%filter, [5]")]),
+        ("workgroup-memory", vec![WITH_LAYERS, Sub(LAYERS, "0, 32, 0]", "0, 512, 0]")]),
+        ("", vec![WITH_LAYERS, Sub(LAYERS, "0, 32, 0]", "0, 512, 0]"), Sub(LAYERS, "<?x?x?xf16>", "<?x64x?xf16>")]),
+
+        // `ukernel_info`.
+        ("", vec![WITH_TILED]),
+        ("zero-divisor", vec![WITH_TILED, Sub(TILED, "= 48", "= 0")]),
+        ("dimension-range", vec![WITH_TILED, Sub(TILED, "index = 1", "index = 3")]),
+        ("dimension-range", vec![WITH_TILED, Sub(TILED, "index = 1,", "")]),
+        ("empty-bounds", vec![WITH_TILED, Sub(TILED, "= 200", "= 143")]),
+        ("element-type", vec![WITH_TILED, Sub(TILED, "_F16", "_BF16")]),
+        ("tile-size", vec![WITH_TILED, Sub(TILED, "subgroups_n = 3", "subgroups_n = 2")]),
+        ("archs", vec![WITH_TILED, Sub(TILED, "[\"gfx942\"]", "[]")]),
+        ("archs", vec![WITH_TILED, Sub(TILED, "[\"gfx942\"]", "\"gfx942\"")]),
+        ("archs", vec![WITH_TILED, Sub(TILED, "\"gfx942\"", "942")]),
+        ("archs", vec![WITH_TILED, Sub(TILED, "gfx942", "gfx9-4-generic")]),
+        ("incomplete-annotation", vec![WITH_TILED, Sub(TILED, "types =", "type =")]),
+        ("incomplete-annotation", vec![WITH_TILED, Sub(TILED, "types = [f16, f16, f32],", "")]),
+        ("incomplete-annotation", vec![WITH_TILED, Sub(TILED, "constraints = [", "constraints = [48,")]),
+
+        // Things that are not there, or are in the wrong place.
+        ("dimension-range", vec![REQUIRE_ZERO, Sub(PATTERN, "0 of %fill", "1 of %fill")]),
+        ("dimension-range", vec![REQUIRE_ZERO, Sub(PATTERN, "(%a, %columns", "(%scalar, %columns")]),
+        ("", vec![TEST_RESULT]),
+        ("dimension-range", vec![TEST_RESULT, Sub(RANGES, "%dim = pdl.attribute = 0", "%dim = pdl.attribute = 1")]),
+        ("dimension-range", vec![Sub(SPEC, "promote_operands = [0, 1]", "promote_operands = [0, 3]")]),
+        ("contradiction", vec![Sub(RANGES, "pdl.operation (", "pdl.operation \"linalg.fill\" (")]),
+        ("contradiction", vec![Sub(PATTERN, "pdl.operation (", "pdl.operation \"linalg.fill\" (")]),
+        ("", vec![Sub(RANGES, "pdl.operation (", "pdl.operation \"linalg.matvec\" (")]),
+        ("incomplete-annotation", vec![REQUIRE_ZERO, Sub(PATTERN, "(%matmul, %launch_key", "(%fill, %launch_key")]),
+        ("incomplete-annotation", vec![Sub(RANGES, "specialization", "specialisation")]),
+        ("incomplete-annotation", vec![Sub(RANGES, "#util<int", "\"large\" //")]),
+        ("element-type", vec![Sub(SPEC, "output_type = f32", "output_type = i32")]),
+        ("", vec![Sub(SPEC, "output_type = f32", "output_type = f16")]),
+        ("empty-bounds", vec![Sub(SPEC, "f32,\n        indexing_maps", "f32 //"), Sub(SPEC, "[512]", "[0]")]),
+
+        // One fault, one finding.
+        ("signature", vec![WITH_STRATEGY, Sub(STRATEGY, "%c: tensor<8x8", "%c: tensor<8x4")]),
+        ("tile-size", vec![Sub(PATTERN, "(n, k)>", "(k, n)>")]),
+        ("contradiction", vec![Sub(SPEC, "tensor<?x?xf16>", "tensor<4096x32xf16> : !transform.any_value\n    transform.iree.match.cast_compatible_type %a = tensor<8192x64xf16>")]),
+
+        // Places that the source gives its ops.
+        ("partial-tile", vec![NO_M_TEST, Sub(PATTERN, "\n}", "\n} loc(unknown)"), Sub(PATTERN, "= 64>>", "= 64>> loc(\"make.py\":9:1)")]),
+        ("", vec![NO_M_TEST, ALLOW_PARTIAL, Sub(PATTERN, "\n}", "\n} loc(unknown)")]),
+        ("", vec![NO_M_TEST, ALLOW_PARTIAL, Sub(PATTERN, " @select_matmul_f16", ""), Sub(PATTERN, "\n}", "\n} loc(\"<stdin>\":1:1)")]),
+        ("", vec![WITH_TILED, Sub(TILED, "\n}", "\n} loc(\"make.py\":9:1)")]),
     ]
 }
 
@@ -145,6 +237,12 @@ fn each_change_gets_just_its_findings() {
             .arg("-R")
             .arg(repository().join("cli/tests/fixtures/tuning/gfx942"))
             .arg("k")
+            .run()
+            .passes();
+        p.command("cp")
+            .arg("-R")
+            .arg(repository().join("cli/tests/fixtures/extra"))
+            .arg(".")
             .run()
             .passes();
         p.edit(&edits);
@@ -168,6 +266,22 @@ fn each_change_gets_just_its_findings() {
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     assert_snapshot("rules.txt", &snapshot);
+}
+
+#[test]
+fn patterns_that_miss_one_file_share_an_error() {
+    let p = Project::starter(&[Move(KERNEL, "elsewhere.mlir")]);
+    let first = p.read(PATTERN);
+    p.write(PATTERN, first.clone() + &first.replace("@select_matmul_f16", "@second"));
+    p.run("verify k").fails_once(1, "error[missing-file]").says("@second names it too");
+
+    // Accepting it for one pattern does not accept it for the other.
+    p.edit(&[Sub(
+        PATTERN,
+        "pdl.pattern @select",
+        "// ukembed: allow(missing-file)\npdl.pattern @select",
+    )]);
+    p.run("verify k").fails_once(1, "error[missing-file]").says("in @second");
 }
 
 #[test]

@@ -120,7 +120,7 @@ impl<'a> Launch<'_, 'a> {
             Self::Pattern(site) => site.finding(severity, rule, at, message),
             Self::Pair(site, kernel) => {
                 let selected =
-                    site.pattern.descriptor().map_or(site.pattern.at, |descriptor| descriptor.at);
+                    site.pattern.kernel().map_or(site.pattern.at, |descriptor| descriptor.at);
                 kernel.against(
                     site.finding(severity, rule, selected, message),
                     at,

@@ -19,6 +19,16 @@ pub(super) fn link(program: &mut Program<'_>) {
         }
     }
     for site in &mut program.sites {
+        // A lowering strategy finds its kernel in its own file, whatever other files define.
+        let called = site.pattern.strategy.as_ref().and_then(|strategy| strategy.kernel.as_ref());
+        let selected = site.pattern.kernel().map(|kernel| kernel.function);
+        if let Some(called) = called.filter(|called| selected.as_ref() == Some(&called.name)) {
+            let function = program.modules[&site.id].function(&called.name);
+            let (id, source, views) = (site.id, site.source, site.views.clone());
+            site.kernel_files.extend(views.iter().map(|view| (*view, vec![id])));
+            site.kernels.extend(function.map(|function| Kernel { id, source, function, views }));
+            continue;
+        }
         let descriptor =
             site.pattern.descriptor().filter(|descriptor| descriptor.kind != "bitcode");
         let named = match (site.pattern.kernel_file(), &descriptor) {

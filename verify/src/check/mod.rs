@@ -3,6 +3,7 @@
 mod launch;
 mod link;
 mod oracle;
+mod places;
 mod program;
 mod rules;
 
@@ -32,10 +33,10 @@ pub(crate) fn modules(
         .note(why)
     };
     kept.filter_map(|(id, bytes)| {
-        Some((
-            id,
-            Module::from_bytes(&bytes).map_err(|why| findings.push(unreadable(id, why))).ok()?,
-        ))
+        let mut module =
+            Module::from_bytes(&bytes).map_err(|why| findings.push(unreadable(id, why))).ok()?;
+        places::restore(&mut module, &selection.catalog.files[id].source.text());
+        Some((id, module))
     })
     .collect()
 }
@@ -53,16 +54,19 @@ pub(crate) fn check<'a>(
     let is_fault = |finding: &Diagnostic| finding.is_error() && !allowances.covers(finding);
     // What a broken condition was meant to require is unknown, so later rules do not miss it.
     for stage in [rules::WELL_FORMED, rules::AGREEMENT] {
+        let mut all = Vec::new();
         for i in 0..program.sites.len() {
             let found: Vec<_> =
                 stage.iter().flat_map(|(_, rule)| rule(&program.sites[i], &program)).collect();
             program.sites[i].is_faulty |= found.iter().any(is_fault);
-            findings.extend(found);
+            all.extend(found);
         }
+        findings.extend(rules::merge_missing_files(all, is_fault));
     }
     let found: Vec<_> = rules::CATALOG
         .iter()
         .flat_map(|(_, rule)| rule(&program))
+        .chain(rules::check_kernel_info(&program))
         .chain(launch::unchecked(&program))
         .collect();
     let anchors = found

@@ -10,7 +10,7 @@ use ukembed_catalog::{
     lexemes,
 };
 use ukembed_iree::ir::Loc;
-use ukembed_iree::model::{Config, Function, Module, Named, Pattern, Space};
+use ukembed_iree::model::{Config, Family, Function, Module, Named, Pattern, Space};
 
 pub(crate) struct Program<'a> {
     pub selection: &'a Selection<'a>,
@@ -32,7 +32,7 @@ pub(crate) struct Site<'a> {
     pub views: Vec<&'a View>,
     /// For each view, the files that its annotation can mean there.
     pub kernel_files: Vec<(&'a View, Vec<FileId>)>,
-    /// What its descriptor leads to. Different devices may get different functions.
+    /// What its descriptor or its strategy leads to. Different devices may get different functions.
     pub kernels: Vec<Kernel<'a>>,
     /// Whether an error has been reported against it.
     pub is_faulty: bool,
@@ -130,7 +130,18 @@ fn about(finding: Diagnostic, subject: Option<&str>, anchor: Place, views: &[&Vi
 
 impl Site<'_> {
     pub(crate) fn place(&self, at: Loc) -> Place {
+        let at = if at.line == 0 || self.pattern.is_relocated { self.pattern.at } else { at };
         Place::new(self.source, at.line, at.column)
+    }
+
+    /// An operand of the matched op, in words.
+    pub(super) fn operand_name(&self, position: usize) -> String {
+        let is_attention = self.pattern.family() == Some(Family::Attention);
+        if Some(position + 1) == self.pattern.arity() && !is_attention {
+            "the accumulator".into()
+        } else {
+            format!("operand {position}")
+        }
     }
 
     /// Its name, for a message about something else.
@@ -191,6 +202,7 @@ impl Site<'_> {
 
 impl Kernel<'_> {
     pub(crate) fn place(&self, at: Loc) -> Place {
+        let at = if at.line == 0 || self.function.is_relocated { self.function.at } else { at };
         Place::new(self.source, at.line, at.column)
     }
 

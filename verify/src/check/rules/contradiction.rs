@@ -5,7 +5,7 @@ use ukembed_iree::ir::Text;
 
 pub(super) const ID: &str = "contradiction";
 
-pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
+pub(super) fn check(site: &Site<'_>, program: &Program<'_>) -> Vec<Diagnostic> {
     let pattern = site.pattern;
     let mut faults = Vec::new();
     let mut report = |at, message: String, other: Option<_>| {
@@ -21,11 +21,7 @@ pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
         let rule = &pattern.shapes[*index];
         report(
             rule.at,
-            format!(
-                "{} cannot be a {}",
-                operand_name(rule.operand, pattern.operand_count),
-                rule.shape
-            ),
+            format!("{} cannot be a {}", site.operand_name(rule.operand), rule.shape),
             Some(*other),
         );
     }
@@ -57,6 +53,15 @@ pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
             report(at, "its indexing maps have different numbers of loops".into(), None);
         }
     }
+    // A name that is no op at all has its own error.
+    let name =
+        pattern.root_name.as_ref().filter(|name| program.oracle.ops.get(*name) == Some(&true));
+    if let Some((name, root)) = name.zip(pattern.contraction.as_ref()) {
+        let named = pattern.op_names.iter().rfind(|named| named.name == *name);
+        if let Some(kind) = excluded(name, root.family) {
+            report(root.at, format!("`{name}` is never {kind}"), named.map(|named| named.at));
+        }
+    }
     let tests = || pattern.attribute_tests.iter().filter(|test| test.on_root);
     for absent in tests().filter(|test| !test.present) {
         if let Some(present) = tests().find(|test| test.present && test.key == absent.key) {
@@ -80,4 +85,32 @@ pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
         }
     }
     faults
+}
+
+/// The family in words, if no op called `name` belongs to it.
+fn excluded(name: &str, family: Family) -> Option<&'static str> {
+    const NEITHER: [&str; 14] = [
+        "add",
+        "broadcast",
+        "copy",
+        "div",
+        "elementwise",
+        "exp",
+        "fill",
+        "map",
+        "mul",
+        "pack",
+        "softmax",
+        "sub",
+        "transpose",
+        "unpack",
+    ];
+    let linalg = name.strip_prefix("linalg.").filter(|name| !NEITHER.contains(name));
+    let lacks = |words: &[&str]| linalg.is_some_and(|name| !words.iter().any(|w| name.contains(w)));
+    let (may_be, kind) = match family {
+        Family::Matmul => (lacks(&["conv_", "pooling_"]), "a contraction"),
+        Family::Convolution => (linalg.is_some(), "a convolution"),
+        Family::Attention => (name.ends_with("attention"), "attention"),
+    };
+    (!may_be).then_some(kind)
 }

@@ -14,13 +14,11 @@ pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
                 fault.help("dimensions count from 0; `dims_equal` takes one size for each")
             });
         };
-        let name = operand_name(operand, pattern.operand_count);
-        if let Some(count) = pattern.operand_count.filter(|count| operand >= *count) {
-            return Some(
-                site.error(ID, rule.at, format!("there is no {name}"))
-                    .help(format!("the op has {count}, counted from 0")),
-            );
+        // The request for such an operand is the fault.
+        if pattern.operand_count.is_some_and(|count| operand >= count) {
+            return None;
         }
+        let name = site.operand_name(operand);
         // Where the pattern does not fix the rank, its kernel does.
         let of_kernel = || {
             site.kernels
@@ -51,5 +49,36 @@ pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
                 .help("IREE would ignore the ranges past the last loop"),
         )
     });
-    pattern.sizes.iter().filter_map(of_operand).chain(of_ranges).collect()
+    let of_scalars = pattern.scalar_tests.iter().map(|at| {
+        site.error(ID, *at, "this tests a dimension of a scalar")
+            .help("test one of the op's tensors")
+    });
+    let of_sizes = pattern.sizes.iter().filter(|rule| !pattern.scalar_tests.contains(&rule.at));
+    absent(site)
+        .into_iter()
+        .chain(of_sizes.filter_map(of_operand))
+        .chain(of_scalars)
+        .chain(of_ranges)
+        .collect()
+}
+
+/// The operands and results that the pattern asks for, and that are not there.
+fn absent(site: &Site<'_>) -> Vec<Diagnostic> {
+    let pattern = site.pattern;
+    let results = pattern.absent_results.iter().map(|(index, at)| {
+        site.error(ID, *at, format!("that op has no result {index}")).help("results count from 0")
+    });
+    let mut faults: Vec<_> = results.collect();
+    let Some(count) = pattern.arity() else { return faults };
+    let used = pattern.operand_uses.iter().map(|(position, at)| (*position as i64, *at, ""));
+    let promoted = site.config.iter().flat_map(|config| {
+        config.promoted.iter().map(|position| (*position, config.at, " to promote"))
+    });
+    for (position, at, purpose) in used.chain(promoted) {
+        if !(0..count as i64).contains(&position) {
+            let fault = site.error(ID, at, format!("there is no operand {position}{purpose}"));
+            faults.push(fault.help(format!("the op has {count}, counted from 0")));
+        }
+    }
+    faults
 }

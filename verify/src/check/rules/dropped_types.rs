@@ -12,10 +12,7 @@ pub(super) fn check(program: &Program<'_>) -> Vec<Diagnostic> {
     for site in program.sites.iter().filter(|site| !site.space.elements.is_empty()) {
         let types = format!("[{}]", join(site.space.elements.values().map(|(element, _)| element)));
         // A specialisation pattern is no substitute for one that selects a kernel.
-        served
-            .entry(site.id)
-            .or_default()
-            .push(((types, site.pattern.descriptor().is_some()), site));
+        served.entry(site.id).or_default().push(((types, site.pattern.kernel().is_some()), site));
     }
     let mut findings = Vec::new();
     for view in program.views() {

@@ -2,14 +2,24 @@
 
 use super::*;
 use ukembed_iree::ir::Loc;
-use ukembed_iree::model::{Extent, SizeRule};
+use ukembed_iree::model::{Extent, Native, SizeRule};
 
 pub(super) const ID: &str = "empty-bounds";
 
 pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
     let (pattern, space) = (site.pattern, &site.space);
-    let mut extents = space.extents.clone();
-    extents.extend(pattern.ranges().iter().flatten().map(Extent::of));
+    let mut extents: Vec<(String, Extent)> = Vec::new();
+    for (index, extent) in space.extents.iter().enumerate() {
+        // Two types that disagree on several sizes are one fault.
+        let is_known = |(_, other): &(_, Extent)| other.sources == extent.sources;
+        if extent.smallest().is_none() && !extents.iter().any(is_known) {
+            extents.push((extent_name(site, index), extent.clone()));
+        }
+    }
+    for row in pattern.ranges() {
+        let named = |(i, rule)| (format!("loop {i}"), Extent::of(rule));
+        extents.extend(row.iter().enumerate().map(named));
+    }
     // The rules that the space does not hold: on products, and on operands of unknown rank.
     let is_loose = |rule: &&SizeRule| {
         !rule.negated && space.extents_of(pattern, rule).is_none_or(|found| found.len() > 1)
@@ -24,14 +34,15 @@ pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
                 .iter()
                 .filter(is_same)
                 .fold(Extent::of(rule), |all, other| all.meet(&Extent::of(other)));
-            extents
-                .push(product(site, rule).map_or(extent.clone(), |factors| extent.meet(&factors)));
+            let extent =
+                product(site, rule).map_or(extent.clone(), |factors| extent.meet(&factors));
+            extents.push((rule_name(site, rule), extent));
         }
     }
     let mut faults: Vec<_> = extents
         .iter()
-        .filter(|extent| extent.smallest().is_none())
-        .map(|extent| fault(site, extent))
+        .filter(|(_, extent)| extent.smallest().is_none())
+        .map(|(name, extent)| fault(site, name, extent))
         .collect();
     for rule in pattern.sizes.iter().filter(|rule| rule.negated) {
         let Some([index]) =
@@ -72,23 +83,55 @@ fn product(site: &Site<'_>, rule: &SizeRule) -> Option<Extent> {
     })
 }
 
-fn fault(site: &Site<'_>, extent: &Extent) -> Diagnostic {
+/// What a rule tests, in words.
+fn rule_name(site: &Site<'_>, rule: &SizeRule) -> String {
+    let value = rule.operand.map_or("this value".into(), |operand| site.operand_name(operand));
+    match rule.dims[..] {
+        [dim] => format!("dimension {dim} of {value}"),
+        [a, b] => format!("the product of dimensions {a} and {b} of {value}"),
+        _ => "this loop".into(),
+    }
+}
+
+/// An extent in words: as the last test of it has it, or else by the first operand that has it.
+fn extent_name(site: &Site<'_>, index: usize) -> String {
+    let (pattern, space) = (site.pattern, &site.space);
+    let tests =
+        |rule: &&SizeRule| !rule.negated && space.extents_of(pattern, rule) == Some(vec![index]);
+    let first = || {
+        space.operands.iter().find_map(|(operand, extents)| {
+            let dim = extents.iter().position(|extent| *extent == index)?;
+            Some(format!("dimension {dim} of {}", site.operand_name(*operand)))
+        })
+    };
+    let tested = pattern.sizes.iter().rfind(tests).map(|rule| rule_name(site, rule));
+    tested.or_else(first).unwrap_or(format!("loop {index}"))
+}
+
+/// Says that `name` can have no size.
+pub(super) fn message(name: &str, extent: &Extent) -> String {
     let multiple = if extent.multiple > 1 {
         format!("a multiple of {}, ", extent.multiple)
     } else {
         String::new()
     };
-    let message = format!(
-        "no size is {multiple}at least {} and at most {}",
-        extent.min,
-        extent.max.unwrap_or(i64::MAX)
-    );
+    let (min, max) = (extent.min, extent.max.unwrap_or(i64::MAX));
+    format!("no size of {name} is {multiple}at least {min} and at most {max}")
+}
+
+fn fault(site: &Site<'_>, name: &str, extent: &Extent) -> Diagnostic {
     let (last, others) = extent
         .sources
         .split_last()
         .map_or((Loc::default(), &[][..]), |(last, others)| (*last, others));
-    let fault =
-        site.error(ID, last, message).help("the lower bound comes first, and `{}` is no bound");
+    let is_bound =
+        |native: &Native| native.name.ends_with("IsBound") && extent.sources.contains(&native.at);
+    let help = if site.pattern.natives.iter().any(is_bound) {
+        "the lower bound comes first, and `{}` is no bound"
+    } else {
+        "the pattern can never match; widen or drop a condition"
+    };
+    let fault = site.error(ID, last, message(name, extent)).help(help);
     others
         .iter()
         .fold(fault, |fault, at| fault.related(site.place(*at), "this constrains the same size"))

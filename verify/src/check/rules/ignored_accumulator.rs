@@ -6,7 +6,7 @@ pub(super) const ID: &str = "ignored-accumulator";
 
 pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
     let pattern = site.pattern;
-    let Some(descriptor) = pattern.descriptor().filter(|_| !pattern.requires_zero()) else {
+    let Some(descriptor) = pattern.kernel().filter(|_| !pattern.requires_zero()) else {
         return Vec::new();
     };
     let names = |op: &str| pattern.op_names.iter().any(|named| named.name == op);
@@ -32,7 +32,7 @@ pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
     };
     // Only a matmul's last operand is added to. Another op's may be no more than room for the result.
     let is_wrong = |kernel: &&Kernel<'_>| {
-        let accumulates = pattern.contraction.is_some()
+        let accumulates = pattern.family().is_some_and(|family| family != Family::Attention)
             || pattern.root_name.as_ref().is_some_and(|name| {
                 ["matmul", "mmt4d", "contract", "inner_tiled"]
                     .iter()

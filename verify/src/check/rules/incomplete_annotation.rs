@@ -2,7 +2,7 @@
 
 use super::*;
 use ukembed_iree::ir::Text;
-use ukembed_iree::model::{CONFIG_KEY, DESCRIPTOR, FILE_KEY, KERNEL_KEY};
+use ukembed_iree::model::{Annotation, CONFIG_KEY, DESCRIPTOR, FILE_KEY, KERNEL_KEY, RANGES_KEY};
 
 pub(super) const ID: &str = "incomplete-annotation";
 
@@ -14,8 +14,11 @@ pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
         let proper = match value.head() {
             DESCRIPTOR => KERNEL_KEY,
             "#iree_codegen.compilation_info" => CONFIG_KEY,
+            _ if value.0.starts_with("#util<int.assumption.multi_array") => RANGES_KEY,
             _ if is_file(value) && pattern.annotation(KERNEL_KEY).is_some() => FILE_KEY,
-            _ if value.0.is_empty() || ![KERNEL_KEY, CONFIG_KEY, FILE_KEY].contains(&key) => {
+            _ if value.0.is_empty()
+                || ![KERNEL_KEY, CONFIG_KEY, FILE_KEY, RANGES_KEY].contains(&key) =>
+            {
                 return None;
             }
             _ if key == FILE_KEY && value.string().is_some() => return None,
@@ -34,7 +37,7 @@ pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
         (key != proper && pattern.annotation(proper).is_none())
             .then(|| fault.help(format!("attach it as `{proper}`")))
     });
-    let faults: Vec<_> = misplaced.collect();
+    let faults: Vec<_> = misplaced.chain(strays(site)).collect();
     if !faults.is_empty() || pattern.changes_ops || site.is_faulty {
         return faults;
     }
@@ -56,4 +59,26 @@ pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
         _ => None,
     };
     fault.into_iter().collect()
+}
+
+/// The parts of a reference that are on another op than the rest.
+fn strays(site: &Site<'_>) -> Vec<Diagnostic> {
+    let pattern = site.pattern;
+    let is_part = |part: &&Annotation| [KERNEL_KEY, CONFIG_KEY, FILE_KEY].contains(&&*part.key);
+    let (home, away): (Vec<_>, Vec<_>) =
+        pattern.annotations.iter().filter(is_part).partition(|part| part.on_root);
+    let Some(rest) = home.first().filter(|_| pattern.descriptor().is_some()) else {
+        return Vec::new();
+    };
+    let is_stray = |part: &&Annotation| part.on_other && home.iter().all(|own| own.key != part.key);
+    let fault = |part: &Annotation| {
+        site.error(
+            ID,
+            part.at,
+            format!("`{}` is attached to another op than `{}`", part.key, rest.key),
+        )
+        .related(site.place(rest.at), "this is on the matched op")
+        .help("attach both to the op that the kernel replaces")
+    };
+    away.into_iter().filter(is_stray).map(fault).collect()
 }

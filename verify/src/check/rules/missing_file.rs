@@ -1,6 +1,7 @@
 //! A pattern that names a file which its device does not get.
 
 use super::*;
+use std::collections::HashMap;
 use ukembed_catalog::File;
 
 pub(super) const ID: &str = "missing-file";
@@ -51,4 +52,27 @@ pub(super) fn check(site: &Site<'_>, program: &Program<'_>) -> Vec<Diagnostic> {
             .help("put the pattern in that component too")
         });
     warning.into_iter().collect()
+}
+
+/// Leaves one error for each file that a file of patterns misses. Those that are allowed stay apart.
+pub(in crate::check) fn merge(
+    findings: Vec<Diagnostic>,
+    is_fault: impl Fn(&Diagnostic) -> bool,
+) -> Vec<Diagnostic> {
+    let (mut merged, mut firsts) = (Vec::<Diagnostic>::new(), HashMap::new());
+    for finding in findings {
+        if let Some(place) =
+            finding.place.clone().filter(|_| finding.rule == ID && is_fault(&finding))
+        {
+            let key = (place.source.path.clone(), finding.message.clone());
+            let first = *firsts.entry(key).or_insert(merged.len());
+            if let Some(first) = merged.get_mut(first) {
+                let name = finding.subject.map_or("this pattern".into(), |name| format!("@{name}"));
+                first.related.push((place, format!("{name} names it too")));
+                continue;
+            }
+        }
+        merged.push(finding);
+    }
+    merged
 }

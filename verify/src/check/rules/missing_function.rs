@@ -3,6 +3,7 @@
 use super::*;
 use std::collections::BTreeSet;
 use ukembed_catalog::Place;
+use ukembed_iree::model::{Module, Named};
 
 pub(super) const ID: &str = "missing-function";
 
@@ -10,6 +11,7 @@ pub(super) fn check(program: &Program<'_>) -> Vec<Diagnostic> {
     let mut faults: Vec<_> = program.sites.iter().flat_map(|site| kernels(site, program)).collect();
     for site in program.sites.iter().filter(|site| site.pattern.benefit.is_none()) {
         let symbols = &program.modules[&site.id].symbols;
+        faults.extend(unserialized(site, &program.modules[&site.id]));
         let strategy =
             site.config.as_ref().and_then(|config| Some((config.strategy.as_ref()?, config.at)));
         if let Some((name, at)) = strategy.filter(|(name, _)| !symbols.contains(name)) {
@@ -36,6 +38,30 @@ pub(super) fn check(program: &Program<'_>) -> Vec<Diagnostic> {
                 },
             ),
         );
+    }
+    faults
+}
+
+/// What a strategy needs and its action leaves behind. By the time it runs, the spec is gone.
+fn unserialized(site: &Site<'_>, module: &Module) -> Vec<Diagnostic> {
+    let (Some(strategy), Some(serialized)) = (&site.pattern.strategy, &site.pattern.serialized)
+    else {
+        return Vec::new();
+    };
+    let (mut open, mut seen) = (Vec::from_iter(strategy.needs.iter().rev()), BTreeSet::new());
+    let mut faults = Vec::new();
+    while let Some(Named { name, at }) = open.pop() {
+        if !module.symbols.contains(name) || !seen.insert(name) {
+            continue;
+        }
+        open.extend(module.function(name).iter().flat_map(|function| &function.callees));
+        if !serialized.symbols.contains(name) {
+            faults.push(
+                site.error(ID, serialized.at, format!("this module lacks `{name}`"))
+                    .related(site.place(*at), "the lowering strategy needs it here")
+                    .help(format!("add `transform.util.import_symbol @{name}`")),
+            );
+        }
     }
     faults
 }

@@ -4,6 +4,7 @@ use super::launch::Launch;
 use super::program::{Kernel, Program, Site, targets};
 use ukembed_catalog::Severity::{Error, Warning};
 use ukembed_catalog::{Diagnostic, join, plural};
+use ukembed_iree::model::Family;
 
 macro_rules! rules {
     ($($(#[$doc:meta])* $list:ident: $kind:ty = [$($rule:ident),* $(,)?];)*) => {$(
@@ -22,6 +23,7 @@ mod empty_bounds;
 mod endless_rewrite;
 mod ignored_accumulator;
 mod incomplete_annotation;
+mod kernel_info;
 mod missing_file;
 mod missing_function;
 mod missing_intrinsic;
@@ -37,6 +39,9 @@ mod unknown_op;
 mod unused_kernel;
 mod workgroup_memory;
 mod zero_divisor;
+
+pub(super) use kernel_info::check as check_kernel_info;
+pub(super) use missing_file::merge as merge_missing_files;
 
 type PatternRule = fn(&Site<'_>, &Program<'_>) -> Vec<Diagnostic>;
 type CatalogRule = fn(&Program<'_>) -> Vec<Diagnostic>;
@@ -62,15 +67,6 @@ pub(crate) fn ids() -> impl Iterator<Item = &'static str> + Clone {
     WELL_FORMED.iter().chain(AGREEMENT).map(|rule| rule.0).chain(CATALOG.iter().map(|rule| rule.0))
 }
 
-/// An operand of the matched op, in words.
-fn operand_name(position: usize, count: Option<usize>) -> String {
-    if Some(position + 1) == count {
-        "the accumulator".into()
-    } else {
-        format!("operand {position}")
-    }
-}
-
 /// One dimension of an operand, beside the same dimension of the kernel's parameter.
 struct Dimension {
     /// Such as "dimension 1 of operand 0".
@@ -94,6 +90,10 @@ fn dimensions(site: &Site<'_>, kernel: &Kernel<'_>) -> Vec<Dimension> {
     };
     let mut found: Vec<Dimension> = Vec::new();
     for (operand, extents) in &site.space.operands {
+        // Which of the result and the accumulator is right is for `signature` to ask.
+        if operand + 1 == count && signature::returns_another_type(site, kernel) {
+            continue;
+        }
         let Some(shape) =
             kernel.function.parameter(*operand).filter(|shape| shape.dims.len() == extents.len())
         else {
@@ -101,7 +101,7 @@ fn dimensions(site: &Site<'_>, kernel: &Kernel<'_>) -> Vec<Dimension> {
         };
         for (dim, (extent, size)) in extents.iter().zip(shape.dims).enumerate() {
             if !found.iter().any(|known| (known.extent, known.size) == (*extent, size)) {
-                let name = format!("dimension {dim} of {}", operand_name(*operand, Some(count)));
+                let name = format!("dimension {dim} of {}", site.operand_name(*operand));
                 found.push(Dimension {
                     name,
                     extent: *extent,

@@ -6,12 +6,8 @@ use ukembed_iree::ir::Text;
 pub(super) const ID: &str = "signature";
 
 pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
-    let Some(descriptor) = site.pattern.descriptor() else { return Vec::new() };
-    let contraction = site.pattern.contraction.as_ref();
-    let count = site
-        .pattern
-        .operand_count
-        .or(contraction.map(|contraction| contraction.maps.len()).filter(|count| *count > 0));
+    let Some(descriptor) = site.pattern.kernel() else { return Vec::new() };
+    let count = site.pattern.arity();
     let disagreement = |kernel: &Kernel<'_>| {
         let (name, parameters, results) =
             (kernel.name(), &kernel.function.parameters, &kernel.function.results);
@@ -24,13 +20,14 @@ pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
         }
         let kind = &descriptor.kind;
         if parameters.iter().all(|parameter| Text(parameter).head() != kind) {
-            return Some(format!(
-                "the descriptor's kind is `{kind}`, and `{name}` takes no {kind}"
-            ));
+            return Some(match site.pattern.descriptor() {
+                Some(_) => {
+                    format!("the descriptor's kind is `{kind}`, and `{name}` takes no {kind}")
+                }
+                None => format!("a strategy is given tensors, and `{name}` takes none"),
+            });
         }
-        let is_matmul = site.space.loops > 0 && kind == "tensor";
-        if let Some(accumulator) =
-            parameters.last().filter(|last| is_matmul && results[..] != [last.to_string()])
+        if let Some(accumulator) = parameters.last().filter(|_| returns_another_type(site, kernel))
         {
             return Some(format!(
                 "`{name}` returns ({}), and its accumulator is {accumulator}",
@@ -39,7 +36,7 @@ pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
         }
         site.space.operands.iter().find_map(|(operand, dims)| {
             let rank = kernel.function.parameter(*operand).map_or(0, |shape| shape.dims.len());
-            let operand = operand_name(*operand, count);
+            let operand = site.operand_name(*operand);
             (rank != dims.len()).then(|| {
                 format!("{operand} has rank {}, and `{name}` takes rank {rank}", dims.len())
             })
@@ -52,4 +49,13 @@ pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
         ))
     };
     site.kernels.iter().filter_map(fault).collect()
+}
+
+/// Whether a matmul's kernel returns something other than its accumulator's type.
+pub(super) fn returns_another_type(site: &Site<'_>, kernel: &Kernel<'_>) -> bool {
+    let function = kernel.function;
+    site.space.loops > 0
+        && site.pattern.family() != Some(Family::Attention)
+        && site.pattern.kernel().is_some_and(|selected| selected.kind == "tensor")
+        && function.parameters.last().is_some_and(|last| function.results[..] != [last.clone()])
 }

@@ -19,7 +19,7 @@ pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
         ];
     }
     let finding = |kernel: &Kernel<'_>| {
-        let (name, selected) = (kernel.name(), site.pattern.descriptor()?.at);
+        let (name, selected) = (kernel.name(), site.pattern.kernel()?.at);
         let Some((_, at)) = tile.filter(|_| loops > 0) else {
             let why = if loops == 0 {
                 "the pattern does not fix the op's loops"

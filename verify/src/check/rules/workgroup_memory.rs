@@ -3,6 +3,7 @@
 use super::*;
 use crate::report::UNCHECKED;
 use ukembed_iree::ir::Loc;
+use ukembed_iree::model::Extent;
 
 pub(super) const ID: &str = "workgroup-memory";
 
@@ -40,22 +41,24 @@ pub(super) fn check(program: &Program<'_>) -> Vec<Diagnostic> {
 
 /// The least that IREE's own code generation stages for a configuration with no kernel.
 fn promoted(site: &Site<'_>) -> Option<(Option<u64>, Loc)> {
-    let config = site.config.as_ref().filter(|_| site.pattern.descriptor().is_none())?;
-    let tile = |i: usize| {
-        config
-            .tile
-            .iter()
-            .chain([&config.reduction_tile])
-            .filter_map(|tile| tile.get(i).copied())
-            .max()
+    let family = site.pattern.family();
+    // A convolution's tiles may be for the matmul that IREE turns it into.
+    let is_direct = site.pattern.kernel().is_none() && family != Some(Family::Convolution);
+    let config = site.config.as_ref().filter(|_| is_direct)?;
+    let size = |(i, extent): (usize, &Extent)| {
+        let levels = config.tile.iter().chain([&config.reduction_tile]).chain(&config.other_tiles);
+        let tile = levels.filter_map(|tile| tile.get(i).copied()).filter(|tile| *tile > 0).min();
+        // A loop that nothing tiles is staged whole.
+        let whole = extent.smallest().filter(|_| config.tile.is_some() && i < site.space.loops);
+        Some(tile.or(whole).unwrap_or(1).min(extent.max.unwrap_or(i64::MAX)).max(1))
     };
-    let extents = site.space.extents.iter().enumerate();
-    let sizes: Vec<_> = extents
-        .map(|(i, extent)| Some(tile(i).unwrap_or(1).min(extent.max.unwrap_or(i64::MAX)).max(1)))
-        .collect();
+    let sizes: Vec<_> = site.space.extents.iter().enumerate().map(size).collect();
     let staged = config
         .promoted
         .iter()
         .filter_map(|operand| site.space.shape(*operand as usize, &sizes)?.bytes());
-    Some((Some(staged.reduce(u64::saturating_add)?), config.at))
+    // Attention's two matmuls run in turn, and may share their memory.
+    let is_shared = family == Some(Family::Attention);
+    let bytes = if is_shared { staged.max() } else { staged.reduce(u64::saturating_add) };
+    Some((Some(bytes?), config.at))
 }
