@@ -10,18 +10,15 @@ util.func private @matmul_16x16(
   %c4 = arith.constant 4 : index
   %c16 = arith.constant 16 : index
   %no_input = arith.constant 0.0 : f16
-  %no_sum = arith.constant 0.0 : f32
+  %zeros = arith.constant dense<0.0> : vector<1x4xf32>
   %k_size = tensor.dim %a, %c1 : tensor<16x?xf16>
 
   %result = scf.forall (%lane) in (64) shared_outs(%out = %c) -> tensor<16x16xf32> {
     // A lane holds four neighbouring elements of one row, of A, of B and of C.
     %group, %row = affine.delinearize_index %lane into (4, 16) : index, index
     %column = arith.muli %group, %c4 : index
-    %mine = tensor.extract_slice %out[%row, %column] [1, 4] [1, 1] : tensor<16x16xf32> to tensor<1x4xf32>
-    %start = vector.transfer_read %mine[%c0, %c0], %no_sum {in_bounds = [true, true]}
-        : tensor<1x4xf32>, vector<1x4xf32>
 
-    %total = scf.for %k = %c0 to %k_size step %c16 iter_args(%sum = %start) -> vector<1x4xf32> {
+    %total = scf.for %k = %c0 to %k_size step %c16 iter_args(%sum = %zeros) -> vector<1x4xf32> {
       %k_lane = arith.addi %k, %column : index
       %lhs = vector.transfer_read %a[%row, %k_lane], %no_input {in_bounds = [true, true]}
           : tensor<16x?xf16>, vector<1x4xf16>
@@ -36,8 +33,19 @@ util.func private @matmul_16x16(
       scf.yield %product : vector<1x4xf32>
     }
 
-    %stored = vector.transfer_write %total, %mine[%c0, %c0] {in_bounds = [true, true]}
+    %room = tensor.empty() : tensor<1x4xf32>
+    %piece = vector.transfer_write %total, %room[%c0, %c0] {in_bounds = [true, true]}
         : vector<1x4xf32>, tensor<1x4xf32>
+    // C is added with a linalg op. With a vector.transfer_read, IREE 3.14 drops a linalg.fill of C.
+    %mine = tensor.extract_slice %out[%row, %column] [1, 4] [1, 1] : tensor<16x16xf32> to tensor<1x4xf32>
+    %stored = linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i, j)>],
+      iterator_types = ["parallel", "parallel"]
+    } ins(%piece : tensor<1x4xf32>) outs(%mine : tensor<1x4xf32>) {
+    ^bb0(%new: f32, %old: f32):
+      %both = arith.addf %new, %old : f32
+      linalg.yield %both : f32
+    } -> tensor<1x4xf32>
     scf.forall.in_parallel {
       tensor.parallel_insert_slice %stored into %out[%row, %column] [1, 4] [1, 1]
           : tensor<1x4xf32> into tensor<16x16xf32>

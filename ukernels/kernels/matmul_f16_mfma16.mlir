@@ -17,7 +17,7 @@ util.func private @matmul_f16_mfma16(
   %c16 = arith.constant 16 : index
   %c32 = arith.constant 32 : index
   %no_input = arith.constant 0.0 : f16
-  %no_sum = arith.constant 0.0 : f32
+  %zeros = arith.constant dense<0.0> : vector<4x4x1x4xf32>
   %k_size = tensor.dim %a, %c1 : tensor<128x?xf16>
 
   %a_staged = memref.alloc() : !staged
@@ -46,12 +46,7 @@ util.func private @matmul_f16_mfma16(
     %top = affine.linearize_index disjoint [%wave_m, %row, %c0] by (2, 16, 4) : index
     %left = affine.linearize_index disjoint [%wave_n, %group, %c0] by (2, 4, 16) : index
 
-    %mine = tensor.extract_slice %out[%top, %left] [4, 16] [1, 1] : tensor<128x128xf32> to tensor<4x16xf32>
-    %loaded = vector.transfer_read %mine[%c0, %c0], %no_sum {in_bounds = [true, true]}
-        : tensor<4x16xf32>, vector<4x16xf32>
-    %start = vector.shape_cast %loaded : vector<4x16xf32> to vector<4x4x1x4xf32>
-
-    %total = scf.for %k = %c0 to %k_size step %c32 iter_args(%sum = %start) -> vector<4x4x1x4xf32> {
+    %total = scf.for %k = %c0 to %k_size step %c32 iter_args(%sum = %zeros) -> vector<4x4x1x4xf32> {
       %k_copy = arith.addi %k, %copy_column : index
       %a_next = vector.transfer_read %a[%a_row, %k_copy], %no_input {in_bounds = [true]}
           : tensor<128x?xf16>, vector<16xf16>
@@ -84,8 +79,20 @@ util.func private @matmul_f16_mfma16(
     }
 
     %finished = vector.shape_cast %total : vector<4x4x1x4xf32> to vector<4x16xf32>
-    %stored = vector.transfer_write %finished, %mine[%c0, %c0] {in_bounds = [true, true]}
+    %room = tensor.empty() : tensor<4x16xf32>
+    %piece = vector.transfer_write %finished, %room[%c0, %c0] {in_bounds = [true, true]}
         : vector<4x16xf32>, tensor<4x16xf32>
+
+    // C is added with a linalg op. With a vector.transfer_read, IREE 3.14 drops a linalg.fill of C.
+    %mine = tensor.extract_slice %out[%top, %left] [4, 16] [1, 1] : tensor<128x128xf32> to tensor<4x16xf32>
+    %stored = linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i, j)>],
+      iterator_types = ["parallel", "parallel"]
+    } ins(%piece : tensor<4x16xf32>) outs(%mine : tensor<4x16xf32>) {
+    ^bb0(%new: f32, %old: f32):
+      %both = arith.addf %new, %old : f32
+      linalg.yield %both : f32
+    } -> tensor<4x16xf32>
     scf.forall.in_parallel {
       tensor.parallel_insert_slice %stored into %out[%top, %left] [4, 16] [1, 1]
           : tensor<4x16xf32> into tensor<128x128xf32>

@@ -14,6 +14,7 @@ fn allowable() -> impl Iterator<Item = &'static str> + Clone {
         .into_iter()
         .chain(check::ids())
         .chain(lower::RULES)
+        .chain(lower::run::RULES)
 }
 
 /// What is wrong with allowing `rule`, if anything.

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use ukembed_catalog::{hex, sha256};
 
 /// Raise this when what is stored changes its form or its meaning.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const MAX_BYTES: u64 = 256 << 20;
 /// What even an empty entry takes on disk.
 const BLOCK: u64 = 4096;

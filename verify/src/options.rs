@@ -17,17 +17,20 @@ pub enum Level {
     Check,
     /// Each pattern compiles to a code object for its targets, with its kernel in it.
     Lower,
+    /// Each kernel computes the right numbers, emulated on the CPU. A build script needs the `run` feature for it.
+    Run,
 }
 
 #[doc(hidden)]
 impl Level {
-    pub const ALL: &[Self] = &[Self::Lit, Self::Check, Self::Lower];
+    pub const ALL: &[Self] = &[Self::Lit, Self::Check, Self::Lower, Self::Run];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Lit => "lit",
             Self::Check => "check",
             Self::Lower => "lower",
+            Self::Run => "run",
         }
     }
 

@@ -19,14 +19,7 @@ pub enum Edit {
 pub use Edit::*;
 
 /// The kernel starts from zero, and only writes into its accumulator.
-pub const START_FROM_ZERO: [Edit; 2] = [
-    Sub(KERNEL, "iter_args(%sum = %start)", "iter_args(%sum = %zero)"),
-    Sub(
-        KERNEL,
-        "  %k_size =",
-        "  %zero = arith.constant dense<0.0> : vector<1x4xf32>\n  %k_size =",
-    ),
-];
+pub const START_FROM_ZERO: [Edit; 1] = [Sub(KERNEL, "linalg.yield %both", "linalg.yield %new")];
 pub const REQUIRE_ZERO: Edit = Sub(
     PATTERN,
     "  %c = pdl.operand\n  %c_type = pdl.type\n",

@@ -8,6 +8,7 @@ mod cmake;
 mod commands;
 mod consumer;
 mod edits;
+mod emulate;
 mod examples;
 mod fuzz;
 mod lit;

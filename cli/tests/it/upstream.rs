@@ -141,3 +141,51 @@ fn lowering_finds_the_conditional_transpose_failure() {
         errors.len()
     );
 }
+
+/// The catalog of a seeded case, with only the gfx942 pattern whose name ends so.
+fn one_pattern(case: &str, name: &str) -> Project {
+    let (p, file) =
+        (Project::copy_of(input("seeded").join(case)), "k/ukernel_patterns_gfx942.mlir");
+    let text = p.read(file);
+    let pattern = text
+        .split("\npdl.pattern ")
+        .find(|pattern| pattern.split(' ').next().unwrap().ends_with(name))
+        .unwrap();
+    p.write(file, format!("pdl.pattern {pattern}"));
+    p
+}
+
+const RUN: &str = "verify k --level run --targets gfx942 --allow unused-kernel";
+
+#[test]
+#[ignore = "needs IREE's builtin files"]
+fn emulation_passes_the_pingpong_kernel_and_fails_its_seeded_faults() {
+    const KERNEL: &str = "k/iree_uk_amdgpu_matmul_f16.mlir";
+    let large = |case| one_pattern(case, "like_f16_large");
+    large("unchanged").run(RUN).passes().never_says("was not run");
+    for case in ["too-few-threads", "k-step-not-required"] {
+        large(case)
+            .run(RUN)
+            .exits(1)
+            .says("error[wrong-result]")
+            .says("annotate_matmul_like_f16_large");
+    }
+    for (old, new, rule) in [
+        ("col_major = true", "col_major = false", "error[wrong-result]"),
+        ("gpu.barrier", "// gpu.barrier", "error[race]"),
+    ] {
+        let p = large("unchanged");
+        p.write(KERNEL, p.read(KERNEL).replace(old, new));
+        p.run(RUN).exits(1).says(rule);
+    }
+    assert_eq!(seeded(&["lower"], "--targets gfx942"), (1, 0));
+}
+
+#[test]
+#[ignore = "needs IREE's builtin files"]
+fn emulation_shows_the_dropped_accumulator() {
+    let p = one_pattern("unchanged", "inner_tiled_f16_large");
+    p.run(&format!("{RUN} --allow ignored-accumulator"))
+        .fails_once(1, "error[wrong-result]")
+        .says("Each lacks just what the accumulator held");
+}

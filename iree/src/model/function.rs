@@ -115,7 +115,6 @@ fn is_read<'a>(ops: &[&Op<'a>], tensor: Value<'a>) -> bool {
     let (mut open, mut seen) = (vec![(tensor, false)], HashSet::new());
     while let Some((value, is_data)) = open.pop() {
         for (op, position) in users.get(&value).into_iter().flatten() {
-            let is_last = position + 1 == op.operands.len();
             let mut next: Vec<(Value<'a>, bool)> = Vec::new();
             let results = |op: &Op<'a>, is_data| {
                 op.results.iter().map(|result| (*result, is_data)).collect::<Vec<_>>()
@@ -142,7 +141,11 @@ fn is_read<'a>(ops: &[&Op<'a>], tensor: Value<'a>) -> bool {
                     "tensor.dim" | "util.return" | "func.return" | "tensor.parallel_insert_slice",
                     _,
                 ) => {}
-                ("linalg.fill", _) if is_last => {}
+                (name, _) if name.starts_with("linalg.") && op.blocks().next().is_some() => {
+                    // Its body gets an element of each operand, and may not use that of its output.
+                    let element = op.blocks().next().and_then(|body| body.arguments.get(*position));
+                    next.extend(element.map(|(element, _)| (*element, true)));
+                }
                 (
                     "tensor.expand_shape"
                     | "tensor.collapse_shape"

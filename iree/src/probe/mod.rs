@@ -193,5 +193,21 @@ fn matmul(pattern: &Pattern, kernel: &Function) -> Result<(Matmul, Space)> {
         }
         space.elements.entry(operand).or_insert((shape.element, kernel.at));
     }
+    // IREE gives a matmul this layout only within these bounds, which count elements and not tiles.
+    for (info, layout) in kernel.info.iter().filter_map(|info| Some((info, info.layout.as_ref()?)))
+    {
+        for (index, tile) in [layout.m, layout.n, layout.k].into_iter().enumerate() {
+            let tiles =
+                |size: Option<i64>| Some((size?.max(1) - 1) / tile.filter(|tile| *tile > 0)? + 1);
+            for rule in info.sizes.iter().filter(|rule| rule.dims == [index as i64]) {
+                let whole = rule.multiple.filter(|multiple| {
+                    tile.is_some_and(|tile| multiple.checked_rem(tile) == Some(0))
+                });
+                let (multiple, min) = (tiles(whole).unwrap_or(1), tiles(rule.min).unwrap_or(1));
+                let bounds = Extent { multiple, min, max: tiles(rule.max), sources: Vec::new() };
+                space.extents[index] = space.extents[index].meet(&bounds);
+            }
+        }
+    }
     Ok((Matmul::DataTiled(layout), space))
 }

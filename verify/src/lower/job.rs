@@ -1,9 +1,9 @@
 //! One pattern's probes, for one processor.
 
-use super::Pair;
-use crate::atomic;
+use super::{Pair, run};
 use crate::report::UNCHECKED;
 use crate::session::Session;
+use crate::{Level, atomic};
 use ukembed_catalog::{Diagnostic, Error, Result, Severity, Target, hex, sha256};
 use ukembed_iree::ir::Loc;
 use ukembed_iree::probe::Probe;
@@ -98,9 +98,16 @@ impl Job<'_, '_> {
                 );
                 self.finding(Severity::Error, DROPPED, message).help("IREE ignored the descriptor, or nothing that the kernel computes reaches its result")
             }
-            Lowered::Compiled { usage, .. } => {
-                session.cache.put(&key, &usage.to_bytes());
-                return Ok(Outcome { usage: Some(usage), findings: Vec::new() });
+            Lowered::Compiled { usage, ir, .. } => {
+                let findings = if session.options.level >= Level::Run {
+                    run::check(self, probe, &ir)?
+                } else {
+                    Vec::new()
+                };
+                if findings.is_empty() {
+                    session.cache.put(&key, &usage.to_bytes());
+                }
+                return Ok(Outcome { usage: Some(usage), findings });
             }
         };
         alone(self.keep(session, probe, &program, fault)?)

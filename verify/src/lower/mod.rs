@@ -2,6 +2,7 @@
 
 mod budget;
 mod job;
+pub(crate) mod run;
 
 use crate::check::{Kernel, Program, Site};
 use crate::report::KernelUsage;
