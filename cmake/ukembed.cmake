@@ -2,7 +2,8 @@
 #
 #   ukembed_add_library(<target> CATALOG <folder>
 #     [NAME <identifier>] [TARGETS <gpu>...] [LEVEL <level>] [ALLOW <rule>...]
-#     [SDK <name>=<version>...] [FLATTEN] [REQUIRE_TARGETS] [DENY_WARNINGS] [INSTALL_IREE])
+#     [SDK <name>=<version>...] [ENCODING text|bytecode] [COMPRESS]
+#     [FLATTEN] [REQUIRE_TARGETS] [DENY_WARNINGS] [INSTALL_IREE])
 #
 # docs/cmake.md describes each argument.
 
@@ -13,8 +14,8 @@ endif()
 cmake_policy(VERSION 3.20)
 
 function(ukembed_add_library target)
-  set(switches FLATTEN REQUIRE_TARGETS DENY_WARNINGS INSTALL_IREE)
-  set(single LEVEL)
+  set(switches COMPRESS FLATTEN REQUIRE_TARGETS DENY_WARNINGS INSTALL_IREE)
+  set(single ENCODING LEVEL)
   set(repeated ALLOW SDK)
   cmake_parse_arguments(PARSE_ARGV 1 arg "${switches}" "CATALOG;NAME;${single}" "TARGETS;${repeated}")
   if(DEFINED arg_UNPARSED_ARGUMENTS)

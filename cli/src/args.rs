@@ -127,6 +127,12 @@ pub struct Embed {
     /// What to write
     #[arg(long, value_enum, value_delimiter = ',', default_value = "rust,json")]
     pub emit: Vec<Emit>,
+    /// The form of the embedded files. Bytecode needs IREE, even with a lock
+    #[arg(long, value_enum, default_value_t = Encoding::Text)]
+    pub encoding: Encoding,
+    /// Compress each file, to be inflated on its first use
+    #[arg(long)]
+    pub compress: bool,
     /// Give the C table bare file names, as IREE's has, and refuse two that are the same
     #[arg(long)]
     pub flatten: bool,
@@ -245,6 +251,12 @@ pub enum Emit {
     C,
     Cmake,
     Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Encoding {
+    Text,
+    Bytecode,
 }
 
 fn level() -> impl TypedValueParser<Value = Level> {

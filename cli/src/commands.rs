@@ -146,6 +146,12 @@ fn request(args: args::Embed, base: Options) -> Request {
         sdks: args.sdks.sdk,
         name: args.name,
         out: args.out,
+        encoding: match args.encoding {
+            args::Encoding::Text => ukembed_build::Encoding::Text,
+            args::Encoding::Bytecode => ukembed_build::Encoding::Bytecode,
+        },
+        compress: args.compress,
+        is_out_dir: false,
         flatten: args.flatten,
         depfile: args.depfile,
         emit: args.emit.iter().map(emit).collect(),

@@ -1,7 +1,7 @@
 //! The `build.rs` front end.
 
 use crate::embed::{Emit, Request, embed_then};
-use crate::{Error, Level, cargo};
+use crate::{Encoding, Error, Level, cargo};
 use std::path::Path;
 use std::time::Duration;
 use ukembed_catalog::{self as catalog, Diagnostic, Severity};
@@ -91,6 +91,18 @@ impl Build {
         self
     }
 
+    /// The form in which files are embedded.
+    pub fn encoding(&mut self, encoding: Encoding) -> &mut Self {
+        self.request.encoding = encoding;
+        self
+    }
+
+    /// Whether each file is compressed, to be inflated on its first use.
+    pub fn compress(&mut self, compress: bool) -> &mut Self {
+        self.request.compress = compress;
+        self
+    }
+
     /// How long one run of a tool, or one file's RUN lines, may take. The default is a minute.
     pub fn timeout(&mut self, limit: Duration) -> &mut Self {
         self.request.options.timeout = limit;
@@ -135,6 +147,7 @@ impl Build {
         let mut request = self.request.clone();
         request.name = name.into();
         request.out = host::inherited("OUT_DIR").ok_or_else(outside)?.into();
+        request.is_out_dir = true;
         request.options.default_cache = Some(request.out.join("ukembed-cache"));
 
         let mut report = embed_then(&request, cargo::publish)?;

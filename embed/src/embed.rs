@@ -1,11 +1,12 @@
 //! The one path from a folder to tables, which every front end takes.
 
 use crate::layout::Layout;
+use crate::payload::{Encoding, payloads};
 use crate::{c, cmake, depfile, rust};
 use std::path::PathBuf;
 use std::time::SystemTime;
 use ukembed_catalog::{Catalog, Error, Preference, Result, Sdks};
-use ukembed_verify::{Options, Report, atomic, target_list, verify_unless_locked};
+use ukembed_verify::{Options, Report, atomic, target_list, verify, verify_unless_locked};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Emit {
@@ -30,6 +31,10 @@ pub struct Request {
     pub emit: Vec<Emit>,
     /// Whether the C table's names are file names, and not paths.
     pub flatten: bool,
+    pub encoding: Encoding,
+    pub compress: bool,
+    /// Whether `out` is a build script's `OUT_DIR`, where generated code can find a file again.
+    pub is_out_dir: bool,
     pub depfile: Option<PathBuf>,
     pub options: Options,
 }
@@ -55,30 +60,37 @@ pub(crate) fn embed_then(request: &Request, written: impl FnOnce(&Layout<'_>)) -
     if request.flatten {
         c::flat_names(&selection)?;
     }
-    let report = verify_unless_locked(&selection, &request.options)?;
+    let report = match request.encoding {
+        Encoding::Text => verify_unless_locked(&selection, &request.options)?,
+        // A table names one release, so the one that writes the bytecode must be the one that verified it.
+        Encoding::Bytecode => verify(&selection, &request.options)?,
+    };
     if !report.passed() {
         return Ok(report);
     }
 
-    let layout = Layout::new(name, &selection, &preference, &report);
+    let payloads = payloads(&selection, request.encoding, request.compress, &request.options)?;
+    let layout = Layout::new(name, &selection, &preference, &report, (request.encoding, payloads));
     let wants = |emit| request.emit.contains(&emit);
     let mut outputs = Vec::new();
-    let mut add = |suffix: &str, text: String| {
-        outputs.push((request.out.join(format!("{name}{suffix}")), text.into()))
+    let mut add = |suffix: &str, bytes: Vec<u8>| {
+        outputs.push((request.out.join(format!("{name}{suffix}")), bytes))
     };
     if wants(Emit::Rust) {
-        add(".rs", rust::source(&layout));
+        let (source, blob) = rust::source(&layout, request.is_out_dir.then_some(&request.out));
+        blob.into_iter().for_each(|blob| add(rust::BLOB, blob));
+        add(".rs", source.into());
     }
     if wants(Emit::C) || wants(Emit::Cmake) {
-        add(".h", c::header(&layout));
-        add(".c", c::source(&layout, request.flatten));
+        add(".h", c::header(&layout).into());
+        add(".c", c::source(&layout, request.flatten).into());
     }
     if wants(Emit::Cmake) {
-        add("Config.cmake", cmake::source(&layout));
+        add("Config.cmake", cmake::source(&layout).into());
     }
     #[cfg(feature = "cli")]
     if wants(Emit::Json) {
-        add(".json", crate::json::source(&layout));
+        add(".json", crate::json::source(&layout).into());
     }
     atomic::write_all(&outputs)?;
     written(&layout);

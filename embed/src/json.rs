@@ -12,8 +12,10 @@ pub(crate) fn source(layout: &Layout<'_>) -> String {
             "targets": row.file.targets.iter().map(Target::as_str).collect::<Value>(),
             "built_for": layout.targets_in(row.views),
             "component": row.component,
-            "size": row.file.source.bytes.len(),
-            "sha256": hex(row.file.source.sha256()),
+            "size": row.payload.bytes.len(),
+            "stored_size": row.payload.stored().len(),
+            "sha256": hex(&row.payload.sha256),
+            "source_sha256": hex(row.file.source.sha256()),
         })
     };
     let built = layout.built_components();
@@ -31,6 +33,7 @@ pub(crate) fn source(layout: &Layout<'_>) -> String {
         "name": layout.name,
         "iree": layout.iree_release,
         "level": layout.level,
+        "encoding": layout.encoding.name(),
         "targets": layout.targets(),
         "components": layout.components.iter().filter(|row| row.is_built()).map(component).collect::<Value>(),
         "files": layout.files.iter().map(file).collect::<Value>(),

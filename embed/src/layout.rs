@@ -1,6 +1,8 @@
 //! What a table holds, in the flat form that every language's table is written from.
 
-use std::collections::BTreeMap;
+use crate::payload::{Encoding, Payload};
+use std::collections::{BTreeMap, HashSet};
+use ukembed::__private::digest;
 use ukembed_catalog::{File, Preference, Selection, Target, View};
 use ukembed_verify::Report;
 
@@ -15,10 +17,12 @@ pub(crate) struct Layout<'a> {
     pub components: Vec<ComponentRow<'a>>,
     pub iree_release: &'a str,
     pub level: &'a str,
+    pub encoding: Encoding,
 }
 
 pub(crate) struct FileRow<'a> {
     pub file: &'a File,
+    pub payload: Payload<'a>,
     pub component: Option<&'a str>,
     /// A mask over `Selection::views`.
     pub views: u128,
@@ -45,6 +49,7 @@ impl<'a> Layout<'a> {
         selection: &'a Selection<'a>,
         preference: &Preference,
         report: &'a Report,
+        (encoding, payloads): (Encoding, Vec<Payload<'a>>),
     ) -> Self {
         let catalog = selection.catalog;
         let views = |has: &dyn Fn(&View) -> bool| {
@@ -62,8 +67,9 @@ impl<'a> Layout<'a> {
                 .map(|at| at as u32)
                 .collect()
         };
-        let row = |(id, file): (&usize, &'a File)| FileRow {
+        let row = |((id, file), payload): ((&usize, &'a File), _)| FileRow {
             file,
+            payload,
             component: catalog.component_of(file),
             views: views(&|view| view.files.contains(id)),
             named_by: positions(&file.named_by),
@@ -86,11 +92,25 @@ impl<'a> Layout<'a> {
         Self {
             name,
             selection,
-            files: selection.files.iter().zip(selection.files()).map(row).collect(),
+            files: selection.files.iter().zip(selection.files()).zip(payloads).map(row).collect(),
             roles: selection.files().flat_map(names).collect(),
             components: order.iter().map(component).collect(),
             iree_release: report.iree_release.as_deref().unwrap_or("none"),
+            encoding,
             level: report.level.name(),
+        }
+    }
+
+    /// A seed under which the paths' digests all differ, and those digests.
+    pub(crate) fn path_digests(&self) -> (u64, Vec<u64>) {
+        let mut seed = 0;
+        loop {
+            let digests: Vec<_> =
+                self.files.iter().map(|row| digest(row.file.path(), seed)).collect();
+            if digests.iter().collect::<HashSet<_>>().len() == digests.len() {
+                return (seed, digests);
+            }
+            seed += 1;
         }
     }
 

@@ -26,12 +26,14 @@ mod error;
 #[cfg(feature = "cli")]
 mod json;
 mod layout;
+mod payload;
 #[cfg(test)]
 mod properties;
 mod rust;
 
 pub use builder::Build;
 pub use error::Error;
+pub use payload::Encoding;
 pub use ukembed_verify::Level;
 
 /// What the `ukembed` binary needs. Not for programs to name.

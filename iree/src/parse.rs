@@ -42,6 +42,26 @@ impl Toolchain {
         })
     }
 
+    /// A valid file as bytecode that reads back, or else the run that failed.
+    pub fn bytecode(&self, file: &[u8]) -> Result<std::result::Result<Vec<u8>, Output>> {
+        // `--verify-roundtrip` compares the IR with what its own bytecode reads back as.
+        let flags = [
+            "-",
+            "--mlir-disable-threading",
+            "--strip-debuginfo",
+            "--emit-bytecode",
+            "--verify-roundtrip",
+        ];
+        let output = self.run("iree-opt", flags, file.into())?;
+        if !output.succeeded() || !output.stdout.starts_with(b"ML\xefR") {
+            return Ok(Err(output));
+        }
+        Ok(match self.parse(&output.stdout)? {
+            Parsed::Valid(_) => Ok(output.stdout),
+            Parsed::Invalid(output) => Err(output),
+        })
+    }
+
     /// Parses `files` in one process, each in a context of its own.
     ///
     /// It vouches only for what is plainly valid. A file that gets `None` must be parsed alone, so

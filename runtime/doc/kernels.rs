@@ -12,21 +12,23 @@ pub const GFX942_PATTERNS_MLIR: &::ukembed::File = &FILES[1];
 #[allow(dead_code)]
 pub static TABLE: ::ukembed::Table = ::ukembed::Table(::ukembed::__private::RawTable {
     iree_release: "3.14.0rc20261115",
-    level: "lit",
+    level: "check",
+    encoding: "text",
     targets: &["gfx942"],
     declared: &[],
     components: &[
         ::ukembed::__private::RawComponent { name: "mha", views: 0b10, conflicts: 0b0 },
     ],
     files: &FILES,
+    seed: 0,
     paths: ::ukembed::__private::phf::Map {
         key: 16287231350648472473,
         disps: &[
             (0, 0),
         ],
         entries: &[
-            ("gfx942/mha.mlir", 0),
-            ("gfx942/patterns.mlir", 1),
+            (17064430850162919115, 0),
+            (16438593379387223491, 1),
         ],
     },
     roles: ::ukembed::__private::phf::Map {
@@ -51,7 +53,7 @@ static FILES: [::ukembed::File; 2] = [
         views: 0b10,
         named_by: &[],
         sha256: b"\x54\x17\x42\x4c\x5e\xa9\x11\xf4\xe7\xa2\x73\x07\x05\xfb\xd3\xd3\xce\x58\x68\xb6\xe6\x2b\x8a\xbf\xbb\x91\x80\x75\x15\x99\x50\x36",
-        data: &DATA_0.0,
+        data: ::ukembed::__private::Data::Plain(&DATA_0.0),
     }),
     ::ukembed::File(::ukembed::__private::RawFile {
         path: "gfx942/patterns.mlir",
@@ -61,7 +63,7 @@ static FILES: [::ukembed::File; 2] = [
         views: 0b10,
         named_by: &[],
         sha256: b"\x54\x17\x42\x4c\x5e\xa9\x11\xf4\xe7\xa2\x73\x07\x05\xfb\xd3\xd3\xce\x58\x68\xb6\xe6\x2b\x8a\xbf\xbb\x91\x80\x75\x15\x99\x50\x36",
-        data: &DATA_1.0,
+        data: ::ukembed::__private::Data::Plain(&DATA_1.0),
     }),
 ];
 

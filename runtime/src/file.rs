@@ -1,10 +1,7 @@
 //! One embedded file.
 
+use crate::data::Data;
 use core::fmt;
-
-/// Gives embedded data the alignment that IREE's own has.
-#[repr(C, align(64))]
-pub struct Aligned<T: ?Sized>(pub T);
 
 /// A [`File`], as generated code spells it.
 #[doc(hidden)]
@@ -18,8 +15,7 @@ pub struct RawFile {
     /// The files that it follows. Empty when it follows none.
     pub named_by: &'static [u32],
     pub sha256: &'static [u8; 32],
-    /// The contents and a NUL.
-    pub data: &'static [u8],
+    pub data: Data,
 }
 
 /// An embedded file.
@@ -63,13 +59,15 @@ impl File {
     }
 
     /// The bytes that were verified. They are aligned to 64, and a NUL follows them.
+    ///
+    /// A compressed file is inflated by the first call, once, whichever threads ask.
     pub fn bytes(&self) -> &'static [u8] {
         self.bytes_with_nul().split_last().map_or(&[], |(_, bytes)| bytes)
     }
 
     /// [`bytes`](Self::bytes) and the NUL after them, for parsers that need one.
     pub fn bytes_with_nul(&self) -> &'static [u8] {
-        self.0.data
+        self.0.data.get()
     }
 
     /// The SHA-256 of [`bytes`](Self::bytes).

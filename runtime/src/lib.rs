@@ -1,7 +1,7 @@
 //! Static tables of verified MLIR microkernels.
 //!
 //! `ukembed-build` (in a build script) or `ukembed embed` writes a [`Table`]; this crate reads it.
-//! A table needs no start-up work, and no lookup allocates.
+//! A table needs no start-up work, and no lookup allocates. Only a compressed file's first use does.
 //!
 //! ```
 //! # mod kernels { include!("../doc/kernels.rs"); }
@@ -13,7 +13,7 @@
 //! # }
 //! ```
 //!
-//! Without the default `std` feature the crate is `no_std` and reads no environment.
+//! Without its default features the crate is `no_std` and reads no environment.
 
 #![no_std]
 #![warn(missing_docs)]
@@ -22,7 +22,9 @@
 extern crate std;
 
 mod component;
+mod data;
 mod device;
+mod digest;
 mod env;
 mod error;
 mod excerpt;
@@ -64,7 +66,11 @@ macro_rules! include_table {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::component::{RawComponent, activate, split_names};
-    pub use crate::file::{Aligned, RawFile};
+    #[cfg(feature = "compress")]
+    pub use crate::data::Packed;
+    pub use crate::data::{Aligned, Data};
+    pub use crate::digest::digest;
+    pub use crate::file::RawFile;
     pub use crate::table::RawTable;
     pub use crate::target::{GENERICS, PRODUCTS, UNGROUPED, builtin, generic_of, processor_of};
     pub use phf;

@@ -1,6 +1,7 @@
 //! The static table.
 
 use crate::component::RawComponent;
+use crate::digest::digest;
 use crate::{Component, Device, Error, File, Status, env};
 use core::fmt;
 
@@ -8,7 +9,9 @@ use core::fmt;
 #[doc(hidden)]
 pub struct RawTable {
     pub files: &'static [File],
-    pub paths: phf::Map<&'static str, u32>,
+    /// From the digest of a path, under `seed`, to its file.
+    pub paths: phf::Map<u64, u32>,
+    pub seed: u64,
     /// From a role or a file name to all the files of that role.
     pub roles: phf::Map<&'static str, &'static [u32]>,
     /// The targets built. Each is a *view*, the bit above its position in a mask of views. Bit 0
@@ -19,6 +22,7 @@ pub struct RawTable {
     pub components: &'static [RawComponent],
     pub iree_release: &'static str,
     pub level: &'static str,
+    pub encoding: &'static str,
 }
 
 /// The files of a catalog that were selected, verified and embedded.
@@ -31,6 +35,7 @@ pub struct RawTable {
 /// assert_eq!(TABLE.iter().count(), TABLE.len());
 /// assert!(TABLE.get("gfx942/patterns.mlir").is_some());
 /// assert!(TABLE.targets().contains(&"gfx942"));
+/// assert_eq!(TABLE.encoding(), "text");
 /// println!("passed `{}` with IREE {}", TABLE.level(), TABLE.iree_release());
 /// ```
 pub struct Table(#[doc(hidden)] pub RawTable);
@@ -39,7 +44,8 @@ impl Table {
     /// The file at `path` in the catalog, whatever device or component it is for.
     #[inline]
     pub fn get(&self, path: &str) -> Option<&'static File> {
-        self.0.files.get(*self.0.paths.get(path)? as usize)
+        let index = self.0.paths.get(&digest(path, self.0.seed))?;
+        self.0.files.get(*index as usize).filter(|file| file.path() == path)
     }
 
     /// How many files it holds.
@@ -76,6 +82,11 @@ impl Table {
     /// The level of verification that its files passed.
     pub const fn level(&self) -> &'static str {
         self.0.level
+    }
+
+    /// `text`, or `bytecode` that [`iree_release`](Self::iree_release) wrote.
+    pub const fn encoding(&self) -> &'static str {
+        self.0.encoding
     }
 
     /// What the device `id` gets, less the components that `UKEMBED_DISABLE` names.

@@ -20,7 +20,7 @@ fn jobserver() -> Option<&'static Client> {
 }
 
 /// Applies `work` to every item, and returns the results in order. An error stops further items.
-pub(crate) fn map<T: Sync, R: Send + Sync>(
+pub fn map<T: Sync, R: Send + Sync>(
     items: &[T],
     work: impl Fn(&T) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {

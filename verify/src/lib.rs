@@ -4,6 +4,7 @@
 
 mod allow;
 pub mod atomic;
+mod bytecode;
 mod cache;
 mod check;
 mod jobs;
@@ -21,6 +22,8 @@ mod spec;
 mod targets;
 mod verify;
 
+pub use bytecode::bytecode;
+pub use jobs::map as in_parallel;
 pub use lock::LOCK;
 pub use options::{Level, Options, Progress};
 pub use report::Report;

@@ -4,13 +4,13 @@ use crate::support::*;
 use std::path::PathBuf;
 use ukembed_iree::host;
 
-const COMPILERS: [&str; 4] =
+pub const COMPILERS: [&str; 4] =
     ["gcc -std=c11", "clang -std=c11", "g++ -std=c++17 -x c++", "clang++ -std=c++17 -x c++"];
-const STRICT: &str =
+pub const STRICT: &str =
     "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wcast-qual -Wundef -Werror -O2 -Iout";
 
 /// Prints each row of the table `t`: its name, alignment and size, then its bytes and the NUL.
-const DUMP: &str = r#"
+pub const DUMP: &str = r#"
 #include <stdint.h>
 #include <stdio.h>
 int main(void) {
@@ -24,11 +24,11 @@ int main(void) {
 }
 "#;
 
-fn row(name: &str, bytes: &[u8]) -> String {
+pub fn row(name: &str, bytes: &[u8]) -> String {
     format!("{name} 0 {} {}00\n", bytes.len(), ukembed_catalog::hex(bytes))
 }
 
-fn build_and_run(p: &Project, command: &str) -> String {
+pub fn build_and_run(p: &Project, command: &str) -> String {
     let mut words = command.split(' ');
     p.command(words.next().unwrap()).args(words).args(["-o", "main"]).run().passes();
     p.command(p.path("main")).run().passes().stdout

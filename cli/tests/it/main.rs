@@ -9,6 +9,7 @@ mod commands;
 mod consumer;
 mod edits;
 mod emulate;
+mod encodings;
 mod examples;
 mod fuzz;
 mod lit;

@@ -1,6 +1,6 @@
 //! A stand-in for `iree-c-embed-data`: files of any kind, unverified, in the order given.
 
-use super::toc::{self, TOC_TYPE, with_c_linkage};
+use super::toc::{self, Row, TOC_TYPE, with_c_linkage};
 use crate::embed::check_identifier;
 use std::ffi::OsString;
 use std::path::Path;
@@ -54,11 +54,9 @@ pub fn c_embed_data(args: &[OsString]) -> Result<()> {
             path.rsplit(|byte| flatten && b"/\\".contains(byte)).next().unwrap_or(path)
         });
         let mut text = start + &with_c_linkage(&declaration);
-        toc::define(
-            &mut text,
-            name,
-            &names.zip(contents.iter().map(Vec::as_slice)).collect::<Vec<_>>(),
-        );
+        let rows: Vec<_> =
+            names.zip(&contents).map(|(name, bytes)| Row { name, bytes, deflated: None }).collect();
+        toc::define(&mut text, name, &rows);
         text += &format!("\nconst iree_file_toc_t* {name}_create(void) {{ return {name}_toc; }}\n");
         outputs.push((source.into(), text.into()));
     }

@@ -1,6 +1,6 @@
 //! A catalog's table in C. What can be worked out at build time is, so that the lookup stays short.
 
-use super::toc::{self, TOC_TYPE, literal, with_c_linkage};
+use super::toc::{self, Row, TOC_TYPE, literal, with_c_linkage};
 use crate::layout::{FileRow, Layout};
 use std::collections::BTreeMap;
 use ukembed::__private::PRODUCTS;
@@ -46,11 +46,12 @@ pub(crate) fn source(layout: &Layout<'_>, flatten: bool) -> String {
         if flatten { row.file.source.name() } else { row.file.path() }.to_owned()
     };
     let names: Vec<_> = layout.files.iter().map(toc_name).collect();
-    let files: Vec<_> = names
-        .iter()
-        .zip(&layout.files)
-        .map(|(n, row)| (n.as_bytes(), &*row.file.source.bytes))
-        .collect();
+    let files = names.iter().zip(&layout.files).map(|(name, row)| Row {
+        name: name.as_bytes(),
+        bytes: &row.payload.bytes,
+        deflated: row.payload.deflated.as_deref(),
+    });
+    let files: Vec<_> = files.collect();
     let mut out =
         format!("{GENERATED}\n#include \"{name}.h\"\n\n#include <stdlib.h>\n#include <string.h>\n");
     toc::define(&mut out, name, &files);
@@ -68,8 +69,7 @@ pub(crate) fn source(layout: &Layout<'_>, flatten: bool) -> String {
         let component = layout.components.iter().position(|c| Some(c.name) == row.component);
         let [path, role] = [row.file.path(), &row.file.role].map(literal);
         let (peers, named_by) = (roles[&*row.file.role], list(&row.named_by));
-        let (component, sha256) =
-            (component.map_or(-1, |c| c as i64), hex(row.file.source.sha256()));
+        let (component, sha256) = (component.map_or(-1, |c| c as i64), hex(&row.payload.sha256));
         format!(
             "{path}, {role}, \"{}\", {component}, {peers}, {named_by},\n     \"{sha256}\"",
             ranks(layout, row)
@@ -101,8 +101,17 @@ pub(crate) fn source(layout: &Layout<'_>, flatten: bool) -> String {
         ("COMPONENTS", components),
         ("DEVICES", devices(layout)),
     ];
+    let access = if files.iter().any(|row| row.deflated.is_some()) {
+        let packed = rows((0..files.len()).map(|i| format!("{name}_stream_{i}, {name}_data_{i}")));
+        out += &format!(
+            "\nstatic const struct {{\n  const unsigned char* stream;\n  unsigned char* room;\n}} {name}_packed[] = {{\n{packed}}};\n"
+        );
+        include_str!("inflate.c.in")
+    } else {
+        "\nstatic const iree_file_toc_t* @N@_ready(int file) { return &@N@_toc[file]; }\n"
+    };
     // In one pass, so that a file name is never taken for a placeholder.
-    for (i, piece) in include_str!("lookup.c.in").split('@').enumerate() {
+    for (i, piece) in [access, include_str!("lookup.c.in")].concat().split('@').enumerate() {
         out += values
             .iter()
             .find(|(key, _)| i % 2 == 1 && *key == piece)

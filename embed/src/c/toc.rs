@@ -40,20 +40,34 @@ pub(super) fn with_c_linkage(declarations: &str) -> String {
     )
 }
 
+pub(super) struct Row<'a> {
+    pub name: &'a [u8],
+    pub bytes: &'a [u8],
+    /// If the source holds this in place of `bytes`, for which it only makes room.
+    pub deflated: Option<&'a [u8]>,
+}
+
 /// Defines the data and `{name}_toc`, which ends in a row of nulls.
-pub(super) fn define(out: &mut String, name: &str, files: &[(&[u8], &[u8])]) {
+pub(super) fn define(out: &mut String, name: &str, files: &[Row<'_>]) {
     *out += PRELUDE;
-    for (i, (_, bytes)) in files.iter().enumerate() {
-        let _ = write!(out, "\nUKEMBED_ALIGNED static const unsigned char {name}_data_{i}[] =");
-        array(out, bytes);
+    for (i, Row { bytes, deflated, .. }) in files.iter().enumerate() {
+        let _ = match deflated {
+            None => write!(out, "\nUKEMBED_ALIGNED static const unsigned char {name}_data_{i}[] ="),
+            Some(_) => write!(
+                out,
+                "\nUKEMBED_ALIGNED static unsigned char {name}_data_{i}[{}];\nstatic const unsigned char {name}_stream_{i}[] =",
+                bytes.len() + 1
+            ),
+        };
+        array(out, deflated.unwrap_or(bytes));
     }
     let _ = writeln!(out, "\nstatic const iree_file_toc_t {name}_toc[] = {{");
-    for (i, (file, bytes)) in files.iter().enumerate() {
+    for (i, row) in files.iter().enumerate() {
         let _ = writeln!(
             out,
             "    {{{}, (const char*){name}_data_{i}, {}}},",
-            literal(file),
-            bytes.len()
+            literal(row.name),
+            row.bytes.len()
         );
     }
     *out += "    {NULL, NULL, 0},\n};\n";

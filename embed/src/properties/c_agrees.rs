@@ -87,7 +87,7 @@ fn c_and_rust_agree() {
         let Ok(preference) = Preference::new(&selection, &sdks) else { continue };
 
         let (name, report) = (format!("t{seed}"), Report::of_faults(Level::Lit, Vec::new()));
-        let layout = Layout::new(&name, &selection, &preference, &report);
+        let layout = layout(&name, &selection, &preference, &report);
         std::fs::write(dir.path().join(format!("{name}.h")), c::header(&layout)).unwrap();
         std::fs::write(dir.path().join(format!("{name}.c")), c::source(&layout, false)).unwrap();
         let names: Vec<_> = catalog

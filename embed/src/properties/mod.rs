@@ -4,8 +4,9 @@ mod c_agrees;
 mod subsets;
 
 use crate::layout::Layout;
+use crate::payload::{Encoding, payloads};
 use std::path::Path;
-use ukembed::__private::{RawComponent, RawFile, RawTable, phf};
+use ukembed::__private::{Data, RawComponent, RawFile, RawTable, phf};
 use ukembed::{File, Table};
 use ukembed_catalog::{Catalog, Preference, Sdks, Selection, Source, TargetList};
 use ukembed_verify::{Level, Report};
@@ -52,7 +53,7 @@ fn slice<T>(items: impl IntoIterator<Item = T>) -> &'static [T] {
     Vec::from_iter(items).leak()
 }
 
-fn map<V: Copy>(entries: Vec<(&'static str, V)>) -> phf::Map<&'static str, V> {
+fn map<K: Copy + phf::PhfHash, V: Copy>(entries: Vec<(K, V)>) -> phf::Map<K, V> {
     let state =
         phf_generator::generate_hash(&entries.iter().map(|entry| entry.0).collect::<Vec<_>>());
     phf::Map {
@@ -62,10 +63,21 @@ fn map<V: Copy>(entries: Vec<(&'static str, V)>) -> phf::Map<&'static str, V> {
     }
 }
 
+fn layout<'a>(
+    name: &'a str,
+    selection: &'a Selection<'a>,
+    preference: &Preference,
+    report: &'a Report,
+) -> Layout<'a> {
+    let payloads = payloads(selection, Encoding::Text, false, &Default::default()).unwrap();
+    Layout::new(name, selection, preference, report, (Encoding::Text, payloads))
+}
+
 /// The table that the generated source would define.
 fn table(selection: &Selection<'_>, preference: &Preference) -> &'static Table {
     let report = Report::of_faults(Level::Lit, Vec::new());
-    let layout = Layout::new("t", selection, preference, &report);
+    let layout = layout("t", selection, preference, &report);
+    let (seed, digests) = layout.path_digests();
     let files = layout.files.iter().map(|row| {
         File(RawFile {
             path: text(row.file.path()),
@@ -75,18 +87,13 @@ fn table(selection: &Selection<'_>, preference: &Preference) -> &'static Table {
             views: row.views,
             named_by: slice(row.named_by.clone()),
             sha256: &[0; 32],
-            data: &[0],
+            data: Data::Plain(&[0]),
         })
     });
     let components = layout.components.iter();
     Box::leak(Box::new(Table(RawTable {
         files: slice(files),
-        paths: map(layout
-            .files
-            .iter()
-            .zip(0..)
-            .map(|(row, i)| (text(row.file.path()), i))
-            .collect()),
+        paths: map(digests.into_iter().zip(0..).collect()),
         roles: map(layout
             .roles
             .iter()
@@ -103,5 +110,7 @@ fn table(selection: &Selection<'_>, preference: &Preference) -> &'static Table {
         })),
         iree_release: "",
         level: "",
+        encoding: "",
+        seed,
     })))
 }
