@@ -1,6 +1,7 @@
-//! Tasks for working on ukembed: `cargo xtask test` and `cargo xtask lint`.
+//! Tasks for working on ukembed: `cargo xtask test`, `lint` and `bench`.
 
 mod bazel;
+mod bench;
 mod shell;
 mod tools;
 
@@ -9,12 +10,14 @@ use std::process::ExitCode;
 
 const USAGE: &str = "\
 usage: cargo xtask test [ARGS]   get the tools, and run `cargo test --workspace ARGS`
-       cargo xtask lint          check formatting and lints";
+       cargo xtask lint          check formatting and lints
+       cargo xtask bench DIR [PART]...   time ukembed beside its peers, on the IREE builtin files in DIR";
 
 fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let result = match args.split_first().map(|(task, rest)| (task.as_str(), rest)) {
         Some(("test", args)) => test(args),
+        Some(("bench", [builtins, parts @ ..])) => bench::bench(builtins.as_ref(), parts),
         Some(("lint", [])) => lint(),
         _ => Err(USAGE.into()),
     };

@@ -12,8 +12,13 @@ pub fn iree() -> Result<PathBuf> {
 
 /// Installs whichever of the tests' tools are missing.
 pub fn for_tests() -> Result {
-    from_pip("iree-runtime", &format!("iree-base-runtime=={PINNED_RELEASE}"))?;
+    iree_runtime()?;
     from_apt()
+}
+
+/// The wheel that has `iree-c-embed-data`.
+pub fn iree_runtime() -> Result<PathBuf> {
+    from_pip("iree-runtime", &format!("iree-base-runtime=={PINNED_RELEASE}"))
 }
 
 /// Unpacks a wheel into `folder` in the user's cache, unless it is there.

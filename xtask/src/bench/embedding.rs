@@ -1,0 +1,201 @@
+//! The cost of embedding: to build, to carry and to look up.
+
+use super::measure::{once, pair, show, show_both, show_time};
+use super::{ALLOW, Bench, corpus};
+use crate::shell::{Result, root};
+use crate::tools;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Prints the best nanoseconds for a hit in the table, and in a `HashMap` that is already built.
+const LOOKUP: &str = r#"
+mod kernels { ukembed::include_table!("kernels"); }
+use std::hint::black_box;
+fn main() {
+    let map: std::collections::HashMap<_, _> = kernels::TABLE.iter().map(|file| (file.path(), file)).collect();
+    let keys: Vec<String> = map.keys().map(|key| key.to_string()).collect();
+    let time = |get: &dyn Fn(&str) -> Option<&'static ukembed::File>| {
+        let start = std::time::Instant::now();
+        keys.iter().cycle().take(1_000_000).for_each(|key| { black_box(get(black_box(key)).unwrap()); });
+        start.elapsed().as_secs_f64() * 1e3
+    };
+    let rounds: Vec<_> = (0..15).map(|_| [time(&|key| kernels::TABLE.get(key)), time(&|key| map.get(key).copied())]).collect();
+    (0..2).for_each(|i| println!("{}", rounds.iter().map(|round| round[i]).fold(f64::MAX, f64::min)));
+}"#;
+
+impl Bench {
+    fn make_crate(&self, name: &str, dependencies: &str, main: &str) -> Result<PathBuf> {
+        let dir = self.dir.join(name);
+        fs::create_dir_all(dir.join("src"))?;
+        fs::write(
+            dir.join("Cargo.toml"),
+            format!(
+                "[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n[dependencies]\n{dependencies}"
+            ),
+        )?;
+        fs::write(dir.join("src/main.rs"), main)?;
+        Ok(dir)
+    }
+
+    fn our_crate(&self, files: usize) -> Result<PathBuf> {
+        self.lock(files)?;
+        let [runtime, build] = ["runtime", "embed"].map(|folder| root().join(folder));
+        let dependencies = format!(
+            "ukembed.path = {runtime:?}\n[build-dependencies]\nukembed-build.path = {build:?}"
+        );
+        let dir = self.make_crate(&format!("ours{files}"), &dependencies, LOOKUP)?;
+        let script = format!(
+            "fn main() {{ ukembed_build::Build::new({:?}).allow({:?}).embed(\"kernels\") }}",
+            self.catalog(files),
+            ALLOW[1]
+        );
+        fs::write(dir.join("build.rs"), script)?;
+        Ok(dir)
+    }
+
+    fn cargo(&self, dir: &Path, args: &[&str]) -> Command {
+        let mut command = self.command(env!("CARGO"));
+        command
+            .args(args)
+            .current_dir(dir)
+            .env("CARGO_TARGET_DIR", self.dir.join("target"))
+            .env_remove("UKEMBED_IREE_DIR");
+        command
+    }
+}
+
+pub fn rust(bench: &Bench) -> Result {
+    let main = format!(
+        "static DIR: include_dir::Dir = include_dir::include_dir!({:?});\nfn main() {{ std::hint::black_box(&DIR); }}",
+        bench.catalog(2000)
+    );
+    let (ours, theirs) = (
+        bench.our_crate(2000)?,
+        bench.make_crate("with-include-dir", "include_dir = '0.7'", &main)?,
+    );
+    for (profile, flags) in [
+        ("default profile", &[][..]),
+        ("optimised build scripts", &["--config", "profile.release.build-override.opt-level=3"]),
+    ] {
+        // The crate is built from nothing, with its dependencies in place.
+        let rebuild = |dir: &Path| {
+            once(bench.cargo(dir, &["clean", "--release", "--package"]).args(dir.file_name()))?;
+            once(bench.cargo(dir, &["build", "--release"]).args(flags))
+        };
+        pair(1, || rebuild(&ours), || rebuild(&theirs))?;
+        show_both(
+            &format!("Embed and compile as Rust, 2,000 files, {profile}, against include_dir"),
+            pair(3, || rebuild(&ours), || rebuild(&theirs))?,
+        );
+    }
+    for files in [13, 2000] {
+        let printed = String::from_utf8(
+            bench.cargo(&bench.our_crate(files)?, &["run", "--release"]).output()?.stdout,
+        )?;
+        let times =
+            printed.lines().map(str::parse).collect::<std::result::Result<Vec<f64>, _>>()?;
+        show(
+            &format!("Lookup by path, {files} files, against `HashMap`"),
+            times.try_into().map_err(|_| printed)?,
+            "ns",
+        );
+    }
+    Ok(())
+}
+
+pub fn c(bench: &Bench) -> Result {
+    bench.lock(2000)?;
+    let compile = |file| once(bench.command("gcc").args(["-O2", "-c", file, "-o", "table.o"]));
+    let ours = || {
+        let _ = fs::remove_dir_all(bench.dir.join("c"));
+        Ok(once(bench.ukembed("embed", &bench.catalog(2000)).args(["--emit", "c", "--out", "c"]))?
+            .then(compile("c/kernels.c")?))
+    };
+    let theirs = || {
+        let mut tool =
+            bench.command(tools::iree_runtime()?.join("iree/_runtime_libs/iree-c-embed-data"));
+        tool.args(["--output_impl=theirs.c", "--flatten"])
+            .args(corpus::files(&bench.catalog(2000))?);
+        Ok(once(&mut tool)?.then(compile("theirs.c")?))
+    };
+    show_both(
+        "Embed and compile as C, 2,000 files, against iree-c-embed-data",
+        pair(1, ours, theirs)?,
+    );
+    Ok(())
+}
+
+pub fn encodings(bench: &Bench) -> Result {
+    let catalog = bench.catalog(13);
+    let files = corpus::files(&catalog)?;
+    let text =
+        files.iter().map(|file| Ok(file.metadata()?.len())).sum::<Result<u64>>()? as f64 / 1e3;
+    for flags in ["--encoding=bytecode", "--compress", "--encoding=bytecode --compress"] {
+        once(
+            bench
+                .ukembed("embed", &catalog)
+                .args(["--out", "small", "--emit", "c,json"])
+                .args(flags.split(' ')),
+        )?;
+        let table: serde_json::Value =
+            serde_json::from_slice(&fs::read(bench.dir.join("small/kernels.json"))?)?;
+        let stored: f64 = table["files"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|file| file["stored_size"].as_f64())
+            .sum();
+        show(&format!("Data with `{flags}`, against the text"), [stored / 1e3, text], "kB");
+    }
+    once(bench.command("gcc").args(["-Os", "-c", "small/kernels.c", "-o", "table.o"]))?;
+    let sizes = String::from_utf8(bench.command("size").arg("table.o").output()?.stdout)?;
+    let in_file: f64 =
+        sizes.split_whitespace().filter_map(|word| word.parse::<f64>().ok()).take(2).sum();
+    show("The same as a whole C object, with index and code", [in_file / 1e3, text], "kB");
+
+    // iree-opt's own timer leaves its start-up out.
+    let opt = || bench.command(bench.iree.join("iree-opt"));
+    let parse = |file: &Path| -> Result<f64> {
+        let report = String::from_utf8(
+            opt().arg(file).args(["--mlir-timing", "--mlir-disable-threading"]).output()?.stderr,
+        )?;
+        let line = report
+            .lines()
+            .find(|line| line.ends_with("Parser"))
+            .and_then(|line| line.split_whitespace().next());
+        Ok(line.ok_or("no timing")?.parse::<f64>()? * 1e3)
+    };
+    let (bytecode, mut totals) = (bench.dir.join("file.mlirbc"), [0.0; 2]);
+    for file in &files {
+        once(opt().arg(file).args(["--strip-debuginfo", "--emit-bytecode", "-o"]).arg(&bytecode))?;
+        for (total, file) in totals.iter_mut().zip([&bytecode, file]) {
+            *total += (0..5)
+                .map(|_| parse(file))
+                .collect::<Result<Vec<_>>>()?
+                .into_iter()
+                .fold(f64::MAX, f64::min);
+        }
+    }
+    show("Parsing the 13 files as bytecode, against text", totals, "ms");
+    Ok(())
+}
+
+pub fn clean_build(bench: &Bench) -> Result {
+    let main = format!(
+        "#[derive(rust_embed::Embed)]\n#[folder = {:?}]\nstruct Files;\nfn main() {{ std::hint::black_box(Files::get(\"a\")); }}",
+        bench.catalog(13)
+    );
+    let crates =
+        [bench.our_crate(13)?, bench.make_crate("with-rust-embed", "rust-embed = '8'", &main)?];
+    let clean = |dir: &Path| {
+        once(&mut bench.cargo(dir, &["fetch"]))?;
+        let _ = fs::remove_dir_all(bench.dir.join("target/debug"));
+        once(&mut bench.cargo(dir, &["build"]))
+    };
+    show_time(
+        "A clean debug build, 13 files, against rust-embed",
+        pair(1, || clean(&crates[0]), || clean(&crates[1]))?,
+    );
+    Ok(())
+}
