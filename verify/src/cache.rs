@@ -2,7 +2,7 @@
 
 use crate::atomic;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use ukembed_catalog::{hex, sha256};
 
@@ -79,34 +79,36 @@ impl Cache {
             None => Ok(ask()?.inspect(|answer| self.put(key, &[u8::from(*answer)]))),
         }
     }
-
-    /// Keeps the newest entries that fit.
-    fn trim(&self) -> Option<()> {
-        let entries = fs::read_dir(self.dir.as_ref()?).ok()?.filter_map(|entry| {
-            let entry = entry.ok()?;
-            let name = entry.file_name().into_string().ok()?;
-            let is_key = name.len() == 64 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
-            let metadata =
-                entry.metadata().ok().filter(|_| is_key || name.starts_with(".ukembed-"))?;
-            Some((metadata.modified().ok()?, metadata.len().next_multiple_of(BLOCK), entry.path()))
-        });
-        let mut entries: Vec<_> = entries.collect();
-        entries.sort();
-        let mut total = 0;
-        for (_, size, path) in entries.iter().rev() {
-            total += size;
-            if total > self.max_bytes {
-                let _ = fs::remove_file(path);
-            }
-        }
-        Some(())
-    }
 }
 
 impl Drop for Cache {
     fn drop(&mut self) {
-        if *self.grew.get_mut() {
-            self.trim();
+        if let (Some(dir), true) = (&self.dir, *self.grew.get_mut()) {
+            trim(dir, self.max_bytes, |name| {
+                name.len() == 64 && name.bytes().all(|byte| byte.is_ascii_hexdigit())
+            });
+        }
+    }
+}
+
+/// Keeps the newest entries of `dir` that fit, counting staged files and leaving others alone.
+pub(crate) fn trim(dir: &Path, max_bytes: u64, is_entry: impl Fn(&str) -> bool) {
+    let entries = fs::read_dir(dir).into_iter().flatten().filter_map(|entry| {
+        let entry = entry.ok()?;
+        let name = entry.file_name().into_string().ok()?;
+        let metadata = entry
+            .metadata()
+            .ok()
+            .filter(|_| is_entry(&name) || name.starts_with(atomic::PREFIX))?;
+        Some((metadata.modified().ok()?, metadata.len().next_multiple_of(BLOCK), entry.path()))
+    });
+    let mut entries: Vec<_> = entries.collect();
+    entries.sort();
+    let mut total = 0;
+    for (_, size, path) in entries.iter().rev() {
+        total += size;
+        if total > max_bytes {
+            let _ = fs::remove_file(path);
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{Pair, run};
 use crate::report::UNCHECKED;
 use crate::session::Session;
-use crate::{Level, atomic};
+use crate::{Level, atomic, cache};
 use ukembed_catalog::{Diagnostic, Error, Result, Severity, Target, hex, sha256};
 use ukembed_iree::ir::Loc;
 use ukembed_iree::probe::Probe;
@@ -12,6 +12,9 @@ use ukembed_iree::{Facts, KERNEL, Lowered, Usage, holds_kernel, messages};
 
 pub(super) const FAILS: &str = "lowering";
 pub(super) const DROPPED: &str = "kernel-dropped";
+
+/// The most that the folder of failed probes holds.
+const KEPT_BYTES: u64 = 64 << 20;
 
 pub(super) struct Job<'p, 'a> {
     pub pair: &'p Pair<'p, 'a>,
@@ -197,16 +200,19 @@ impl Job<'_, '_> {
             .take(80)
             .collect();
         let name = format!("{kernel}-{}-{}-{}.mlir", self.processor, probe.name, hex(&origin[..4]));
-        let path = session
-            .options
-            .cache_dir()
-            .unwrap_or_else(std::env::temp_dir)
-            .join("ukembed-probes")
-            .join(name);
+        let folder =
+            session.options.cache_dir().unwrap_or_else(std::env::temp_dir).join("ukembed-probes");
+        let path = folder.join(name);
         let fault = fault.note(format!("with {}", probe.describe()));
-        if let Err(why) = atomic::write_all(&[(path.clone(), program.into())]) {
-            return Ok(fault.note(format!("the probe could not be kept: {why}")));
+        // Written even if unchanged, so that the probes of this run are the last to be trimmed.
+        let kept =
+            atomic::stage(&path, program.as_bytes()).and_then(|file| Ok(file.persist(&path)?));
+        if let Err(why) = kept {
+            return Ok(
+                fault.note(format!("the probe could not be kept in {}: {why}", folder.display()))
+            );
         }
+        cache::trim(&folder, KEPT_BYTES, |name| name.ends_with(".mlir"));
         let words =
             session.tools.lower_command(self.processor.as_str(), &path).map_err(Error::Setup)?;
         Ok(fault.note(format!(
