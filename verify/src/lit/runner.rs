@@ -92,13 +92,17 @@ impl<'a> Runner<'a> {
             return Ok(None);
         }
 
+        // The commands read the disk, where an edit could be made and undone while they run.
+        let modified = || source.disk.metadata().and_then(|metadata| metadata.modified()).ok();
+        let before = modified();
         let mut run = shell::run(tools, filecheck, &source.disk, commands)?;
         for _ in 0..script.retries {
             if matches!(run.end, End::Exited(1..)) {
                 run = shell::run(tools, filecheck, &source.disk, commands)?;
             }
         }
-        if std::fs::read(&source.disk).map_err(Error::io("read", &source.disk))? != source.bytes {
+        let after = std::fs::read(&source.disk).map_err(Error::io("read", &source.disk))?;
+        if after != source.bytes || modified() != before {
             return Err(Error::Setup(format!(
                 "{} changed while its RUN lines ran; try again",
                 source.disk.display()
