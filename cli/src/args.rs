@@ -27,6 +27,9 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Verify a catalog with the real tools, whatever its lock says
+    #[command(after_help = "Examples:
+  ukembed verify kernels --install-iree
+  ukembed verify kernels --targets gfx942 --level lower --format junit")]
     Verify {
         #[command(flatten)]
         selection: Selection,
@@ -40,6 +43,9 @@ pub enum Command {
         format: Format,
     },
     /// Verify a catalog and write its tables
+    #[command(after_help = "Examples:
+  ukembed embed kernels --out out --targets 'gfx942;gfx11-generic'
+  ukembed embed kernels --out out --emit c,cmake --name my_kernels")]
     Embed(Embed),
     /// Print the files that a target list selects
     List {
@@ -47,6 +53,9 @@ pub enum Command {
         selection: Selection,
     },
     /// Print the files that one device gets, less the components in UKEMBED_DISABLE
+    #[command(after_help = "Examples:
+  ukembed resolve kernels --device gfx942:xnack-
+  ukembed resolve kernels --device mi300x --targets gfx942 --explain")]
     Resolve {
         #[command(flatten)]
         selection: Selection,
@@ -57,6 +66,8 @@ pub enum Command {
         explain: bool,
     },
     /// Translate one device's patterns and kernels into a tuning spec for stock iree-compile
+    #[command(after_help = "Example:
+  ukembed spec kernels --device gfx942 -o spec.mlir")]
     Spec {
         #[command(flatten)]
         catalog: Catalog,
@@ -80,6 +91,9 @@ pub enum Command {
         tools: Tools,
     },
     /// Verify a whole catalog and write ukembed.lock, so that builds need no IREE
+    #[command(after_help = "Examples:
+  ukembed lock kernels
+  ukembed lock kernels --level run --deny-warnings")]
     Lock {
         #[command(flatten)]
         catalog: Catalog,
@@ -99,6 +113,11 @@ pub enum Command {
         /// Files, and --identifier=, --output_header=, --output_impl=, --strip_prefix=, --flatten
         #[arg(required = true, allow_hyphen_values = true, trailing_var_arg = true)]
         args: Vec<OsString>,
+    },
+    /// Print a script that completes commands and flags in a shell
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
     },
 }
 

@@ -3,6 +3,7 @@
 use crate::args::{self, Command, Format, Toolchain};
 use crate::init;
 use crate::terminal::Terminal;
+use clap::CommandFactory;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::Arc;
@@ -68,6 +69,12 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
             terminal.print(&lines([verify::install(Some(&release), &base)?.display()]))?;
         }
         Command::CEmbedData { args } => ukembed_build::__private::c_embed_data(&args)?,
+        Command::Completions { shell } => {
+            // `generate` would panic on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut args::Cli::command(), "ukembed", &mut script);
+            terminal.print(&String::from_utf8_lossy(&script))?
+        }
         Command::Toolchain(Toolchain::Show) => {
             terminal.print(&verify::describe_toolchain(&base)?)?
         }

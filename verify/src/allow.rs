@@ -106,7 +106,8 @@ impl Allowances {
 
 #[test]
 fn every_rule_is_documented() {
-    let manual = std::fs::read_to_string("../docs/rules.md").unwrap();
+    // A link to the page in `docs/`, so that the package holds it too.
+    let manual = std::fs::read_to_string("rules.md").unwrap();
     for rule in
         allowable().map(|id| format!("### `{id}`")).chain(FIXED.map(|id| format!("| `{id}` |")))
     {
