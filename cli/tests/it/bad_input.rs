@@ -2,7 +2,6 @@
 
 use crate::support::*;
 use std::os::unix::fs::symlink;
-use std::time::{Duration, Instant};
 
 #[test]
 fn bad_folders() {
@@ -135,14 +134,6 @@ fn hanging() -> Project {
     let p = Project::new(&[("k/a.mlir", VALID), ("k/b.mlir", VALID), ("pids", "")]);
     p.wrap_iree("[ $tool = iree-opt ] && { sleep 600 & echo $! >>\"$here/pids\"; wait; }");
     p
-}
-
-fn eventually(what: &str, condition: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !condition() {
-        assert!(start.elapsed() < Duration::from_secs(30), "{what}");
-        std::thread::sleep(Duration::from_millis(20));
-    }
 }
 
 fn assert_children_end(p: &Project) {

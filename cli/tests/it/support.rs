@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use ukembed_iree::{Toolchain, host};
 
 pub const VALID: &str = "// RUN: iree-opt %s\nmodule {}\n";
@@ -19,6 +19,14 @@ pub fn repository() -> &'static Path {
 pub fn iree_dir() -> PathBuf {
     let found = Toolchain::find(Duration::from_secs(60)).unwrap();
     found.expect("these tests need IREE; `cargo xtask test` installs it").dir().into()
+}
+
+pub fn eventually(what: &str, condition: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(30), "{what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
 }
 
 pub struct Project(tempfile::TempDir);
