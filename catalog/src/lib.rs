@@ -27,7 +27,7 @@ pub use components::{ComponentSet, Preference};
 pub use diagnostic::{Diagnostic, Place, Severity, join, nearest, plural};
 pub use error::{Error, Result};
 pub use manifest::{Component, Manifest};
-pub use references::{Lexeme, lexemes};
+pub use references::{Lexeme, lexemes, strings};
 pub use resolve::Resolution;
 pub use sdk::Sdks;
 pub use select::{Selection, View};

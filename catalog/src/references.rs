@@ -2,6 +2,7 @@
 
 use crate::{File, FileId};
 use std::collections::{BTreeSet, HashMap};
+use std::io::BufRead;
 
 /// The parts of MLIR text that mean something without a parser.
 #[derive(Debug, PartialEq, Eq)]
@@ -17,7 +18,6 @@ pub fn lexemes(text: &[u8]) -> impl Iterator<Item = (usize, Lexeme<'_>)> {
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
-            // A plain loop: build scripts run this unoptimised, over every byte of a catalog.
             while at < text.len() && text[at] != b'"' && text[at] != b'/' {
                 at += 1;
             }
@@ -37,6 +37,26 @@ pub fn lexemes(text: &[u8]) -> impl Iterator<Item = (usize, Lexeme<'_>)> {
             }
         }
     })
+}
+
+/// The value of every string literal in `text`.
+///
+/// No lexeme spans lines, so only lines with a quote are read. `skip_until` finds them quickly even
+/// in a build script, which is compiled without optimisation.
+pub fn strings(text: &[u8]) -> Vec<Vec<u8>> {
+    let (mut found, mut rest) = (Vec::new(), text);
+    while let Ok(1..) = rest.skip_until(b'"') {
+        let before = &text[..text.len() - rest.len()];
+        let start = before.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
+        let _ = rest.skip_until(b'\n');
+        found.extend(lexemes(&text[start..text.len() - rest.len()]).filter_map(|(_, lexeme)| {
+            match lexeme {
+                Lexeme::String(value) => Some(value),
+                Lexeme::Comment(_) => None,
+            }
+        }));
+    }
+    found
 }
 
 /// The value of the literal that `text` is the inside of, and how much of `text` it takes up.
@@ -89,11 +109,12 @@ fn shared_files_named(files: &[File]) -> Vec<Vec<FileId>> {
         }
     }
     let named = |file: &File| {
-        let found = lexemes(&file.source.bytes).filter_map(|(_, lexeme)| match lexeme {
-            Lexeme::String(value) => shared.get(value.as_slice()),
-            Lexeme::Comment(_) => None,
-        });
-        found.flatten().copied().collect()
+        strings(&file.source.bytes)
+            .iter()
+            .filter_map(|value| shared.get(value.as_slice()))
+            .flatten()
+            .copied()
+            .collect()
     };
     files.iter().map(named).collect()
 }
@@ -103,6 +124,7 @@ fn comments_and_strings_hide_each_other() {
     let text = br#"a / "x//y" // "no"
 "q\"\41" "open"#;
     let found: Vec<_> = lexemes(text).map(|(_, lexeme)| lexeme).collect();
+    assert_eq!(strings(text), [&b"x//y"[..], b"q\"A", b"open"]);
     let string = |text: &str| Lexeme::String(text.into());
     assert_eq!(
         found,

@@ -1,8 +1,8 @@
 //! What a table holds, in the flat form that every language's table is written from.
 
 use crate::payload::{Encoding, Payload};
-use std::collections::{BTreeMap, HashSet};
-use ukembed::__private::digest;
+use std::collections::BTreeMap;
+use ukembed::__private::path_hashes;
 use ukembed_catalog::{File, Preference, Selection, Target, View};
 use ukembed_verify::Report;
 
@@ -101,17 +101,15 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// A seed under which the paths' digests all differ, and those digests.
-    pub(crate) fn path_digests(&self) -> (u64, Vec<u64>) {
-        let mut seed = 0;
-        loop {
-            let digests: Vec<_> =
-                self.files.iter().map(|row| digest(row.file.path(), seed)).collect();
-            if digests.iter().collect::<HashSet<_>>().len() == digests.len() {
-                return (seed, digests);
-            }
-            seed += 1;
-        }
+    /// The key, the displacements and the slots of the perfect hash of the paths.
+    pub(crate) fn paths(&self) -> (u64, Vec<(u32, u32)>, Vec<u32>) {
+        let state = phf_generator::generate_hash_with_hash_fn(&self.files, |row, key| {
+            // `Hashes` has no constructor.
+            let mut hashes = phf_shared::hash(&0u8, key);
+            [hashes.g, hashes.f1, hashes.f2] = path_hashes(row.file.path(), *key);
+            hashes
+        });
+        (state.key, state.disps, state.map.iter().map(|file| *file as u32).collect())
     }
 
     /// The built targets, in the order of their views.

@@ -94,20 +94,12 @@ fn write_source(
 }
 
 fn write_table(out: &mut String, layout: &Layout<'_>) -> fmt::Result {
-    let (seed, digests) = layout.path_digests();
-    let (mut paths, mut roles) = (phf_codegen::Map::new(), phf_codegen::Map::new());
-    for (i, digest) in digests.into_iter().enumerate() {
-        paths.entry(digest, i.to_string());
-    }
+    let ((key, displacements, slots), mut roles) = (layout.paths(), phf_codegen::Map::new());
     for (name, files) in &layout.roles {
         roles.entry(*name, format!("&{files:?}"));
     }
-    let phf = format!("{PRIVATE}::phf");
-    let maps = format!(
-        "paths: {},\nroles: {},",
-        paths.phf_path(&phf).build(),
-        roles.phf_path(&phf).build()
-    );
+    let roles =
+        roles.phf_path(format!("{PRIVATE}::phf")).build().to_string().replace('\n', "\n    ");
     writeln!(out, "\n/// The embedded files.\n#[allow(dead_code)]")?;
     writeln!(
         out,
@@ -127,7 +119,12 @@ fn write_table(out: &mut String, layout: &Layout<'_>) -> fmt::Result {
         )?;
     }
     writeln!(out, "    ],\n    files: &FILES,")?;
-    writeln!(out, "    seed: {seed},\n    {}\n}});", maps.replace('\n', "\n    "))
+    writeln!(out, "    paths: {PRIVATE}::Paths {{\n        key: {key},")?;
+    writeln!(
+        out,
+        "        displacements: &{displacements:?},\n        slots: &{slots:?},\n    }},"
+    )?;
+    writeln!(out, "    roles: {roles},\n}});")
 }
 
 fn write_file(out: &mut String, row: &FileRow<'_>, data: &str) -> fmt::Result {

@@ -36,10 +36,14 @@ impl Toolchain {
     /// Parses one file alone. No dialect may be unregistered.
     pub fn parse(&self, file: &[u8]) -> Result<Parsed> {
         let output = self.run("iree-opt", FLAGS, file.into())?;
-        Ok(match generic(&output.stdout, 0).filter(|_| output.succeeded()) {
-            Some(generic) => Parsed::Valid(generic),
-            None => Parsed::Invalid(output),
-        })
+        Ok(
+            match generic(&String::from_utf8_lossy(&output.stdout), 0)
+                .filter(|_| output.succeeded())
+            {
+                Some(generic) => Parsed::Valid(generic),
+                None => Parsed::Invalid(output),
+            },
+        )
     }
 
     /// A valid file as bytecode that reads back, or else the run that failed.
@@ -81,11 +85,11 @@ impl Toolchain {
             [format!("--split-input-file={MARKER}"), format!("--output-split-marker={MARKER}")];
         let output =
             self.run("iree-opt", FLAGS.into_iter().chain(split.iter().map(|s| &**s)), input)?;
-        let text = String::from_utf8_lossy(&output.stdout);
+        let text = str::from_utf8(&output.stdout).unwrap_or_default();
         let parts = text.split(MARKER);
         let found: Vec<_> = parts
             .zip(starts.iter().chain([&0]))
-            .map(|(part, start)| generic(part.as_bytes(), *start))
+            .map(|(part, start)| generic(part, *start))
             .collect();
         let failures = found.iter().any(Option::is_none);
         let is_sound = found.len() == files.len() && output.end == End::Exited(failures.into());
@@ -96,8 +100,8 @@ impl Toolchain {
     }
 }
 
-fn generic(output: &[u8], lines_before: usize) -> Option<Generic> {
+fn generic(output: &str, lines_before: usize) -> Option<Generic> {
     let output = output.trim_ascii();
-    let is_module = output.starts_with(b"\"builtin.module\"");
-    is_module.then(|| Generic { text: String::from_utf8_lossy(output).into_owned(), lines_before })
+    let is_module = output.starts_with("\"builtin.module\"");
+    is_module.then(|| Generic { text: output.into(), lines_before })
 }

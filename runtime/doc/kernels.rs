@@ -20,16 +20,10 @@ pub static TABLE: ::ukembed::Table = ::ukembed::Table(::ukembed::__private::RawT
         ::ukembed::__private::RawComponent { name: "mha", views: 0b10, conflicts: 0b0 },
     ],
     files: &FILES,
-    seed: 0,
-    paths: ::ukembed::__private::phf::Map {
-        key: 16287231350648472473,
-        disps: &[
-            (0, 0),
-        ],
-        entries: &[
-            (17064430850162919115, 0),
-            (16438593379387223491, 1),
-        ],
+    paths: ::ukembed::__private::Paths {
+        key: 16263683158343804936,
+        displacements: &[(1, 0)],
+        slots: &[1, 0],
     },
     roles: ::ukembed::__private::phf::Map {
         key: 16287231350648472473,

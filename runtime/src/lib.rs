@@ -24,11 +24,11 @@ extern crate std;
 mod component;
 mod data;
 mod device;
-mod digest;
 mod env;
 mod error;
 mod excerpt;
 mod file;
+mod paths;
 mod table;
 mod target;
 
@@ -69,8 +69,8 @@ pub mod __private {
     #[cfg(feature = "compress")]
     pub use crate::data::Packed;
     pub use crate::data::{Aligned, Data};
-    pub use crate::digest::digest;
     pub use crate::file::RawFile;
+    pub use crate::paths::{Paths, path_hashes};
     pub use crate::table::RawTable;
     pub use crate::target::{GENERICS, PRODUCTS, UNGROUPED, builtin, generic_of, processor_of};
     pub use phf;

@@ -1,7 +1,7 @@
 //! The static table.
 
 use crate::component::RawComponent;
-use crate::digest::digest;
+use crate::paths::Paths;
 use crate::{Component, Device, Error, File, Status, env};
 use core::fmt;
 
@@ -9,9 +9,7 @@ use core::fmt;
 #[doc(hidden)]
 pub struct RawTable {
     pub files: &'static [File],
-    /// From the digest of a path, under `seed`, to its file.
-    pub paths: phf::Map<u64, u32>,
-    pub seed: u64,
+    pub paths: Paths,
     /// From a role or a file name to all the files of that role.
     pub roles: phf::Map<&'static str, &'static [u32]>,
     /// The targets built. Each is a *view*, the bit above its position in a mask of views. Bit 0
@@ -44,8 +42,7 @@ impl Table {
     /// The file at `path` in the catalog, whatever device or component it is for.
     #[inline]
     pub fn get(&self, path: &str) -> Option<&'static File> {
-        let index = self.0.paths.get(&digest(path, self.0.seed))?;
-        self.0.files.get(*index as usize).filter(|file| file.path() == path)
+        self.0.files.get(self.0.paths.candidate(path)?).filter(|file| file.path() == path)
     }
 
     /// How many files it holds.

@@ -1,6 +1,6 @@
 //! `ukembed.lock`: the record that lets a build go without IREE.
 
-use crate::Level;
+use crate::{Level, jobs};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
@@ -62,6 +62,12 @@ impl Lock {
     /// The catalog's lock, if it has one. The inner error says why it does not match the catalog.
     pub(crate) fn read(catalog: &Catalog) -> Result<Option<std::result::Result<Self, String>>> {
         let Some(source) = Source::read_optional(&catalog.root, LOCK)? else { return Ok(None) };
+        // Hashing is most of a locked build, and each file keeps its digest.
+        let sources: Vec<_> = locked_sources(catalog).collect();
+        let shares: Vec<_> = sources.chunks(64).collect();
+        jobs::map(&shares, |share| {
+            Ok(share.iter().map(|source| *source.sha256()).collect::<Vec<_>>())
+        })?;
         Ok(Some(match Self::parse(&source) {
             Ok(lock) => lock.difference(catalog).map_or(Ok(lock), Err),
             Err(Error::Faults(faults)) => {

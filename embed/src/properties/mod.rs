@@ -6,7 +6,7 @@ mod subsets;
 use crate::layout::Layout;
 use crate::payload::{Encoding, payloads};
 use std::path::Path;
-use ukembed::__private::{Data, RawComponent, RawFile, RawTable, phf};
+use ukembed::__private::{Data, Paths, RawComponent, RawFile, RawTable, phf};
 use ukembed::{File, Table};
 use ukembed_catalog::{Catalog, Preference, Sdks, Selection, Source, TargetList};
 use ukembed_verify::{Level, Report};
@@ -77,7 +77,7 @@ fn layout<'a>(
 fn table(selection: &Selection<'_>, preference: &Preference) -> &'static Table {
     let report = Report::of_faults(Level::Lit, Vec::new());
     let layout = layout("t", selection, preference, &report);
-    let (seed, digests) = layout.path_digests();
+    let (key, displacements, slots) = layout.paths();
     let files = layout.files.iter().map(|row| {
         File(RawFile {
             path: text(row.file.path()),
@@ -93,7 +93,7 @@ fn table(selection: &Selection<'_>, preference: &Preference) -> &'static Table {
     let components = layout.components.iter();
     Box::leak(Box::new(Table(RawTable {
         files: slice(files),
-        paths: map(digests.into_iter().zip(0..).collect()),
+        paths: Paths { key, displacements: slice(displacements), slots: slice(slots) },
         roles: map(layout
             .roles
             .iter()
@@ -111,6 +111,5 @@ fn table(selection: &Selection<'_>, preference: &Preference) -> &'static Table {
         iree_release: "",
         level: "",
         encoding: "",
-        seed,
     })))
 }

@@ -98,6 +98,9 @@ fn allocation(op: &Op<'_>) -> Option<(Option<u64>, Loc)> {
 ///
 /// Reshaping it, measuring it and writing into it do not read it. Any op not known here does.
 fn is_read<'a>(ops: &[&Op<'a>], tensor: Value<'a>) -> bool {
+    if !ops.iter().any(|op| op.operands.contains(&tensor)) {
+        return false;
+    }
     let mut users: HashMap<Value<'a>, Vec<(&Op<'a>, usize)>> = HashMap::new();
     let mut parents = HashMap::new();
     for op in ops {
@@ -172,7 +175,7 @@ fn is_read<'a>(ops: &[&Op<'a>], tensor: Value<'a>) -> bool {
 }
 
 fn fingerprint(ops: &[&Op<'_>]) -> u64 {
-    let (mut hasher, mut numbers) = (DefaultHasher::new(), HashMap::new());
+    let (mut hasher, mut numbers) = (DefaultHasher::new(), HashMap::with_capacity(ops.len()));
     for (i, op) in ops.iter().enumerate() {
         let arguments =
             op.blocks().flat_map(|block| &block.arguments).map(|(argument, _)| argument);

@@ -6,8 +6,7 @@ use crate::report::UNCHECKED;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, OnceLock};
 use ukembed_catalog::{
-    Diagnostic, FileId, Lexeme, Place, Selection, Severity, Source, Target, TargetList, View,
-    lexemes,
+    Diagnostic, FileId, Place, Selection, Severity, Source, Target, TargetList, View,
 };
 use ukembed_iree::ir::Loc;
 use ukembed_iree::model::{Config, Family, Function, Module, Named, Pattern, Space};
@@ -93,13 +92,7 @@ impl<'a> Program<'a> {
         let strings = self.unread_strings.get_or_init(|| {
             let files = self.selection.catalog.files.iter().enumerate();
             let unread = files.filter(|(id, _)| !self.modules.contains_key(id));
-            let strings = unread.flat_map(|(_, file)| lexemes(&file.source.bytes)).filter_map(
-                |(_, lexeme)| match lexeme {
-                    Lexeme::String(value) => Some(value),
-                    Lexeme::Comment(_) => None,
-                },
-            );
-            strings.collect()
+            unread.flat_map(|(_, file)| ukembed_catalog::strings(&file.source.bytes)).collect()
         });
         strings.contains(kernel.name().as_bytes())
     }

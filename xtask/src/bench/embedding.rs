@@ -44,7 +44,10 @@ impl Bench {
         let dependencies = format!(
             "ukembed.path = {runtime:?}\n[build-dependencies]\nukembed-build.path = {build:?}"
         );
-        let dir = self.make_crate(&format!("ours{files}"), &dependencies, LOOKUP)?;
+        let main = "mod kernels { ukembed::include_table!(\"kernels\"); }\nfn main() { std::hint::black_box(&kernels::TABLE); }";
+        let dir = self.make_crate(&format!("ours{files}"), &dependencies, main)?;
+        fs::create_dir_all(dir.join("examples"))?;
+        fs::write(dir.join("examples/lookup.rs"), LOOKUP)?;
         let script = format!(
             "fn main() {{ ukembed_build::Build::new({:?}).allow({:?}).embed(\"kernels\") }}",
             self.catalog(files),
@@ -91,7 +94,10 @@ pub fn rust(bench: &Bench) -> Result {
     }
     for files in [13, 2000] {
         let printed = String::from_utf8(
-            bench.cargo(&bench.our_crate(files)?, &["run", "--release"]).output()?.stdout,
+            bench
+                .cargo(&bench.our_crate(files)?, &["run", "--release", "--example", "lookup"])
+                .output()?
+                .stdout,
         )?;
         let times =
             printed.lines().map(str::parse).collect::<std::result::Result<Vec<f64>, _>>()?;
