@@ -30,7 +30,7 @@ ukembed_embed(name = "mixed", srcs = ["gfx942/made.mlir", "k/new/a.mlir"], outs 
 ukembed_test_suite(name = "verify_mixed", srcs = ["gfx942/made.mlir", "k/new/a.mlir"])
 
 ONE = ["k/new/a.mlir"]
-ukembed_embed(name = "flat", outs = ["flat.c", "flat.h"], flatten = True, srcs = ONE, targets = ["gfx950"])
+ukembed_embed(name = "flat", outs = ["flat.c", "flat.h", "flat.json"], flatten = True, encoding = "bytecode", compress = True, srcs = ONE, targets = ["gfx950"])
 ukembed_embed(name = "allowed", outs = ["allowed.json"], deny_warnings = True, allow = ["unserved-target"], srcs = ONE, targets = ["gfx950"])
 ukembed_embed(name = "denied", outs = ["denied.json"], deny_warnings = True, srcs = ONE, targets = ["gfx950"])
 ukembed_embed(name = "required", outs = ["required.json"], require_targets = True, srcs = ONE, targets = ["gfx950"])
@@ -82,6 +82,8 @@ fn attributes_and_flags() {
     );
     assert_eq!(paths(&checkout, "tables/mixed"), ["gfx942/made.mlir", "k/new/a.mlir"]);
     assert!(checkout.read("bazel-bin/user/flat.c").contains("\"a.mlir\""));
+    assert!(checkout.read("bazel-bin/user/flat.c").contains("flat_inflate"));
+    assert!(checkout.read("bazel-bin/user/flat.json").contains(r#""encoding": "bytecode""#));
     assert!(report("k/gfx1100/broken.mlir").contains("<skipped"));
     assert!(report("k/test/checks.mlir").contains(r#"name="test/checks.mlir"></testcase>"#));
     assert!(report("k/follows.mlir").contains(r#"name="follows.mlir"></testcase>"#));

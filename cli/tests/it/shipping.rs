@@ -123,3 +123,12 @@ fn shells_get_completions() {
     p.command("bash").args(["-c", complete]).run().prints("lit lower");
     p.run("completions cmd").exits(2).says("possible values: bash");
 }
+
+#[test]
+fn a_build_script_compiles_fewer_than_50_crates() {
+    let mut tree = Project::empty()
+        .cargo("tree --locked -p ukembed-build -e normal,build --prefix none --no-dedupe");
+    let listed = tree.current_dir(repository()).run().passes().stdout;
+    let crates: std::collections::BTreeSet<_> = listed.lines().collect();
+    assert!((5..50).contains(&crates.len()), "{crates:#?}");
+}

@@ -137,6 +137,15 @@ impl Site<'_> {
         }
     }
 
+    /// The views in which its annotation leads to no file.
+    pub(crate) fn views_without_kernel_file(&self) -> Vec<&View> {
+        self.kernel_files
+            .iter()
+            .filter(|(_, files)| files.is_empty())
+            .map(|(view, _)| *view)
+            .collect()
+    }
+
     /// Its name, for a message about something else.
     pub(crate) fn label(&self) -> String {
         match &self.pattern.name {

@@ -9,12 +9,7 @@ pub(super) const ID: &str = "missing-file";
 pub(super) fn check(site: &Site<'_>, program: &Program<'_>) -> Vec<Diagnostic> {
     let Some(named) = site.pattern.kernel_file() else { return Vec::new() };
     let (catalog, name) = (program.selection.catalog, named.name.as_str());
-    let without: Vec<_> = site
-        .kernel_files
-        .iter()
-        .filter(|(_, files)| files.is_empty())
-        .map(|(view, _)| *view)
-        .collect();
+    let without = site.views_without_kernel_file();
     if !without.is_empty() {
         let is_meant = |file: &&File| [file.path(), file.source.name(), &file.role].contains(&name);
         let fault = match catalog.files.iter().find(is_meant) {

@@ -75,12 +75,7 @@ fn kernels(site: &Site<'_>, program: &Program<'_>) -> Vec<Diagnostic> {
     let name = descriptor.function.as_str();
     let home = || program.functions().find(|kernel| kernel.name() == name);
     if site.pattern.kernel_file().is_none() {
-        let without: Vec<_> = site
-            .kernel_files
-            .iter()
-            .filter(|(_, files)| files.is_empty())
-            .map(|(view, _)| *view)
-            .collect();
+        let without = site.views_without_kernel_file();
         // A file that did not parse may hold it.
         if without.is_empty() || program.modules.len() < program.selection.files.len() {
             return Vec::new();
