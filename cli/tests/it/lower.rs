@@ -30,11 +30,11 @@ fn usage_is_reported_and_held_to_budgets() {
 #[test]
 fn a_spill_is_a_warning_without_a_budget() {
     let p = Project::copy_of("ukernels");
-    let pattern = "k/patterns/ukernel_patterns_f8E4M3FNUZ_gfx942.mlir";
-    p.edit(&[Sub(pattern, "{gpu_pipeline_options", "{llvm_func_attrs = {\"amdgpu-waves-per-eu\" = \"8\", \"amdgpu-num-vgpr\" = \"24\"}, gpu_pipeline_options")]);
+    let pattern = "k/patterns/ukernel_patterns_f16_gfx12-generic.mlir";
+    p.edit(&[Sub(pattern, "{gpu_pipeline_options", "{llvm_func_attrs = {\"amdgpu-waves-per-eu\" = \"16\", \"amdgpu-num-vgpr\" = \"48\"}, gpu_pipeline_options")]);
     let verify = || {
         p.run(&format!(
-            "verify k --level lower --file {} --file kernels/matmul_f8E4M3FNUZ_mfma32.mlir",
+            "verify k --level lower --file {} --file kernels/matmul_f16_wmma_rdna4.mlir --targets gfx1201",
             &pattern[2..]
         ))
     };
