@@ -94,6 +94,10 @@ fn directives(text: &str) -> Result<Vec<(&'static str, Line)>, Line> {
         let keywords = present.iter().filter_map(|keyword| Some((line.find(keyword)?, *keyword)));
         let Some((at, keyword)) = keywords.min() else { continue };
         let rest = line_numbers(line[at + keyword.len()..].trim_end(), number);
+        if rest.contains('\r') {
+            let text = "this line ends in a lone carriage return, which lit does not take for a line end; save the file with LF or CRLF";
+            return Err(Line { number, text: text.into() });
+        }
         let open = found.iter_mut().rev().find(|(earlier, _)| *earlier == keyword);
         match open.filter(|(_, earlier)| earlier.text.ends_with('\\')) {
             _ if keyword == "END." && rest.is_empty() => break,
@@ -149,7 +153,12 @@ mod tests {
 
     #[test]
     fn malformed_directives_name_their_line() {
-        for text in ["\n// RUN: a \\", "\n// REQUIRES: a b", "\n// REDEFINE: %{a} = b"] {
+        for text in [
+            "\n// RUN: a \\",
+            "\n// REQUIRES: a b",
+            "\n// RUN: a\rmodule {}\r",
+            "\n// REDEFINE: %{a} = b",
+        ] {
             assert_eq!(Script::parse(text, &[]).unwrap_err().number, 2, "{text}");
         }
     }
