@@ -30,6 +30,11 @@ impl File {
         &self.source.path
     }
 
+    /// What another file may call this one: its path, its file name or its role.
+    pub fn names(&self) -> [&str; 3] {
+        [self.path(), self.source.name(), &self.role]
+    }
+
     pub fn is_shared(&self) -> bool {
         self.targets.is_empty()
     }

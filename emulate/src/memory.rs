@@ -2,6 +2,7 @@
 
 use crate::data::Data;
 use crate::fault::{Fault, Kind, note};
+use crate::number::bits_of;
 use crate::program::Program;
 use crate::shared::Shared;
 use std::collections::HashMap;
@@ -64,9 +65,7 @@ impl Buffer {
         self.pages.iter().flat_map(move |(index, page)| {
             let elements = page.0.chunks(size).zip(page.1.chunks(size)).zip(index * PAGE / size..);
             let written = elements.filter(|((_, marks), _)| marks.contains(&true));
-            written.map(|((bytes, _), at)| {
-                (at, bytes.iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(*byte)))
-            })
+            written.map(|((bytes, _), at)| (at, bits_of(bytes)))
         })
     }
 }

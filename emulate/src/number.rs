@@ -4,6 +4,12 @@ use crate::Result;
 use float8::{F8E4M3, F8E5M2};
 use half::{bf16, f16};
 
+/// The bits of one little-endian element of up to 8 bytes.
+#[inline]
+pub(crate) fn bits_of(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(*byte))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Number {
     Int(u32),

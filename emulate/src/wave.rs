@@ -5,6 +5,7 @@
 
 use crate::Result;
 use crate::memory::{Memory, Thread, offset};
+use crate::number::bits_of;
 use crate::program::{Edge, Instruction, Program, Register};
 use crate::workgroup::Launch;
 
@@ -30,12 +31,7 @@ impl Registers {
 
     fn write_bytes(&mut self, register: Register, lane: usize, bytes: &[u8]) {
         for (row, element) in (register.row..).zip(bytes.chunks(register.number.bytes())) {
-            self.set(
-                row,
-                lane,
-                element.iter().rev().fold(0, |value, byte| value << 8 | u64::from(*byte))
-                    & register.number.mask(),
-            );
+            self.set(row, lane, bits_of(element) & register.number.mask());
         }
     }
 

@@ -10,8 +10,7 @@ pub(super) fn link(program: &mut Program<'_>) {
         (HashMap::<_, Vec<FileId>>::new(), HashMap::<_, Vec<FileId>>::new());
     for id in &program.selection.files {
         let file = &catalog.files[*id];
-        for name in std::collections::BTreeSet::from([file.path(), file.source.name(), &file.role])
-        {
+        for name in std::collections::BTreeSet::from(file.names()) {
             by_name.entry(name).or_default().push(*id);
         }
         for function in program.modules.get(id).iter().flat_map(|module| &module.functions) {

@@ -29,8 +29,8 @@ pub(super) struct Outcome {
 }
 
 impl Job<'_, '_> {
-    /// Stops at the first probe that has a finding. The rest would repeat it, and where IREE has
-    /// dropped the kernel its own code for a large probe can take all memory.
+    /// Stops at the first probe that has an error or was not lowered. The rest would repeat it, and
+    /// where IREE has dropped the kernel its own code for a large probe can take all memory.
     pub(super) fn run(&self, session: &Session<'_>) -> Result<Outcome> {
         let mut all = Outcome::default();
         for probe in &self.pair.probes {

@@ -11,7 +11,7 @@ pub(super) fn check(site: &Site<'_>, program: &Program<'_>) -> Vec<Diagnostic> {
     let (catalog, name) = (program.selection.catalog, named.name.as_str());
     let without = site.views_without_kernel_file();
     if !without.is_empty() {
-        let is_meant = |file: &&File| [file.path(), file.source.name(), &file.role].contains(&name);
+        let is_meant = |file: &&File| file.names().contains(&name);
         let fault = match catalog.files.iter().find(is_meant) {
             Some(file) => site
                 .error(
