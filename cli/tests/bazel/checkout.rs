@@ -7,7 +7,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use ukembed_iree::host;
+use std::time::Duration;
+use ukembed_iree::{host, process};
 
 /// One test's turn with Bazel. Tests share a Cargo target folder, so they take turns.
 pub struct Bazel {
@@ -102,7 +103,8 @@ impl Drop for Checkout<'_> {
     fn drop(&mut self) {
         // This stops the server, and removes the read-only folders that it made.
         for workspace in self.workspaces.take() {
-            let _ = self.command(workspace, "clean --expunge").output();
+            let mut clean = self.command(workspace, "clean --expunge");
+            let _ = process::run(&mut clean, Vec::new(), Duration::from_secs(120));
         }
     }
 }

@@ -30,7 +30,8 @@ fn compile(p: &Project, target: &str, model: &str) -> Vec<String> {
     p.write("model.mlir", model);
     let _ = std::fs::remove_dir_all(p.path("dump"));
     let flags = "model.mlir -o model.vmfb --iree-hal-target-device=hip --iree-codegen-tuning-spec-path=spec.mlir \
-                 --iree-hal-dump-executable-intermediates-to=dump --iree-hal-link-executables=false";
+                 --iree-hal-dump-executable-intermediates-to=dump --iree-hal-link-executables=false \
+                 --mlir-disable-threading";
     p.command(iree_dir().join("iree-compile"))
         .args(flags.split_whitespace())
         .arg(format!("--iree-rocm-target={target}"))

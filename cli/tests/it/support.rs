@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
+use ukembed_iree::process::{self, End};
 use ukembed_iree::{Toolchain, host};
 
 pub const VALID: &str = "// RUN: iree-opt %s\nmodule {}\n";
@@ -120,7 +121,15 @@ impl Project {
     }
 }
 
+/// Cargo and Bazel compile ukembed itself, and may first wait for another test that does.
+fn time_limit(command: &Command) -> Duration {
+    let program = Path::new(command.get_program());
+    let is_build = program.ends_with("cargo") || program.ends_with("bazel");
+    Duration::from_secs(if is_build { 900 } else { 300 })
+}
+
 pub trait CommandExt {
+    /// Runs it to its end, and fails the test if that takes too long.
     fn run(&mut self) -> Run;
     fn without_iree(&mut self) -> &mut Self;
     fn path_first(&mut self, dir: PathBuf) -> &mut Self;
@@ -128,15 +137,15 @@ pub trait CommandExt {
 
 impl CommandExt for Command {
     fn run(&mut self) -> Run {
-        let output = self.output().unwrap_or_else(|error| {
-            panic!("{self:?}: {error}; `cargo xtask test` installs the tools")
-        });
-        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Run {
-            code: output.status.code(),
-            stdout: text(&output.stdout),
-            stderr: text(&output.stderr),
-        }
+        let limit = time_limit(self);
+        let output = process::run(self, Vec::new(), limit)
+            .unwrap_or_else(|error| panic!("{error}; `cargo xtask test` installs the tools"));
+        let code = match output.end {
+            End::Exited(code) => Some(code),
+            End::Crashed(_) => None,
+            End::TimedOut(_) => panic!("{self:?} {}:\n{}", output.end, output.stderr),
+        };
+        Run { code, stdout: String::from_utf8_lossy(&output.stdout).into(), stderr: output.stderr }
     }
 
     fn without_iree(&mut self) -> &mut Self {

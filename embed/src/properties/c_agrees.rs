@@ -3,7 +3,9 @@
 use super::*;
 use crate::c;
 use std::process::Command;
+use std::time::Duration;
 use ukembed::{ErrorKind, Status};
+use ukembed_iree::process;
 
 const DEVICES: [&str; 12] = [
     "gfx942",
@@ -113,16 +115,13 @@ fn c_and_rust_agree() {
         quoted(&COMPONENTS),
     );
     std::fs::write(dir.path().join("main.c"), main).unwrap();
-    assert!(
-        Command::new("cc")
-            .args(["main.c", "-o", "main"])
-            .current_dir(&dir)
-            .status()
-            .unwrap()
-            .success()
-    );
-    let output =
-        String::from_utf8(Command::new(dir.path().join("main")).output().unwrap().stdout).unwrap();
+    let run = |command: &mut Command| {
+        let output = process::run(command, Vec::new(), Duration::from_secs(300)).unwrap();
+        assert!(output.succeeded(), "{command:?} {}: {}", output.end, output.stderr);
+        String::from_utf8(output.stdout).unwrap()
+    };
+    run(Command::new("cc").args(["main.c", "-o", "main"]).current_dir(&dir));
+    let output = run(&mut Command::new(dir.path().join("main")));
 
     assert!(expected.len() > 4000);
     assert_eq!(output.lines().count(), expected.len());
