@@ -9,6 +9,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 pub const MANIFEST: &str = "ukembed.toml";
+/// The files below a folder of this name are lit tests.
+pub(crate) const TEST_FOLDER: &str = "test";
 
 /// A position in `Catalog::files`.
 pub type FileId = usize;
@@ -104,7 +106,7 @@ impl Catalog {
         for source in sources {
             let naming::Naming { targets, role } =
                 naming::read(&source, &manifest.targets, &mut findings);
-            if source.path.split('/').any(|part| part == "test") {
+            if source.path.split('/').any(|part| part == TEST_FOLDER) {
                 tests.push(Test { source, targets });
             } else {
                 let component = owner(&source, &manifest, &mut findings);
@@ -113,6 +115,9 @@ impl Catalog {
             }
         }
         references::link(&mut files);
+        for file in files.iter().filter(|file| file.named_by.is_empty()) {
+            findings.extend(naming::product(&file.source, &file.targets, &manifest.targets));
+        }
         let (faults, warnings) = findings.into_iter().partition(Diagnostic::is_error);
         Error::unless_empty(faults)?;
         let mut catalog = Self { root: root.to_owned(), manifest, files, tests, roles, warnings };

@@ -1,8 +1,10 @@
 //! One finding about a catalog, and help with wording it.
 
 use crate::{Source, Target};
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::sync::Arc;
+
+const MOST_CANDIDATES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -40,9 +42,17 @@ impl Place {
     }
 
     pub fn at_offset(source: &Arc<Source>, offset: usize) -> Self {
-        let before = &source.bytes[..offset.min(source.bytes.len())];
-        let column = before.iter().rev().take_while(|byte| **byte != b'\n').count();
-        Self::new(source, before.split(|byte| *byte == b'\n').count(), column + 1)
+        let (line, column) = source.position(offset);
+        Self::new(source, line, column)
+    }
+}
+
+/// `path:line:column`, as far as those are known.
+impl Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.source.disk.display())?;
+        let mut known = [self.line, self.column].into_iter().take_while(|number| *number != 0);
+        known.try_for_each(|number| write!(f, ":{number}"))
     }
 }
 
@@ -111,7 +121,8 @@ impl Diagnostic {
 
     /// Replaces the help with the one of `known` that `word` may be a slip for, if there is one.
     pub fn suggest<S: AsRef<str>>(self, word: &str, known: impl IntoIterator<Item = S>) -> Self {
-        let near = nearest(word, known)
+        // Each of thousands of findings would otherwise be compared with each of thousands of names.
+        let near = nearest(word, known.into_iter().take(MOST_CANDIDATES))
             .filter(|near| strsim::osa_distance(near.as_ref(), word) <= word.len().div_ceil(3));
         match near {
             Some(near) => self.help(format!("did you mean `{}`?", near.as_ref())),
@@ -136,6 +147,22 @@ pub fn nearest<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item = S>) ->
 /// "a, b, c"
 pub fn join<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// Like [`join`] for a list that may be long: "a, b, c and 20 more".
+pub fn join_some<T: Display>(items: &[T]) -> String {
+    const SHOWN: usize = 8;
+    match items.split_at_checked(SHOWN) {
+        Some((shown, rest)) if !rest.is_empty() => {
+            format!("{} and {} more", join(shown), rest.len())
+        }
+        _ => join(items),
+    }
+}
+
+/// How many letters must be added, dropped, changed or swapped to make one word of the other.
+pub fn edit_distance(a: &str, b: &str) -> usize {
+    strsim::osa_distance(a, b)
 }
 
 /// "1 file", "2 files"

@@ -17,7 +17,7 @@ pub enum Error {
 impl Error {
     /// For `map_err`: "cannot {verb} {path}: {cause}".
     pub fn io<'a>(verb: &'a str, path: &'a Path) -> impl Fn(std::io::Error) -> Self + 'a {
-        move |cause| Self::Setup(format!("cannot {verb} {}: {cause}", path.display()))
+        move |cause| ukembed_host::Error::io(verb, path)(cause).into()
     }
 
     /// Fails if there is any fault.
@@ -29,6 +29,12 @@ impl Error {
 impl From<Diagnostic> for Error {
     fn from(fault: Diagnostic) -> Self {
         Self::Faults(vec![fault])
+    }
+}
+
+impl From<ukembed_host::Error> for Error {
+    fn from(error: ukembed_host::Error) -> Self {
+        Self::Setup(error.0)
     }
 }
 

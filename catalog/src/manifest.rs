@@ -20,6 +20,8 @@ pub struct Manifest {
     pub lit_features: Vec<String>,
     pub natives: Vec<Native>,
     pub budgets: Vec<Budget>,
+    /// Where `[probes]` lists each glob of programs.
+    pub programs: Vec<Place>,
 }
 
 /// A constraint or rewrite that a backend registers with PDL.
@@ -51,8 +53,8 @@ impl Component {
 impl Manifest {
     pub(crate) fn parse(source: &Arc<Source>) -> crate::Result<Self> {
         toml::read(source, "manifest", |top| {
-            let [component, target, allow, lit, native, budget] =
-                top.fields(["component", "target", "allow", "lit", "native", "budget"])?;
+            let [component, target, allow, lit, native, budget, probes] =
+                top.fields(["component", "target", "allow", "lit", "native", "budget", "probes"])?;
             let [features] = lit.map_or(Ok([None]), |lit| lit.fields(["features"]))?;
             Ok(Self {
                 source: Some(source.clone()),
@@ -65,13 +67,25 @@ impl Manifest {
                     .map(|(rule, at)| (rule.to_string(), at.place()))
                     .collect(),
                 lit_features: strings(features)?.iter().map(|(name, _)| name.to_string()).collect(),
+                programs: probes.map_or(Ok(Vec::new()), programs)?,
             })
         })
+        .map_err(|fault| (*fault).into())
     }
 }
 
 fn strings(item: Option<Item<'_>>) -> Result<Vec<(&str, Item<'_>)>> {
     item.map_or(Ok(Vec::new()), Item::strings)
+}
+
+fn glob((text, at): (&str, Item<'_>)) -> Result<Pattern> {
+    Pattern::new(text.trim_start_matches("./"))
+        .map_err(|error| at.fault(format!("invalid glob `{text}`: {}", error.msg)).into())
+}
+
+fn programs(probes: Item<'_>) -> Result<Vec<Place>> {
+    let [files] = probes.fields(["files"])?;
+    strings(files)?.into_iter().map(|item| glob(item).map(|_| item.1.place())).collect()
 }
 
 /// The entries of a table whose keys end up in variables, `cfg` values and C macros.
@@ -112,10 +126,6 @@ fn components(entries: &[Item<'_>]) -> Result<Vec<Component>> {
             })?;
             rivalries.extend([(i, j), (j, i)]);
         }
-        let glob = |(text, at): (&str, Item<'_>)| {
-            Pattern::new(text.trim_start_matches("./"))
-                .map_err(|error| at.fault(format!("invalid glob `{text}`: {}", error.msg)).into())
-        };
         components.push(Component {
             name: entry.key.into(),
             place: entry.place(),

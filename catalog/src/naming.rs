@@ -61,6 +61,29 @@ fn misnamed(word: &str, known: &Targets) -> Option<Diagnostic> {
     })
 }
 
+/// The finding for a path that names a product, such as `mi300x`, and not that product's target.
+///
+/// IREE takes the product to limit the file. Here it does not, so the file would reach other devices.
+pub(crate) fn product(
+    source: &Arc<Source>,
+    targets: &[Target],
+    known: &Targets,
+) -> Option<Diagnostic> {
+    let stem = source.path.strip_suffix(".mlir").unwrap_or(&source.path);
+    // Some products have a `-` in their name, and some paths have one between words.
+    let mut words = stem.split(['/', '_']).chain(stem.split(['/', '_', '-', '.']));
+    let (word, processor) = words.find_map(|word| {
+        let processor = known.find(word).filter(|_| known.exact(word).is_none())?;
+        let is_meant = known.chain(&processor).iter().any(|target| targets.contains(target));
+        (!is_meant).then_some((word, processor))
+    })?;
+    let reach = if targets.is_empty() { "every device".into() } else { join(targets) };
+    let message =
+        format!("`{word}` is a product and not a target, so this file is offered to {reach}");
+    let help = format!("name its processor, {processor}, in the path");
+    Some(Diagnostic::warning(RULE, message).at(Place::file(source)).help(help))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -70,6 +93,25 @@ mod tests {
         let source = Source::new(path.into(), path.into(), Vec::new());
         let naming = read(&source, &Targets::default(), &mut findings);
         (naming.role, join(naming.targets), join(findings.iter().map(|d| d.severity.name())))
+    }
+
+    #[test]
+    fn a_product_in_a_path_needs_its_target_beside_it() {
+        for (path, is_reported) in [
+            ("p_mi300x.mlir", true),
+            ("MI300X/p.mlir", true),
+            ("p-rx9070xt.mlir", true),
+            ("p_strix-halo.mlir", true),
+            ("gfx950/p_mi300x.mlir", true),
+            ("gfx942/p_mi300x.mlir", false),
+            ("p_gfx9-4-generic_mi355x.mlir", false),
+            ("semi300x.mlir", false),
+        ] {
+            let (source, known) =
+                (Source::new(path.into(), path.into(), Vec::new()), Targets::default());
+            let targets = read(&source, &known, &mut Vec::new()).targets;
+            assert_eq!(product(&source, &targets, &known).is_some(), is_reported, "{path}");
+        }
     }
 
     #[test]

@@ -28,6 +28,19 @@ impl Diagnostic {
 }
 
 impl Error {
+    /// One line for each error, with its place.
+    pub fn headlines(&self) -> Vec<String> {
+        let first_line = |text: &str| text.lines().next().unwrap_or_default().to_owned();
+        let headline = |fault: &Diagnostic| {
+            let place = fault.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
+            format!("{place}error[{}]: {}", fault.rule, first_line(&fault.message))
+        };
+        match self {
+            Self::Faults(faults) => faults.iter().filter(|d| d.is_error()).map(headline).collect(),
+            Self::Setup(text) => vec![first_line(text)],
+        }
+    }
+
     pub fn render(&self, color: bool) -> String {
         match self {
             Self::Faults(faults) => {
@@ -50,8 +63,7 @@ fn renderer(color: bool) -> Renderer {
 /// The place's line, with the word at its column underlined.
 fn show(place: &Place) -> Element<'_> {
     let path = place.source.disk.display().to_string();
-    let mut lines = place.source.bytes.split(|byte| *byte == b'\n');
-    let Some(line) = place.line.checked_sub(1).and_then(|line| lines.nth(line)) else {
+    let Some(line) = place.source.line(place.line) else {
         return Origin::path(path).into();
     };
     let line = line.trim_ascii_end();

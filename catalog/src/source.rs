@@ -15,11 +15,13 @@ pub struct Source {
     pub disk: PathBuf,
     pub bytes: Vec<u8>,
     sha256: OnceLock<[u8; 32]>,
+    /// The offset at which each line starts.
+    line_starts: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     pub fn new(path: String, disk: PathBuf, bytes: Vec<u8>) -> Arc<Self> {
-        Arc::new(Self { path, disk, bytes, sha256: OnceLock::new() })
+        Arc::new(Self { path, disk, bytes, sha256: OnceLock::new(), line_starts: OnceLock::new() })
     }
 
     pub fn read(path: String, disk: PathBuf) -> Result<Arc<Self>> {
@@ -60,6 +62,27 @@ impl Source {
         // The strict check is several times quicker.
         str::from_utf8(&self.bytes)
             .map_or_else(|_| String::from_utf8_lossy(&self.bytes), Cow::Borrowed)
+    }
+
+    /// A line without its `\n`. The first is number 1.
+    pub fn line(&self, number: usize) -> Option<&[u8]> {
+        let starts = self.line_starts();
+        let start = *starts.get(number.checked_sub(1)?)?;
+        Some(&self.bytes[start..starts.get(number).map_or(self.bytes.len(), |next| next - 1)])
+    }
+
+    /// The line and the column of a byte. Both count from 1.
+    pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
+        let (starts, offset) = (self.line_starts(), offset.min(self.bytes.len()));
+        let line = starts.partition_point(|start| *start <= offset);
+        (line, offset - starts[line - 1] + 1)
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            let ends = self.bytes.iter().enumerate().filter(|(_, byte)| **byte == b'\n');
+            [0].into_iter().chain(ends.map(|(end, _)| end + 1)).collect()
+        })
     }
 
     pub fn sha256(&self) -> &[u8; 32] {

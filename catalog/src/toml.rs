@@ -21,7 +21,7 @@ pub fn read<T>(
     source: &Arc<Source>,
     rule: &'static str,
     read: impl FnOnce(Item<'_>) -> Result<T>,
-) -> std::result::Result<T, crate::Error> {
+) -> Result<T> {
     let fault = |message: String, offset| {
         Diagnostic::error(rule, message).at(Place::at_offset(source, offset))
     };
@@ -31,7 +31,6 @@ pub fn read<T>(
     let value = toml_span::parse(text)
         .map_err(|error| fault(format!("invalid TOML: {error}"), error.span.start))?;
     read(Item { key: &source.path, offset: 0, value: &value, source, rule })
-        .map_err(|fault| (*fault).into())
 }
 
 impl<'a> Item<'a> {

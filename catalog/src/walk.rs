@@ -1,6 +1,7 @@
 //! Finding the MLIR files below a folder.
 
 use crate::{Error, Result, limits};
+use std::ffi::OsStr;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
@@ -15,20 +16,28 @@ pub fn mlir_files(root: &Path) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
-fn is_mlir(path: &Path) -> bool {
+pub(crate) fn is_mlir(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "mlir")
 }
 
 /// `root` and every file and folder below it, relative to it and sorted. Links are followed and
 /// hidden entries skipped.
 pub fn entries(root: &Path) -> Result<Vec<PathBuf>> {
+    entries_where(root, |_| false)
+}
+
+/// Like [`entries`], with those hidden ones whose name `is_wanted`.
+pub(crate) fn entries_where(
+    root: &Path,
+    is_wanted: impl Fn(&OsStr) -> bool,
+) -> Result<Vec<PathBuf>> {
     let refuse = |why: String| Err(Error::Setup(format!("{} {why}", root.display())));
     if !root.metadata().map_err(Error::io("read the folder", root))?.is_dir() {
         return refuse("is not a folder".into());
     }
     let is_hidden = |path: &Path| {
-        path != root
-            && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        let name = path.file_name().unwrap_or_default();
+        path != root && name.as_encoded_bytes().starts_with(b".") && !is_wanted(name)
     };
     let walk = WalkDir::new(root).follow_links(true).into_iter();
     let mut found = Vec::new();

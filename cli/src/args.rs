@@ -5,7 +5,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
-use ukembed_verify::{Level, Options};
+use ukembed_catalog::Level;
+use ukembed_verify::{Options, Renewal};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -41,6 +42,9 @@ pub enum Command {
         /// The form of the report. JSON and JUnit go to standard output
         #[arg(long, value_enum, default_value_t = Format::Human)]
         format: Format,
+        /// Print what was done for each pattern, target and probe
+        #[arg(long)]
+        coverage: bool,
     },
     /// Verify a catalog and write its tables
     #[command(after_help = "Examples:
@@ -73,7 +77,7 @@ pub enum Command {
         catalog: Catalog,
         #[command(flatten)]
         device: Device,
-        /// The file to write
+        /// The file to write, or - for standard output
         #[arg(short, long, value_name = "FILE")]
         out: PathBuf,
         #[command(flatten)]
@@ -209,12 +213,12 @@ pub struct Sdks {
 
 #[derive(Args)]
 pub struct Checks {
-    /// How much to prove
-    #[arg(long, default_value_t, value_parser = level())]
-    level: Level,
-    /// Accept a rule's findings everywhere
+    /// How much to prove [default: check; `lock` keeps the lock's]
+    #[arg(long, value_parser = level())]
+    level: Option<Level>,
+    /// Accept a rule's findings everywhere [default: none; `lock` keeps the lock's]
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
-    allow: Vec<String>,
+    allow: Option<Vec<String>>,
     /// Fail on warnings
     #[arg(long)]
     deny_warnings: bool,
@@ -223,10 +227,18 @@ pub struct Checks {
 }
 
 impl Checks {
+    /// What the call says of the two settings that a lock records. `--allow=` names no rule.
+    pub fn renewal(&self) -> Renewal {
+        let named =
+            |rules: &Vec<String>| rules.iter().filter(|rule| !rule.is_empty()).cloned().collect();
+        Renewal { level: self.level, allow: self.allow.as_ref().map(named) }
+    }
+
     pub fn options(self, base: Options) -> Options {
+        let Renewal { level, allow } = self.renewal();
         Options {
-            level: self.level,
-            allow: self.allow,
+            level: level.unwrap_or_default(),
+            allow: allow.unwrap_or_default(),
             deny_warnings: self.deny_warnings,
             ..self.tools.options(base)
         }

@@ -11,18 +11,19 @@ use ukembed_build::__private::{Emit, Request};
 use ukembed_catalog::{
     Catalog, Error, Preference, Resolution, Result, Sdks, Selection, Severity, join, plural,
 };
-use ukembed_iree::host;
+use ukembed_host::env;
 use ukembed_verify::{self as verify, Options, Report, lit};
 
 /// Returns whether the catalog or the tests passed.
 pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
     let base = Options { progress: Some(terminal.clone()), ..Options::default() };
     match command {
-        Command::Verify { selection, checks, require_targets, format } => {
+        Command::Verify { selection, checks, require_targets, format, coverage } => {
             return run_verify(
                 &selection,
                 &Options { require_targets, ..checks.options(base) },
                 format,
+                coverage,
                 terminal,
             );
         }
@@ -30,9 +31,8 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
             return Ok(terminal.report(&ukembed_build::__private::embed(&request(args, base))?));
         }
         Command::Lock { catalog, checks } => {
-            return Ok(
-                terminal.report(&verify::write_lock(&load(&catalog)?, &checks.options(base))?)
-            );
+            let (renewal, options) = (checks.renewal(), checks.options(base));
+            return Ok(terminal.report(&verify::write_lock(&load(&catalog)?, renewal, &options)?));
         }
         Command::Lit { paths, feature, tools } => {
             return show_tests(&lit::run_paths(&paths, &feature, &tools.options(base))?, terminal);
@@ -87,7 +87,7 @@ fn lines(items: impl IntoIterator<Item = impl Display>) -> String {
 }
 
 fn disabled() -> String {
-    host::text("UKEMBED_DISABLE").unwrap_or_default()
+    env::text("UKEMBED_DISABLE").unwrap_or_default()
 }
 
 fn load(args: &args::Catalog) -> Result<Catalog> {
@@ -99,7 +99,7 @@ fn with_selection<T>(
     then: impl FnOnce(&Selection<'_>) -> Result<T>,
 ) -> Result<T> {
     let catalog = load(&args.catalog)?;
-    then(&catalog.select(verify::target_list(&catalog, args.targets().as_deref())?))
+    then(&catalog.select(ukembed_catalog::target_list(&catalog, args.targets().as_deref())?))
 }
 
 fn with_device<T>(
@@ -125,18 +125,24 @@ fn run_verify(
     args: &args::Selection,
     options: &Options,
     format: Format,
+    coverage: bool,
     terminal: &Terminal,
 ) -> Result<bool> {
     let report = match with_selection(args, |selection| verify::verify(selection, options)) {
         Err(Error::Faults(faults)) => Report::of_faults(options.level, faults),
         other => other?,
     };
-    match format {
-        Format::Human => {}
-        Format::Json => terminal.print(&report.to_json())?,
-        Format::Junit => terminal.print(&report.to_junit())?,
-    }
-    Ok(terminal.report(&report))
+    terminal.diagnostics(&report.diagnostics);
+    let table = if coverage { report.coverage_table() } else { String::new() };
+    // Standard output holds one result only.
+    let (result, beside) = match format {
+        Format::Human => (table, String::new()),
+        Format::Json => (report.to_json(), table),
+        Format::Junit => (report.to_junit(), table),
+    };
+    terminal.print(&result)?;
+    terminal.say(&(beside + &report.figures_table() + &report.summary()));
+    Ok(report.passed())
 }
 
 fn request(args: args::Embed, base: Options) -> Request {
@@ -166,7 +172,7 @@ fn request(args: args::Embed, base: Options) -> Request {
     }
 }
 
-fn show_tests(outcomes: &[lit::Outcome], terminal: &Terminal) -> Result<bool> {
+fn show_tests(outcomes: &[lit::TestResult], terminal: &Terminal) -> Result<bool> {
     terminal.diagnostics(outcomes.iter().filter_map(|outcome| outcome.finding.as_ref()));
     terminal.print(&lines(
         outcomes.iter().map(|o| format!("{}: {}", o.verdict.name(), o.source.path)),

@@ -3,7 +3,7 @@
 use include_dir::{Dir, File, include_dir};
 use std::path::{Path, PathBuf};
 use ukembed_catalog::{Error, Result};
-use ukembed_verify::atomic;
+use ukembed_host::output;
 
 static STARTER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/starter");
 
@@ -23,6 +23,6 @@ pub fn write(dir: &Path) -> Result<Vec<PathBuf>> {
             taken.display()
         )));
     }
-    atomic::write_all(&outputs)?;
+    output::write_all(&outputs)?;
     Ok(outputs.into_iter().map(|(path, _)| path).collect())
 }

@@ -1,11 +1,11 @@
 //! Standard output, standard error, and the progress bar between them.
 
 use indicatif::{ProgressBar, ProgressStyle};
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use ukembed_catalog::{Diagnostic, Error, Result};
-use ukembed_iree::host;
+use ukembed_host::{env, output};
 use ukembed_verify::{Progress, Report};
 
 #[derive(Debug)]
@@ -16,19 +16,14 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new() -> Arc<Self> {
-        let color = io::stderr().is_terminal()
-            && host::var("NO_COLOR").is_none_or(|value| value.is_empty());
+        let color =
+            io::stderr().is_terminal() && env::var("NO_COLOR").is_none_or(|value| value.is_empty());
         Arc::new(Self { color, bar: Mutex::default() })
     }
 
-    /// Writes a result to standard output. A reader that stops early, as `head` does, is no error.
+    /// Writes a result to standard output.
     pub fn print(&self, text: &str) -> Result<()> {
-        match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
-            Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-                Err(Error::Setup(format!("cannot write the output: {cause}")))
-            }
-            _ => Ok(()),
-        }
+        Ok(output::print(text.as_bytes())?)
     }
 
     pub fn say(&self, text: &str) {
@@ -49,7 +44,7 @@ impl Terminal {
     /// Shows a report, and returns whether it passed.
     pub fn report(&self, report: &Report) -> bool {
         self.diagnostics(&report.diagnostics);
-        self.say(&(report.table() + &report.summary()));
+        self.say(&(report.figures_table() + &report.summary()));
         report.passed()
     }
 }

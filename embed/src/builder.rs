@@ -5,7 +5,7 @@ use crate::{Encoding, Error, Level, cargo};
 use std::path::Path;
 use std::time::Duration;
 use ukembed_catalog::{self as catalog, Diagnostic, Severity};
-use ukembed_iree::host;
+use ukembed_host::env;
 
 /// One catalog, and how to verify and embed it.
 ///
@@ -115,16 +115,8 @@ impl Build {
     pub fn embed(&self, name: &str) {
         if let Err(error) = self.try_embed(name) {
             // Cargo shows a failed script's standard error whole, so only headlines go before it.
-            let text = error.to_string();
-            let lines = text.lines().zip(text.lines().skip(1).chain([""]));
-            for (line, next) in lines.filter(|(line, _)| line.starts_with("error")) {
-                let place = next.trim().strip_prefix("--> ").map(|place| format!("{place}: "));
-                cargo::say(
-                    "error",
-                    &(place.unwrap_or_default() + line.trim_start_matches("error: ")),
-                );
-            }
-            eprintln!("{text}");
+            error.0.headlines().iter().for_each(|line| cargo::say("error", line));
+            eprintln!("{error}");
             std::process::exit(if error.is_catalog_fault() { 1 } else { 2 });
         }
     }
@@ -146,7 +138,7 @@ impl Build {
         };
         let mut request = self.request.clone();
         request.name = name.into();
-        request.out = host::inherited("OUT_DIR").ok_or_else(outside)?.into();
+        request.out = env::inherited("OUT_DIR").ok_or_else(outside)?.into();
         request.is_out_dir = true;
         request.options.default_cache = Some(request.out.join("ukembed-cache"));
 
@@ -165,7 +157,7 @@ impl Build {
         let shown = report
             .diagnostics
             .iter()
-            .filter(|d| d.severity == Severity::Warning || d.rule == "lock");
+            .filter(|d| d.severity == Severity::Warning || d.rule == ukembed_verify::rule::LOCK);
         shown.for_each(|diagnostic| cargo::say("warning", &diagnostic.render(false)));
         Ok(())
     }

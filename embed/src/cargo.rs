@@ -3,7 +3,7 @@
 use crate::layout::Layout;
 use std::path::Path;
 use ukembed_catalog::join;
-use ukembed_iree::host;
+use ukembed_host::env;
 
 /// Cargo shows one line for each directive, and would read an unmarked line as another directive.
 pub(crate) fn say(directive: &str, text: &str) {
@@ -14,7 +14,7 @@ pub(crate) fn say(directive: &str, text: &str) {
 ///
 /// Cargo scans a watched folder in depth, so it also sees a file come or go.
 pub(crate) fn watch(catalog: &Path) {
-    let inputs = host::inputs();
+    let inputs = env::inputs();
     for path in [catalog].into_iter().chain(inputs.files.iter().map(|path| &**path)) {
         say("rerun-if-changed", &path.display().to_string());
     }

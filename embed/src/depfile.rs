@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::SystemTime;
 use ukembed_catalog::{Error, Result, entries};
-use ukembed_iree::host;
-use ukembed_verify::atomic;
+use ukembed_host::env;
+use ukembed_host::output;
 
 /// Writes a rule whose target is the depfile itself. Unchanged tables keep their time stamps, so
 /// this file is the one that shows the work done. It is dated `start`, so that an edit made since
@@ -14,7 +14,7 @@ pub(crate) fn write(depfile: &Path, catalog: &Path, start: SystemTime) -> Result
     // A folder's time stamp changes when a file comes or goes.
     let mut inputs: Vec<_> =
         entries(catalog)?.into_iter().map(|entry| catalog.join(entry)).collect();
-    inputs.extend(host::inputs().files);
+    inputs.extend(env::inputs().files);
     let target = std::path::absolute(depfile).map_err(&failed)?;
     let mut text = escape(&target.to_string_lossy()) + ":";
     for input in inputs {
@@ -32,7 +32,10 @@ pub(crate) fn write(depfile: &Path, catalog: &Path, start: SystemTime) -> Result
             text += &format!(" \\\n  {}", plain.map_or("ukembed-always-rerun".into(), escape));
         }
     }
-    atomic::write_all(&[(depfile.into(), (text + "\n").into())])?;
+    output::write_all(&[(depfile.into(), (text + "\n").into())])?;
+    if output::replaceable_file(depfile).map_err(&failed)?.is_none() {
+        return Ok(());
+    }
     std::fs::File::options()
         .append(true)
         .open(depfile)

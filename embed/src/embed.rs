@@ -5,8 +5,9 @@ use crate::payload::{Encoding, payloads};
 use crate::{c, cmake, depfile, rust};
 use std::path::PathBuf;
 use std::time::SystemTime;
-use ukembed_catalog::{Catalog, Error, Preference, Result, Sdks};
-use ukembed_verify::{Options, Report, atomic, target_list, verify, verify_unless_locked};
+use ukembed_catalog::{Catalog, Error, Preference, Result, Sdks, target_list};
+use ukembed_host::output;
+use ukembed_verify::{Options, Report, verify, verify_unless_locked};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Emit {
@@ -92,7 +93,7 @@ pub(crate) fn embed_then(request: &Request, written: impl FnOnce(&Layout<'_>)) -
     if wants(Emit::Json) {
         add(".json", crate::json::source(&layout).into());
     }
-    atomic::write_all(&outputs)?;
+    output::write_all(&outputs)?;
     written(&layout);
     Ok(report)
 }

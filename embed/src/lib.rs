@@ -34,7 +34,7 @@ mod rust;
 pub use builder::Build;
 pub use error::Error;
 pub use payload::Encoding;
-pub use ukembed_verify::Level;
+pub use ukembed_catalog::Level;
 
 /// What the `ukembed` binary needs. Not for programs to name.
 #[doc(hidden)]

@@ -1,8 +1,9 @@
 //! The bytes that stand for each file in a table.
 
 use std::borrow::Cow;
-use ukembed_catalog::{Result, Selection, sha256};
-use ukembed_verify::{Options, bytecode, in_parallel};
+use ukembed_catalog::{Error, Result, Selection, sha256};
+use ukembed_host::jobs;
+use ukembed_verify::{Options, bytecode};
 
 /// The form in which files are embedded.
 ///
@@ -65,8 +66,8 @@ pub(crate) fn payloads<'a>(
             .collect(),
     };
     if compress {
-        let deflated = in_parallel(&all, |payload| {
-            Ok(miniz_oxide::deflate::compress_to_vec(&payload.bytes, 9))
+        let deflated = jobs::map(&all, |payload| {
+            Ok::<_, Error>(miniz_oxide::deflate::compress_to_vec(&payload.bytes, 9))
         })?;
         all.iter_mut()
             .zip(deflated)

@@ -30,7 +30,7 @@ pub(crate) fn compare(data: &Data<'_>, output: &Buffer) -> Result<Vec<Fault>> {
     for position in &tile {
         let [(row, lhs), (column, rhs)] = [(0, &rows), (1, &columns)]
             .map(|(operand, lines)| &lines[&line_start(data, operand, *position)]);
-        let start = data.value(2, *position);
+        let start = if data.accumulates { data.value(2, *position) } else { 0.0 };
         let (sum, bound) = lhs
             .iter()
             .zip(rhs)
@@ -90,8 +90,11 @@ pub(crate) fn compare(data: &Data<'_>, output: &Buffer) -> Result<Vec<Fault>> {
 }
 
 fn coordinates(data: &Data<'_>, mut position: usize) -> Vec<usize> {
-    let mut index = |(size, _): &(usize, usize)| (position % size, position /= size).0;
-    let mut all: Vec<_> = data.output_dims().iter().rev().map(&mut index).collect();
+    let mut all = Vec::new();
+    for (size, _) in data.output_dims().iter().rev() {
+        all.push(position % size);
+        position /= size;
+    }
     all.reverse();
     all
 }

@@ -1,4 +1,5 @@
-//! From LLVM-dialect IR to a [`Program`]. Whatever is not modelled is refused here, by name.
+//! From LLVM-dialect IR to a [`Program`]. An op that is not modelled stops the run when it is
+//! reached, by name.
 
 use crate::matrix::Matrix;
 use crate::memory::{Region, pointer};
@@ -6,7 +7,8 @@ use crate::number::Number;
 use crate::program::{Block, Edge, Instruction, Program, Register};
 use crate::{Result, scalar};
 use std::collections::HashMap;
-use ukembed_iree::ir::{self, Op, Shaped, Text, Value};
+use ukembed_model::Shaped;
+use ukembed_model::ir::{self, Op, Text, Value};
 
 /// Hints and waits. Memory is sequentially consistent here, so they change nothing.
 const IGNORED: [&str; 8] = [
@@ -25,7 +27,7 @@ const MAX_ROWS: usize = 1 << 18;
 const MAX_ALLOCATION: usize = 1 << 20;
 
 pub(crate) fn program(text: &str, processor: &str) -> Result<Program> {
-    let top = ir::read(text, 0)?;
+    let top = ir::read(text, None)?;
     let ops = top.walk();
     let find = |name: &str| {
         ops.iter()
@@ -80,11 +82,9 @@ pub(crate) fn program(text: &str, processor: &str) -> Result<Program> {
     for block in function.blocks() {
         let arguments =
             decoder.all(&block.arguments.iter().map(|(value, _)| *value).collect::<Vec<_>>())?;
-        let instructions = block
-            .ops
-            .iter()
-            .filter_map(|op| decoder.instruction(op).transpose())
-            .collect::<Result<_>>()?;
+        let decode =
+            |op| decoder.instruction(op).unwrap_or_else(|what| Some(Instruction::Unmodelled(what)));
+        let instructions = block.ops.iter().filter_map(decode).collect();
         decoder.program.blocks.push(Block { arguments, instructions });
     }
     Ok(decoder.program)
@@ -94,7 +94,7 @@ pub(crate) fn program(text: &str, processor: &str) -> Result<Program> {
 fn elements(kind: Text<'_>) -> Result<(usize, Number)> {
     match Shaped::read(kind) {
         Some(Shaped { dims, element }) if dims.len() == 1 => {
-            Ok((dims[0].unwrap_or(0) as usize, Number::named(&element)?))
+            Ok((dims[0].unwrap_or(0) as usize, Number::named(element.name())?))
         }
         _ => Ok((1, Number::named(kind.0)?)),
     }
@@ -134,7 +134,8 @@ fn constant(value: Text<'_>, len: usize, number: Number) -> Option<Vec<u64>> {
 struct Decoder<'a> {
     processor: &'a str,
     program: Program,
-    registers: HashMap<Value<'a>, Register>,
+    /// The error names a type that is not modelled.
+    registers: HashMap<Value<'a>, Result<Register>>,
     /// The value of each row that is a constant.
     known: HashMap<usize, u64>,
     globals: HashMap<String, usize>,
@@ -148,10 +149,15 @@ impl<'a> Decoder<'a> {
         while let Some((length, element)) = array(kind) {
             (count, kind) = (count.saturating_mul(length), element);
         }
-        let (len, number) = elements(kind)?;
-        let register = Register { row: self.program.rows, len: len.saturating_mul(count), number };
+        let row = self.program.rows;
+        let register = elements(kind).map(|(len, number)| Register {
+            row,
+            len: len.saturating_mul(count),
+            number,
+        });
+        self.program.rows =
+            row.saturating_add(register.as_ref().map_or(0, |register| register.len));
         self.registers.insert(value, register);
-        self.program.rows = self.program.rows.saturating_add(register.len);
         if self.program.rows > MAX_ROWS { Err("a kernel this large".into()) } else { Ok(()) }
     }
 
@@ -159,7 +165,10 @@ impl<'a> Decoder<'a> {
         values
             .iter()
             .map(|value| {
-                self.registers.get(value).copied().ok_or(format!("the value {}", value.name))
+                self.registers
+                    .get(value)
+                    .cloned()
+                    .unwrap_or(Err(format!("the value {}", value.name)))
             })
             .collect()
     }

@@ -26,10 +26,49 @@ use ukembed_iree::probe::Probe;
 /// The error names what is not modelled, and means that the kernel is unchecked.
 pub type Result<T> = std::result::Result<T, String>;
 
-/// Runs the first workgroup, the last, and one between, and returns the faults of the first that has any.
-pub fn run(ir: &str, processor: &str, probe: &Probe) -> Result<Vec<Fault>> {
+/// Why a run did not get to compare all that it should have.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Interruption {
+    /// It met this, which is not modelled.
+    Unmodelled(String),
+    /// A workgroup did not end.
+    StepLimit,
+}
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// The first of each kind. Those that came before an interruption are kept.
+    pub faults: Vec<Fault>,
+    pub interruption: Option<Interruption>,
+}
+
+/// What the kernel is to leave in its accumulator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expected {
+    /// The product, added to what it held.
+    Sum,
+    /// The product alone, from a kernel that is known to ignore what it held.
+    Product,
+}
+
+/// Runs the first workgroup, the last, and one between.
+pub fn run(ir: &str, processor: &str, probe: &Probe, expected: Expected) -> Outcome {
+    let mut outcome = Outcome::default();
+    if let Err(what) = run_workgroups(ir, processor, probe, expected, &mut outcome) {
+        outcome.interruption = Some(Interruption::Unmodelled(what));
+    }
+    outcome
+}
+
+fn run_workgroups(
+    ir: &str,
+    processor: &str,
+    probe: &Probe,
+    expected: Expected,
+    outcome: &mut Outcome,
+) -> Result<()> {
     let program = decode::program(ir, processor)?;
-    let data = data::Data::new(probe)?;
+    let data = data::Data::new(probe, expected == Expected::Sum)?;
     let tiles = data.tiles();
     // IREE numbers its workgroups along x, unless the IR gives ranges that say otherwise.
     let grid = match program.grid {
@@ -44,18 +83,24 @@ pub fn run(ir: &str, processor: &str, probe: &Probe) -> Result<Vec<Fault>> {
         let mut memory = memory::Memory::new(&program, &data);
         let launch =
             workgroup::Launch { id, grid, arguments: &data.arguments(), steps: data.step_limit() };
-        if workgroup::run(&program, &launch, &mut memory)? {
-            let found = compare::compare(&data, memory.output())?;
-            memory.faults.extend(found);
-        }
-        if !memory.faults.is_empty() {
-            let place = format!("in workgroup {index} of {tiles}");
-            return Ok(memory
-                .faults
-                .into_iter()
-                .map(|fault| Fault { place: place.clone(), ..fault })
-                .collect());
+        let ended = workgroup::run(&program, &launch, &mut memory);
+        let place = format!("in workgroup {index} of {tiles}");
+        outcome.keep(std::mem::take(&mut memory.faults), &place);
+        if ended? {
+            outcome.keep(compare::compare(&data, memory.output())?, &place);
+        } else {
+            outcome.interruption = Some(Interruption::StepLimit);
         }
     }
-    Ok(Vec::new())
+    Ok(())
+}
+
+impl Outcome {
+    fn keep(&mut self, faults: Vec<Fault>, place: &str) {
+        for fault in faults {
+            if self.faults.iter().all(|known| known.kind != fault.kind) {
+                self.faults.push(Fault { place: place.into(), ..fault });
+            }
+        }
+    }
 }

@@ -113,4 +113,6 @@ pub(crate) enum Instruction {
         edges: [Edge; 2],
     },
     Return,
+    /// An op, or a use of one, that is not modelled.
+    Unmodelled(String),
 }

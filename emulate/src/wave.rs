@@ -132,6 +132,7 @@ impl Wave {
                     });
                 }
                 Instruction::Return => self.leave(program, |_, _| None),
+                Instruction::Unmodelled(what) => return Err(what.clone()),
                 other => self.compute(other, program, launch, memory),
             }
         }
@@ -273,6 +274,7 @@ impl Wave {
             | Instruction::Barrier
             | Instruction::Jump(_)
             | Instruction::Branch { .. }
+            | Instruction::Unmodelled(_)
             | Instruction::Return => {}
         }
     }

@@ -1,22 +1,20 @@
 //! Installing IREE's wheel into the user's cache.
 
-use crate::{Result, Toolchain, host, process};
+use crate::spelling::PINNED_RELEASE;
+use crate::toolchain::Toolchain;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
-
-/// The release that ukembed is tested with, and installs by default.
-pub const PINNED_RELEASE: &str = "3.14.0";
+use ukembed_host::{Error, Result, env, process};
 
 /// What is kept of the wheel. The rest is Python bindings.
 const KEPT: [&str; 2] = ["iree", "libIREE"];
 
 /// The folder of an installed release.
 pub(crate) fn installed(release: &str) -> Option<PathBuf> {
-    Some(host::cache_home()?.join("iree").join(release))
-        .filter(|dir| dir.join("iree-opt").is_file())
+    Some(env::cache_home()?.join("iree").join(release)).filter(|dir| dir.join("iree-opt").is_file())
 }
 
 /// Installs `release` unless it is there, and returns its folder. `starting` is called before a download.
@@ -26,14 +24,14 @@ pub fn install(release: &str, starting: &dyn Fn()) -> Result<PathBuf> {
     let is_version = release.starts_with(|c: char| c.is_ascii_digit())
         && release.chars().all(|c| c.is_ascii_alphanumeric() || c == '.');
     if !is_version {
-        return Err(format!("`{release}` is not an IREE release, such as {PINNED_RELEASE}"));
+        return Err(Error(format!("`{release}` is not an IREE release, such as {PINNED_RELEASE}")));
     }
     if let Some(dir) = installed(release) {
         return Ok(dir);
     }
-    let home =
-        host::cache_home().ok_or("cannot install IREE: set HOME or XDG_CACHE_HOME")?.join("iree");
-    let failed = |cause: io::Error| format!("cannot install IREE into {}: {cause}", home.display());
+    let homeless = || Error("cannot install IREE: set HOME or XDG_CACHE_HOME".into());
+    let home = env::cache_home().ok_or_else(homeless)?.join("iree");
+    let failed = &Error::io("install IREE into", &home);
     fs::create_dir_all(&home).map_err(failed)?;
     let turn = File::create(home.join(".lock")).map_err(failed)?;
     turn.lock().map_err(failed)?;
@@ -52,15 +50,15 @@ pub fn install(release: &str, starting: &dyn Fn()) -> Result<PathBuf> {
         .map_err(failed)
         .and_then(|()| download(release, &staging))
         .and_then(|()| prune(&tools).map_err(failed))
-        .and_then(|()| Toolchain::at(tools.clone(), Duration::from_secs(60)).check_health())
+        .and_then(|()| Toolchain::at(tools.clone(), "pip", Duration::from_secs(60)).check_health())
         .and_then(|()| fs::rename(&tools, &dir).map_err(failed));
     let _ = fs::remove_dir_all(&staging);
     result.map(|()| dir)
 }
 
 fn download(release: &str, staging: &Path) -> Result<()> {
-    let python = host::program("python3")
-        .ok_or("installing IREE needs python3 with pip, and PATH has none")?;
+    let python = env::program("python3")
+        .ok_or(Error("installing IREE needs python3 with pip, and PATH has none".into()))?;
     let wheel = format!("iree-base-compiler=={release}");
     let mut pip = Command::new(python);
     pip.args([
@@ -80,7 +78,11 @@ fn download(release: &str, staging: &Path) -> Result<()> {
     if output.succeeded() {
         Ok(())
     } else {
-        Err(format!("pip could not install {wheel}: it {}\n{}", output.end, output.excerpt()))
+        Err(Error(format!(
+            "pip could not install {wheel}: it {}\n{}",
+            output.end,
+            output.excerpt()
+        )))
     }
 }
 

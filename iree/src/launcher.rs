@@ -1,10 +1,10 @@
 //! From the wheel's Python launcher to its native tools, which start several times faster.
 
-use crate::process;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
+use ukembed_host::process;
 
 /// `find_spec` locates the package without importing it, which is the slow part.
 const FIND: &str =

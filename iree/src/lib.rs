@@ -1,29 +1,30 @@
-//! Finds, installs and runs IREE. Everything that depends on an IREE release is here.
+//! Finds, installs and runs IREE, and writes probes and specs for it. Everything that depends on an
+//! IREE release is here, and the names and flags that do are in [`spelling`].
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
 mod facts;
 pub mod filecheck;
-pub mod host;
+mod find;
 mod install;
-pub mod ir;
 mod launcher;
 mod lower;
 mod messages;
-pub mod model;
 mod parse;
 pub mod probe;
-pub mod process;
-mod spec;
+mod questions;
+pub mod spec;
+pub mod spelling;
 mod toolchain;
+mod usage;
 
 pub use facts::Facts;
-pub use install::{PINNED_RELEASE, install};
-pub use lower::{KERNEL, Lowered, Usage, holds_kernel};
+pub use find::{HOW_TO_GET_IREE, IREE_DIR};
+pub use install::install;
+pub use lower::{Failure, KERNEL, Lowered, holds_kernel};
 pub use messages::{Message, messages};
-pub use parse::{Generic, Parsed, STDIN};
-pub use spec::Spec;
-pub use toolchain::{HOW_TO_GET_IREE, IREE_DIR, Toolchain};
-
-/// Every failure here is the environment's, and is told in words.
-pub type Result<T> = std::result::Result<T, String>;
+pub use parse::Parsed;
+pub use questions::{LayoutQuestion, TileFit};
+pub use spelling::PINNED_RELEASE;
+pub use toolchain::Toolchain;
+pub use usage::Usage;

@@ -1,10 +1,16 @@
 //! Compiling a probe to a code object, and reading what came out.
 
-use crate::ir::{self, Op};
-use crate::process::Output;
-use crate::{Generic, Parsed, Result, STDIN, Toolchain, model};
-use std::collections::BTreeMap;
+use crate::facts::Facts;
+use crate::messages::messages;
+use crate::parse::Parsed;
+use crate::probe::program;
+use crate::spelling::{DEVICE_FLAG, UNKNOWN_FLAG};
+use crate::toolchain::Toolchain;
+use crate::usage::Usage;
 use std::path::Path;
+use ukembed_host::process::{End, Output};
+use ukembed_host::{Error, Result, output};
+use ukembed_model::ir::Loc;
 
 /// The file name in a kernel's locations, by which it is known again in messages and in lowered IR.
 pub const KERNEL: &str = "kernel";
@@ -19,6 +25,16 @@ const FLAGS: [&str; 3] = [
     "--iree-rocm-container-type=hsaco",
     "--iree-codegen-block-dynamic-dimensions-of-contractions=false",
 ];
+/// These write the IR out before the last pass that keeps locations, and as it goes to LLVM.
+const PRINTING: [&str; 5] = [
+    "--mlir-print-ir-before=strip-debuginfo,iree-hal-serialize-target-executables",
+    "--mlir-print-op-generic",
+    "--mlir-print-local-scope",
+    "--mlir-print-debuginfo",
+    "--mlir-print-op-on-diagnostic=false",
+];
+/// How much of IREE's message goes into a finding's first line.
+const CAUSE_CHARS: usize = 300;
 
 pub enum Lowered {
     Compiled {
@@ -28,169 +44,144 @@ pub enum Lowered {
         /// Whether code from the kernel was left after the last pass that keeps locations.
         has_kernel: bool,
     },
-    Failed(Output),
+    Failed(Failure),
     /// This release does not read the probe, or does not leave what ukembed reads. The text says which.
     Unusable(String),
 }
 
-/// What a code object needs of the GPU.
-#[derive(Clone, Debug, Default, PartialEq, Eq, nanoserde::SerBin, nanoserde::DeBin)]
-pub struct Usage {
-    /// For each lane, with the accumulation registers that share the file.
-    pub vector_registers: u64,
-    pub scalar_registers: u64,
-    /// Registers of both kinds.
-    pub spills: u64,
-    /// Bytes for each lane.
-    pub scratch: u64,
-    pub workgroup_memory: u64,
-    /// How often each stands in the code.
-    pub matrix_instructions: BTreeMap<String, u64>,
+/// A compile that failed because of what it was given.
+pub struct Failure {
+    pub end: End,
+    /// IREE's or LLVM's first error, if either printed one.
+    pub cause: Option<String>,
+    /// The place in the kernel that it points at.
+    pub at: Option<Loc>,
 }
 
-impl Usage {
-    fn read(assembly: &str) -> Option<Self> {
-        let number = |key: &str| {
-            assembly
-                .lines()
-                .find_map(|line| line.trim().strip_prefix(key)?.trim().parse::<u64>().ok())
-        };
-        let mut matrix_instructions = BTreeMap::new();
-        let mnemonics = assembly.lines().filter_map(|line| line.split_whitespace().next());
-        for name in mnemonics.filter(|name| {
-            ["v_mfma", "v_smfma", "v_wmma", "v_swmma"].iter().any(|kind| name.starts_with(kind))
-        }) {
-            *matrix_instructions.entry(name.into()).or_default() += 1;
-        }
-        Some(Self {
-            vector_registers: number(".vgpr_count:")?,
-            scalar_registers: number(".sgpr_count:")?,
-            spills: number(".vgpr_spill_count:")? + number(".sgpr_spill_count:")?,
-            scratch: number(".private_segment_fixed_size:")?,
-            workgroup_memory: number(".group_segment_fixed_size:")?,
-            matrix_instructions,
-        })
-    }
-
-    /// The greater of each figure.
-    pub fn max(mut self, other: &Self) -> Self {
-        for (name, count) in &other.matrix_instructions {
-            let most = self.matrix_instructions.entry(name.clone()).or_default();
-            *most = (*most).max(*count);
-        }
+impl Failure {
+    fn of(output: &Output) -> Self {
+        let errors = output.stderr.lines();
+        let mut errors = errors
+            .filter_map(|line| line.split_once("error: ").or(line.split_once("LLVM ERROR: ")));
+        let inside = messages(&output.stderr).into_iter().find(|message| message.file == KERNEL);
         Self {
-            vector_registers: self.vector_registers.max(other.vector_registers),
-            scalar_registers: self.scalar_registers.max(other.scalar_registers),
-            spills: self.spills.max(other.spills),
-            scratch: self.scratch.max(other.scratch),
-            workgroup_memory: self.workgroup_memory.max(other.workgroup_memory),
-            ..self
+            end: output.end,
+            cause: errors.next().map(|(_, text)| text.chars().take(CAUSE_CHARS).collect()),
+            at: inside.map(|message| Loc { line: message.line, column: message.column }),
         }
-    }
-
-    pub fn to_bytes(&self) -> Vec<u8> {
-        nanoserde::SerBin::serialize_bin(self)
-    }
-
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        nanoserde::DeBin::deserialize_bin(bytes).ok()
-    }
-}
-
-impl Generic {
-    /// The function `name` as text that can stand in another module: private, as IREE imports it,
-    /// and with its locations in the file called `file`.
-    pub fn function(&self, name: &str, file: &str) -> Option<String> {
-        let top = ir::read(&self.text, self.lines_before).ok()?;
-        let items = model::items(&top);
-        let op: &Op<'_> = items.iter().find(|op| {
-            op.name.ends_with(".func") && op.string("sym_name").as_deref() == Some(name)
-        })?;
-        let text = match op.get("sym_visibility") {
-            Some(visibility) => op.source.replacen(
-                &format!("sym_visibility = {visibility}"),
-                "sym_visibility = \"private\"",
-                1,
-            ),
-            None => op.source.replacen("<{", "<{sym_visibility = \"private\", ", 1),
-        };
-        Some(text.replace(&format!("loc(\"{STDIN}\":"), &format!("loc({}:", ir::quote(file))))
     }
 }
 
 impl Toolchain {
-    pub fn lower(&self, processor: &str, program: &str) -> Result<Lowered> {
-        let scratch = tempfile::tempdir()
-            .map_err(|cause| format!("cannot make a temporary folder: {cause}"))?;
-        let folder = scratch.path().display();
-        let dumps = [
-            format!("--iree-hal-dump-executable-intermediates-to={folder}"),
-            format!("--mlir-print-ir-tree-dir={folder}"),
-        ];
-        let printing = [
-            "--mlir-print-ir-before=strip-debuginfo,iree-hal-serialize-target-executables",
-            "--mlir-print-op-generic",
-            "--mlir-print-local-scope",
-            "--mlir-print-debuginfo",
-            "--mlir-print-op-on-diagnostic=false",
-        ];
-        let flags = [&FLAGS[..], &printing, &[&dumps[0], &dumps[1]]].concat();
-        let (output, _) = self.compile(processor, program, &flags)?;
-        if !output.succeeded()
-            || !output.stdout.starts_with(b"\x7fELF")
-            || output.stderr.contains("error: ")
-        {
-            return Ok(match self.parse(program.as_bytes())? {
-                _ if output.stderr.contains("Unknown command line argument") => {
-                    Lowered::Unusable(output.excerpt())
-                }
-                Parsed::Invalid(output) => Lowered::Unusable(output.excerpt()),
-                Parsed::Valid(_) => Lowered::Failed(output),
-            });
+    /// The error is a failure of the tool or of the machine, for which the kernel is not to blame.
+    pub fn lower(&self, processor: &str, facts: &Facts, program: &str) -> Result<Lowered> {
+        let (output, dumps) = self.compile_executable(processor, program)?;
+        if !made_code_object(&output) {
+            return self.explain_failure(processor, facts, program, &output);
         }
-        let usage = find(scratch.path(), ".rocmasm").and_then(|assembly| Usage::read(&assembly));
-        let [located, last] = ["strip-debuginfo.mlir", "serialize-target-executables.mlir"]
-            .map(|name| find(scratch.path(), name));
-        Ok(match (located, last, usage) {
-            (Some(located), Some(ir), Some(usage)) => {
-                Lowered::Compiled { ir, usage, has_kernel: holds_kernel(&located) }
-            }
-            _ => Lowered::Unusable("iree-compile did not write out the IR and the assembly".into()),
+        let (Some(located), Some(ir), Some(assembly)) = (dumps.located, dumps.last, dumps.assembly)
+        else {
+            output::check_room_in(&std::env::temp_dir())?;
+            return Ok(Lowered::Unusable(
+                "iree-compile did not write out the IR and the assembly".into(),
+            ));
+        };
+        // MLIR does not report a failure to write these.
+        if !is_whole_op(&located) || !is_whole_op(&ir) || !assembly.contains(".end_amdgpu_metadata")
+        {
+            let folder = std::env::temp_dir();
+            return Err(Error(format!(
+                "iree-compile could not write all of its files in {}\nIs that folder full? TMPDIR names another.",
+                folder.display()
+            )));
+        }
+        Ok(match Usage::read(&assembly) {
+            Some(usage) => Lowered::Compiled { ir, usage, has_kernel: holds_kernel(&located) },
+            None => Lowered::Unusable("its assembly does not say what the kernel uses".into()),
         })
+    }
+
+    fn explain_failure(
+        &self,
+        processor: &str,
+        facts: &Facts,
+        program: &str,
+        output: &Output,
+    ) -> Result<Lowered> {
+        if output.stderr.contains(UNKNOWN_FLAG) {
+            return Ok(Lowered::Unusable(output.excerpt()));
+        }
+        if let Parsed::Invalid(output) = self.parse(program.as_bytes())? {
+            self.check_health()?;
+            return Ok(Lowered::Unusable(output.excerpt()));
+        }
+        // A compiler that rejects its input says why, and still compiles an empty kernel.
+        let failure = Failure::of(output);
+        if failure.cause.is_none() && matches!(output.end, End::Exited(_)) {
+            return Err(self.failed_by_itself("iree-compile", output));
+        }
+        let (control, _) = self.compile_executable(processor, &program::empty(facts))?;
+        if !made_code_object(&control) {
+            return Err(self.broken("iree-compile", &control));
+        }
+        Ok(Lowered::Failed(failure))
+    }
+
+    fn compile_executable(&self, processor: &str, program: &str) -> Result<(Output, Dumps)> {
+        let parent = std::env::temp_dir();
+        let scratch = tempfile::tempdir().map_err(Error::io("make a folder in", &parent))?;
+        let folder = scratch.path();
+        let assembly = format!("--iree-hal-dump-executable-intermediates-to={}", folder.display());
+        let ir = format!("--mlir-print-ir-tree-dir={}", folder.display());
+        let flags = [&FLAGS[..], &PRINTING, &[&assembly, &ir]].concat();
+        let output = self.compile(processor, program, &flags)?.output;
+        let dumps = Dumps {
+            located: find(folder, "strip-debuginfo.mlir"),
+            last: find(folder, "serialize-target-executables.mlir"),
+            assembly: find(folder, ".rocmasm"),
+        };
+        Ok((output, dumps))
     }
 
     /// The words of a command that compiles the probe in `file`.
     pub fn lower_command(&self, processor: &str, file: &Path) -> Result<Vec<String>> {
-        let (_, target) = self.compile(processor, "", &["--compile-to=input"])?;
-        let (tool, file) =
-            (self.dir().join("iree-compile").display().to_string(), file.display().to_string());
-        Ok([
-            &tool,
-            &file,
-            "--iree-hal-target-device=hip",
-            &target,
-            FLAGS[0],
-            FLAGS[1],
-            FLAGS[2],
-            "-o",
-            "probe.hsaco",
-        ]
-        .map(String::from)
-        .into())
+        let target = self.compile(processor, "", &["--compile-to=input"])?.target_flag;
+        let paths = [&self.dir().join("iree-compile"), file].map(|path| path.display().to_string());
+        let flags = [&[DEVICE_FLAG, &target], &FLAGS[..], &["-o", "probe.hsaco"]].concat();
+        Ok(paths.into_iter().chain(flags.into_iter().map(String::from)).collect())
     }
+}
+
+/// The files that a compile left.
+struct Dumps {
+    located: Option<String>,
+    last: Option<String>,
+    assembly: Option<String>,
+}
+
+fn made_code_object(output: &Output) -> bool {
+    output.succeeded()
+        && output.stdout.starts_with(b"\x7fELF")
+        && !output.stderr.contains("error: ")
+}
+
+/// Whether a dump goes on to the line that closes its op, which alone is not indented.
+fn is_whole_op(dump: &str) -> bool {
+    dump.lines().rfind(|line| !line.is_empty()).is_some_and(|line| line.starts_with("})"))
 }
 
 /// The text of a file below `folder` whose name ends so.
 fn find(folder: &Path, ending: &str) -> Option<String> {
-    folder.read_dir().ok()?.flatten().map(|entry| entry.path()).find_map(|path| {
-        match path.is_dir() {
-            true => find(&path, ending),
-            false => path
-                .to_string_lossy()
-                .ends_with(ending)
-                .then(|| std::fs::read_to_string(path).ok())?,
+    for path in folder.read_dir().ok()?.flatten().map(|entry| entry.path()) {
+        if path.is_dir() {
+            if let Some(text) = find(&path, ending) {
+                return Some(text);
+            }
+        } else if path.to_string_lossy().ends_with(ending) {
+            return std::fs::read_to_string(path).ok();
         }
-    })
+    }
+    None
 }
 
 /// Whether IR holds code that came from the kernel.

@@ -8,7 +8,12 @@ pub struct Message {
     pub line: usize,
     pub column: usize,
     pub text: String,
+    /// Whether it is about a dialect that is not registered.
+    pub is_about_dialect: bool,
 }
+
+/// Where MLIR starts to recommend `-allow-unregistered-dialect`, which hides a misspelt dialect.
+const DIALECT_ADVICE: &str = " If this is intended";
 
 /// The errors in a tool's output, each followed by its notes.
 pub fn messages(output: &str) -> Vec<Message> {
@@ -32,12 +37,14 @@ pub fn messages(output: &str) -> Vec<Message> {
         // MLIR follows a verifier error with a dump of the whole op.
         if after_error && !text.starts_with("see current operation") {
             let file = parts.next().unwrap_or_default().into();
+            let before_advice = text.split_once(DIALECT_ADVICE).map(|(text, _)| text);
             found.push(Message {
                 is_error,
                 file,
                 line: row,
                 column: column.unwrap_or(0),
-                text: text.into(),
+                text: before_advice.unwrap_or(text).into(),
+                is_about_dialect: before_advice.is_some(),
             });
         }
     }

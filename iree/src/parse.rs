@@ -1,10 +1,9 @@
 //! Having `iree-opt` parse and verify files, many to a process.
 
-use crate::process::{End, Output};
-use crate::{Result, Toolchain};
-
-/// The name that IREE's tools give their standard input.
-pub const STDIN: &str = "<stdin>";
+use crate::toolchain::Toolchain;
+use ukembed_host::Result;
+use ukembed_host::process::{End, Output};
+use ukembed_model::Generic;
 
 /// One regular grammar, with aliases resolved and source locations kept.
 const FLAGS: [&str; 5] = [
@@ -18,14 +17,6 @@ const FLAGS: [&str; 5] = [
 /// Goes between files, since a file may hold the default `// -----` itself.
 const MARKER: &str = "// ukembed-boundary-9c41e7d2";
 
-/// A valid file, as `iree-opt` prints it in generic form.
-#[derive(Debug)]
-pub struct Generic {
-    pub text: String,
-    /// How many lines came before the file in the input, which its locations count too.
-    pub lines_before: usize,
-}
-
 #[derive(Debug)]
 pub enum Parsed {
     Valid(Generic),
@@ -36,14 +27,10 @@ impl Toolchain {
     /// Parses one file alone. No dialect may be unregistered.
     pub fn parse(&self, file: &[u8]) -> Result<Parsed> {
         let output = self.run("iree-opt", FLAGS, file.into())?;
-        Ok(
-            match generic(&String::from_utf8_lossy(&output.stdout), 0)
-                .filter(|_| output.succeeded())
-            {
-                Some(generic) => Parsed::Valid(generic),
-                None => Parsed::Invalid(output),
-            },
-        )
+        Ok(match generic(&String::from_utf8_lossy(&output.stdout), 0) {
+            Some(generic) if output.succeeded() => Parsed::Valid(generic),
+            _ => Parsed::Invalid(output),
+        })
     }
 
     /// A valid file as bytecode that reads back, or else the run that failed.

@@ -1,19 +1,12 @@
-//! Which IREE to use.
+//! Running IREE's tools, and telling their own failures from their verdicts.
 
-use crate::process::{self, Output};
-use crate::{PINNED_RELEASE, Result, host, install, launcher};
+use crate::spelling::{DEVICE_FLAG, TARGET_FLAGS, UNKNOWN_FLAG};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
-
-pub const IREE_DIR: &str = "UKEMBED_IREE_DIR";
-
-pub const HOW_TO_GET_IREE: &str = "\
-Get IREE in one of these ways:
-- run `ukembed toolchain install`, or give a ukembed command `--install-iree`
-- `pip install iree-base-compiler` into an environment that is on PATH
-- set UKEMBED_IREE_DIR to the folder that holds iree-opt and iree-compile";
+use ukembed_host::process::{self, Output};
+use ukembed_host::{Error, Result, env};
 
 #[derive(Clone, Debug)]
 pub struct Toolchain {
@@ -23,38 +16,20 @@ pub struct Toolchain {
     pub limit: Duration,
 }
 
-impl Toolchain {
-    /// `UKEMBED_IREE_DIR`, else the installed release, else `PATH`.
-    pub fn find(limit: Duration) -> Result<Option<Self>> {
-        let at = |opt: PathBuf, origin| {
-            // A link on PATH may be the only one of IREE's tools there.
-            let beside = opt.with_file_name("iree-compile").is_file();
-            let opt = opt
-                .canonicalize()
-                .ok()
-                .filter(|real| !beside && real.ends_with("iree-opt"))
-                .unwrap_or(opt);
-            let dir = launcher::native_dir(&opt).or(opt.parent().map(Path::to_owned))?;
-            Some(Self { dir, origin, limit })
-        };
-        if let Some(dir) = host::path(IREE_DIR) {
-            let opt = dir.join("iree-opt");
-            if !opt.is_file() {
-                let dir = dir.display();
-                return Err(format!(
-                    "{IREE_DIR} is {dir}, and there is no iree-opt in it\n{HOW_TO_GET_IREE}"
-                ));
-            }
-            return Ok(at(opt, IREE_DIR));
-        }
-        Ok(match install::installed(PINNED_RELEASE) {
-            Some(dir) => Some(Self { dir, origin: "ukembed toolchain install", limit }),
-            None => host::program("iree-opt").and_then(|opt| at(opt, "PATH")),
-        })
-    }
+/// A run of `iree-compile`.
+pub(crate) struct Compiled {
+    pub output: Output,
+    /// How it was told the target.
+    pub target_flag: String,
+}
 
-    pub(crate) fn at(dir: PathBuf, limit: Duration) -> Self {
-        Self { dir, origin: "pip", limit }
+impl Toolchain {
+    /// Symbolising a stack trace through 330 MB takes longer than the time limit.
+    pub const QUIET_CRASHES: [(&str, &str); 2] =
+        [("LLVM_DISABLE_SYMBOLIZATION", "1"), ("LLVM_DISABLE_CRASH_REPORT", "1")];
+
+    pub(crate) fn at(dir: PathBuf, origin: &'static str, limit: Duration) -> Self {
+        Self { dir, origin, limit }
     }
 
     pub fn dir(&self) -> &Path {
@@ -75,7 +50,7 @@ impl Toolchain {
             [".", "../lib", "../lib64"].map(|folder| real.with_file_name(folder).join(name))
         });
         let files = [opt.clone(), self.dir.join("iree-compile")].into_iter().chain(libraries);
-        files.map(|file| host::stamp(&file)).collect()
+        files.map(|file| env::stamp(&file)).collect()
     }
 
     /// The release, as `iree-compile` states it (`iree-opt` states only LLVM's). A build from
@@ -106,6 +81,7 @@ impl Toolchain {
         if works { Ok(()) } else { Err(self.broken("iree-opt", &output)) }
     }
 
+    /// Runs a tool. It is an error if the machine, and not the input, made it fail.
     pub(crate) fn run(
         &self,
         tool: &str,
@@ -113,26 +89,50 @@ impl Toolchain {
         input: Vec<u8>,
     ) -> Result<Output> {
         let mut command = Command::new(self.dir.join(tool));
-        // Symbolising a stack trace through 330 MB takes longer than the time limit.
-        command
-            .args(args)
-            .env("LLVM_DISABLE_SYMBOLIZATION", "1")
-            .env("LLVM_DISABLE_CRASH_REPORT", "1");
-        process::run(&mut command, input, self.limit)
+        let output = process::run(command.args(args).envs(Self::QUIET_CRASHES), input, self.limit)?;
+        if output.was_killed() || output.ran_out_of_room() {
+            return Err(self.failed_by_itself(tool, &output));
+        }
+        Ok(output)
     }
 
-    pub(crate) fn broken(&self, tool: &str, output: &Output) -> String {
+    /// Runs `iree-compile` on `input` for an AMD processor.
+    pub(crate) fn compile(&self, processor: &str, input: &str, flags: &[&str]) -> Result<Compiled> {
+        if !self.dir.join("iree-compile").is_file() {
+            return Err(Error(format!(
+                "there is no iree-compile in {}\nOnly the level `lit` can do without it.",
+                self.dir.display()
+            )));
+        }
+        let attempt = |flag: &str| {
+            let target_flag = format!("{flag}={processor}");
+            let args =
+                [&["-", DEVICE_FLAG, &target_flag, "--mlir-disable-threading"], flags].concat();
+            Ok(Compiled { output: self.run("iree-compile", args, input.into())?, target_flag })
+        };
+        let [newest, older] = TARGET_FLAGS;
+        let compiled = attempt(newest)?;
+        let is_rejected = compiled.output.stderr.contains(&format!("{UNKNOWN_FLAG} '{newest}"));
+        if is_rejected { attempt(older) } else { Ok(compiled) }
+    }
+
+    /// For a tool that failed on input of ukembed's own, which no working one would.
+    pub(crate) fn broken(&self, tool: &str, output: &Output) -> Error {
+        self.failure(tool, "does not work: given no real input, it", output)
+    }
+
+    pub(crate) fn failed_by_itself(&self, tool: &str, output: &Output) -> Error {
+        self.failure(tool, "failed, and not because of its input: it", output)
+    }
+
+    fn failure(&self, tool: &str, what: &str, output: &Output) -> Error {
         let end = if output.succeeded() {
             "printed nothing of use".into()
         } else {
             output.end.to_string()
         };
-        let (tool, origin) = (self.dir.join(tool), self.origin);
-        let said = output.excerpt();
-        let said = if said.is_empty() { said } else { said + "\n" };
-        format!(
-            "{} does not work: given no real input, it {end}\n{said}It was found through {origin}.",
-            tool.display()
-        )
+        let title = format!("{} {what} {end}", self.dir.join(tool).display());
+        let lines = [title, output.excerpt(), format!("It was found through {}.", self.origin)];
+        Error(lines.into_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n"))
     }
 }

@@ -1,9 +1,10 @@
 //! Selected files as MLIR bytecode, which is verified in turn.
 
-use crate::Options;
+use crate::options::Options;
+use crate::rule;
 use crate::session::Session;
 use std::sync::Arc;
-use ukembed_catalog::{Diagnostic, Error, Place, Result, Selection, Source};
+use ukembed_catalog::{Diagnostic, Place, Result, Selection, Source};
 
 /// The bytecode of each selected file. They must have passed verification.
 pub fn bytecode(selection: &Selection<'_>, options: &Options) -> Result<Vec<Vec<u8>>> {
@@ -12,24 +13,27 @@ pub fn bytecode(selection: &Selection<'_>, options: &Options) -> Result<Vec<Vec<
         return Ok(Vec::new());
     }
     let session = Session::open(options)?;
-    let encode = |source: &&Arc<Source>| {
-        let key = session.cache.key("bytecode", &[source.sha256()]);
-        if let Some(bytes) = session.cache.get(&key) {
-            return Ok(bytes);
+    session.map("Writing bytecode", &sources, |source| encode(&session, source))
+}
+
+fn encode(session: &Session<'_>, source: &Arc<Source>) -> Result<Vec<u8>> {
+    let key = session.cache.key("bytecode", &[source.sha256()]);
+    if let Some(bytes) = session.cache.get_bytes(&key) {
+        return Ok(bytes);
+    }
+    match session.tools.bytecode(&source.bytes)? {
+        Ok(bytes) => {
+            session.cache.put_bytes(&key, &bytes);
+            Ok(bytes)
         }
-        let bytes =
-            session.tools.bytecode(&source.bytes).map_err(Error::Setup)?.map_err(|output| {
-                let fault = Diagnostic::error(
-                    "parse",
-                    format!("{} does not survive a round trip through bytecode", source.path),
-                );
-                fault
-                    .at(Place::file(source))
-                    .note(format!("iree-opt {}\n{}", output.end, output.excerpt()))
-                    .help("embed it as text")
-            })?;
-        session.cache.put(&key, &bytes);
-        Ok(bytes)
-    };
-    session.map("Writing bytecode", &sources, encode)
+        Err(output) => {
+            session.check_health()?;
+            let message = format!("{} does not survive a round trip through bytecode", source.path);
+            let fault = Diagnostic::error(rule::PARSE, message).at(Place::file(source));
+            Err(fault
+                .note(format!("iree-opt {}\n{}", output.end, output.excerpt()))
+                .help("embed it as text")
+                .into())
+        }
+    }
 }

@@ -1,13 +1,12 @@
 //! Results, keyed on all that they depend on. Whatever goes wrong here is a miss.
 
-use crate::atomic;
+use nanoserde::{DeBin, SerBin};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use ukembed_catalog::{hex, sha256};
+use ukembed_host::{env, output};
 
-/// Raise this when what is stored changes its form or its meaning.
-const FORMAT: u32 = 2;
 const MAX_BYTES: u64 = 256 << 20;
 /// What even an empty entry takes on disk.
 const BLOCK: u64 = 4096;
@@ -16,18 +15,19 @@ pub(crate) struct Key(String);
 
 pub(crate) struct Cache {
     dir: Option<PathBuf>,
-    /// The releases of ukembed and IREE.
+    /// Stands for the program that computes the results, and for the tools that it runs.
     salt: [u8; 32],
     max_bytes: u64,
     grew: AtomicBool,
 }
 
 impl Cache {
+    /// Any change to ukembed's code gives another program, and so other keys.
     pub(crate) fn new(dir: Option<PathBuf>, tools: &str) -> Self {
-        let salt = sha256(format!("{} {FORMAT} {tools}", env!("CARGO_PKG_VERSION")).as_bytes());
+        let program = env::own_stamp();
         Self {
-            dir: dir.map(|dir| dir.join("results")),
-            salt,
+            dir: program.as_ref().and(dir).map(|dir| dir.join("results")),
+            salt: sha256(format!("{} {tools}", program.unwrap_or_default()).as_bytes()),
             max_bytes: MAX_BYTES,
             grew: false.into(),
         }
@@ -42,41 +42,37 @@ impl Cache {
         Key(hex(&sha256(&bytes)))
     }
 
-    pub(crate) fn get(&self, key: &Key) -> Option<Vec<u8>> {
+    pub(crate) fn get_bytes(&self, key: &Key) -> Option<Vec<u8>> {
         let mut entry = fs::read(self.dir.as_ref()?.join(&key.0)).ok()?;
         let sum = entry.split_off(entry.len().checked_sub(32)?);
         (sum == checksum(key, &entry)).then_some(entry)
     }
 
-    pub(crate) fn put(&self, key: &Key, value: &[u8]) {
+    pub(crate) fn put_bytes(&self, key: &Key, value: &[u8]) {
         let Some(dir) = &self.dir else { return };
-        let path = dir.join(&key.0);
-        let _ = atomic::stage(&path, &[value, &checksum(key, value)].concat())
-            .map(|file| file.persist(&path));
+        let _ = output::replace(&dir.join(&key.0), &[value, &checksum(key, value)].concat());
         self.grew.store(true, Ordering::Relaxed);
     }
 
-    /// The cached text, or else what `compute` gives, which is then kept.
-    pub(crate) fn text<E>(
-        &self,
-        key: &Key,
-        compute: impl FnOnce() -> Result<String, E>,
-    ) -> Result<String, E> {
-        match self.get(key).and_then(|bytes| String::from_utf8(bytes).ok()) {
-            Some(text) => Ok(text),
-            None => compute().inspect(|text| self.put(key, text.as_bytes())),
+    pub(crate) fn get<T: DeBin>(&self, key: &Key) -> Option<T> {
+        T::deserialize_bin(&self.get_bytes(key)?).ok()
+    }
+
+    pub(crate) fn put(&self, key: &Key, value: &impl SerBin) {
+        if self.dir.is_some() {
+            self.put_bytes(key, &value.serialize_bin());
         }
     }
 
-    /// Likewise for a question that may get no answer, which is then asked again next time.
-    pub(crate) fn answer<E>(
+    /// The cached value, or else what `compute` gives, which is then kept. A failure is not.
+    pub(crate) fn get_or<T: DeBin + SerBin, E>(
         &self,
         key: &Key,
-        ask: impl FnOnce() -> Result<Option<bool>, E>,
-    ) -> Result<Option<bool>, E> {
+        compute: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
         match self.get(key) {
-            Some(bytes) => Ok(Some(bytes == [1])),
-            None => Ok(ask()?.inspect(|answer| self.put(key, &[u8::from(*answer)]))),
+            Some(value) => Ok(value),
+            None => compute().inspect(|value| self.put(key, value)),
         }
     }
 }
@@ -99,7 +95,7 @@ pub(crate) fn trim(dir: &Path, max_bytes: u64, is_entry: impl Fn(&str) -> bool) 
         let metadata = entry
             .metadata()
             .ok()
-            .filter(|_| is_entry(&name) || name.starts_with(atomic::PREFIX))?;
+            .filter(|_| is_entry(&name) || name.starts_with(output::STAGED_PREFIX))?;
         Some((metadata.modified().ok()?, metadata.len().next_multiple_of(BLOCK), entry.path()))
     });
     let mut entries: Vec<_> = entries.collect();
@@ -127,11 +123,11 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         let cache = Cache::new(Some(dir.path().into()), "tools");
         let key = cache.key("kind", &[b"a", b"b"]);
-        cache.put(&key, b"value");
-        assert_eq!(cache.get(&key).unwrap(), b"value");
-        assert!(cache.get(&cache.key("kind", &[b"ab", b""])).is_none());
+        cache.put_bytes(&key, b"value");
+        assert_eq!(cache.get_bytes(&key).unwrap(), b"value");
+        assert!(cache.get_bytes(&cache.key("kind", &[b"ab", b""])).is_none());
         let other = Cache::new(Some(dir.path().into()), "other tools");
-        assert!(other.get(&other.key("kind", &[b"a", b"b"])).is_none());
+        assert!(other.get_bytes(&other.key("kind", &[b"a", b"b"])).is_none());
 
         let path = dir.path().join("results").join(&key.0);
         let whole = fs::read(&path).unwrap();
@@ -140,7 +136,7 @@ mod tests {
             flipped[i] ^= 1;
             for damaged in [&whole[..i], &flipped] {
                 fs::write(&path, damaged).unwrap();
-                assert!(cache.get(&key).is_none());
+                assert!(cache.get_bytes(&key).is_none());
             }
         }
     }
@@ -150,7 +146,7 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         let mut cache = Cache::new(Some(dir.path().into()), "");
         cache.max_bytes = 5 * BLOCK;
-        (0..20).for_each(|i| cache.put(&cache.key("kind", &[&[i]]), b""));
+        (0..20).for_each(|i| cache.put_bytes(&cache.key("kind", &[&[i]]), b""));
         fs::write(dir.path().join("results/notes.txt"), "mine").unwrap();
         drop(cache);
         assert_eq!(fs::read_dir(dir.path().join("results")).unwrap().count(), 5 + 1);

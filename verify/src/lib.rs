@@ -1,33 +1,32 @@
-//! Verifies a selection of MLIR files, and reports what it found.
+//! Verifies a selection of MLIR files, and reports what was done and what was found.
+//!
+//! The stages are `parse` and `lit`, `check`, and `lower`, which also runs what it compiled. Each
+//! writes into a record, and every verdict is computed from that. `stages` puts them in order.
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
-mod allow;
-pub mod atomic;
 mod bytecode;
 mod cache;
 mod check;
-mod jobs;
-#[cfg(feature = "json")]
-mod json;
-mod junit;
+mod coverage;
 pub mod lit;
-mod lock;
+mod locked;
 mod lower;
 mod options;
 mod parse;
+mod policy;
+mod program;
+mod record;
 mod report;
+pub mod rule;
 mod session;
 mod spec;
-mod targets;
-mod verify;
+mod stages;
 
 pub use bytecode::bytecode;
-pub use jobs::map as in_parallel;
-pub use lock::LOCK;
-pub use options::{Level, Options, Progress};
+pub use locked::{Renewal, verify_unless_locked, write_lock};
+pub use options::{Options, Progress};
 pub use report::Report;
 pub use session::{describe_toolchain, install};
 pub use spec::write_spec;
-pub use targets::target_list;
-pub use verify::{verify, verify_unless_locked, write_lock};
+pub use stages::verify;

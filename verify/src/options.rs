@@ -4,46 +4,11 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
-use ukembed_iree::host;
+use ukembed_catalog::Level;
+use ukembed_host::env;
 
-/// How much to prove. Each level includes those before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Level {
-    /// Each file parses in `iree-opt` with no unregistered dialect, and its RUN lines pass.
-    Lit,
-    /// Patterns, kernels and targets agree with each other.
-    #[default]
-    Check,
-    /// Each pattern compiles to a code object for its targets, with its kernel in it.
-    Lower,
-    /// Each kernel computes the right numbers, emulated on the CPU. A build script needs the `run` feature for it.
-    Run,
-}
-
-#[doc(hidden)]
-impl Level {
-    pub const ALL: &[Self] = &[Self::Lit, Self::Check, Self::Lower, Self::Run];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Lit => "lit",
-            Self::Check => "check",
-            Self::Lower => "lower",
-            Self::Run => "run",
-        }
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|level| level.name() == name)
-    }
-}
-
-impl fmt::Display for Level {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
+/// The help for a tool that ran out of time.
+pub(crate) const RAISE_TIMEOUT: &str = "raise the limit with `--timeout` or `Build::timeout`";
 
 /// Hears how far long work has come.
 pub trait Progress: fmt::Debug + Send + Sync {
@@ -74,9 +39,9 @@ impl Options {
         if self.no_cache {
             return None;
         }
-        host::path("UKEMBED_CACHE_DIR")
+        env::path("UKEMBED_CACHE_DIR")
             .or_else(|| self.default_cache.clone())
-            .or_else(host::cache_home)
+            .or_else(env::cache_home)
     }
 
     pub(crate) fn update(&self, stage: &str, done: usize, total: usize) {

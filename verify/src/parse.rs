@@ -1,80 +1,164 @@
 //! The rule that no RUN line can waive: a catalog file parses and verifies in `iree-opt`.
 
-use crate::jobs;
+use crate::coverage::Outcome;
+use crate::options::RAISE_TIMEOUT;
+use crate::record::Record;
+use crate::rule;
 use crate::session::Session;
+use nanoserde::{DeBin, SerBin};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::Arc;
-use ukembed_catalog::{Diagnostic, Place, Result, Source};
-use ukembed_iree::process::{End, Output};
-use ukembed_iree::{Generic, Parsed, STDIN, messages};
-
-/// What was kept of a valid file, or the faults of an invalid one.
-pub(crate) type Verdict = std::result::Result<Vec<u8>, Vec<Diagnostic>>;
+use ukembed_catalog::{Diagnostic, FileId, Level, Place, Result, Selection, Source};
+use ukembed_host::jobs;
+use ukembed_host::process::{End, Output};
+use ukembed_iree::spelling::VOCABULARY;
+use ukembed_iree::{Message, Parsed, messages};
+use ukembed_model::ir::STDIN;
+use ukembed_model::{Generic, Module};
 
 /// A second process pays for its start from about this much input.
 const SMALL_BATCH: usize = 64 << 10;
 /// Bounds memory, and the work that is repeated after a crash.
 const LARGE_BATCH: usize = 2 << 20;
+/// The time that `iree-opt` takes grows with the square of the files in a batch.
+const FILES_TO_A_BATCH: usize = 500;
 
-/// Parses every file. `digest` picks what to keep of a valid one, and that is cached under `kind`.
-pub(crate) fn parse_all(
+pub(crate) type Modules = BTreeMap<FileId, Module>;
+
+#[derive(Default)]
+pub(crate) struct ParsedFiles<'a> {
+    pub valid: Vec<&'a Arc<Source>>,
+    /// From `check` up, those of the valid files that could be read.
+    pub modules: Modules,
+}
+
+/// What is kept of a valid file.
+#[derive(SerBin, DeBin)]
+enum Kept {
+    Nothing,
+    Module(Module),
+    /// What `iree-opt` printed could not be read, for this reason.
+    Unreadable(String),
+}
+
+/// The error is the faults of an invalid file.
+type Parse = std::result::Result<Kept, Vec<Diagnostic>>;
+
+pub(crate) fn parse<'a>(
     session: &Session<'_>,
-    sources: &[&Arc<Source>],
-    kind: &str,
-    digest: impl Fn(&Generic) -> Vec<u8> + Sync,
-) -> Result<Vec<Verdict>> {
-    let key = |i: usize| session.cache.key(kind, &[sources[i].sha256()]);
-    let keep = |i: usize, generic: &Generic| {
-        let kept = digest(generic);
-        session.cache.put(&key(i), &kept);
-        Ok(kept)
-    };
-    let known = |i: usize| match encoding_fault(sources[i]) {
-        Some(fault) => Some(Err(vec![fault])),
-        None => session.cache.get(&key(i)).map(Ok),
-    };
-    let mut verdicts: Vec<Option<Verdict>> = (0..sources.len()).map(known).collect();
-    let open = |verdicts: &[Option<Verdict>]| {
-        (0..sources.len()).filter(|i| verdicts[*i].is_none()).collect::<Vec<_>>()
-    };
+    selection: &Selection<'a>,
+    record: &mut Record,
+) -> Result<ParsedFiles<'a>> {
+    let sources: Vec<_> = selection.files().map(|file| &file.source).collect();
+    let parser = Parser { session, wants_modules: session.options.level >= Level::Check };
+    let mut parsed = ParsedFiles::default();
+    for ((id, source), parse) in selection.files.iter().zip(&sources).zip(parser.all(&sources)?) {
+        if parse.is_ok() {
+            parsed.valid.push(*source);
+        }
+        let outcome = match parse {
+            Err(faults) => record.add_all(faults),
+            Ok(Kept::Nothing) => Outcome::Passed,
+            Ok(Kept::Module(module)) => {
+                parsed.modules.insert(*id, module);
+                Outcome::Passed
+            }
+            Ok(Kept::Unreadable(why)) => {
+                let message =
+                    format!("what iree-opt printed for {} could not be read", source.path);
+                record.add(
+                    Diagnostic::warning(rule::UNCHECKED, message).at(Place::file(source)).note(why),
+                )
+            }
+        };
+        record.finish_file(source, &outcome);
+    }
+    Ok(parsed)
+}
 
-    let batches = batches(open(&verdicts), |i| sources[i].bytes.len());
-    let parsed = session.map("Parsing", &batches, |batch| {
-        let files: Vec<_> = batch.iter().map(|i| sources[*i].bytes.as_slice()).collect();
-        let found = session.tools.parse_together(&files).map_err(ukembed_catalog::Error::Setup)?;
-        Ok(batch
-            .iter()
-            .zip(found)
-            .map(|(i, generic)| (*i, generic.map(|g| keep(*i, &g))))
-            .collect::<Vec<_>>())
-    })?;
-    parsed.into_iter().flatten().for_each(|(i, verdict)| verdicts[i] = verdict);
+struct Parser<'s> {
+    session: &'s Session<'s>,
+    wants_modules: bool,
+}
 
-    let doubtful = open(&verdicts);
-    let parsed = session.map("Parsing singly", &doubtful, |i| {
-        Ok(
-            match session.tools.parse(&sources[*i].bytes).map_err(ukembed_catalog::Error::Setup)? {
-                Parsed::Valid(generic) => keep(*i, &generic),
-                Parsed::Invalid(output) => {
-                    session.check_health()?;
-                    Err(faults(sources[*i], &output, &session.release()?))
-                }
-            },
-        )
-    })?;
-    doubtful.into_iter().zip(parsed).for_each(|(i, verdict)| verdicts[i] = Some(verdict));
-    Ok(verdicts.into_iter().flatten().collect())
+impl Parser<'_> {
+    /// From the cache, else in batches, else one by one.
+    fn all(&self, sources: &[&Arc<Source>]) -> Result<Vec<Parse>> {
+        let mut parses: Vec<_> = sources.iter().map(|source| self.known(source)).collect();
+        let open = |parses: &[Option<Parse>]| -> Vec<usize> {
+            (0..sources.len()).filter(|i| parses[*i].is_none()).collect()
+        };
+
+        let batches = batches(open(&parses), |i| sources[i].bytes.len());
+        let found = self.session.map("Parsing", &batches, |batch| {
+            self.together(&batch.iter().map(|i| sources[*i]).collect::<Vec<_>>())
+        })?;
+        for (i, kept) in batches.concat().into_iter().zip(found.into_iter().flatten()) {
+            parses[i] = kept.map(Ok);
+        }
+
+        let rest = open(&parses);
+        let found = self.session.map("Parsing singly", &rest, |i| self.alone(sources[*i]))?;
+        for (i, parse) in rest.into_iter().zip(found) {
+            parses[i] = Some(parse);
+        }
+        Ok(parses.into_iter().flatten().collect())
+    }
+
+    fn key(&self, source: &Source) -> crate::cache::Key {
+        self.session
+            .cache
+            .key(if self.wants_modules { "module" } else { "parse" }, &[source.sha256()])
+    }
+
+    fn known(&self, source: &Arc<Source>) -> Option<Parse> {
+        match encoding_fault(source) {
+            Some(fault) => Some(Err(vec![fault])),
+            None => self.session.cache.get(&self.key(source)).map(Ok),
+        }
+    }
+
+    fn together(&self, sources: &[&Arc<Source>]) -> Result<Vec<Option<Kept>>> {
+        let files: Vec<_> = sources.iter().map(|source| source.bytes.as_slice()).collect();
+        let found = sources.iter().zip(self.session.tools.parse_together(&files)?);
+        Ok(found.map(|(source, generic)| Some(self.keep(source, &generic?))).collect())
+    }
+
+    fn alone(&self, source: &Arc<Source>) -> Result<Parse> {
+        Ok(match self.session.tools.parse(&source.bytes)? {
+            Parsed::Valid(generic) => Ok(self.keep(source, &generic)),
+            Parsed::Invalid(output) => {
+                self.session.check_health()?;
+                Err(faults(source, &output, &self.session.release()?))
+            }
+        })
+    }
+
+    fn keep(&self, source: &Source, generic: &Generic) -> Kept {
+        let kept = match self.wants_modules {
+            true => Module::read(generic, &source.text(), &VOCABULARY)
+                .map_or_else(Kept::Unreadable, Kept::Module),
+            false => Kept::Nothing,
+        };
+        self.session.cache.put(&self.key(source), &kept);
+        kept
+    }
 }
 
 /// Deals the files, largest first, into batches of about equal size.
 fn batches(mut files: Vec<usize>, size: impl Fn(usize) -> usize) -> Vec<Vec<usize>> {
-    let total: usize = files.iter().map(|i| size(*i) + 1).sum();
-    let count = total.div_ceil(SMALL_BATCH).min(jobs::width()).max(total.div_ceil(LARGE_BATCH));
+    // Small files count for enough that no batch gets too many of them.
+    let weight = |file: usize| size(file) + LARGE_BATCH / FILES_TO_A_BATCH;
+    let (bytes, total): (usize, usize) =
+        (files.iter().map(|file| size(*file)).sum(), files.iter().map(|file| weight(*file)).sum());
+    let count = bytes.div_ceil(SMALL_BATCH).min(jobs::width()).max(total.div_ceil(LARGE_BATCH));
     let mut batches = vec![(0, Vec::new()); count.min(files.len())];
-    files.sort_by_key(|i| std::cmp::Reverse(size(*i)));
-    for i in files {
-        if let Some((bytes, batch)) = batches.iter_mut().min_by_key(|(bytes, _)| *bytes) {
-            *bytes += size(i) + 1;
-            batch.push(i);
+    files.sort_by_key(|file| Reverse(size(*file)));
+    for file in files {
+        if let Some((load, batch)) = batches.iter_mut().min_by_key(|(load, _)| *load) {
+            *load += weight(file);
+            batch.push(file);
         }
     }
     batches.into_iter().map(|(_, batch)| batch).collect()
@@ -94,55 +178,69 @@ fn encoding_fault(source: &Arc<Source>) -> Option<Diagnostic> {
         }
         _ => return None,
     };
-    Some(
-        Diagnostic::error("parse", format!("{} {cause}", source.path))
-            .at(Place::file(source))
-            .help(help),
-    )
+    let fault = Diagnostic::error(rule::PARSE, format!("{} {cause}", source.path));
+    Some(fault.at(Place::file(source)).help(help))
 }
 
 fn faults(source: &Arc<Source>, output: &Output, release: &str) -> Vec<Diagnostic> {
     let mut faults: Vec<Diagnostic> = Vec::new();
-    for message in messages(&output.stderr).into_iter().filter(|_| output.end == End::Exited(1)) {
+    let said = if output.end == End::Exited(1) { messages(&output.stderr) } else { Vec::new() };
+    for message in said {
         // A `loc(...)` in the file can make a message point anywhere.
         let here =
             (message.file == STDIN).then(|| Place::new(source, message.line, message.column));
-        let fault = match (faults.pop_if(|_| !message.is_error), here) {
-            (Some(fault), Some(here)) => fault.related(here, message.text),
-            (Some(fault), None) => fault.note(message.text),
-            (None, here) => explain(&message.text, here.unwrap_or(Place::file(source)), release),
-        };
-        faults.push(fault);
+        match (faults.last_mut(), here) {
+            (Some(fault), Some(here)) if !message.is_error => {
+                fault.related.push((here, message.text))
+            }
+            (Some(fault), None) if !message.is_error => fault.notes.push(message.text),
+            (_, here) => {
+                faults.push(explain(&message, here.unwrap_or(Place::file(source)), release))
+            }
+        }
     }
     if faults.is_empty() {
-        let message = format!("iree-opt {} on {}", output.end, source.path);
-        let mut fault = Diagnostic::error("parse", message).at(Place::file(source));
-        fault.notes.extend(Some(output.excerpt()).filter(|said| !said.is_empty()));
-        if let End::TimedOut(_) = output.end {
-            fault = fault.help("raise the limit with `--timeout` or `Build::timeout`");
-        }
-        faults.push(fault.note(format!("checked with IREE {release}")));
+        faults.push(unexplained(source, output).note(format!("checked with IREE {release}")));
     }
     faults
 }
 
-fn explain(text: &str, place: Place, release: &str) -> Diagnostic {
-    let line = place.source.bytes.split(|byte| *byte == b'\n').nth(place.line.saturating_sub(1));
+/// For a crash, a hang, or a rejection with no message.
+fn unexplained(source: &Arc<Source>, output: &Output) -> Diagnostic {
+    let message = format!("iree-opt {} on {}", output.end, source.path);
+    let mut fault = Diagnostic::error(rule::PARSE, message).at(Place::file(source));
+    if !output.excerpt().is_empty() {
+        fault = fault.note(output.excerpt());
+    }
+    if let End::TimedOut(_) = output.end { fault.help(RAISE_TIMEOUT) } else { fault }
+}
+
+fn explain(message: &Message, place: Place, release: &str) -> Diagnostic {
+    let line = place.source.line(place.line);
     let rest = line.and_then(|line| line.get(place.column.checked_sub(1)?..)).unwrap_or_default();
     let culprit = String::from_utf8_lossy(rest).chars().next().filter(|c| !c.is_ascii());
-    // MLIR recommends -allow-unregistered-dialect, which is just what hides a misspelt dialect.
-    let (text, advice) = text.split_once(" If this is intended").unwrap_or((text, ""));
-    let fault = Diagnostic::error("parse", text.trim_end_matches('.')).at(place);
-    let fault =
-        fault.note(format!("checked with IREE {release}, and syntax differs between releases"));
+    let fault = Diagnostic::error(rule::PARSE, message.text.trim_end_matches('.'))
+        .at(place)
+        .note(format!("checked with IREE {release}, and syntax differs between releases"));
     match culprit {
         Some(c) => fault.help(format!(
             "U+{:04X} is not ASCII, so it can stand only in a comment or a string",
             u32::from(c)
         )),
-        None if !advice.is_empty() => {
+        None if message.is_about_dialect => {
             fault.help("check the dialect's spelling; a catalog file may use no unregistered one")
         }
         None => fault,
+    }
+}
+
+#[test]
+fn no_batch_has_many_files_or_many_bytes() {
+    for (count, size) in [(20_000, 10), (200, 1 << 20), (13, 27_000), (1, 0)] {
+        let all = batches((0..count).collect(), |_| size);
+        assert_eq!(all.concat().len(), count);
+        for batch in all {
+            assert!(batch.len() <= FILES_TO_A_BATCH + 1 && (batch.len() - 1) * size <= LARGE_BATCH);
+        }
     }
 }

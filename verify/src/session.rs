@@ -1,29 +1,31 @@
 //! The toolchain and cache of one verification.
 
 use crate::cache::Cache;
-use crate::{Options, jobs};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::options::Options;
+use nanoserde::{DeBin, SerBin};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use ukembed_catalog::{Error, Result, Source, Target};
-use ukembed_iree::{Facts, HOW_TO_GET_IREE, IREE_DIR, PINNED_RELEASE, Parsed, Toolchain, host};
+use ukembed_host::{env, jobs};
+use ukembed_iree::{Facts, HOW_TO_GET_IREE, IREE_DIR, PINNED_RELEASE, Parsed, Toolchain};
+use ukembed_model::Intrinsic;
 
 pub(crate) struct Session<'a> {
     pub options: &'a Options,
     pub tools: Toolchain,
     pub cache: Cache,
     release: OnceLock<String>,
-    health: OnceLock<std::result::Result<(), String>>,
+    health: OnceLock<ukembed_host::Result<()>>,
 }
 
 impl<'a> Session<'a> {
     /// `None` when there is no IREE to be found.
     pub(crate) fn try_open(options: &'a Options) -> Result<Option<Self>> {
-        if options.install_iree && host::path(IREE_DIR).is_none() {
+        if options.install_iree && env::path(IREE_DIR).is_none() {
             install(None, options)?;
         }
-        Ok(Toolchain::find(options.timeout).map_err(Error::Setup)?.map(|tools| {
+        Ok(Toolchain::find(options.timeout)?.map(|tools| {
             let cache = Cache::new(options.cache_dir(), &tools.identity());
             Self { options, tools, cache, release: OnceLock::new(), health: OnceLock::new() }
         }))
@@ -38,58 +40,70 @@ impl<'a> Session<'a> {
         if let Some(release) = self.release.get() {
             return Ok(release.clone());
         }
-        let release = self
-            .cache
-            .text(&self.cache.key("release", &[]), || self.tools.release().map_err(Error::Setup))?;
+        let release =
+            self.cache.get_or(&self.cache.key("release", &[]), || self.tools.release())?;
         Ok(self.release.get_or_init(|| release).clone())
     }
 
     /// `None` for a processor that IREE does not know.
     pub(crate) fn facts(&self, processor: &Target) -> Result<Option<Facts>> {
         let key = self.cache.key("target", &[processor.as_str().as_bytes()]);
-        Ok(Facts::read(
-            &self
-                .cache
-                .text(&key, || self.tools.describe(processor.as_str()).map_err(Error::Setup))?,
-        ))
+        let target: String = self.cache.get_or(&key, || self.tools.describe(processor.as_str()))?;
+        Ok(Facts::read(&target))
     }
 
-    /// Whether each name is an op. One is left out if `iree-opt` could not tell.
-    pub(crate) fn ops(&self, names: BTreeSet<&str>) -> Result<BTreeMap<String, bool>> {
-        let key = |name: &str| self.cache.key("op", &[name.as_bytes()]);
-        let cached = names
-            .iter()
-            .filter_map(|name| Some((name.to_string(), self.cache.get(&key(name))? == [1])));
-        let mut known: BTreeMap<_, _> = cached.collect();
-        let new: Vec<_> = names.into_iter().filter(|name| !known.contains_key(*name)).collect();
-        if !new.is_empty() {
-            for (name, exists) in new
-                .iter()
-                .zip(self.tools.knows_ops(&new).map_err(Error::Setup)?.unwrap_or_default())
-            {
-                self.cache.put(&key(name), &[u8::from(exists)]);
-                known.insert(name.to_string(), exists);
-            }
+    /// Whether an intrinsic compiles for a processor. One that gets no answer is tried again next time.
+    pub(crate) fn compiles(
+        &self,
+        processor: &Target,
+        intrinsic: &Intrinsic,
+    ) -> Result<Option<bool>> {
+        let key = self
+            .cache
+            .key("intrinsic", &[processor.as_str().as_bytes(), intrinsic.name.as_bytes()]);
+        if let Some(answer) = self.cache.get(&key) {
+            return Ok(Some(answer));
         }
-        Ok(known)
+        Ok(self
+            .tools
+            .compiles(processor.as_str(), intrinsic)?
+            .inspect(|answer| self.cache.put(&key, answer)))
+    }
+
+    /// The answer to each question. `ask` gets, in one call, those that the cache does not have.
+    pub(crate) fn answers<'q, Q: AsRef<[u8]> + ?Sized, A: SerBin + DeBin>(
+        &self,
+        kind: &str,
+        questions: &[&'q Q],
+        ask: impl FnOnce(&[&'q Q]) -> ukembed_host::Result<Vec<A>>,
+    ) -> Result<Vec<A>> {
+        let key = |i: usize| self.cache.key(kind, &[questions[i].as_ref()]);
+        let mut answers: Vec<Option<A>> =
+            (0..questions.len()).map(|i| self.cache.get(&key(i))).collect();
+        let open: Vec<_> = (0..questions.len()).filter(|i| answers[*i].is_none()).collect();
+        let fresh = ask(&open.iter().map(|i| questions[*i]).collect::<Vec<_>>())?;
+        for (i, answer) in open.into_iter().zip(fresh) {
+            self.cache.put(&key(i), &answer);
+            answers[i] = Some(answer);
+        }
+        Ok(answers.into_iter().flatten().collect())
     }
 
     /// A function of a valid file, as text whose locations are in `file`.
-    pub(crate) fn function_text(
-        &self,
-        source: &Source,
-        name: &str,
-        file: &str,
-    ) -> Result<Option<String>> {
-        Ok(match self.tools.parse(&source.bytes).map_err(Error::Setup)? {
-            Parsed::Valid(generic) => generic.function(name, file),
+    pub(crate) fn function_text(&self, source: &Source, name: &str, file: &str) -> Result<String> {
+        let text = match self.tools.parse(&source.bytes)? {
+            Parsed::Valid(generic) => ukembed_model::function_text(&generic, name, file),
             Parsed::Invalid(_) => None,
-        })
+        };
+        let failed = || {
+            Error::Setup(format!("iree-opt did not print {} again as it had before", source.path))
+        };
+        text.ok_or_else(failed)
     }
 
     /// Call this before blaming a file for what may be a broken tool.
     pub(crate) fn check_health(&self) -> Result<()> {
-        self.health.get_or_init(|| self.tools.check_health()).clone().map_err(Error::Setup)
+        Ok(self.health.get_or_init(|| self.tools.check_health()).clone()?)
     }
 
     /// Works through `items` in parallel, showing progress.
@@ -115,7 +129,7 @@ pub fn install(release: Option<&str>, options: &Options) -> Result<PathBuf> {
     let stage = format!("Installing IREE {release}");
     let dir = ukembed_iree::install(release, &|| options.update(&stage, 0, 1));
     options.update(&stage, 1, 1);
-    dir.map_err(Error::Setup)
+    Ok(dir?)
 }
 
 /// The tools that verification would use, as `key: value` lines.

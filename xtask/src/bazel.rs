@@ -2,7 +2,7 @@
 
 use crate::shell::{Result, command, run};
 use std::path::PathBuf;
-use ukembed_iree::host;
+use ukembed_host::env;
 
 /// `cli/tests/bazel` looks for these in the same places.
 const RELEASES: [&str; 2] = ["7.7.1", "9.0.0"];
@@ -21,10 +21,10 @@ pub fn for_tests() -> Result {
 }
 
 pub fn lint() -> Result {
-    let Some(buildifier) = from_conda("buildifier", BUILDIFIER)?.or(host::program("buildifier"))
+    let Some(buildifier) = from_conda("buildifier", BUILDIFIER)?.or(env::program("buildifier"))
     else {
         let why = "buildifier is not on PATH, nor is micromamba, mamba or conda to install it";
-        if host::text("CI").is_some_and(|ci| ci == "true") {
+        if env::text("CI").is_some_and(|ci| ci == "true") {
             return Err(why.into());
         }
         eprintln!("NOT RUN: {why}");
@@ -44,12 +44,12 @@ pub fn lint() -> Result {
 
 /// The program from conda-forge, in ukembed's cache. `None` when nothing here can install it.
 fn from_conda(name: &str, release: &str) -> Result<Option<PathBuf>> {
-    let home = host::cache_home().ok_or("set HOME or XDG_CACHE_HOME")?;
+    let home = env::cache_home().ok_or("set HOME or XDG_CACHE_HOME")?;
     let prefix = home.join(name).join(release);
     // An environment cannot be moved into place, so a file marks a complete one.
     let complete = prefix.join("complete");
     if !complete.exists() {
-        let Some(conda) = ["micromamba", "mamba", "conda"].into_iter().find_map(host::program)
+        let Some(conda) = ["micromamba", "mamba", "conda"].into_iter().find_map(env::program)
         else {
             return Ok(None);
         };

@@ -2,12 +2,13 @@
 
 use crate::shell::{Result, command, run};
 use std::path::PathBuf;
-use ukembed_iree::{IREE_DIR, PINNED_RELEASE, filecheck, host, install};
+use ukembed_host::env;
+use ukembed_iree::{IREE_DIR, PINNED_RELEASE, filecheck, install};
 
 /// The folder of the IREE that tests use: the one that the caller named, or else the pinned release.
 pub fn iree() -> Result<PathBuf> {
     let pinned = || install(PINNED_RELEASE, &|| eprintln!("Installing IREE {PINNED_RELEASE}"));
-    Ok(host::path(IREE_DIR).map_or_else(pinned, Ok)?)
+    Ok(env::path(IREE_DIR).map_or_else(pinned, Ok)?)
 }
 
 /// Installs whichever of the tests' tools are missing.
@@ -23,7 +24,7 @@ pub fn iree_runtime() -> Result<PathBuf> {
 
 /// Unpacks a wheel into `folder` in the user's cache, unless it is there.
 pub fn from_pip(folder: &str, wheel: &str) -> Result<PathBuf> {
-    let dir = host::cache_home().ok_or("HOME is not set")?.join("test-tools").join(folder);
+    let dir = env::cache_home().ok_or("HOME is not set")?.join("test-tools").join(folder);
     if !dir.is_dir() {
         let staging = dir.with_extension("partial");
         let pip = ["-m", "pip", "install", "--quiet", "--no-deps", "--upgrade", wheel, "--target"];
@@ -42,7 +43,7 @@ fn from_apt() -> Result {
         ("make", "make"),
         ("ninja", "ninja-build"),
     ];
-    let missing = programs.into_iter().filter(|(program, _)| host::program(program).is_none());
+    let missing = programs.into_iter().filter(|(program, _)| env::program(program).is_none());
     let filecheck = filecheck::find(None).is_err().then_some("llvm-19-tools");
     let packages: Vec<_> = missing.map(|(_, package)| package).chain(filecheck).collect();
     if packages.is_empty() {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
-use ukembed_iree::{host, process};
+use ukembed_host::{env, process};
 
 /// One test's turn with Bazel. Tests share a Cargo target folder, so they take turns.
 pub struct Bazel {
@@ -27,14 +27,14 @@ impl Bazel {
             command.arg("--version").env("USE_BAZEL_VERSION", release);
             command.run().stdout.contains(release)
         };
-        let prefix = host::cache_home().map(|home| home.join("bazel").join(release));
+        let prefix = env::cache_home().map(|home| home.join("bazel").join(release));
         let installed = prefix.filter(|prefix| prefix.join("complete").exists());
         let installed = installed.map(|prefix| prefix.join("bin/bazel"));
-        let Some(program) = installed.or_else(|| host::program("bazel").filter(is_release)) else {
+        let Some(program) = installed.or_else(|| env::program("bazel").filter(is_release)) else {
             let why = format!(
                 "Bazel {release} is missing. `cargo xtask test` installs it with micromamba, mamba or conda"
             );
-            assert!(host::text("CI").is_none_or(|ci| ci != "true"), "{why}");
+            assert!(env::text("CI").is_none_or(|ci| ci != "true"), "{why}");
             // The harness would swallow `eprintln!`.
             let _ = writeln!(std::io::stderr(), "NOT RUN: {why}");
             return None;

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use std::path::PathBuf;
-use ukembed_iree::host;
+use ukembed_host::env;
 
 pub const COMPILERS: [&str; 4] =
     ["gcc -std=c11", "clang -std=c11", "g++ -std=c++17 -x c++", "clang++ -std=c++17 -x c++"];
@@ -35,7 +35,7 @@ pub fn build_and_run(p: &Project, command: &str) -> String {
 }
 
 fn real_tool() -> PathBuf {
-    let tool = host::cache_home()
+    let tool = env::cache_home()
         .unwrap()
         .join("test-tools/iree-runtime/iree/_runtime_libs/iree-c-embed-data");
     assert!(tool.is_file(), "`cargo xtask test` installs iree-c-embed-data");

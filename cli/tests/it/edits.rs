@@ -4,8 +4,6 @@ use crate::support::*;
 
 pub const PATTERN: &str = "k/gfx942/ukernel_patterns.mlir";
 pub const KERNEL: &str = "k/matmul_f16.mlir";
-pub const SPEC: &str = "k/gfx942/spec.mlir";
-pub const RANGES: &str = "k/gfx942/ranges.mlir";
 pub const MANIFEST: &str = "k/ukembed.toml";
 
 #[derive(Clone, Copy)]
@@ -57,20 +55,4 @@ impl Project {
             }
         }
     }
-}
-
-/// Compares `actual` with a file in `tests/snapshots`. With UKEMBED_TEST_BLESS set, rewrites the file.
-#[track_caller]
-pub fn assert_snapshot(name: &str, actual: &str) {
-    let path = repository().join("cli/tests/snapshots").join(name);
-    if ukembed_iree::host::var("UKEMBED_TEST_BLESS").is_some() {
-        std::fs::write(&path, actual).unwrap();
-    }
-    let expected = std::fs::read_to_string(path).unwrap();
-    let difference =
-        actual.lines().zip(expected.lines()).find(|(actual, expected)| actual != expected);
-    assert!(
-        actual == expected,
-        "{name} differs at {difference:#?}; UKEMBED_TEST_BLESS=1 rewrites it"
-    );
 }

@@ -4,9 +4,10 @@ use crate::edits::*;
 use crate::support::*;
 use std::collections::BTreeSet;
 use std::time::Duration;
-use ukembed_iree::model::{CONFIG_KEY, Intrinsic, Module};
-use ukembed_iree::probe::Probe;
-use ukembed_iree::{Facts, Lowered, Parsed, Toolchain};
+use ukembed_emulate::Expected;
+use ukembed_iree::spelling::VOCABULARY;
+use ukembed_iree::{Facts, Lowered, Parsed, Toolchain, probe};
+use ukembed_model::{Intrinsic, Module, Part};
 
 /// IREE's own code generation knows the layouts, and shares nothing with the emulator's account of them.
 #[test]
@@ -16,7 +17,7 @@ fn irees_ordinary_code_gives_right_answers_on_every_modelled_instruction() {
         let Parsed::Valid(generic) = tools.parse(text.as_bytes()).unwrap() else {
             panic!("{text}")
         };
-        Module::read(&generic).unwrap()
+        Module::read(&generic, &text, &VOCABULARY).unwrap()
     };
     let p = Project::starter(&[]);
     let (kernel, mut seen) = (module(p.read(KERNEL)).functions.remove(0), BTreeSet::new());
@@ -38,9 +39,9 @@ fn irees_ordinary_code_gives_right_answers_on_every_modelled_instruction() {
         ("gfx1201", "WMMAR4_F32_16x16x16_F16"),
         ("gfx1201", "WMMAR4_F32_16x16x16_BF16"),
     ] {
-        let intrinsic = Intrinsic { name: name.into(), at: kernel.at };
-        let ([input, ..], [size, ..], lanes) =
-            (intrinsic.types().unwrap(), intrinsic.shape().unwrap(), intrinsic.lanes().unwrap());
+        let intrinsic = Intrinsic::named(name);
+        let (input, size, lanes) =
+            (intrinsic.types.unwrap().lhs, intrinsic.sizes.unwrap().m, intrinsic.lanes.unwrap());
         // Two by two waves, each with one instruction's worth of the tile, staged through workgroup memory.
         let config = format!(
             "[{tile}, {tile}, 0], subgroup = [1, 1, 0], reduction = [0, 0, 1], promote_operands = [0, 1], mma_kind = #iree_gpu.mma_layout<{name}>",
@@ -56,18 +57,20 @@ fn irees_ordinary_code_gives_right_answers_on_every_modelled_instruction() {
         )
         .patterns
         .remove(0);
-        let probe = Probe::all(&pattern, &kernel).unwrap().remove(1);
-        pattern.annotations.retain(|annotation| annotation.key == CONFIG_KEY);
+        let probe = probe::plan(&pattern, &kernel).unwrap().remove(1).unwrap();
+        pattern.annotations.retain(|annotation| annotation.part == Some(Part::Config));
 
         let facts = Facts::read(&tools.describe(processor).unwrap()).unwrap();
         let Lowered::Compiled { ir, .. } =
-            tools.lower(processor, &probe.program(&pattern, "", &facts)).unwrap()
+            tools.lower(processor, &facts, &probe.program(&pattern, "", &facts)).unwrap()
         else {
             panic!("{name}")
         };
-        let faults = ukembed_emulate::run(&ir, processor, &probe)
-            .unwrap_or_else(|what| panic!("{name}: {what}"));
-        assert!(faults.is_empty(), "{name} on {processor}: {faults:#?}");
+        let outcome = ukembed_emulate::run(&ir, processor, &probe, Expected::Sum);
+        assert!(
+            outcome.faults.is_empty() && outcome.interruption.is_none(),
+            "{name} on {processor}: {outcome:#?}"
+        );
         let used = ukembed_emulate::INSTRUCTIONS
             .iter()
             .find(|known| ir.contains(&format!("\"{}\"", known.0)));

@@ -91,5 +91,5 @@ fn a_pattern_with_no_probe_is_unchecked() {
     p.run("verify k --level lower")
         .passes()
         .says("was not lowered")
-        .says("1 partly unchecked file");
+        .says("2 partly unchecked files");
 }

@@ -1,16 +1,17 @@
 //! What people install: the packages, the runtime without `std`, help and completions.
 
-use crate::edits::assert_snapshot;
 use crate::support::*;
 use std::fs;
 
-const PUBLISHED: [&str; 8] = [
+const PUBLISHED: [&str; 10] = [
     "ukembed",
     "ukembed-build",
     "ukembed-catalog",
     "ukembed-cli",
     "ukembed-emulate",
+    "ukembed-host",
     "ukembed-iree",
+    "ukembed-model",
     "ukembed-ukernels",
     "ukembed-verify",
 ];

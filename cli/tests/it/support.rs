@@ -5,8 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
-use ukembed_iree::process::{self, End};
-use ukembed_iree::{Toolchain, host};
+use ukembed_host::env;
+use ukembed_host::process::{self, End};
+use ukembed_iree::Toolchain;
 
 pub const VALID: &str = "// RUN: iree-opt %s\nmodule {}\n";
 /// Its fault is on line 3.
@@ -149,7 +150,7 @@ impl CommandExt for Command {
     }
 
     fn without_iree(&mut self) -> &mut Self {
-        let path = host::var("PATH").unwrap();
+        let path = env::var("PATH").unwrap();
         let path = std::env::split_paths(&path).filter(|dir| !dir.join("iree-opt").exists());
         let cache = self.get_current_dir().unwrap().join("home");
         self.env_remove("UKEMBED_IREE_DIR")
@@ -158,7 +159,7 @@ impl CommandExt for Command {
     }
 
     fn path_first(&mut self, dir: PathBuf) -> &mut Self {
-        let path = host::var("PATH").unwrap();
+        let path = env::var("PATH").unwrap();
         self.env(
             "PATH",
             std::env::join_paths([dir].into_iter().chain(std::env::split_paths(&path))).unwrap(),
@@ -230,4 +231,22 @@ impl Run {
         serde_json::from_str(&self.stdout)
             .unwrap_or_else(|error| panic!("{error}: {}", self.stderr))
     }
+}
+
+/// Compares `actual` with a file, given from `cli/tests/snapshots`. With UKEMBED_TEST_BLESS set,
+/// rewrites the file.
+#[track_caller]
+pub fn assert_snapshot(file: impl AsRef<Path>, actual: &str) {
+    let path = repository().join("cli/tests/snapshots").join(file);
+    if env::var("UKEMBED_TEST_BLESS").is_some() {
+        fs::write(&path, actual).unwrap();
+    }
+    let expected = fs::read_to_string(&path).unwrap_or_default();
+    let difference =
+        actual.lines().zip(expected.lines()).find(|(actual, expected)| actual != expected);
+    assert!(
+        actual == expected,
+        "{} differs at {difference:#?}; UKEMBED_TEST_BLESS=1 rewrites it with:\n{actual}",
+        path.display()
+    );
 }

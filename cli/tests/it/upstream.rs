@@ -5,11 +5,11 @@
 use crate::consumer::READ_BACK;
 use crate::support::*;
 use std::path::PathBuf;
-use ukembed_iree::host;
+use ukembed_host::env;
 
 /// A folder below the one that `.ci/run` filled.
 fn input(name: &str) -> PathBuf {
-    host::path("UKEMBED_TEST_UPSTREAM")
+    env::path("UKEMBED_TEST_UPSTREAM")
         .expect("UKEMBED_TEST_UPSTREAM names the folder of IREE's files")
         .join(name)
 }

@@ -5,7 +5,7 @@ use crate::embed::check_identifier;
 use std::ffi::OsString;
 use std::path::Path;
 use ukembed_catalog::{Error, Result};
-use ukembed_verify::atomic;
+use ukembed_host::output;
 
 /// Takes that tool's arguments, whose flags may have any number of dashes and take `=VALUE` only.
 pub fn c_embed_data(args: &[OsString]) -> Result<()> {
@@ -60,5 +60,5 @@ pub fn c_embed_data(args: &[OsString]) -> Result<()> {
         text += &format!("\nconst iree_file_toc_t* {name}_create(void) {{ return {name}_toc; }}\n");
         outputs.push((source.into(), text.into()));
     }
-    atomic::write_all(&outputs)
+    Ok(output::write_all(&outputs)?)
 }

@@ -5,7 +5,7 @@ use crate::c;
 use std::process::Command;
 use std::time::Duration;
 use ukembed::{ErrorKind, Status};
-use ukembed_iree::process;
+use ukembed_host::process;
 
 const DEVICES: [&str; 12] = [
     "gfx942",

@@ -1,102 +1,89 @@
 //! Where each element of a probe's operands is, in terms that a reference matmul can loop over.
 
-use super::{Matmul, Probe};
-use crate::Result;
-use crate::ir::{Loc, Text};
-use crate::model::Intrinsic;
+use super::shape::{Matmul, Probe};
+use ukembed_model::{IntrinsicFamily, Layout, MatrixSizes};
 
 /// One loop of the matmul.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Axis {
     pub size: usize,
-    /// How far one step moves in the two inputs and in the accumulator, in elements.
-    pub strides: [usize; 3],
-}
-
-/// `accumulator[at 2] += lhs[at 0] * rhs[at 1]`, over all the axes.
-#[derive(Clone, Debug)]
-pub struct Tiling {
-    pub axes: Vec<Axis>,
+    /// How far one step moves in each operand, in elements.
+    pub strides: Vec<usize>,
 }
 
 impl Probe {
-    /// The error says what about the layout is not modelled.
-    pub fn tiling(&self) -> Result<Tiling> {
-        let layout = match &self.op {
+    /// The matmul adds the product of its inputs to its accumulator at each point of these. The
+    /// error says what about the layout is not modelled.
+    pub fn axes(&self) -> Result<Vec<Axis>, String> {
+        match &self.op {
             Matmul::Plain(_) => {
-                return Ok(Tiling::new(
-                    &self.sizes,
-                    [0, 1, 2].map(|operand| &self.space.operands[&operand][..]),
-                ));
+                let operands: Vec<_> = self.space.operands.values().cloned().collect();
+                Ok(row_major(&self.sizes, &operands))
             }
-            Matmul::DataTiled(layout) => Text(layout),
-        };
-        let name = layout.get("intrinsic").unwrap_or_default().0;
-        let shape = Intrinsic { name: name.into(), at: Loc::default() }.shape();
-        let interleaved = |axis: &str| {
-            layout
-                .get(&format!("operands_interleaving_intrinsics_{axis}"))
-                .and_then(Text::ints)
-                .unwrap_or_default()
-        };
-        let is_modelled = name.starts_with("MFMA")
-            && interleaved("m").is_empty()
-            && interleaved("n").is_empty()
-            && layout.get("subgroups_k").is_none();
-        let Some([16, 16, k]) = shape.filter(|_| is_modelled) else {
-            return Err(format!("the data-tiled layout of {name}"));
-        };
-        let count = |key| layout.get(key).and_then(Text::int).unwrap_or(1);
-
-        // Tiles, then subgroups, then intrinsics, then lanes, then the elements that one lane holds.
-        let [
-            m,
-            n,
-            tile_k,
-            subgroup_m,
-            subgroup_n,
-            repeat_m,
-            repeat_n,
-            repeat_k,
-            row_lane,
-            row,
-            column,
-            k_lane,
-            k_element,
-        ] = std::array::from_fn(|i| i);
-        let repeats =
-            ["subgroups_m", "subgroups_n", "intrinsics_m", "intrinsics_n", "intrinsics_k"]
-                .map(count);
-        let sizes = [&self.sizes[..3], &repeats, &[4, 4, 16, 4, k / 4]].concat();
-        let input = |operand: i64, outer: [usize; 4], across: &[usize]| match interleaved("k")
-            .contains(&operand)
-        {
-            true => [&outer[..], &[k_lane], across, &[repeat_k, k_element]].concat(),
-            false => [&outer[..], &[repeat_k, k_lane], across, &[k_element]].concat(),
-        };
-        Ok(Tiling::new(
-            &sizes,
-            [
-                &input(0, [m, tile_k, subgroup_m, repeat_m], &[row_lane, row]),
-                &input(1, [n, tile_k, subgroup_n, repeat_n], &[column]),
-                &[m, n, subgroup_m, subgroup_n, repeat_m, repeat_n, row_lane, column, row],
-            ],
-        ))
+            Matmul::DataTiled(layout) => data_tiled(layout, &self.sizes)
+                .ok_or_else(|| format!("the data-tiled layout of {}", layout.intrinsic.name)),
+        }
     }
 }
 
-impl Tiling {
-    /// Each operand is a row-major array whose dimensions are these axes.
-    fn new(sizes: &[i64], operands: [&[usize]; 3]) -> Self {
-        let mut axes: Vec<_> =
-            sizes.iter().map(|size| Axis { size: *size as usize, strides: [0; 3] }).collect();
-        for (operand, dims) in operands.iter().enumerate() {
-            let mut stride = 1;
-            for axis in dims.iter().rev() {
-                axes[*axis].strides[operand] += stride;
-                stride *= axes[*axis].size;
-            }
-        }
-        Self { axes }
+/// The axes of a matmul on 16 x 16 MFMA: tiles, subgroups, intrinsics, and the elements of one.
+#[derive(Clone, Copy)]
+enum Tiled {
+    TileM,
+    TileN,
+    TileK,
+    SubgroupM,
+    SubgroupN,
+    IntrinsicM,
+    IntrinsicN,
+    IntrinsicK,
+    RowGroup,
+    Row,
+    Column,
+    KGroup,
+    KElement,
+}
+
+/// `tiles` starts with the counts of tiles along M, N and K.
+fn data_tiled(layout: &Layout, tiles: &[i64]) -> Option<Vec<Axis>> {
+    use Tiled::*;
+    let Layout { m, n, k, .. } = layout;
+    let MatrixSizes { m: 16, n: 16, k: depth } = layout.sizes? else { return None };
+    if layout.intrinsic.family != IntrinsicFamily::Mfma
+        || !m.interleaved.is_empty()
+        || !n.interleaved.is_empty()
+        || k.subgroups != 1
+    {
+        return None;
     }
+    let counts = [m.subgroups, n.subgroups, m.intrinsics, n.intrinsics, k.intrinsics];
+    let sizes = [&tiles[..3], &counts, &[4, 4, 16, 4, depth / 4]].concat();
+    let input =
+        |operand: i64, outer: &[Tiled], lanes: &[Tiled]| match k.interleaved.contains(&operand) {
+            true => [outer, &[KGroup], lanes, &[IntrinsicK, KElement]].concat(),
+            false => [outer, &[IntrinsicK, KGroup], lanes, &[KElement]].concat(),
+        };
+    let operands = [
+        input(0, &[TileM, TileK, SubgroupM, IntrinsicM], &[RowGroup, Row]),
+        input(1, &[TileN, TileK, SubgroupN, IntrinsicN], &[Column]),
+        vec![TileM, TileN, SubgroupM, SubgroupN, IntrinsicM, IntrinsicN, RowGroup, Column, Row],
+    ];
+    Some(row_major(
+        &sizes,
+        &operands.map(|axes| axes.into_iter().map(|axis| axis as usize).collect()),
+    ))
+}
+
+/// Each operand is a row-major array whose dimensions are these axes.
+fn row_major(sizes: &[i64], operands: &[Vec<usize>]) -> Vec<Axis> {
+    let axis = |size: &i64| Axis { size: *size as usize, strides: vec![0; operands.len()] };
+    let mut axes: Vec<_> = sizes.iter().map(axis).collect();
+    for (operand, dims) in operands.iter().enumerate() {
+        let mut stride = 1;
+        for axis in dims.iter().rev() {
+            axes[*axis].strides[operand] += stride;
+            stride *= axes[*axis].size;
+        }
+    }
+    axes
 }

@@ -1,19 +1,32 @@
 //! From a file to lit's verdict on it.
 
+use super::reads;
 use super::script::{Line, Script};
 use super::shell::{self, Run};
-use super::{Outcome, Verdict, reads, unchecked};
+use super::verdict::{TestResult, Verdict};
+use crate::cache::Key;
+use crate::options::RAISE_TIMEOUT;
+use crate::rule;
 use crate::session::Session;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use ukembed_catalog::{Diagnostic, Error, Place, Result, Source};
-use ukembed_iree::process::{End, excerpt};
-use ukembed_iree::{filecheck, host, messages};
+use ukembed_host::env;
+use ukembed_host::process::{End, excerpt};
+use ukembed_iree::{filecheck, messages};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Test,
+    /// A catalog file that `iree-opt` has accepted. It needs no RUN line, and one that only parses
+    /// it again needs no process.
+    ParsedFile,
+}
 
 pub(super) struct Runner<'a> {
     session: &'a Session<'a>,
     features: &'a [String],
-    filecheck: OnceLock<std::result::Result<PathBuf, String>>,
+    filecheck: OnceLock<ukembed_host::Result<PathBuf>>,
 }
 
 impl<'a> Runner<'a> {
@@ -21,74 +34,56 @@ impl<'a> Runner<'a> {
         Self { session, features, filecheck: OnceLock::new() }
     }
 
-    /// `parses` says that this is a catalog file which `iree-opt` has accepted. It needs no RUN
-    /// line, and one that only parses it again needs no process.
-    pub(super) fn run(&self, source: &Arc<Source>, parses: bool) -> Result<Outcome> {
-        let outcome = |verdict, finding| Ok(Outcome { source: source.clone(), verdict, finding });
+    pub(super) fn run(&self, source: &Arc<Source>, role: Role) -> Result<TestResult> {
+        let (verdict, finding) = self.judge(source, role)?;
+        Ok(TestResult { source: source.clone(), verdict, finding })
+    }
+
+    fn judge(&self, source: &Arc<Source>, role: Role) -> Result<(Verdict, Option<Diagnostic>)> {
         let fault = |line: usize, message: &str| {
-            Diagnostic::error("lit", message).at(Place::new(source, line, 0))
+            Diagnostic::error(rule::LIT, message).at(Place::new(source, line, 0))
         };
         let text = source.text();
-        if parses && !text.contains("RUN:") {
-            return outcome(Verdict::Pass, None);
+        if role == Role::ParsedFile && !text.contains("RUN:") {
+            return Ok((Verdict::Pass, None));
         }
         let script = match Script::parse(&text, self.features) {
             Ok(script) => script,
-            Err(line) => return outcome(Verdict::Unresolved, Some(fault(line.number, &line.text))),
+            Err(line) => return Ok((Verdict::Unresolved, Some(fault(line.number, &line.text)))),
         };
-        if script.commands.is_empty() && !parses {
+        if script.commands.is_empty() && role == Role::Test {
             let fault = fault(0, &format!("the test {} has no RUN line", source.path));
-            return outcome(
-                Verdict::Unresolved,
-                Some(fault.help("a file that tests only read goes in an `Inputs` folder")),
-            );
+            let fault = fault.help("a file that tests only read goes in an `Inputs` folder");
+            return Ok((Verdict::Unresolved, Some(fault)));
         }
         if let Some(line) = &script.unsupported {
-            return outcome(
-                Verdict::Unsupported,
-                Some(unchecked(source, line.number, &format!("it says `{}`", line.text))),
-            );
+            return Ok((Verdict::Unsupported, Some(not_run(source, line))));
         }
 
-        let is_proven =
-            parses && script.commands.iter().all(|command| reads::only_parses(&command.text));
+        let is_proven = role == Role::ParsedFile
+            && script.commands.iter().all(|command| reads::only_parses(&command.text));
         let failure = if is_proven { None } else { self.execute(source, &text, &script)? };
-        match (failure, script.xfail) {
-            (None, None) => outcome(Verdict::Pass, None),
-            (None, Some(line)) => outcome(
-                Verdict::XPass,
-                Some(fault(line.number, "its RUN lines pass, and XFAIL says that they fail")),
-            ),
+        Ok(match (failure, script.xfail) {
+            (None, None) => (Verdict::Pass, None),
+            (None, Some(line)) => {
+                let fault = fault(line.number, "its RUN lines pass, and XFAIL says that they fail");
+                (Verdict::XPass, Some(fault))
+            }
             (Some(run), _) if matches!(run.end, End::TimedOut(_)) => {
-                let fault = failed(source, &script.commands, &run);
-                outcome(
-                    Verdict::Timeout,
-                    Some(fault.help("raise the limit with `--timeout` or `Build::timeout`")),
-                )
+                (Verdict::Timeout, Some(failed(source, &script.commands, &run).help(RAISE_TIMEOUT)))
             }
-            (Some(_), Some(_)) => outcome(Verdict::XFail, None),
-            (Some(run), None) => {
-                outcome(Verdict::Fail, Some(failed(source, &script.commands, &run)))
-            }
-        }
+            (Some(_), Some(_)) => (Verdict::XFail, None),
+            (Some(run), None) => (Verdict::Fail, Some(failed(source, &script.commands, &run))),
+        })
     }
 
     /// Runs the commands, and returns the run if it failed.
     fn execute(&self, source: &Source, text: &str, script: &Script) -> Result<Option<Run>> {
-        let Session { tools, cache, .. } = self.session;
-        let commands = &script.commands;
-        let filecheck = commands.iter().any(|command| command.text.contains("FileCheck"));
-        let filecheck = filecheck.then(|| self.filecheck()).transpose()?;
-        let key = commands
-            .iter()
-            .all(|command| reads::is_self_contained(&command.text, text))
-            .then(|| {
-                // Tools print the file's path, and a CHECK line can match it.
-                let path = std::path::absolute(&source.disk).unwrap_or_default();
-                let context = format!("{path:?} {commands:?} {:?}", filecheck.map(host::stamp));
-                cache.key("lit", &[source.sha256(), context.as_bytes()])
-            });
-        if key.as_ref().is_some_and(|key| cache.get(key).is_some()) {
+        let (Session { tools, cache, .. }, commands) = (self.session, &script.commands);
+        let uses_filecheck = commands.iter().any(|command| command.text.contains("FileCheck"));
+        let filecheck = if uses_filecheck { Some(self.filecheck()?) } else { None };
+        let key = self.key(source, text, commands, filecheck);
+        if key.as_ref().is_some_and(|key| cache.get_bytes(key).is_some()) {
             return Ok(None);
         }
 
@@ -112,14 +107,40 @@ impl<'a> Runner<'a> {
             self.session.check_health()?;
             return Ok(Some(run));
         }
-        key.inspect(|key| cache.put(key, b""));
+        if let Some(key) = &key {
+            cache.put_bytes(key, b"");
+        }
         Ok(None)
+    }
+
+    /// `None` if the commands may read something that no key would cover.
+    fn key(
+        &self,
+        source: &Source,
+        text: &str,
+        commands: &[Line],
+        filecheck: Option<&Path>,
+    ) -> Option<Key> {
+        if !commands.iter().all(|command| reads::is_self_contained(&command.text, text)) {
+            return None;
+        }
+        // Tools print the file's path, and a CHECK line can match it.
+        let path = std::path::absolute(&source.disk).unwrap_or_default();
+        let context = format!("{path:?} {commands:?} {:?}", filecheck.map(env::stamp));
+        Some(self.session.cache.key("lit", &[source.sha256(), context.as_bytes()]))
     }
 
     fn filecheck(&self) -> Result<&Path> {
         let found = self.filecheck.get_or_init(|| filecheck::find(Some(self.session.tools.dir())));
-        found.as_deref().map_err(|why| Error::Setup(why.clone()))
+        found.as_deref().map_err(|why| why.clone().into())
     }
+}
+
+fn not_run(source: &Arc<Source>, line: &Line) -> Diagnostic {
+    let message = format!("the RUN lines of {} were not run: it says `{}`", source.path, line.text);
+    Diagnostic::warning(rule::UNCHECKED, message)
+        .at(Place::new(source, line.number, 0))
+        .help("declare the features that hold under `[lit]` in ukembed.toml, or with `ukembed lit --feature`")
 }
 
 /// Points at the line that a tool complained of, or else at the RUN line.
@@ -129,10 +150,10 @@ fn failed(source: &Arc<Source>, commands: &[Line], run: &Run) -> Diagnostic {
     let mut found = messages(&run.output).into_iter();
     let mut fault =
         match found.find(|message| message.is_error && Path::new(&message.file) == source.disk) {
-            Some(message) => Diagnostic::error("lit", message.text)
+            Some(message) => Diagnostic::error(rule::LIT, message.text)
                 .at(Place::new(source, message.line, message.column))
                 .related(command, summary),
-            None => Diagnostic::error("lit", summary).at(command),
+            None => Diagnostic::error(rule::LIT, summary).at(command),
         };
     fault.notes.extend(
         (!run.output.trim().is_empty()).then(|| format!("it printed:\n{}", excerpt(&run.output))),

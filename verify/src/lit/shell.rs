@@ -5,10 +5,11 @@ use super::substitute::Paths;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use ukembed_catalog::{Error, Result};
-use ukembed_iree::process::{self, End};
-use ukembed_iree::{Toolchain, host};
+use ukembed_host::process::End;
+use ukembed_host::script::Script;
+use ukembed_host::{env, output};
+use ukembed_iree::Toolchain;
 
 /// `not` inverts an ordinary exit, and lets neither a crash nor a missing program pass for one.
 const PRELUDE: &str = r#"set -o pipefail
@@ -38,7 +39,7 @@ pub(super) fn run(
     commands: &[Line],
 ) -> Result<Run> {
     let bash =
-        host::program("bash").or(Some(PathBuf::from("/bin/bash")).filter(|bash| bash.is_file()));
+        env::program("bash").or(Some(PathBuf::from("/bin/bash")).filter(|bash| bash.is_file()));
     let bash = bash.ok_or(Error::Setup("RUN lines need bash, which was not found".into()))?;
     let parent =
         Some(std::env::temp_dir()).filter(|dir| plain(dir).is_some()).unwrap_or("/tmp".into());
@@ -48,18 +49,22 @@ pub(super) fn run(
     let root = scratch.path();
     let paths = prepare(root, filecheck, file, commands).map_err(&failed)?;
 
-    let inherited = host::var("PATH").unwrap_or_default();
+    let inherited = env::var("PATH").unwrap_or_default();
     let search =
         [root.join("bin"), root.join("iree")].into_iter().chain(std::env::split_paths(&inherited));
     link(tools.dir(), &root.join("iree")).map_err(&failed)?;
-    let mut command = Command::new(bash);
-    command.arg(root.join("script")).current_dir(root.join("work")).env_clear();
+    let mut script = Script::new(&bash, &root.join("script"));
+    let command = script.command().current_dir(root.join("work")).env_clear();
     command
         .env("PATH", std::env::join_paths(search).unwrap_or_default())
         .env("TMPDIR", root.join("Output"));
-    command.env("LLVM_DISABLE_CRASH_REPORT", "1").env("LLVM_DISABLE_SYMBOLIZATION", "1");
-    command.envs(PASSED_ON.into_iter().filter_map(|name| Some((name, host::inherited(name)?))));
-    let output = process::run(&mut command, Vec::new(), tools.limit).map_err(Error::Setup)?;
+    command.envs(Toolchain::QUIET_CRASHES);
+    command.envs(PASSED_ON.into_iter().filter_map(|name| Some((name, env::inherited(name)?))));
+    let output = script.run(tools.limit)?;
+    // A test may be about such a message, so what counts is whether there is room.
+    if matches!(output.end, End::Exited(1..)) {
+        output::check_room_in(root)?;
+    }
 
     let reached =
         fs::read_to_string(root.join("reached")).ok().and_then(|text| text.trim().parse().ok());

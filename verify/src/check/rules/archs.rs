@@ -1,57 +1,104 @@
-//! A kernel's `archs` that are misspelt, or leave out a target on which a pattern selects it.
+//! A kernel's `archs` that are misspelt, or that differ from the targets on which a pattern selects it.
 
-use super::*;
-use ukembed_iree::ir::Text;
+use crate::check::context::Context;
+use crate::check::launch::Launch;
+use crate::program::PlacedFunction;
+use crate::rule::ARCHS;
+use ukembed_catalog::{Diagnostic, FileId, Target, Targets, join};
+use ukembed_model::{Archs, KernelInfo};
 
-pub(super) const ID: &str = "archs";
-
-pub(super) fn check(program: &Program<'_>) -> Vec<Diagnostic> {
-    let known = &program.selection.catalog.manifest.targets;
-    // IREE compares them letter for letter.
-    let is_target = |name: &String| known.exact(name).is_some_and(|target| target.as_str() == name);
-    let mut faults = Vec::new();
-    for kernel in program.functions() {
-        faults.extend(malformed(&kernel));
-        faults.extend(kernel.function.archs.iter().filter(|name| !is_target(name)).map(|name| {
-            let fault = kernel.finding(
-                Error,
-                ID,
-                kernel.function.at,
-                format!("`{name}` in `archs` is no target"),
-            );
-            fault
-                .help("list processors, such as gfx942")
-                .suggest(known.find(name).as_ref().map_or(name, |t| t.as_str()), known.all())
-        }));
-    }
-    for launch in program.launches() {
-        let Some(kernel) = launch.kernel() else { continue };
-        let archs = &kernel.function.archs;
-        if !archs.is_empty() && archs.iter().all(is_target) {
-            let found = launch.fit(program, (Error, ID, kernel.function.at), |processor, _| {
-                let is_listed = archs.iter().any(|name| name == processor.as_str());
-                (!is_listed).then(|| {
-                    format!("`{}` cannot be used: its `archs` are {}", kernel.name(), join(archs))
-                })
-            });
-            faults.extend(found.into_iter().map(|fault| {
-                fault.help("add each processor to `archs`, or select another kernel")
-            }));
-        }
-    }
-    faults
+/// IREE compares them letter for letter.
+fn is_target(name: &str, known: &Targets) -> bool {
+    known.exact(name).is_some_and(|target| target.as_str() == name)
 }
 
-fn malformed(kernel: &Kernel<'_>) -> Option<Diagnostic> {
-    let archs = kernel.function.info.as_ref()?.get("archs")?;
-    let is_name = |item: &Text<'_>| item.0.starts_with('"');
-    let message = match archs.items().filter(|_| archs.0.starts_with('[')) {
-        None => format!("`archs` is `{archs}` and not a list, so IREE ignores it"),
-        Some(items) if items.is_empty() => "`archs` is empty, so no target matches".into(),
-        Some(items) => {
-            format!("`{}` in `archs` is not a string", items.iter().find(|item| !is_name(item))?)
+pub(super) fn check_info(
+    kernel: &PlacedFunction<'_>,
+    info: &KernelInfo,
+    context: &Context<'_, '_>,
+) -> Vec<Diagnostic> {
+    let message = match &info.archs {
+        Archs::Absent => return Vec::from_iter(unlimited_layout(kernel, info, context)),
+        Archs::Listed(names) if !names.is_empty() => {
+            return misspelt(kernel, names, &context.manifest().targets);
         }
+        Archs::Listed(_) => "`archs` is empty, so no target matches".into(),
+        Archs::NotAList(value) => {
+            format!("`archs` is `{value}` and not a list, so IREE ignores it")
+        }
+        Archs::NotAString(item) => format!("`{item}` in `archs` is not a string"),
     };
-    let fault = kernel.finding(Error, ID, kernel.function.at, message);
-    Some(fault.help("write a list such as [\"gfx942\"], or leave `archs` out for any target"))
+    vec![kernel.error(ARCHS, message).help("write a list such as [\"gfx942\"]")]
+}
+
+fn misspelt(kernel: &PlacedFunction<'_>, names: &[String], known: &Targets) -> Vec<Diagnostic> {
+    let fault = |name: &String| {
+        let meant = known.find(name).map_or(name.clone(), |target| target.to_string());
+        let fault = kernel.error(ARCHS, format!("`{name}` in `archs` is no target"));
+        fault.help("list processors, such as gfx942").suggest(&meant, known.all())
+    };
+    names.iter().filter(|name| !is_target(name, known)).map(fault).collect()
+}
+
+/// With no `archs`, IREE gives a matmul the layout on every processor that has its intrinsic, and
+/// that in place of the processor's own best, whether or not the kernel then takes it.
+fn unlimited_layout(
+    kernel: &PlacedFunction<'_>,
+    info: &KernelInfo,
+    context: &Context<'_, '_>,
+) -> Option<Diagnostic> {
+    if !context.answers.is_layout_for_any_processor(kernel) {
+        return None;
+    }
+    let intrinsic = &info.layout.as_ref()?.intrinsic;
+    let processors = context.answers.processors_listing(intrinsic);
+    let (served, unserved): (Vec<_>, Vec<_>) =
+        processors.partition(|processor| may_be_selected(kernel, processor, context));
+    if unserved.is_empty() {
+        return None;
+    }
+    let message = format!(
+        "`{}` has no `archs`, so IREE would use its layout on {}, where no pattern selects it",
+        kernel.name(),
+        join(unserved)
+    );
+    let names = if served.is_empty() {
+        "...".into()
+    } else {
+        join(served.iter().map(|name| format!("\"{name}\"")))
+    };
+    Some(kernel.error(ARCHS, message).help(format!("add `archs = [{names}]` to its `match`")))
+}
+
+fn may_be_selected(
+    kernel: &PlacedFunction<'_>,
+    processor: &Target,
+    context: &Context<'_, '_>,
+) -> bool {
+    let (program, catalog) = (context.program, context.program.selection.catalog);
+    let chain = catalog.manifest.targets.chain(processor);
+    // A file that the target list leaves out may select it for the targets that it names.
+    let is_for_processor = |file: FileId| {
+        let targets = &catalog.files[file].targets;
+        targets.is_empty() || targets.iter().any(|target| chain.contains(target))
+    };
+    program.is_selected_in(kernel, program.selection.view_for(processor))
+        || program.unread_files_naming(kernel).iter().copied().any(is_for_processor)
+}
+
+pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let Some(kernel) = launch.kernel() else { return Vec::new() };
+    let archs = kernel.function.archs();
+    if archs.is_empty() || !archs.iter().all(|name| is_target(name, &context.manifest().targets)) {
+        return Vec::new();
+    }
+    let faults = context.misfits(launch, ARCHS, kernel.function.at, |processor, _| {
+        let is_left_out = !archs.iter().any(|name| name == processor.as_str());
+        is_left_out
+            .then(|| format!("`{}` cannot be used: its `archs` are {}", kernel.name(), join(archs)))
+    });
+    faults
+        .into_iter()
+        .map(|fault| fault.help("add each processor to `archs`, or select another kernel"))
+        .collect()
 }

@@ -1,116 +1,115 @@
 //! Conditions that no op meets together.
 
-use super::*;
-use ukembed_iree::ir::Text;
+use crate::check::context::Context;
+use crate::program::PlacedPattern;
+use crate::rule::CONTRADICTION;
+use ukembed_catalog::{Diagnostic, plural};
+use ukembed_model::{ConditionId, Family, Impossible, Test};
 
-pub(super) const ID: &str = "contradiction";
+pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let single = [uneven_lists(placed), excluded_name(placed, context), mistyped_fill(placed)];
+    let many = [types(placed), attributes(placed), producers(placed)];
+    single.into_iter().flatten().chain(many.into_iter().flatten()).collect()
+}
 
-pub(super) fn check(site: &Site<'_>, program: &Program<'_>) -> Vec<Diagnostic> {
-    let pattern = site.pattern;
+fn fault(placed: &PlacedPattern<'_>, id: ConditionId, message: String) -> Diagnostic {
+    placed
+        .error_in(CONTRADICTION, id, message)
+        .help("the pattern can never match; correct one of the two")
+}
+
+const OTHER: &str = "this says otherwise";
+
+fn types(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
     let mut faults = Vec::new();
-    let mut report = |at, message: String, other: Option<_>| {
-        let fault =
-            site.error(ID, at, message).help("the pattern can never match; correct one of the two");
+    for conflict in &placed.space.conflicts {
+        let Some((_, test)) = placed.pattern.type_tests().find(|(id, _)| *id == conflict.test)
+        else {
+            continue;
+        };
+        let message =
+            format!("{} cannot be a {}", placed.operand_name(conflict.operand), test.wanted);
         faults.push(
-            other
-                .into_iter()
-                .fold(fault, |fault, at| fault.related(site.place(at), "this says otherwise")),
+            fault(placed, conflict.test, message).related(placed.place_of(conflict.earlier), OTHER),
         );
+    }
+    faults
+}
+
+/// A contraction's types, maps and operands that differ in number.
+fn uneven_lists(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
+    let (id, contraction) = placed.pattern.contraction()?;
+    let (types, maps) = (contraction.elements.len(), contraction.maps.len());
+    if contraction.family != Family::Matmul || types == 0 || maps == 0 {
+        return None;
+    }
+    let operands = placed.pattern.stated_operand_count().unwrap_or(maps);
+    let message = if types != maps {
+        format!("it lists {} and {}", plural(types, "element type"), plural(maps, "indexing map"))
+    } else if operands != maps {
+        format!(
+            "it lists {}, for an op with {}",
+            plural(maps, "indexing map"),
+            plural(operands, "operand")
+        )
+    } else if contraction.maps.iter().any(|map| map.loops != placed.space.loops) {
+        "its indexing maps have different numbers of loops".into()
+    } else {
+        return None;
     };
-    for (index, other) in &site.space.conflicts {
-        let rule = &pattern.shapes[*index];
-        report(
-            rule.at,
-            format!("{} cannot be a {}", site.operand_name(rule.operand), rule.shape),
-            Some(*other),
-        );
-    }
-    if let Some(contraction) =
-        pattern.contraction.as_ref().filter(|c| !c.types.is_empty() && !c.maps.is_empty())
-    {
-        let (types, maps, at) = (contraction.types.len(), contraction.maps.len(), contraction.at);
-        if types != maps {
-            report(
-                at,
-                format!(
-                    "it lists {} and {}",
-                    plural(types, "element type"),
-                    plural(maps, "indexing map")
-                ),
-                None,
-            );
-        } else if let Some(count) = pattern.operand_count.filter(|count| *count != maps) {
-            report(
-                at,
-                format!(
-                    "it lists {}, for an op with {}",
-                    plural(maps, "indexing map"),
-                    plural(count, "operand")
-                ),
-                None,
-            );
-        } else if contraction.maps.iter().any(|map| map.loops != site.space.loops) {
-            report(at, "its indexing maps have different numbers of loops".into(), None);
-        }
-    }
+    Some(fault(placed, id, message))
+}
+
+fn excluded_name(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Option<Diagnostic> {
+    let (op, (id, contraction)) = (placed.pattern.root_name()?, placed.pattern.contraction()?);
     // A name that is no op at all has its own error.
-    let name =
-        pattern.root_name.as_ref().filter(|name| program.oracle.ops.get(*name) == Some(&true));
-    if let Some((name, root)) = name.zip(pattern.contraction.as_ref()) {
-        let named = pattern.op_names.iter().rfind(|named| named.name == *name);
-        if let Some(kind) = excluded(name, root.family) {
-            report(root.at, format!("`{name}` is never {kind}"), named.map(|named| named.at));
-        }
+    if op.kind.can_be(contraction.family) || context.answers.ops.get(&op.name) != Some(&true) {
+        return None;
     }
-    let tests = || pattern.attribute_tests.iter().filter(|test| test.on_root);
-    for absent in tests().filter(|test| !test.present) {
-        if let Some(present) = tests().find(|test| test.present && test.key == absent.key) {
-            report(
-                absent.at,
-                format!("the op must both have and lack `{}`", absent.key),
-                Some(present.at),
-            );
-        }
-    }
-    if let Some((fill, result)) =
-        pattern.fill.as_ref().and_then(|fill| Some((fill, fill.result.as_ref()?)))
-    {
-        let own = Text(&fill.value).typed().1.0;
-        if !own.is_empty() && own != result {
-            report(
-                fill.at,
-                format!("a constant with the value `{}` cannot have the type {result}", fill.value),
-                None,
-            );
+    let family = match contraction.family {
+        Family::Matmul => "a contraction",
+        Family::Convolution => "a convolution",
+        Family::Attention => "attention",
+    };
+    Some(
+        fault(placed, id, format!("`{}` is never {family}", op.name))
+            .related(placed.place(op.at), OTHER),
+    )
+}
+
+fn attributes(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
+    let tests = || placed.pattern.attribute_tests().filter(|(_, test)| test.on_root);
+    let mut faults = Vec::new();
+    for (id, absent) in tests().filter(|(_, test)| !test.present) {
+        if let Some((other, _)) = tests().find(|(_, test)| test.present && test.key == absent.key) {
+            let message = format!("the op must both have and lack `{}`", absent.key);
+            faults.push(fault(placed, id, message).related(placed.place_of(other), OTHER));
         }
     }
     faults
 }
 
-/// The family in words, if no op called `name` belongs to it.
-fn excluded(name: &str, family: Family) -> Option<&'static str> {
-    const NEITHER: [&str; 14] = [
-        "add",
-        "broadcast",
-        "copy",
-        "div",
-        "elementwise",
-        "exp",
-        "fill",
-        "map",
-        "mul",
-        "pack",
-        "softmax",
-        "sub",
-        "transpose",
-        "unpack",
-    ];
-    let linalg = name.strip_prefix("linalg.").filter(|name| !NEITHER.contains(name));
-    let lacks = |words: &[&str]| linalg.is_some_and(|name| !words.iter().any(|w| name.contains(w)));
-    let (may_be, kind) = match family {
-        Family::Matmul => (lacks(&["conv_", "pooling_"]), "a contraction"),
-        Family::Convolution => (linalg.is_some(), "a convolution"),
-        Family::Attention => (name.ends_with("attention"), "attention"),
+fn mistyped_fill(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
+    let (id, fill) = placed.pattern.fill()?;
+    let (own, result) = (fill.value_type.as_ref()?, fill.result_type.as_ref()?);
+    let message =
+        format!("a constant with the value `{}` cannot have the type {result}", fill.text);
+    (own != result).then(|| fault(placed, id, message))
+}
+
+/// The ops that feed the root, with operands or results that their names rule out.
+fn producers(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
+    let wrong_count = |(id, test): (ConditionId, &Test)| {
+        let (op, stated, real) = match test {
+            Test::Impossible(Impossible::OperandCount { op, stated, real }) => {
+                (op, stated, plural(*real, "operand"))
+            }
+            Test::Impossible(Impossible::ResultCount { op, stated, real }) => {
+                (op, stated, plural(*real, "result"))
+            }
+            _ => return None,
+        };
+        Some(fault(placed, id, format!("`{op}` has {real}, and this lists {stated}")))
     };
-    (!may_be).then_some(kind)
+    placed.pattern.tests().filter_map(wrong_count).collect()
 }

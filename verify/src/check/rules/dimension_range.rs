@@ -1,84 +1,142 @@
-//! A test of a dimension that the operand does not have, which can never pass.
+//! A dimension, an operand or a result that the op does not have, so that a test of it never passes.
 
-use super::*;
-use ukembed_iree::model::SizeRule;
+use crate::check::context::Context;
+use crate::program::{PlacedFunction, PlacedPattern};
+use crate::rule::DIMENSION_RANGE;
+use ukembed_catalog::{Diagnostic, plural};
+use ukembed_model::{ConditionId, Impossible, KernelInfo, LoopBounds, SizeTest, Test};
 
-pub(super) const ID: &str = "dimension-range";
+pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let of_tests = placed.pattern.tests().filter_map(|(id, test)| match test {
+        Test::Size(test) => absent_dimension(placed, id, test),
+        Test::HasOperand(position) => absent_operand(placed, id, *position),
+        Test::Impossible(impossible) => explain(placed, id, impossible),
+        _ => None,
+    });
+    of_tests.chain(absent_promoted_operands(placed)).chain(surplus_ranges(placed)).collect()
+}
 
-pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
-    let pattern = site.pattern;
-    let of_operand = |rule: &SizeRule| {
-        let Some(operand) = rule.operand else {
-            let fault = site.error(ID, rule.at, "this tests a dimension that the op does not have");
-            return rule.dims.iter().any(|dim| *dim < 0).then(|| {
-                fault.help("dimensions count from 0; `dims_equal` takes one size for each")
-            });
-        };
+fn absent_dimension(
+    placed: &PlacedPattern<'_>,
+    id: ConditionId,
+    test: &SizeTest,
+) -> Option<Diagnostic> {
+    let operand = test.slot.and_then(|slot| placed.pattern.operand_like(slot));
+    let rank = match operand {
         // The request for such an operand is the fault.
-        if pattern.operand_count.is_some_and(|count| operand >= count) {
+        Some(operand) if placed.pattern.operand_count().is_some_and(|count| operand >= count) => {
             return None;
         }
-        let name = site.operand_name(operand);
-        // Where the pattern does not fix the rank, its kernel does.
-        let of_kernel = || {
-            site.kernels
-                .iter()
-                .filter_map(|kernel| Some(kernel.function.parameter(operand)?.dims.len()))
-                .max()
-        };
-        let rank = site.space.operands.get(&operand).map(Vec::len).or_else(of_kernel);
-        let dim = rule
-            .dims
-            .iter()
-            .find(|dim| **dim < 0 || rank.is_some_and(|rank| **dim >= rank as i64))?;
-        let fault = site.error(ID, rule.at, format!("{name} has no dimension {dim}"));
-        Some(fault.help(rank.map_or("dimensions count from 0".into(), |rank| {
-            format!("it has {rank}, counted from 0")
-        })))
+        Some(operand) => rank(placed, operand),
+        None => None,
     };
-    let loops = site.space.loops;
-    let row = pattern.ranges().into_iter().find(|row| loops > 0 && row.len() > loops);
-    let of_ranges = row.and_then(|row| {
-        let message = format!(
-            "a row has {}, and the op has {}",
-            plural(row.len(), "range"),
-            plural(loops, "loop")
+    let dim =
+        test.dims.iter().find(|dim| **dim < 0 || rank.is_some_and(|rank| **dim >= rank as i64))?;
+    let name = operand.map_or("this value".into(), |operand| placed.operand_name(operand));
+    let help = rank
+        .map_or("dimensions count from 0".into(), |rank| format!("it has {rank}, counted from 0"));
+    Some(placed.error_in(DIMENSION_RANGE, id, format!("{name} has no dimension {dim}")).help(help))
+}
+
+/// Where the pattern does not fix an operand's rank, its kernel does.
+fn rank(placed: &PlacedPattern<'_>, operand: usize) -> Option<usize> {
+    let of_kernels = placed
+        .kernels
+        .iter()
+        .filter_map(|kernel| Some(kernel.function.parameter_shape(operand)?.rank()));
+    placed.space.operands.get(&operand).map(Vec::len).or(of_kernels.max())
+}
+
+fn absent_operand(
+    placed: &PlacedPattern<'_>,
+    id: ConditionId,
+    position: usize,
+) -> Option<Diagnostic> {
+    let count = placed.pattern.operand_count().filter(|count| position >= *count)?;
+    let fault = placed.error_in(DIMENSION_RANGE, id, format!("there is no operand {position}"));
+    Some(fault.help(format!("the op has {count}, counted from 0")))
+}
+
+fn explain(
+    placed: &PlacedPattern<'_>,
+    id: ConditionId,
+    impossible: &Impossible,
+) -> Option<Diagnostic> {
+    let (message, help) = match impossible {
+        Impossible::AbsentResult { index, count: 0 } => (
+            format!("that op has no result {index}"),
+            "an op with no `-> (...)` has no results; list their types",
+        ),
+        Impossible::AbsentResult { index, .. } => {
+            (format!("that op has no result {index}"), "results count from 0")
+        }
+        Impossible::DimensionOfScalar => {
+            ("this tests a dimension of a scalar".into(), "test one of the op's tensors")
+        }
+        Impossible::LoopCount => (
+            "this tests a dimension that the op does not have".into(),
+            "dimensions count from 0; `dims_equal` takes one size for each",
+        ),
+        _ => return None,
+    };
+    Some(placed.error_in(DIMENSION_RANGE, id, message).help(help))
+}
+
+fn absent_promoted_operands(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
+    let (Some(config), Some(count)) = (placed.pattern.config(), placed.pattern.operand_count())
+    else {
+        return Vec::new();
+    };
+    let fault = |position: &i64| {
+        let fault = placed.error(
+            DIMENSION_RANGE,
+            config.at,
+            format!("there is no operand {position} to promote"),
         );
-        Some(
-            site.error(ID, row.first()?.at, message)
-                .help("IREE would ignore the ranges past the last loop"),
-        )
-    });
-    let of_scalars = pattern.scalar_tests.iter().map(|at| {
-        site.error(ID, *at, "this tests a dimension of a scalar")
-            .help("test one of the op's tensors")
-    });
-    let of_sizes = pattern.sizes.iter().filter(|rule| !pattern.scalar_tests.contains(&rule.at));
-    absent(site)
-        .into_iter()
-        .chain(of_sizes.filter_map(of_operand))
-        .chain(of_scalars)
-        .chain(of_ranges)
+        fault.help(format!("the op has {count}, counted from 0"))
+    };
+    config
+        .promoted
+        .iter()
+        .filter(|position| !(0..count as i64).contains(position))
+        .map(fault)
         .collect()
 }
 
-/// The operands and results that the pattern asks for, and that are not there.
-fn absent(site: &Site<'_>) -> Vec<Diagnostic> {
-    let pattern = site.pattern;
-    let results = pattern.absent_results.iter().map(|(index, at)| {
-        site.error(ID, *at, format!("that op has no result {index}")).help("results count from 0")
-    });
-    let mut faults: Vec<_> = results.collect();
-    let Some(count) = pattern.arity() else { return faults };
-    let used = pattern.operand_uses.iter().map(|(position, at)| (*position as i64, *at, ""));
-    let promoted = site.config.iter().flat_map(|config| {
-        config.promoted.iter().map(|position| (*position, config.at, " to promote"))
-    });
-    for (position, at, purpose) in used.chain(promoted) {
-        if !(0..count as i64).contains(&position) {
-            let fault = site.error(ID, at, format!("there is no operand {position}{purpose}"));
-            faults.push(fault.help(format!("the op has {count}, counted from 0")));
-        }
-    }
-    faults
+fn surplus_ranges(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
+    let ((at, rows), loops) = (placed.pattern.ranges()?, placed.space.loops);
+    let row = rows.iter().find(|row| loops > 0 && row.len() > loops)?;
+    let message = format!(
+        "a row has {}, and the op has {}",
+        plural(row.len(), "range"),
+        plural(loops, "loop")
+    );
+    Some(
+        placed
+            .error(DIMENSION_RANGE, at, message)
+            .help("IREE would ignore the ranges past the last loop"),
+    )
+}
+
+pub(super) fn check_info(
+    kernel: &PlacedFunction<'_>,
+    info: &KernelInfo,
+    _: &Context<'_, '_>,
+) -> Vec<Diagnostic> {
+    let loops = info.loop_count();
+    let fault = |limit: &LoopBounds| {
+        let message = match limit.index {
+            Some(index) if (0..loops as i64).contains(&index) => return None,
+            Some(index) => {
+                format!("`ukernel_info` constrains loop {index}, which the op does not have")
+            }
+            None => "a constraint in `ukernel_info` has no `index`".into(),
+        };
+        Some(
+            kernel
+                .error(DIMENSION_RANGE, message)
+                .help(format!("the op has {loops} loops, counted from 0")),
+        )
+    };
+    info.loop_bounds.iter().filter_map(fault).collect()
 }

@@ -1,65 +1,78 @@
 //! A file that replaces a less specific one and serves fewer element types, so a newer chip loses kernels.
 
-use super::*;
+use crate::check::context::Context;
+use crate::check::findings::Finding;
+use crate::program::PlacedPattern;
+use crate::rule::DROPPED_TYPES;
 use std::collections::{BTreeMap, BTreeSet};
-use ukembed_catalog::{ComponentSet, Place};
+use ukembed_catalog::{Catalog, ComponentSet, Diagnostic, FileId, Place, View, join};
 
-pub(super) const ID: &str = "dropped-types";
+/// What a pattern is for. A specialisation pattern is no substitute for one that selects a kernel.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Service {
+    types: String,
+    has_kernel: bool,
+}
 
-pub(super) fn check(program: &Program<'_>) -> Vec<Diagnostic> {
-    let catalog = program.selection.catalog;
-    let mut served: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for site in program.sites.iter().filter(|site| !site.space.elements.is_empty()) {
-        let types = format!("[{}]", join(site.space.elements.values().map(|(element, _)| element)));
-        // A specialisation pattern is no substitute for one that selects a kernel.
-        served.entry(site.id).or_default().push(((types, site.pattern.kernel().is_some()), site));
+/// For each file, what it serves and the first pattern that does.
+type Services<'p, 'a> = BTreeMap<FileId, BTreeMap<Service, &'p PlacedPattern<'a>>>;
+
+pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
+    let program = context.program;
+    let mut services = Services::new();
+    for placed in program.patterns.iter().filter(|placed| !placed.space.elements.is_empty()) {
+        let types =
+            format!("[{}]", join(placed.space.elements.values().map(|(element, _)| element)));
+        let service = Service { types, has_kernel: placed.pattern.kernel().is_some() };
+        services.entry(placed.file).or_default().entry(service).or_insert(placed);
     }
     let mut findings = Vec::new();
     for view in program.views() {
-        for (id, file) in view
-            .files
-            .iter()
-            .filter(|id| program.modules.contains_key(id))
-            .map(|id| (*id, &catalog.files[*id]))
-        {
-            let active = ComponentSet::NONE.with(file.component);
-            let is_replaced = |other: &&usize| {
-                let other = &catalog.files[**other];
-                view.rank(other) > view.rank(file)
-                    && active.with(other.component).is_compatible(&catalog.manifest.components)
-            };
-            let replaced = catalog.roles[&file.role]
-                .iter()
-                .filter(is_replaced)
-                .filter_map(|other| served.get(other))
-                .flatten();
-            let mut lost: Vec<_> = replaced.collect();
-            if !lost.is_empty() {
-                let kept = served
-                    .iter()
-                    .filter(|(other, _)| **other == id || view.gets_both(catalog, id, **other));
-                let kept: BTreeSet<_> =
-                    kept.flat_map(|(_, sites)| sites).map(|(kind, _)| kind).collect();
-                lost.retain(|(kind, _)| !kept.contains(kind));
-            }
-            let Some((_, example)) = lost.first() else { continue };
-            let types = join(lost.iter().map(|((types, _), _)| types).collect::<BTreeSet<_>>());
-            let message = format!(
-                "{} replaces {} on {view}, and has nothing for {types}",
-                file.path(),
-                example.source.path
-            );
-            let warning = Diagnostic::warning(ID, message)
-                .at(Place::file(&file.source))
-                .targets(view.target.clone());
-            let warning =
-                Diagnostic { anchors: vec![example.place(example.pattern.at)], ..warning };
-            findings.push(
-                warning
-                    .related(example.place(example.pattern.at), "this is lost")
-                    .help("give each element type a role of its own"),
-            );
+        for file in view.files.iter().filter(|file| program.modules.contains_key(file)) {
+            let warning = losses(program.selection.catalog, view, *file, &services);
+            findings.extend(warning.map(|diagnostic| Finding { about: Vec::new(), diagnostic }));
         }
     }
     findings
+}
+
+fn losses(
+    catalog: &Catalog,
+    view: &View,
+    id: FileId,
+    services: &Services<'_, '_>,
+) -> Option<Diagnostic> {
+    let is_kept = |service: &Service| {
+        let serves_too = |(other, served): (&FileId, &BTreeMap<Service, _>)| {
+            served.contains_key(service) && (*other == id || view.gets_both(catalog, id, *other))
+        };
+        services.get_key_value(&id).into_iter().chain(services).any(serves_too)
+    };
+    let replaced =
+        replaced_files(catalog, view, id).filter_map(|other| services.get(&other)).flatten();
+    let lost: Vec<_> = replaced.filter(|(service, _)| !is_kept(service)).collect();
+    let example = lost.iter().map(|(_, placed)| placed).min_by_key(|placed| placed.id)?;
+    let types: BTreeSet<_> = lost.iter().map(|(service, _)| &service.types).collect();
+    let file = &catalog.files[id];
+    let message = format!(
+        "{} replaces {} on {view}, and has nothing for {}",
+        file.path(),
+        example.source.path,
+        join(types)
+    );
+    let warning = Diagnostic::warning(DROPPED_TYPES, message)
+        .at(Place::file(&file.source))
+        .targets(view.target.clone())
+        .related(example.start(), "this is lost")
+        .help("give each element type a role of its own");
+    Some(Diagnostic { anchors: vec![example.start()], ..warning })
+}
+
+fn replaced_files(catalog: &Catalog, view: &View, id: FileId) -> impl Iterator<Item = FileId> {
+    let file = &catalog.files[id];
+    catalog.roles[&file.role].iter().copied().filter(move |other| {
+        let other = &catalog.files[*other];
+        let both = ComponentSet::NONE.with(file.component).with(other.component);
+        view.rank(other) > view.rank(file) && both.is_compatible(&catalog.manifest.components)
+    })
 }

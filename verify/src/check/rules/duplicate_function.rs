@@ -1,59 +1,74 @@
 //! Two different functions with one name. IREE imports kernels by name alone, so the first one wins.
 
-use super::*;
-use std::collections::{BTreeMap, HashSet};
+use crate::check::context::Context;
+use crate::check::findings::{About, Finding};
+use crate::program::{PlacedFunction, Program, targets};
+use crate::rule::DUPLICATE_FUNCTION;
+use std::collections::BTreeMap;
+use ukembed_catalog::Severity;
 
-pub(super) const ID: &str = "duplicate-function";
-
-pub(super) fn check(program: &Program<'_>) -> Vec<Diagnostic> {
-    let catalog = program.selection.catalog;
-    let selected = program.sites.iter().flat_map(|site| &site.kernels);
-    let used: HashSet<_> = selected
-        .flat_map(|kernel| kernel.views.iter().map(|view| (kernel.key(), &view.target)))
-        .collect();
-    let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    program
-        .functions()
-        .for_each(|kernel| by_name.entry(&kernel.function.name).or_default().push(kernel));
-
-    let clash = |first: &Kernel<'_>, second: &Kernel<'_>, users: usize| {
-        let views = second.views.iter().filter(|view| {
-            first.function.fingerprint != second.function.fingerprint
-                && [first, second]
-                    .iter()
-                    .filter(|kernel| used.contains(&(kernel.key(), &view.target)))
-                    .count()
-                    == users
-                && view.gets_both(catalog, first.id, second.id)
-        });
-        let views: Vec<_> = views.copied().collect();
-        (!views.is_empty()).then(|| {
-            let message = format!(
-                "{} and {} each have a different `{}`",
-                first.source.path,
-                second.source.path,
-                first.name()
-            );
-            // Until a pattern selects the other one too, nothing collides.
-            let finding = second.finding(
-                if users == 2 { Error } else { Warning },
-                ID,
-                second.function.at,
-                message,
-            );
-            first
-                .against(finding, first.function.at, "the other one")
-                .targets(targets(&views))
-                .help("rename one of them")
-        })
-    };
+pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
+    let program = context.program;
     let mut findings = Vec::new();
-    for kernels in by_name.values() {
-        for (i, second) in kernels.iter().enumerate() {
-            findings.extend([2, 1].iter().find_map(|users| {
-                kernels[..i].iter().find_map(|first| clash(first, second, *users))
-            }));
+    for name in program.function_names() {
+        // The functions seen so far, by fingerprint. Only one that a pattern selects can collide.
+        let (mut selected, mut idle) = (Versions::new(), Versions::new());
+        for second in program.functions_named(name) {
+            let is_selected = program.is_selected(second);
+            let with_idle = || first_clash(&idle, second, 1, program).filter(|_| is_selected);
+            let both = if is_selected { first_clash(&selected, second, 2, program) } else { None };
+            findings.extend(
+                both.or_else(|| first_clash(&selected, second, 1, program)).or_else(with_idle),
+            );
+            let seen = if is_selected { &mut selected } else { &mut idle };
+            seen.entry(second.function.fingerprint).or_default().push(second);
         }
     }
     findings
+}
+
+type Versions<'p, 'a> = BTreeMap<u64, Vec<&'p PlacedFunction<'a>>>;
+
+/// A clash with an earlier function on a device where just `selected` of the two are selected.
+fn first_clash(
+    earlier: &Versions<'_, '_>,
+    second: &PlacedFunction<'_>,
+    selected: usize,
+    program: &Program<'_>,
+) -> Option<Finding> {
+    let different =
+        earlier.iter().filter(|(fingerprint, _)| **fingerprint != second.function.fingerprint);
+    different
+        .flat_map(|(_, functions)| functions)
+        .find_map(|first| clash(first, second, selected, program))
+}
+
+fn clash(
+    first: &PlacedFunction<'_>,
+    second: &PlacedFunction<'_>,
+    selected: usize,
+    program: &Program<'_>,
+) -> Option<Finding> {
+    let mut views = program.views_with_both(first.file, second.file);
+    views.retain(|view| {
+        [first, second].iter().filter(|one| program.is_selected_in(one, view)).count() == selected
+    });
+    if views.is_empty() {
+        return None;
+    }
+    let message = format!(
+        "{} and {} each have a different `{}`",
+        first.source.path,
+        second.source.path,
+        first.name()
+    );
+    // Until a pattern selects the other one too, nothing collides.
+    let severity = if selected == 2 { Severity::Error } else { Severity::Warning };
+    let finding = second.finding(severity, DUPLICATE_FUNCTION, second.function.at, message);
+    let finding =
+        first.against(finding, first.function.at, "the other one").targets(targets(&views));
+    Some(Finding {
+        about: vec![About::Function(first.id), About::Function(second.id)],
+        diagnostic: finding.help("rename one of them"),
+    })
 }

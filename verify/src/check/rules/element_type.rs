@@ -1,120 +1,105 @@
 //! Element types on which a pattern, its kernel or its intrinsic disagree.
 
-use super::*;
-use ukembed_iree::ir::Text;
-use ukembed_iree::model::Intrinsic;
+use crate::check::context::Context;
+use crate::program::{Pair, PlacedFunction, PlacedPattern};
+use crate::rule::ELEMENT_TYPE;
+use ukembed_catalog::{Diagnostic, join};
+use ukembed_model::{Family, IntrinsicUse, KernelInfo, Matmul};
 
-pub(super) const ID: &str = "element-type";
+pub(super) fn check(pair: Pair<'_, '_>) -> Vec<Diagnostic> {
+    Vec::from_iter(other_type(pair).or_else(|| open_type(pair)))
+}
 
-pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
-    let mut faults: Vec<_> =
-        site.kernels.iter().filter_map(|kernel| against_kernel(site, kernel)).collect();
-    faults.extend(
-        intrinsics(site)
-            .iter()
-            .filter_map(|(intrinsic, operands)| against_intrinsic(site, intrinsic, *operands)),
+fn other_type(Pair { placed, kernel }: Pair<'_, '_>) -> Option<Diagnostic> {
+    let taken = kernel.function.parameter_elements();
+    let mut matched = placed.space.elements.iter();
+    let (&operand, (element, id)) =
+        matched.find(|(i, (element, _))| taken.get(**i).is_some_and(|own| own != element))?;
+    let message = format!(
+        "{} is {element}, and `{}` takes {}",
+        placed.operand_name(operand),
+        kernel.name(),
+        taken[operand]
     );
-    faults
+    let fault = kernel.against_signature(placed.error_in(ELEMENT_TYPE, *id, message));
+    Some(fault.help(format!("match [{}], or select another kernel", join(&taken))))
 }
 
-/// Each intrinsic that the pattern asks for, and the two operands whose types its inputs have.
-fn intrinsics(site: &Site<'_>) -> Vec<(Intrinsic, [usize; 2])> {
-    let pattern = site.pattern;
-    if pattern.family() != Some(Family::Attention) {
-        let plain = pattern.intrinsics().into_iter().filter(|_| pattern.arity() == Some(3));
-        return plain.map(|intrinsic| (intrinsic, [0, 1])).collect();
-    }
-    let Some(config) = pattern.annotation("decomposition_config") else { return Vec::new() };
-    // The softmax is converted to the value's type.
-    let matmuls = [("qk_attrs", [0, 1]), ("pv_attrs", [2, 2])].into_iter();
-    matmuls
-        .flat_map(|(key, operands)| {
-            let found =
-                Intrinsic::all_in(Text(&config.value).get(key).unwrap_or_default(), config.at);
-            found.into_iter().map(move |intrinsic| (intrinsic, operands))
-        })
-        .collect()
-}
-
-fn against_intrinsic(
-    site: &Site<'_>,
-    intrinsic: &Intrinsic,
-    operands: [usize; 2],
-) -> Option<Diagnostic> {
-    let (root, types, name) =
-        (site.pattern.contraction.as_ref()?, intrinsic.types()?, &intrinsic.name);
-    let element = |operand| Some(root.elements.iter().find(|(i, _)| *i == operand)?.1.as_str());
-    // Where the pattern gives an operand two types, it is not known which was meant.
-    let is_disputed =
-        |(rule, _): &(usize, _)| operands.contains(&site.pattern.shapes[*rule].operand);
-    if site.space.conflicts.iter().any(is_disputed) {
+fn open_type(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Option<Diagnostic> {
+    // A matcher has no way to state the type of attention's scale or mask.
+    if placed.pattern.family() == Some(Family::Attention) {
         return None;
     }
-    let inputs = [element(operands[0])?, element(operands[1])?];
+    // The inputs settle a data-tiled op's accumulator, so patterns leave the destinations out.
+    let taken = kernel.function.parameter_elements();
+    let inputs = taken.len().checked_sub(kernel.function.results.len().max(1))?;
+    let open = (0..inputs).find(|operand| !placed.space.elements.contains_key(operand))?;
+    let message = format!(
+        "operand {open} may have any element type, and `{}` takes {}",
+        kernel.name(),
+        taken[open]
+    );
+    let fault = kernel.against_signature(placed.error(ELEMENT_TYPE, pair.selected_at(), message));
+    Some(
+        placed
+            .lacks(fault.help("constrain it with `matchContraction` or `matchCastCompatibleType`")),
+    )
+}
+
+/// The intrinsics that a pattern asks IREE's own code generation for.
+pub(super) fn check_intrinsics(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let used = placed.pattern.annotations.iter().flat_map(|annotation| &annotation.intrinsics);
+    used.filter_map(|used| against_intrinsic(placed, used)).collect()
+}
+
+fn against_intrinsic(placed: &PlacedPattern<'_>, used: &IntrinsicUse) -> Option<Diagnostic> {
+    let ((id, op), types, name) =
+        (placed.pattern.contraction()?, used.intrinsic.types.as_ref()?, &used.intrinsic.name);
+    let (lhs, rhs, output) = match (used.matmul, op.family, &op.elements[..]) {
+        (Matmul::QueryByKey, Family::Attention, [(_, query), (_, key), ..]) => (query, key, None),
+        // The softmax is converted to the value's type.
+        (Matmul::SoftmaxByValue, Family::Attention, [_, _, (_, value), ..]) => (value, value, None),
+        (Matmul::Only, Family::Matmul | Family::Convolution, [(_, lhs), (_, rhs), (_, output)]) => {
+            (lhs, rhs, Some(output))
+        }
+        _ => return None,
+    };
     // IREE does not convert inputs. It can widen an accumulator, within integers or floats.
-    let message = if types[..2] != inputs {
-        format!("{name} takes {}, and the op has {}", join(&types[..2]), join(inputs))
+    let message = if (&types.lhs, &types.rhs) != (lhs, rhs) {
+        format!("{name} takes {}, {}, and the op has {lhs}, {rhs}", types.lhs, types.rhs)
     } else {
-        let is_float = |element: &str| element.starts_with(['f', 'b']);
-        let output = element(2).filter(|output| {
-            root.family != Family::Attention && is_float(output) != is_float(&types[2])
-        })?;
-        format!("{name} accumulates in {}, and the op in {output}", types[2])
+        let output = output.filter(|output| output.is_float() != types.accumulator.is_float())?;
+        format!("{name} accumulates in {}, and the op in {output}", types.accumulator)
     };
     let fault =
-        site.error(ID, intrinsic.at, message).related(site.place(root.at), "the op's types");
+        placed.error(ELEMENT_TYPE, used.at, message).related(placed.place_of(id), "the op's types");
     Some(fault.help("choose an intrinsic for those types"))
 }
 
-fn against_kernel(site: &Site<'_>, kernel: &Kernel<'_>) -> Option<Diagnostic> {
-    let (function, name) = (kernel.function, kernel.name());
-    let count = function.parameters.len();
-    let taken: Vec<_> = (0..count)
-        .map(|i| {
-            function.parameter(i).map_or(function.parameters[i].clone(), |shape| shape.element)
-        })
-        .collect();
-    if site.pattern.operand_count.is_some_and(|operands| operands != count) {
-        return None;
-    }
-    let matched = &site.space.elements;
-    if let Some((operand, (element, at))) =
-        matched.iter().find(|(i, (element, _))| taken.get(**i).is_some_and(|own| own != element))
-    {
-        let message = format!(
-            "{} is {element}, and `{name}` takes {}",
-            site.operand_name(*operand),
-            taken[*operand]
-        );
-        return Some(
-            kernel
-                .signature(site.error(ID, *at, message))
-                .help(format!("match [{}], or select another kernel", join(&taken))),
-        );
-    }
-    let at = site.pattern.kernel()?.at;
-    if !function.declared_types.is_empty() && function.declared_types != taken {
+pub(super) fn check_info(
+    kernel: &PlacedFunction<'_>,
+    info: &KernelInfo,
+    _: &Context<'_, '_>,
+) -> Vec<Diagnostic> {
+    let (name, taken) = (kernel.name(), kernel.function.parameter_elements());
+    let mut faults = Vec::new();
+    if !info.types.is_empty() && info.types != taken {
         let message = format!(
             "the `ukernel_info` of `{name}` lists [{}], and it takes [{}]",
-            join(&function.declared_types),
+            join(&info.types),
             join(&taken)
         );
-        return Some(kernel.signature(site.error(ID, at, message)).help("correct `types`"));
+        faults.push(kernel.error(ELEMENT_TYPE, message).help("correct `types`"));
     }
-    // A matcher has no way to state the type of attention's scale or mask.
-    if site.pattern.family() == Some(Family::Attention) {
-        return None;
+    if let Some(layout) = &info.layout
+        && let (Some(types), [lhs, rhs, .., accumulator]) = (&layout.types, &taken[..])
+        && !kernel.function.takes(types)
+    {
+        let message = format!(
+            "the layout of {} is for [{}, {}, {}], and `{name}` takes [{lhs}, {rhs}, {accumulator}]",
+            layout.intrinsic.name, types.lhs, types.rhs, types.accumulator
+        );
+        faults.push(kernel.error(ELEMENT_TYPE, message).help("correct `mma` in `ukernel_info`"));
     }
-    // The inputs settle a data-tiled op's accumulator, so patterns leave that one out.
-    let open = (0..count.checked_sub(1)?).find(|operand| !matched.contains_key(operand))?;
-    let fault = site.error(
-        ID,
-        at,
-        format!("operand {open} may have any element type, and `{name}` takes {}", taken[open]),
-    );
-    site.lacks(
-        kernel
-            .signature(fault)
-            .help("constrain it with `matchContraction` or `matchCastCompatibleType`"),
-    )
+    faults
 }

@@ -1,115 +1,150 @@
 //! Bounds and divisors that no size meets together.
 
-use super::*;
-use ukembed_iree::ir::Loc;
-use ukembed_iree::model::{Extent, Native, SizeRule};
+use crate::check::context::Context;
+use crate::program::{PlacedFunction, PlacedPattern};
+use crate::rule::EMPTY_BOUNDS;
+use std::collections::BTreeMap;
+use ukembed_catalog::Diagnostic;
+use ukembed_model::{ConditionId, Extent, Impossible, KernelInfo, SizeTest, Test};
 
-pub(super) const ID: &str = "empty-bounds";
+const NEVER: &str = "the pattern can never match; widen or drop a condition";
 
-pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
-    let (pattern, space) = (site.pattern, &site.space);
-    let mut extents: Vec<(String, Extent)> = Vec::new();
-    for (index, extent) in space.extents.iter().enumerate() {
+pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let groups = [
+        dimensions(placed),
+        tests_outside_the_space(placed),
+        negations(placed),
+        loop_sizes(placed),
+        ranges(placed),
+    ];
+    groups.into_iter().flatten().collect()
+}
+
+fn dimensions(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
+    let (mut faults, mut told) = (Vec::new(), Vec::new());
+    for (index, extent) in placed.space.extents.iter().enumerate() {
         // Two types that disagree on several sizes are one fault.
-        let is_known = |(_, other): &(_, Extent)| other.sources == extent.sources;
-        if extent.smallest().is_none() && !extents.iter().any(is_known) {
-            extents.push((extent_name(site, index), extent.clone()));
-        }
-    }
-    for row in pattern.ranges() {
-        let named = |(i, rule)| (format!("loop {i}"), Extent::of(rule));
-        extents.extend(row.iter().enumerate().map(named));
-    }
-    // The rules that the space does not hold: on products, and on operands of unknown rank.
-    let is_loose = |rule: &&SizeRule| {
-        !rule.negated && space.extents_of(pattern, rule).is_none_or(|found| found.len() > 1)
-    };
-    let loose: Vec<_> = pattern.sizes.iter().filter(is_loose).collect();
-    for (i, rule) in loose.iter().enumerate() {
-        let is_same = |other: &&&SizeRule| {
-            rule.operand.is_some() && (other.operand, &other.dims) == (rule.operand, &rule.dims)
-        };
-        if !loose[i + 1..].iter().any(|other| is_same(&other)) {
-            let extent = loose[..i]
-                .iter()
-                .filter(is_same)
-                .fold(Extent::of(rule), |all, other| all.meet(&Extent::of(other)));
-            let extent =
-                product(site, rule).map_or(extent.clone(), |factors| extent.meet(&factors));
-            extents.push((rule_name(site, rule), extent));
-        }
-    }
-    let mut faults: Vec<_> = extents
-        .iter()
-        .filter(|(_, extent)| extent.smallest().is_none())
-        .map(|(name, extent)| fault(site, name, extent))
-        .collect();
-    for rule in pattern.sizes.iter().filter(|rule| rule.negated) {
-        let Some([index]) =
-            space.extents_of(pattern, rule).and_then(|found| <[_; 1]>::try_from(found).ok())
-        else {
-            continue;
-        };
-        let (admitted, excluded) = (&space.extents[index], Extent::of(rule));
-        let both = admitted.meet(&excluded);
-        if admitted.smallest().is_some()
-            && (both.multiple, both.smallest(), both.max)
-                == (admitted.multiple, admitted.smallest(), admitted.max)
-        {
-            faults.push(
-                site.error(
-                    ID,
-                    rule.at,
-                    "this negated test excludes every size that the others admit",
-                )
-                .help("drop or widen it"),
-            );
+        if extent.is_empty() && !told.contains(&&extent.sources) {
+            told.push(&extent.sources);
+            faults.push(fault(placed, &extent_name(placed, index), extent));
         }
     }
     faults
 }
 
-/// The bounds that a product's factors put on it.
-fn product(site: &Site<'_>, rule: &SizeRule) -> Option<Extent> {
-    let factors =
-        site.space.extents_of(site.pattern, rule)?.into_iter().map(|i| &site.space.extents[i]);
-    factors.into_iter().try_fold(Extent { max: Some(1), ..Extent::default() }, |all, factor| {
-        Some(Extent {
-            min: all.min.saturating_mul(factor.smallest()?),
-            max: all.max.zip(factor.max).map(|(a, b)| a.saturating_mul(b)),
-            sources: [all.sources, factor.sources.clone()].concat(),
-            ..all
-        })
-    })
+/// The tests that no extent holds: those of products, and of operands of unknown rank.
+fn tests_outside_the_space(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
+    let mut subjects = BTreeMap::new();
+    for (id, test) in placed.pattern.size_tests().filter(|(_, test)| !test.negated) {
+        if test.is_plain() && placed.space.extents_of(id).is_some() {
+            continue;
+        }
+        // Tests of values that are no part of the root may each be of another.
+        let subject = (test.slot.ok_or(id), &test.dims);
+        let (_, extent) = subjects
+            .entry(subject)
+            .or_insert((test, bounds_of_product(placed, id).unwrap_or_default()));
+        *extent = extent.meet(&Extent::of(test.bounds, id));
+    }
+    let empty = subjects.values().filter(|(_, extent)| extent.is_empty());
+    empty.map(|(test, extent)| fault(placed, &test_name(placed, test), extent)).collect()
 }
 
-/// What a rule tests, in words.
-fn rule_name(site: &Site<'_>, rule: &SizeRule) -> String {
-    let value = rule.operand.map_or("this value".into(), |operand| site.operand_name(operand));
-    match rule.dims[..] {
-        [dim] => format!("dimension {dim} of {value}"),
+/// What a product's factors allow it to be.
+fn bounds_of_product(placed: &PlacedPattern<'_>, test: ConditionId) -> Option<Extent> {
+    let mut product = Extent { max: Some(1), ..Extent::default() };
+    for factor in placed.space.extents_of(test)?.iter().map(|index| &placed.space.extents[*index]) {
+        product.min = product.min.saturating_mul(factor.smallest()?);
+        product.max = product.max.zip(factor.largest()).map(|(a, b)| a.saturating_mul(b));
+        product.sources.extend(&factor.sources);
+    }
+    Some(product)
+}
+
+fn negations(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
+    let excludes_all = |(id, test): &(ConditionId, &SizeTest)| {
+        let admitted = match placed.space.extents_of(*id) {
+            Some([index]) => Some(placed.space.extents[*index].clone()),
+            _ => bounds_of_product(placed, *id),
+        };
+        test.negated
+            && test.bounds.impossible_divisor().is_none()
+            && admitted.is_some_and(|admitted| {
+                !admitted.is_empty() && admitted.is_within(&test.bounds.into())
+            })
+    };
+    let fault = |(id, _)| {
+        let message = "this negated test excludes every size that the others admit";
+        placed.error_in(EMPTY_BOUNDS, id, message).help("drop or widen it")
+    };
+    placed.pattern.size_tests().filter(excludes_all).map(fault).collect()
+}
+
+fn loop_sizes(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
+    let fault = |(id, test): (ConditionId, &Test)| {
+        let Test::Impossible(Impossible::LoopSize(size)) = test else { return None };
+        Some(placed.error_in(EMPTY_BOUNDS, id, format!("no loop has a size of {size}")).help(NEVER))
+    };
+    placed.pattern.tests().filter_map(fault).collect()
+}
+
+fn ranges(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
+    let Some((at, rows)) = placed.pattern.ranges() else { return Vec::new() };
+    let loops =
+        rows.iter().flat_map(|row| row.iter().map(|bounds| Extent::from(*bounds)).enumerate());
+    let fault = |(index, extent): (usize, Extent)| {
+        placed
+            .error(EMPTY_BOUNDS, at, message(&format!("loop {index}"), &extent))
+            .help("correct or drop that row")
+    };
+    loops.filter(|(_, extent)| extent.is_empty()).map(fault).collect()
+}
+
+pub(super) fn check_info(
+    kernel: &PlacedFunction<'_>,
+    info: &KernelInfo,
+    _: &Context<'_, '_>,
+) -> Vec<Diagnostic> {
+    let mut faults = Vec::new();
+    for index in 0..info.loop_count() as i64 {
+        let limits = info.loop_bounds.iter().filter(|limit| limit.index == Some(index));
+        let extent = limits.fold(Extent::default(), |all, limit| all.meet(&limit.bounds.into()));
+        if extent.is_empty() {
+            let fault = kernel.error(EMPTY_BOUNDS, message(&format!("loop {index}"), &extent));
+            faults.push(fault.help("correct the constraints in `ukernel_info`"));
+        }
+    }
+    faults
+}
+
+/// What a test is of, in words.
+fn test_name(placed: &PlacedPattern<'_>, test: &SizeTest) -> String {
+    let operand = test.slot.and_then(|slot| placed.pattern.operand_like(slot));
+    let value = operand.map_or("this value".into(), |operand| placed.operand_name(operand));
+    match test.dims[..] {
         [a, b] => format!("the product of dimensions {a} and {b} of {value}"),
-        _ => "this loop".into(),
+        _ => format!("dimension {} of {value}", ukembed_catalog::join(&test.dims)),
     }
 }
 
 /// An extent in words: as the last test of it has it, or else by the first operand that has it.
-fn extent_name(site: &Site<'_>, index: usize) -> String {
-    let (pattern, space) = (site.pattern, &site.space);
-    let tests =
-        |rule: &&SizeRule| !rule.negated && space.extents_of(pattern, rule) == Some(vec![index]);
-    let first = || {
-        space.operands.iter().find_map(|(operand, extents)| {
-            let dim = extents.iter().position(|extent| *extent == index)?;
-            Some(format!("dimension {dim} of {}", site.operand_name(*operand)))
-        })
-    };
-    let tested = pattern.sizes.iter().rfind(tests).map(|rule| rule_name(site, rule));
-    tested.or_else(first).unwrap_or(format!("loop {index}"))
+fn extent_name(placed: &PlacedPattern<'_>, index: usize) -> String {
+    let sources = &placed.space.extents[index].sources;
+    if let Some((_, test)) =
+        placed.pattern.size_tests().filter(|(id, _)| sources.contains(id)).last()
+    {
+        return test_name(placed, test);
+    }
+    for (operand, extents) in &placed.space.operands {
+        if let Some(dim) = extents.iter().position(|extent| *extent == index) {
+            return format!("dimension {dim} of {}", placed.operand_name(*operand));
+        }
+    }
+    format!("loop {index}")
 }
 
 /// Says that `name` can have no size.
-pub(super) fn message(name: &str, extent: &Extent) -> String {
+fn message(name: &str, extent: &Extent) -> String {
     let multiple = if extent.multiple > 1 {
         format!("a multiple of {}, ", extent.multiple)
     } else {
@@ -119,20 +154,21 @@ pub(super) fn message(name: &str, extent: &Extent) -> String {
     format!("no size of {name} is {multiple}at least {min} and at most {max}")
 }
 
-fn fault(site: &Site<'_>, name: &str, extent: &Extent) -> Diagnostic {
-    let (last, others) = extent
-        .sources
-        .split_last()
-        .map_or((Loc::default(), &[][..]), |(last, others)| (*last, others));
-    let is_bound =
-        |native: &Native| native.name.ends_with("IsBound") && extent.sources.contains(&native.at);
-    let help = if site.pattern.natives.iter().any(is_bound) {
+/// It points at the last condition that narrowed `extent`, and shows the others.
+fn fault(placed: &PlacedPattern<'_>, name: &str, extent: &Extent) -> Diagnostic {
+    let pattern = placed.pattern;
+    let is_pair_of_limits = |(id, test): (ConditionId, &SizeTest)| {
+        test.bounds.multiple.is_none() && extent.sources.contains(&id)
+    };
+    let help = if pattern.is_pdl() && pattern.size_tests().any(is_pair_of_limits) {
         "the lower bound comes first, and `{}` is no bound"
     } else {
-        "the pattern can never match; widen or drop a condition"
+        NEVER
     };
-    let fault = site.error(ID, last, message(name, extent)).help(help);
-    others
-        .iter()
-        .fold(fault, |fault, at| fault.related(site.place(*at), "this constrains the same size"))
+    let mut sources = extent.sources.iter();
+    let at = sources.next_back().map_or(pattern.at, |last| pattern.place_of(*last));
+    let fault = placed.error(EMPTY_BOUNDS, at, message(name, extent)).help(help);
+    sources.fold(fault, |fault, id| {
+        fault.related(placed.place_of(*id), "this constrains the same size")
+    })
 }

@@ -1,26 +1,31 @@
 //! An annotation with no guard. The op still matches afterwards, so the greedy driver never settles.
 
-use super::*;
+use crate::check::context::Context;
+use crate::program::PlacedPattern;
+use crate::rule::ENDLESS_REWRITE;
+use ukembed_catalog::Diagnostic;
+use ukembed_model::{Annotated, AttributeTest};
 
-pub(super) const ID: &str = "endless-rewrite";
-
-pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
-    let pattern = site.pattern;
-    let mut guards = pattern.attribute_tests.iter().filter(|test| !test.present);
-    let is_guarded = guards.any(|test| {
-        pattern.annotations.iter().any(|set| (&set.key, set.on_root) == (&test.key, test.on_root))
-    });
+pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let pattern = placed.pattern;
+    let Some(first) = pattern.annotations.first() else { return Vec::new() };
+    let is_guard = |test: &AttributeTest| {
+        let mut set = pattern.annotations.iter().filter(|set| set.key == test.key);
+        !test.present && set.any(|set| (set.op == Annotated::Root) == test.on_root)
+    };
     // A tuning spec visits each op once.
-    let first = pattern
-        .annotations
-        .first()
-        .filter(|_| pattern.benefit.is_some() && !is_guarded && !pattern.changes_ops);
-    let fault = first.and_then(|first| {
-        let help = format!("require the op to lack `{}`, with `hasAttr` negated", first.key);
-        site.lacks(
-            site.error(ID, first.at, "the pattern matches again after it has annotated an op")
-                .help(help),
-        )
-    });
-    fault.into_iter().collect()
+    if !pattern.is_pdl()
+        || pattern.may_change_root()
+        || pattern.attribute_tests().any(|(_, test)| is_guard(test))
+    {
+        return Vec::new();
+    }
+    let fault = placed.error(
+        ENDLESS_REWRITE,
+        first.at,
+        "the pattern matches again after it has annotated an op",
+    );
+    vec![placed.lacks(
+        fault.help(format!("require the op to lack `{}`, with `hasAttr` negated", first.key)),
+    )]
 }

@@ -1,46 +1,31 @@
 //! A kernel that starts from zero, behind a pattern that lets the op start from something else.
 
-use super::*;
+use crate::program::Pair;
+use crate::rule::IGNORED_ACCUMULATOR;
+use ukembed_catalog::Diagnostic;
+use ukembed_model::OpKind;
 
-pub(super) const ID: &str = "ignored-accumulator";
-
-pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
-    let pattern = site.pattern;
-    let Some(descriptor) = pattern.kernel().filter(|_| !pattern.requires_zero()) else {
+pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {
+    let pattern = placed.pattern;
+    if !pair.ignores_accumulator() || pattern.requires_zero() {
         return Vec::new();
+    }
+    let (at, admitted) = match pattern.fill() {
+        Some((id, fill)) => (pattern.place_of(id), format!("requires it to be {}", fill.text)),
+        None => (pair.selected_at(), "does not require it to be zero".into()),
     };
-    let names = |op: &str| pattern.op_names.iter().any(|named| named.name == op);
-    let fault = |kernel: &Kernel<'_>| {
-        let (at, admitted) = match &pattern.fill {
-            Some(fill) => (fill.at, format!("requires it to be {}", fill.value)),
-            None => (descriptor.at, "does not require it to be zero".into()),
-        };
-        let message =
-            format!("`{}` ignores its accumulator, and the pattern {admitted}", kernel.name());
-        // The accumulator may be a constant tensor, whose value is not modelled.
-        if names("arith.constant") && !names("linalg.fill") && !site.is_faulty {
-            return Some(site.unchecked(at, format!("cannot tell whether {message}")));
-        }
-        let fault = kernel.against(
-            site.error(ID, at, message),
-            kernel.function.at,
-            "nothing reads its last parameter",
-        );
-        site.lacks(
+    let message =
+        format!("`{}` ignores its accumulator, and the pattern {admitted}", kernel.name());
+    // The accumulator may be a constant tensor, whose value is not modelled.
+    let names = |kind| pattern.op_names.iter().any(|op| op.kind == kind);
+    if names(OpKind::Constant) && !names(OpKind::Fill) {
+        return vec![pair.unchecked(at, format!("cannot tell whether {message}"))];
+    }
+    let fault = placed.error(IGNORED_ACCUMULATOR, at, message);
+    let fault = kernel.against(fault, kernel.function.at, "nothing reads its last parameter");
+    vec![
+        placed.lacks(
             fault.help("add the accumulator in the kernel, or match a `linalg.fill` with zero"),
-        )
-    };
-    // Only a matmul's last operand is added to. Another op's may be no more than room for the result.
-    let is_wrong = |kernel: &&Kernel<'_>| {
-        let accumulates = pattern.family().is_some_and(|family| family != Family::Attention)
-            || pattern.root_name.as_ref().is_some_and(|name| {
-                ["matmul", "mmt4d", "contract", "inner_tiled"]
-                    .iter()
-                    .any(|kind| name.ends_with(kind))
-            });
-        accumulates
-            && !kernel.function.reads_accumulator
-            && pattern.operand_count.is_none_or(|count| count == kernel.function.parameters.len())
-    };
-    site.kernels.iter().filter(is_wrong).filter_map(fault).collect()
+        ),
+    ]
 }

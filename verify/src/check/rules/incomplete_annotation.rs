@@ -1,84 +1,129 @@
-//! Half of a reference to a kernel. IREE needs both the descriptor and the file, each under its own key.
+//! Half of a reference to a kernel, or an attribute that IREE does not read where it stands.
 
-use super::*;
-use ukembed_iree::ir::Text;
-use ukembed_iree::model::{Annotation, CONFIG_KEY, DESCRIPTOR, FILE_KEY, KERNEL_KEY, RANGES_KEY};
+use crate::check::context::Context;
+use crate::program::{PlacedFunction, PlacedPattern};
+use crate::rule::INCOMPLETE_ANNOTATION;
+use ukembed_catalog::{Diagnostic, join};
+use ukembed_iree::spelling::{VOCABULARY, key_of};
+use ukembed_model::{Annotated, Annotation, AnnotationValue, KernelInfo, Part, Pattern};
 
-pub(super) const ID: &str = "incomplete-annotation";
-
-pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
-    let pattern = site.pattern;
-    let is_file = |value: Text<'_>| value.string().is_some_and(|name| name.ends_with(".mlir"));
-    let misplaced = pattern.annotations.iter().filter_map(|annotation| {
-        let (value, key) = (Text(&annotation.value), annotation.key.as_str());
-        let proper = match value.head() {
-            DESCRIPTOR => KERNEL_KEY,
-            "#iree_codegen.compilation_info" => CONFIG_KEY,
-            _ if value.0.starts_with("#util<int.assumption.multi_array") => RANGES_KEY,
-            _ if is_file(value) && pattern.annotation(KERNEL_KEY).is_some() => FILE_KEY,
-            _ if value.0.is_empty()
-                || ![KERNEL_KEY, CONFIG_KEY, FILE_KEY, RANGES_KEY].contains(&key) =>
-            {
-                return None;
-            }
-            _ if key == FILE_KEY && value.string().is_some() => return None,
-            _ => {
-                return Some(
-                    site.error(ID, annotation.at, format!("`{value}` is not what `{key}` holds"))
-                        .help("IREE ignores it"),
-                );
-            }
-        };
-        let fault = site.error(
-            ID,
-            annotation.at,
-            format!("this is attached as `{key}`, where IREE does not look"),
-        );
-        (key != proper && pattern.annotation(proper).is_none())
-            .then(|| fault.help(format!("attach it as `{proper}`")))
-    });
-    let faults: Vec<_> = misplaced.chain(strays(site)).collect();
-    if !faults.is_empty() || pattern.changes_ops || site.is_faulty {
-        return faults;
+pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let annotations = placed.pattern.annotations.iter();
+    let mut faults: Vec<_> =
+        annotations.filter_map(|annotation| misplaced(placed, annotation)).collect();
+    faults.extend(on_other_ops(placed));
+    // One of those, or a rewrite that is not modelled, may be the other half.
+    if faults.is_empty() && !placed.pattern.may_change_root() {
+        faults.extend(lone_half(placed));
     }
-    let fault = match (pattern.descriptor(), pattern.annotation(FILE_KEY)) {
-        (Some(descriptor), None) if descriptor.kind != "bitcode" && pattern.benefit.is_some() => {
-            let message = format!("nothing says which file holds `{}`", descriptor.function);
-            Some(
-                site.error(ID, descriptor.at, message)
-                    .help(format!("also annotate the op with `{FILE_KEY}`")),
-            )
+    faults
+}
+
+/// Which part a value is, going by the value alone.
+fn looks_like(value: &AnnotationValue, pattern: &Pattern) -> Option<Part> {
+    match value {
+        AnnotationValue::Descriptor(_) => Some(Part::Kernel),
+        AnnotationValue::Config(_) => Some(Part::Config),
+        AnnotationValue::Ranges(_) => Some(Part::Ranges),
+        AnnotationValue::String(name) if name.ends_with(".mlir") => {
+            pattern.annotation(Part::Kernel).map(|_| Part::File)
         }
-        (None, Some(file)) if pattern.annotation(KERNEL_KEY).is_none() => {
-            let message = format!("nothing says which function of {} to use", file.value);
-            Some(
-                site.error(ID, file.at, message)
-                    .help(format!("also annotate the op with `{KERNEL_KEY}`")),
-            )
+        AnnotationValue::String(_) | AnnotationValue::Other => None,
+    }
+}
+
+fn misplaced(placed: &PlacedPattern<'_>, annotation: &Annotation) -> Option<Diagnostic> {
+    let (text, key) = (annotation.text.as_ref()?, &annotation.key);
+    let (message, help) = match (looks_like(&annotation.value, placed.pattern), annotation.part) {
+        (Some(part), _) if placed.pattern.annotation(part).is_none() => (
+            format!("this is attached as `{key}`, where IREE does not look"),
+            format!("attach it as `{}`", key_of(part)),
+        ),
+        (None, Some(Part::File)) if matches!(annotation.value, AnnotationValue::String(_)) => {
+            return None;
         }
-        _ => None,
+        (None, Some(_)) => {
+            (format!("`{text}` is not what `{key}` holds"), "IREE ignores it".into())
+        }
+        _ => return None,
     };
-    fault.into_iter().collect()
+    Some(placed.error(INCOMPLETE_ANNOTATION, annotation.at, message).help(help))
 }
 
 /// The parts of a reference that are on another op than the rest.
-fn strays(site: &Site<'_>) -> Vec<Diagnostic> {
-    let pattern = site.pattern;
-    let is_part = |part: &&Annotation| [KERNEL_KEY, CONFIG_KEY, FILE_KEY].contains(&&*part.key);
-    let (home, away): (Vec<_>, Vec<_>) =
-        pattern.annotations.iter().filter(is_part).partition(|part| part.on_root);
-    let Some(rest) = home.first().filter(|_| pattern.descriptor().is_some()) else {
+fn on_other_ops(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
+    let pattern = placed.pattern;
+    let parts = || {
+        pattern.annotations.iter().filter(|set| set.part.is_some_and(|part| part != Part::Ranges))
+    };
+    let (Some(_), Some(rest)) =
+        (pattern.descriptor(), parts().find(|set| set.op == Annotated::Root))
+    else {
         return Vec::new();
     };
-    let is_stray = |part: &&Annotation| part.on_other && home.iter().all(|own| own.key != part.key);
     let fault = |part: &Annotation| {
-        site.error(
-            ID,
-            part.at,
-            format!("`{}` is attached to another op than `{}`", part.key, rest.key),
-        )
-        .related(site.place(rest.at), "this is on the matched op")
-        .help("attach both to the op that the kernel replaces")
+        let message = format!("`{}` is attached to another op than `{}`", part.key, rest.key);
+        placed
+            .error(INCOMPLETE_ANNOTATION, part.at, message)
+            .related(placed.place(rest.at), "this is on the matched op")
+            .help("attach both to the op that the kernel replaces")
     };
-    away.into_iter().filter(is_stray).map(fault).collect()
+    parts()
+        .filter(|set| set.op == Annotated::OtherOp && !pattern.sets(&set.key))
+        .map(fault)
+        .collect()
+}
+
+/// IREE needs both the descriptor and the file.
+fn lone_half(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
+    let pattern = placed.pattern;
+    let (at, message, missing) = match (pattern.mlir_descriptor(), pattern.annotation(Part::File)) {
+        (Some(descriptor), None) if pattern.is_pdl() => (
+            descriptor.at,
+            format!("nothing says which file holds `{}`", descriptor.function),
+            Part::File,
+        ),
+        (None, Some(file)) if pattern.annotation(Part::Kernel).is_none() => {
+            let name = file.text.as_deref().unwrap_or("that file");
+            (file.at, format!("nothing says which function of {name} to use"), Part::Kernel)
+        }
+        _ => return None,
+    };
+    Some(
+        placed
+            .error(INCOMPLETE_ANNOTATION, at, message)
+            .help(format!("also annotate the op with `{}`", key_of(missing))),
+    )
+}
+
+pub(super) fn check_info(
+    kernel: &PlacedFunction<'_>,
+    info: &KernelInfo,
+    _: &Context<'_, '_>,
+) -> Vec<Diagnostic> {
+    let (keys, mut faults) = (&VOCABULARY.info_keys, Vec::new());
+    for key in &info.unknown_keys {
+        let fault = kernel.error(
+            INCOMPLETE_ANNOTATION,
+            format!("IREE ignores `{key}` in the `match` of `ukernel_info`"),
+        );
+        faults.push(fault.help(format!("it reads {}", join(keys.all()))).suggest(key, keys.all()));
+    }
+    // An unknown key may be this one, misspelt.
+    if info.unknown_keys.is_empty() && info.types.is_empty() {
+        let message = format!("the `match` of `ukernel_info` has no list of `{}`", keys.types);
+        faults.push(
+            kernel
+                .error(INCOMPLETE_ANNOTATION, message)
+                .help("IREE needs one; list the element type of each parameter"),
+        );
+    }
+    for value in &info.malformed_bounds {
+        let fault = kernel.error(
+            INCOMPLETE_ANNOTATION,
+            format!("`{value}` is not what `{}` holds", keys.loop_bounds),
+        );
+        faults.push(fault.help(format!("it is a list of `{}`", VOCABULARY.loop_bounds[0])));
+    }
+    faults
 }

@@ -1,73 +1,95 @@
 //! A pattern that names a file which its device does not get.
 
-use super::*;
+use crate::check::context::Context;
+use crate::check::findings::{About, Finding};
+use crate::policy::Policy;
+use crate::program::{PlacedPattern, Program, targets};
+use crate::rule::MISSING_FILE;
 use std::collections::HashMap;
-use ukembed_catalog::File;
+use std::collections::hash_map::Entry;
+use ukembed_catalog::{Catalog, Diagnostic, FileId, Severity, View, join};
+use ukembed_model::Named;
 
-pub(super) const ID: &str = "missing-file";
-
-pub(super) fn check(site: &Site<'_>, program: &Program<'_>) -> Vec<Diagnostic> {
-    let Some(named) = site.pattern.kernel_file() else { return Vec::new() };
-    let (catalog, name) = (program.selection.catalog, named.name.as_str());
-    let without = site.views_without_kernel_file();
-    if !without.is_empty() {
-        let is_meant = |file: &&File| file.names().contains(&name);
-        let fault = match catalog.files.iter().find(is_meant) {
-            Some(file) => site
-                .error(
-                    ID,
-                    named.at,
-                    format!("this pattern reaches {}, and `{name}` does not", join(&without)),
-                )
-                .help(format!(
-                    "`ukembed resolve --explain` says why a device does not get {}",
-                    file.path()
-                )),
-            None => site
-                .error(ID, named.at, format!("the catalog has no file `{name}`"))
-                .help("add it, or correct the name")
-                .suggest(name, catalog.files.iter().map(|file| file.source.name())),
-        };
-        return vec![fault.targets(targets(&without))];
+pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let Some(named) = placed.pattern.kernel_file() else { return Vec::new() };
+    let (catalog, without) =
+        (context.program.selection.catalog, placed.views_without_kernel_file());
+    if without.is_empty() {
+        Vec::from_iter(switched_off(placed, &named, catalog))
+    } else {
+        vec![absent(placed, &named, &without, catalog).targets(targets(&without))]
     }
-    // One switch can take the kernel away and leave the pattern.
-    let sole_component = |files: &[usize]| {
-        let component = catalog.component_of(&catalog.files[*files.first()?])?;
-        let is_in = |id: &usize| catalog.component_of(&catalog.files[*id]) == Some(component);
-        (files.iter().all(is_in) && !is_in(&site.id)).then_some(component)
-    };
-    let warning =
-        site.kernel_files.iter().find_map(|(_, files)| sole_component(files)).map(|component| {
-            site.finding(
-                Warning,
-                ID,
-                named.at,
-                format!("switching off `{component}` leaves this pattern without `{name}`"),
+}
+
+fn absent(
+    placed: &PlacedPattern<'_>,
+    Named { name, at }: &Named,
+    views: &[&View],
+    catalog: &Catalog,
+) -> Diagnostic {
+    match catalog.files.iter().find(|file| file.names().contains(&name.as_str())) {
+        Some(file) => placed
+            .error(
+                MISSING_FILE,
+                *at,
+                format!("this pattern reaches {}, and `{name}` does not", join(views)),
             )
-            .help("put the pattern in that component too")
-        });
-    warning.into_iter().collect()
+            .help(format!(
+                "`ukembed resolve --explain` says why a device does not get {}",
+                file.path()
+            )),
+        None => placed
+            .error(MISSING_FILE, *at, format!("the catalog has no file `{name}`"))
+            .help("add it, or correct the name")
+            .suggest(name, catalog.files.iter().map(|file| file.source.name())),
+    }
+}
+
+/// One switch can take the kernel away and leave the pattern.
+fn switched_off(
+    placed: &PlacedPattern<'_>,
+    Named { name, at }: &Named,
+    catalog: &Catalog,
+) -> Option<Diagnostic> {
+    let component_of = |file: &FileId| catalog.component_of(&catalog.files[*file]);
+    let only_component = |files: &[FileId]| {
+        let component = component_of(files.first()?)?;
+        files.iter().all(|file| component_of(file) == Some(component)).then_some(component)
+    };
+    let mut components = placed.kernel_files.iter().filter_map(|(_, files)| only_component(files));
+    let component = components.find(|component| component_of(&placed.file) != Some(component))?;
+    let message = format!("switching off `{component}` leaves this pattern without `{name}`");
+    Some(
+        placed
+            .finding(Severity::Warning, MISSING_FILE, *at, message)
+            .help("put the pattern in that component too"),
+    )
 }
 
 /// Leaves one error for each file that a file of patterns misses. Those that are allowed stay apart.
 pub(in crate::check) fn merge(
-    findings: Vec<Diagnostic>,
-    is_fault: impl Fn(&Diagnostic) -> bool,
+    findings: Vec<Finding>,
+    program: &Program<'_>,
+    policy: &Policy,
 ) -> Vec<Diagnostic> {
     let (mut merged, mut firsts) = (Vec::<Diagnostic>::new(), HashMap::new());
-    for finding in findings {
-        if let Some(place) =
-            finding.place.clone().filter(|_| finding.rule == ID && is_fault(&finding))
+    for Finding { about, diagnostic } in findings {
+        if let [About::Pattern(id)] = about[..]
+            && diagnostic.rule == MISSING_FILE
+            && policy.is_fault(&diagnostic)
+            && let Some(named) = program.patterns[id].pattern.kernel_file()
         {
-            let key = (place.source.path.clone(), finding.message.clone());
-            let first = *firsts.entry(key).or_insert(merged.len());
-            if let Some(first) = merged.get_mut(first) {
-                let name = finding.subject.map_or("this pattern".into(), |name| format!("@{name}"));
-                first.related.push((place, format!("{name} names it too")));
-                continue;
+            let placed = &program.patterns[id];
+            match firsts.entry((placed.file, named.name)) {
+                Entry::Vacant(first) => drop(first.insert(merged.len())),
+                Entry::Occupied(first) => {
+                    let label = format!("{} names it too", placed.label());
+                    merged[*first.get()].related.push((placed.place(named.at), label));
+                    continue;
+                }
             }
         }
-        merged.push(finding);
+        merged.push(diagnostic);
     }
     merged
 }

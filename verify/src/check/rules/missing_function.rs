@@ -1,116 +1,136 @@
 //! The name of a function that is not where it is said to be.
 
-use super::*;
+use crate::check::context::Context;
+use crate::check::findings::Finding;
+use crate::program::{PlacedPattern, Program, targets};
+use crate::rule::MISSING_FUNCTION;
 use std::collections::BTreeSet;
-use ukembed_catalog::Place;
-use ukembed_iree::model::{Module, Named};
+use ukembed_catalog::{Diagnostic, FileId, Place, join, join_some};
+use ukembed_model::{Descriptor, Form, Named};
 
-pub(super) const ID: &str = "missing-function";
-
-pub(super) fn check(program: &Program<'_>) -> Vec<Diagnostic> {
-    let mut faults: Vec<_> = program.sites.iter().flat_map(|site| kernels(site, program)).collect();
-    for site in program.sites.iter().filter(|site| site.pattern.benefit.is_none()) {
-        let symbols = &program.modules[&site.id].symbols;
-        faults.extend(unserialized(site, &program.modules[&site.id]));
-        let strategy =
-            site.config.as_ref().and_then(|config| Some((config.strategy.as_ref()?, config.at)));
-        if let Some((name, at)) = strategy.filter(|(name, _)| !symbols.contains(name)) {
-            let fault = site.error(
-                ID,
-                at,
-                format!("{} has no lowering strategy `{name}`", site.source.path),
-            );
-            faults.push(fault.help("define it as a named sequence").suggest(name, symbols));
-        }
-    }
-    for (id, module) in program.modules {
-        let source = program.source(*id);
+pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let program = context.program;
+    let mut faults = unserialized(placed, program);
+    faults.extend(missing_strategy(placed, program));
+    let Some(descriptor) = placed.pattern.mlir_descriptor() else { return faults };
+    if placed.pattern.kernel_file().is_some() {
+        let files: BTreeSet<_> = placed.kernel_files.iter().flat_map(|(_, files)| files).collect();
         faults.extend(
-            module.imports.iter().filter(|import| !module.symbols.contains(&import.name)).map(
-                |import| {
-                    Diagnostic::error(
-                        ID,
-                        format!("{} has no symbol `{}`", source.path, import.name),
-                    )
-                    .at(Place::new(source, import.at.line, import.at.column))
-                    .help("define it in this file")
-                    .suggest(&import.name, &module.symbols)
-                },
-            ),
+            files.into_iter().filter_map(|file| not_in_file(placed, descriptor, *file, program)),
         );
+    } else {
+        faults.extend(in_no_file(placed, descriptor, program));
     }
     faults
 }
 
+fn not_in_file(
+    placed: &PlacedPattern<'_>,
+    Descriptor { function: name, at, .. }: &Descriptor,
+    file: FileId,
+    program: &Program<'_>,
+) -> Option<Diagnostic> {
+    let module = program.modules.get(&file)?;
+    // One that is there and nested has its own error.
+    if program.functions_named(name).any(|function| function.file == file) {
+        return None;
+    }
+    let fault = placed.error(
+        MISSING_FUNCTION,
+        *at,
+        format!("{} has no function `{name}`", program.source(file).path),
+    );
+    let known: Vec<_> = module.functions.iter().map(|function| &function.name).collect();
+    Some(match program.functions_named(name).next() {
+        Some(other) => fault
+            .related(other.start(), "it is here")
+            .help(format!("name {} instead", other.source.name())),
+        None if known.is_empty() => fault.help("that file defines no function at all"),
+        None => fault.help(format!("it has {}", join_some(&known))).suggest(name, known),
+    })
+}
+
+/// For a tuning spec, which names no file.
+fn in_no_file(
+    placed: &PlacedPattern<'_>,
+    Descriptor { function: name, at, .. }: &Descriptor,
+    program: &Program<'_>,
+) -> Option<Diagnostic> {
+    let without = placed.views_without_kernel_file();
+    // A file that did not parse may hold it.
+    if without.is_empty() || program.modules.len() < program.selection.files.len() {
+        return None;
+    }
+    let fault = placed.error(
+        MISSING_FUNCTION,
+        *at,
+        format!("no file for {} has a function `{name}`", join(&without)),
+    );
+    let others = program.function_names().filter(|other| other != name);
+    Some(fault.targets(targets(&without)).help("add it, or correct the name").suggest(name, others))
+}
+
+fn missing_strategy(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Option<Diagnostic> {
+    let (config, symbols) = (placed.pattern.config()?, &program.modules[&placed.file].symbols);
+    let name = config.strategy.as_ref()?;
+    if placed.pattern.is_pdl() || symbols.contains(name) {
+        return None;
+    }
+    let message = format!("{} has no lowering strategy `{name}`", placed.source.path);
+    Some(
+        placed
+            .error(MISSING_FUNCTION, config.at, message)
+            .help("define it as a named sequence")
+            .suggest(name, symbols),
+    )
+}
+
 /// What a strategy needs and its action leaves behind. By the time it runs, the spec is gone.
-fn unserialized(site: &Site<'_>, module: &Module) -> Vec<Diagnostic> {
-    let (Some(strategy), Some(serialized)) = (&site.pattern.strategy, &site.pattern.serialized)
+fn unserialized(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Vec<Diagnostic> {
+    let Form::Matcher { strategy: Some(strategy), serialized: Some(serialized) } =
+        &placed.pattern.form
     else {
         return Vec::new();
     };
     let (mut open, mut seen) = (Vec::from_iter(strategy.needs.iter().rev()), BTreeSet::new());
     let mut faults = Vec::new();
     while let Some(Named { name, at }) = open.pop() {
-        if !module.symbols.contains(name) || !seen.insert(name) {
+        if !program.modules[&placed.file].symbols.contains(name) || !seen.insert(name) {
             continue;
         }
-        open.extend(module.function(name).iter().flat_map(|function| &function.callees));
+        let functions =
+            program.functions_named(name).filter(|function| function.file == placed.file);
+        open.extend(functions.flat_map(|placed| &placed.function.references));
         if !serialized.symbols.contains(name) {
-            faults.push(
-                site.error(ID, serialized.at, format!("this module lacks `{name}`"))
-                    .related(site.place(*at), "the lowering strategy needs it here")
-                    .help(format!("add `transform.util.import_symbol @{name}`")),
+            let fault = placed.error(
+                MISSING_FUNCTION,
+                serialized.at,
+                format!("this module lacks `{name}`"),
             );
+            let fault = fault.related(placed.place(*at), "the lowering strategy needs it here");
+            faults.push(fault.help(format!("add `transform.util.import_symbol @{name}`")));
         }
     }
     faults
 }
 
-fn kernels(site: &Site<'_>, program: &Program<'_>) -> Vec<Diagnostic> {
-    let Some(descriptor) =
-        site.pattern.descriptor().filter(|descriptor| descriptor.kind != "bitcode")
-    else {
-        return Vec::new();
-    };
-    let name = descriptor.function.as_str();
-    let home = || program.functions().find(|kernel| kernel.name() == name);
-    if site.pattern.kernel_file().is_none() {
-        let without = site.views_without_kernel_file();
-        // A file that did not parse may hold it.
-        if without.is_empty() || program.modules.len() < program.selection.files.len() {
-            return Vec::new();
+/// The symbols that a tuning spec asks of itself.
+pub(super) fn check_imports(context: &Context<'_, '_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (file, module) in context.program.modules {
+        let source = context.program.source(*file);
+        for Named { name, at } in
+            module.imports.iter().filter(|import| !module.symbols.contains(&import.name))
+        {
+            let diagnostic = Diagnostic::error(
+                MISSING_FUNCTION,
+                format!("{} has no symbol `{name}`", source.path),
+            )
+            .at(Place::new(source, at.line, at.column))
+            .help("define it in this file")
+            .suggest(name, &module.symbols);
+            findings.push(Finding { about: Vec::new(), diagnostic });
         }
-        let fault = site.error(
-            ID,
-            descriptor.at,
-            format!("no file for {} has a function `{name}`", join(&without)),
-        );
-        let known = program.functions().map(|kernel| kernel.function.name.as_str());
-        return vec![
-            fault
-                .targets(targets(&without))
-                .help("add it, or correct the name")
-                .suggest(name, known.filter(|other| *other != name)),
-        ];
     }
-    let files: BTreeSet<_> = site.kernel_files.iter().flat_map(|(_, files)| files).collect();
-    let fault = |id: &usize| {
-        let module = program.modules.get(id).filter(|module| module.function(name).is_none())?;
-        let fault = site.error(
-            ID,
-            descriptor.at,
-            format!("{} has no function `{name}`", program.source(*id).path),
-        );
-        let known = module.functions.iter().map(|function| &function.name);
-        Some(match home() {
-            Some(other) => fault
-                .related(other.place(other.function.at), "it is here")
-                .help(format!("name {} instead", other.source.name())),
-            None if module.functions.is_empty() => {
-                fault.help("that file defines no function at all")
-            }
-            None => fault.help(format!("it has {}", join(known.clone()))).suggest(name, known),
-        })
-    };
-    files.into_iter().filter_map(fault).collect()
+    findings
 }

@@ -1,45 +1,49 @@
 //! A matrix instruction that the target does not have.
 
-use super::*;
-use crate::report::UNCHECKED;
-use ukembed_iree::model::Intrinsic;
+use crate::check::context::Context;
+use crate::check::launch::Launch;
+use crate::rule::{MISSING_INTRINSIC, UNCHECKED};
+use ukembed_catalog::{Diagnostic, Target, join};
+use ukembed_model::{Intrinsic, IntrinsicUse};
 
-pub(super) const ID: &str = "missing-intrinsic";
-
-pub(super) fn check(program: &Program<'_>) -> Vec<Diagnostic> {
+pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
-    for launch in program.launches() {
-        for intrinsic in launch.intrinsics(program) {
-            let (name, at) = (&intrinsic.name, intrinsic.at);
-            let has = |processor: &_| program.oracle.has(processor, &intrinsic);
-            let missing = launch.fit(program, (Error, ID, at), |p, _| {
-                (has(p) == Some(false)).then(|| format!("there is no {name}"))
-            });
-            findings.extend(missing.into_iter().map(|fault| {
-                let processors = fault.targets.iter().flat_map(|target| target.processors());
-                let facts = processors
-                    .filter(|p| has(p) == Some(false))
-                    .find_map(|p| program.oracle.facts(&p));
-                let is_alike = |other: &&String| {
-                    Intrinsic { name: other.to_string(), at }
-                        .types()
-                        .is_some_and(|t| Some(t) == intrinsic.types())
-                };
-                match join(facts.iter().flat_map(|facts| &facts.intrinsics).filter(is_alike)) {
-                    alike if alike.is_empty() => {
-                        fault.help("give this file only the targets that have it")
-                    }
-                    alike => fault.help(format!("for the same types there is {alike}")),
-                }
-            }));
-            findings.extend(launch.fit(program, (Warning, UNCHECKED, at), |processor, _| {
-                has(processor).is_none().then(|| {
-                    format!(
-                        "{name} is not among the intrinsics that IREE lists, and could not be tried"
-                    )
-                })
-            }));
+    for IntrinsicUse { intrinsic, at, .. } in &launch.intrinsics {
+        let (name, answers) = (&intrinsic.name, context.answers);
+        let missing = context.misfits(launch, MISSING_INTRINSIC, *at, |processor, _| {
+            (answers.has(processor, intrinsic) == Some(false))
+                .then(|| format!("there is no {name}"))
+        });
+        for fault in missing {
+            let help = help(&fault.targets, intrinsic, context);
+            findings.push(fault.help(help));
         }
+        findings.extend(context.misfits(launch, UNCHECKED, *at, |processor, _| {
+            let is_unknown = answers.has(processor, intrinsic).is_none();
+            is_unknown.then(|| {
+                format!(
+                    "{name} is not among the intrinsics that IREE lists, and could not be tried"
+                )
+            })
+        }));
     }
     findings
+}
+
+/// Offers what the first processor that lacks `intrinsic` has for the same types.
+fn help(targets: &[Target], intrinsic: &Intrinsic, context: &Context<'_, '_>) -> String {
+    let mut processors = targets.iter().flat_map(Target::processors);
+    let lacking =
+        processors.find(|processor| context.answers.has(processor, intrinsic) == Some(false));
+    let listed = lacking
+        .and_then(|processor| context.answers.facts(&processor))
+        .map(|facts| &facts.intrinsics);
+    let alike = listed
+        .into_iter()
+        .flatten()
+        .filter(|other| other.types.is_some() && other.types == intrinsic.types);
+    match join(alike.map(|other| &other.name)).as_str() {
+        "" => "give this file only the targets that have it".into(),
+        names => format!("for the same types there is {names}"),
+    }
 }

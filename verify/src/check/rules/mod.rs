@@ -1,17 +1,4 @@
-//! One rule to a file. `docs/rules.md` has an entry for each, and `cli/tests/it/rules.rs` its cases.
-
-use super::launch::Launch;
-use super::program::{Kernel, Program, Site, targets};
-use ukembed_catalog::Severity::{Error, Warning};
-use ukembed_catalog::{Diagnostic, join, plural};
-use ukembed_iree::model::Family;
-
-macro_rules! rules {
-    ($($(#[$doc:meta])* $list:ident: $kind:ty = [$($rule:ident),* $(,)?];)*) => {$(
-        $(#[$doc])*
-        pub(super) const $list: &[(&str, $kind)] = &[$(($rule::ID, $rule::check)),*];
-    )*};
-}
+//! One rule to a file, in lists by what it looks at. The order within a list means nothing.
 
 mod archs;
 mod contradiction;
@@ -23,93 +10,97 @@ mod empty_bounds;
 mod endless_rewrite;
 mod ignored_accumulator;
 mod incomplete_annotation;
-mod kernel_info;
 mod missing_file;
 mod missing_function;
 mod missing_intrinsic;
 mod native_arguments;
+mod nested_module;
+mod never_matches;
 mod overlap;
+mod overwritten;
 mod partial_tile;
 mod signature;
 mod subgroup_size;
 mod thread_count;
 mod tile_size;
+mod unimported_symbol;
 mod unknown_native;
 mod unknown_op;
 mod unused_kernel;
 mod workgroup_memory;
 mod zero_divisor;
 
-pub(super) use kernel_info::check as check_kernel_info;
 pub(super) use missing_file::merge as merge_missing_files;
+pub(super) use signature::operands_correspond;
 
-type PatternRule = fn(&Site<'_>, &Program<'_>) -> Vec<Diagnostic>;
-type CatalogRule = fn(&Program<'_>) -> Vec<Diagnostic>;
+use super::context::Context;
+use super::findings::Finding;
+use super::launch::Launch;
+use crate::program::{Pair, PlacedFunction, PlacedPattern};
+use ukembed_catalog::Diagnostic;
+use ukembed_model::KernelInfo;
 
-rules! {
-    /// A pattern's own conditions make sense.
-    WELL_FORMED: PatternRule = [
-        unknown_native, native_arguments, unknown_op, dimension_range, zero_divisor, empty_bounds, contradiction,
-    ];
-    /// A pattern agrees with what it refers to.
-    AGREEMENT: PatternRule = [
-        endless_rewrite, incomplete_annotation, missing_file, signature, element_type, tile_size, partial_tile,
-        ignored_accumulator,
-    ];
-    /// Files agree with each other and with their targets.
-    CATALOG: CatalogRule = [
-        missing_function, duplicate_function, unused_kernel, overlap, dropped_types, archs, missing_intrinsic,
-        subgroup_size, thread_count, workgroup_memory,
-    ];
-}
+type PatternRule = fn(&PlacedPattern<'_>, &Context<'_, '_>) -> Vec<Diagnostic>;
+type InfoRule = fn(&PlacedFunction<'_>, &KernelInfo, &Context<'_, '_>) -> Vec<Diagnostic>;
+type PairRule = fn(Pair<'_, '_>) -> Vec<Diagnostic>;
+type RivalRule = fn(&[&PlacedPattern<'_>], &Context<'_, '_>) -> Vec<Finding>;
+type CatalogRule = fn(&Context<'_, '_>) -> Vec<Finding>;
+type FitRule = fn(&Launch<'_, '_>, &Context<'_, '_>) -> Vec<Diagnostic>;
 
-pub(crate) fn ids() -> impl Iterator<Item = &'static str> + Clone {
-    WELL_FORMED.iter().chain(AGREEMENT).map(|rule| rule.0).chain(CATALOG.iter().map(|rule| rule.0))
-}
+/// A pattern's conditions make sense, and what it refers to exists.
+pub(super) const PATTERN: &[PatternRule] = &[
+    contradiction::check,
+    dimension_range::check,
+    empty_bounds::check,
+    incomplete_annotation::check,
+    missing_file::check,
+    missing_function::check,
+    native_arguments::check,
+    nested_module::check,
+    never_matches::check,
+    unknown_native::check,
+    unknown_op::check,
+    zero_divisor::check,
+];
 
-/// One dimension of an operand, beside the same dimension of the kernel's parameter.
-struct Dimension {
-    /// Such as "dimension 1 of operand 0".
-    name: String,
-    /// A position in `Space::extents`.
-    extent: usize,
-    /// `None` is dynamic.
-    size: Option<i64>,
-    /// What a workgroup gets of it. `None` is all.
-    tile: Option<i64>,
-}
+/// A kernel's `ukernel_info` makes sense. Its faults are those that a pattern can have.
+pub(super) const KERNEL_INFO: &[InfoRule] = &[
+    archs::check_info,
+    dimension_range::check_info,
+    element_type::check_info,
+    empty_bounds::check_info,
+    incomplete_annotation::check_info,
+    tile_size::check_info,
+    zero_divisor::check_info,
+];
 
-/// The dimensions on which pattern and kernel can be compared, each extent and size once.
-fn dimensions(site: &Site<'_>, kernel: &Kernel<'_>) -> Vec<Dimension> {
-    let count = kernel.function.parameters.len();
-    let tile = site.config.as_ref().and_then(|config| config.tile.as_ref());
-    let Some(tile) = tile.filter(|tile| {
-        site.space.loops >= tile.len() && site.pattern.operand_count.is_none_or(|n| n == count)
-    }) else {
-        return Vec::new();
-    };
-    let mut found: Vec<Dimension> = Vec::new();
-    for (operand, extents) in &site.space.operands {
-        // Which of the result and the accumulator is right is for `signature` to ask.
-        if operand + 1 == count && signature::returns_another_type(site, kernel) {
-            continue;
-        }
-        let Some(shape) =
-            kernel.function.parameter(*operand).filter(|shape| shape.dims.len() == extents.len())
-        else {
-            continue;
-        };
-        for (dim, (extent, size)) in extents.iter().zip(shape.dims).enumerate() {
-            if !found.iter().any(|known| (known.extent, known.size) == (*extent, size)) {
-                let name = format!("dimension {dim} of {}", site.operand_name(*operand));
-                found.push(Dimension {
-                    name,
-                    extent: *extent,
-                    size,
-                    tile: tile.get(*extent).copied().filter(|tile| *tile > 0),
-                });
-            }
-        }
-    }
-    found
-}
+/// What a pattern does agrees with what it requires. These need its conditions to be sound.
+pub(super) const SOUND_PATTERN: &[PatternRule] =
+    &[element_type::check_intrinsics, endless_rewrite::check, tile_size::check_loop_count];
+
+/// IREE can call the kernel in place of the op.
+pub(super) const CALL: &[PairRule] = &[signature::check, unimported_symbol::check];
+
+/// Each operand agrees with its parameter. These need the call to be sound.
+pub(super) const OPERANDS: &[PairRule] =
+    &[element_type::check, ignored_accumulator::check, partial_tile::check, tile_size::check];
+
+/// Sound patterns do not get in each other's way.
+pub(super) const RIVALS: &[RivalRule] = &[overlap::check, overwritten::check];
+
+/// Files agree with each other.
+pub(super) const CATALOG: &[CatalogRule] = &[
+    dropped_types::check,
+    duplicate_function::check,
+    missing_function::check_imports,
+    unused_kernel::check,
+];
+
+/// Each target has what is asked of it.
+pub(super) const FIT: &[FitRule] = &[
+    archs::check,
+    missing_intrinsic::check,
+    subgroup_size::check,
+    thread_count::check,
+    workgroup_memory::check,
+];

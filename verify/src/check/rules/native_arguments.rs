@@ -1,38 +1,55 @@
 //! A native called with the wrong number or kinds of arguments. A release build does not check them.
 
-use super::*;
-use ukembed_iree::model::Native;
+use super::unknown_native::declaration;
+use crate::check::context::Context;
+use crate::program::PlacedPattern;
+use crate::rule::NATIVE_ARGUMENTS;
+use ukembed_catalog::{Diagnostic, Manifest, join, plural};
+use ukembed_iree::spelling::VOCABULARY;
+use ukembed_model::{NativeCall, Parameter};
 
-pub(super) const ID: &str = "native-arguments";
+pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+    placed
+        .pattern
+        .natives
+        .iter()
+        .filter_map(|call| wrong_call(placed, call, context.manifest()))
+        .collect()
+}
 
-pub(super) fn check(site: &Site<'_>, program: &Program<'_>) -> Vec<Diagnostic> {
-    let declared = &program.selection.catalog.manifest.natives;
-    let fault = |native: &Native| {
-        let name = &native.name;
-        let own =
-            declared.iter().find(|own| own.name == *name && own.is_rewrite == native.is_rewrite);
-        let expected: Vec<&str> = match own {
-            Some(own) => own.arguments.as_ref()?.iter().map(String::as_str).collect(),
-            None => native.builtin()?.to_vec(),
-        };
-        let message = if expected.len() != native.arguments.len() {
-            format!(
-                "`{name}` takes {}, and is given {}",
-                plural(expected.len(), "argument"),
-                native.arguments.len()
-            )
-        } else if let Some(i) = native.misfit(&expected) {
-            let (kind, constant) = &native.arguments[i];
-            format!(
-                "argument {} of `{name}` is `{}`, which is no {}",
-                i + 1,
-                constant.as_ref().unwrap_or(kind),
-                expected[i]
-            )
-        } else {
-            (own.is_none() && native.results > 0).then(|| format!("`{name}` has no result"))?
-        };
-        Some(site.error(ID, native.at, message).help(format!("it takes ({})", join(expected))))
+fn wrong_call(
+    placed: &PlacedPattern<'_>,
+    call: &NativeCall,
+    manifest: &Manifest,
+) -> Option<Diagnostic> {
+    let (name, declared) = (&call.name, declaration(call, manifest));
+    let parameters: Vec<_> = match declared {
+        Some(native) => {
+            native.arguments.as_ref()?.iter().filter_map(|kind| Parameter::named(kind)).collect()
+        }
+        None => call.callee(VOCABULARY.natives)?.parameters.to_vec(),
     };
-    site.pattern.natives.iter().filter_map(fault).collect()
+    let message = if parameters.len() != call.arguments.len() {
+        format!(
+            "`{name}` takes {}, and is given {}",
+            plural(parameters.len(), "argument"),
+            call.arguments.len()
+        )
+    } else if let Some(i) = call.wrong_argument(&parameters) {
+        format!(
+            "argument {} of `{name}` is `{}`, which is no {}",
+            i + 1,
+            call.arguments[i].shown,
+            parameters[i]
+        )
+    } else if declared.is_none() && call.results > 0 {
+        format!("`{name}` has no result")
+    } else {
+        return None;
+    };
+    Some(
+        placed
+            .error(NATIVE_ARGUMENTS, call.at, message)
+            .help(format!("it takes ({})", join(parameters))),
+    )
 }

@@ -1,61 +1,102 @@
-//! A kernel whose parameters or result do not have the number, kind or rank of the op's.
+//! A kernel whose parameters or results do not have the number, kind or rank of the op's.
 
-use super::*;
-use ukembed_iree::ir::Text;
+use crate::program::Pair;
+use crate::rule::SIGNATURE;
+use ukembed_catalog::{Diagnostic, join, plural};
+use ukembed_model::{DescriptorKind, Family, Type, TypeKind};
 
-pub(super) const ID: &str = "signature";
-
-pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
-    let Some(descriptor) = site.pattern.kernel() else { return Vec::new() };
-    let count = site.pattern.arity();
-    let disagreement = |kernel: &Kernel<'_>| {
-        let (name, parameters, results) =
-            (kernel.name(), &kernel.function.parameters, &kernel.function.results);
-        if let Some(count) = count.filter(|count| *count != parameters.len()) {
-            return Some(format!(
-                "the op has {}, and `{name}` takes {}",
-                plural(count, "operand"),
-                parameters.len()
-            ));
-        }
-        let kind = &descriptor.kind;
-        if parameters.iter().all(|parameter| Text(parameter).head() != kind) {
-            return Some(match site.pattern.descriptor() {
-                Some(_) => {
-                    format!("the descriptor's kind is `{kind}`, and `{name}` takes no {kind}")
-                }
-                None => format!("a strategy is given tensors, and `{name}` takes none"),
-            });
-        }
-        if let Some(accumulator) = parameters.last().filter(|_| returns_another_type(site, kernel))
-        {
-            return Some(format!(
-                "`{name}` returns ({}), and its accumulator is {accumulator}",
-                join(results)
-            ));
-        }
-        site.space.operands.iter().find_map(|(operand, dims)| {
-            let rank = kernel.function.parameter(*operand).map_or(0, |shape| shape.dims.len());
-            let operand = site.operand_name(*operand);
-            (rank != dims.len()).then(|| {
-                format!("{operand} has rank {}, and `{name}` takes rank {rank}", dims.len())
-            })
-        })
-    };
-    let fault = |kernel: &Kernel<'_>| {
-        let fault = site.error(ID, descriptor.at, disagreement(kernel)?);
-        Some(kernel.signature(fault).help(
-            "a kernel takes a tile of each of the op's operands, and returns the accumulator's",
-        ))
-    };
-    site.kernels.iter().filter_map(fault).collect()
+pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {
+    let tests = [other_count, other_kind, other_results, other_rank, scalar_for_tensor];
+    let Some(message) = tests.iter().find_map(|test| test(pair)) else { return Vec::new() };
+    let fault = kernel.against_signature(placed.error(SIGNATURE, pair.selected_at(), message));
+    vec![
+        fault.help(
+            "a kernel takes a tile of each of the op's operands, and returns one of each result",
+        ),
+    ]
 }
 
-/// Whether a matmul's kernel returns something other than its accumulator's type.
-pub(super) fn returns_another_type(site: &Site<'_>, kernel: &Kernel<'_>) -> bool {
-    let function = kernel.function;
-    site.space.loops > 0
-        && site.pattern.family() != Some(Family::Attention)
-        && site.pattern.kernel().is_some_and(|selected| selected.kind == "tensor")
-        && function.parameters.last().is_some_and(|last| function.results[..] != [last.clone()])
+/// Whether each operand has a parameter of its rank, so that the two can be compared further.
+pub(in crate::check) fn operands_correspond(pair: Pair<'_, '_>) -> bool {
+    other_count(pair).is_none() && other_rank(pair).is_none()
+}
+
+fn other_count(Pair { placed, kernel }: Pair<'_, '_>) -> Option<String> {
+    let taken = kernel.function.parameters.len();
+    let count = placed.pattern.operand_count().filter(|count| *count != taken)?;
+    Some(format!("the op has {}, and `{}` takes {taken}", plural(count, "operand"), kernel.name()))
+}
+
+fn other_kind(Pair { placed, kernel }: Pair<'_, '_>) -> Option<String> {
+    let (kind, name) = (placed.pattern.kernel()?.kind, kernel.name());
+    let is_of_kind = |parameter: &Type| match kind {
+        DescriptorKind::MemRef => parameter.kind == TypeKind::MemRef,
+        _ => parameter.is_tensor(),
+    };
+    if kernel.function.parameters.iter().any(is_of_kind) {
+        return None;
+    }
+    Some(match placed.pattern.descriptor() {
+        Some(_) => format!("the descriptor's kind is `{kind}`, and `{name}` takes no {kind}"),
+        None => format!("a strategy is given tensors, and `{name}` takes none"),
+    })
+}
+
+/// On tensors, an op's results have the types of its last operands.
+fn other_results(Pair { placed, kernel }: Pair<'_, '_>) -> Option<String> {
+    let (pattern, function) = (placed.pattern, kernel.function);
+    if pattern.kernel()?.kind != DescriptorKind::Tensor
+        || pattern.family() == Some(Family::Attention)
+    {
+        return None;
+    }
+    let (name, results) = (kernel.name(), &function.results);
+    let count = pattern.result_count().unwrap_or(results.len());
+    if count != results.len() {
+        return Some(format!(
+            "the op has {}, and `{name}` returns {}",
+            plural(count, "result"),
+            results.len()
+        ));
+    }
+    let destinations = &function.parameters[function.parameters.len().saturating_sub(count)..];
+    if !pattern.has_destinations()
+        || results.iter().zip(destinations).all(|(result, own)| result.is_compatible(own))
+    {
+        return None;
+    }
+    Some(match destinations {
+        [accumulator] => {
+            format!("`{name}` returns ({}), and its accumulator is {accumulator}", join(results))
+        }
+        _ => format!(
+            "`{name}` returns ({}), and its last parameters are ({})",
+            join(results),
+            join(destinations)
+        ),
+    })
+}
+
+fn other_rank(Pair { placed, kernel }: Pair<'_, '_>) -> Option<String> {
+    placed.space.operands.iter().find_map(|(&operand, dims)| {
+        let rank = kernel.function.parameter_shape(operand).map_or(0, |shape| shape.rank());
+        let name = placed.operand_name(operand);
+        (rank != dims.len()).then(|| {
+            format!("{name} has rank {}, and `{}` takes rank {rank}", dims.len(), kernel.name())
+        })
+    })
+}
+
+/// A scalar and a tensor with no dimensions have one rank.
+fn scalar_for_tensor(Pair { placed, kernel }: Pair<'_, '_>) -> Option<String> {
+    placed.pattern.type_tests().find_map(|(_, test)| {
+        let operand = placed.pattern.operand_like(test.slot)?;
+        let parameter = kernel.function.parameters.get(operand)?;
+        let differs =
+            (test.wanted.kind == TypeKind::Scalar) != (parameter.kind == TypeKind::Scalar);
+        let name = placed.operand_name(operand);
+        differs.then(|| {
+            format!("{name} is a {}, and `{}` takes a {parameter}", test.wanted, kernel.name())
+        })
+    })
 }

@@ -1,45 +1,48 @@
 //! A subgroup size that the target lacks, or that a matrix instruction is not laid out for.
 
-use super::*;
+use crate::check::context::Context;
+use crate::check::launch::Launch;
+use crate::rule::SUBGROUP_SIZE;
+use ukembed_catalog::{Diagnostic, join};
+use ukembed_model::IntrinsicUse;
 
-pub(super) const ID: &str = "subgroup-size";
-
-pub(super) fn check(program: &Program<'_>) -> Vec<Diagnostic> {
-    let mut faults = Vec::new();
-    for launch in program.launches() {
-        let Some((size, at)) =
-            launch.config().and_then(|config| Some((config.subgroup_size?, config.at)))
-        else {
-            continue;
-        };
-        if let Launch::Pattern(_) = launch {
-            let found = launch.fit(program, (Error, ID, at), |_, facts| {
-                let sizes = &facts.subgroup_sizes;
-                (!sizes.contains(&size))
-                    .then(|| format!("a subgroup cannot have {size} threads, only {}", join(sizes)))
-            });
-            faults.extend(found.into_iter().map(|fault| fault.help("correct `subgroup_size`")));
-        }
-        let intrinsics = launch.intrinsics(program);
-        let Some((intrinsic, lanes)) =
-            intrinsics.iter().find_map(|i| Some((i, i.lanes().filter(|lanes| *lanes != size)?)))
-        else {
-            continue;
-        };
-        let found = launch.fit(program, (Error, ID, intrinsic.at), |processor, facts| {
-            // Otherwise this fault has been reported already, as one of the other two.
-            let is_new = facts.subgroup_sizes.contains(&size)
-                && program.oracle.has(processor, intrinsic) != Some(false);
-            is_new.then(|| {
-                format!(
-                    "{} is laid out for subgroups of {lanes}, and the pattern asks for {size}",
-                    intrinsic.name
-                )
-            })
+pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let Some(config) = launch.config() else { return Vec::new() };
+    let Some(size) = config.subgroup_size else { return Vec::new() };
+    let mut faults = against_intrinsics(launch, size, context);
+    if launch.kernel().is_none() {
+        let found = context.misfits(launch, SUBGROUP_SIZE, config.at, |_, facts| {
+            let sizes = &facts.subgroup_sizes;
+            (!sizes.contains(&size))
+                .then(|| format!("a subgroup cannot have {size} threads, only {}", join(sizes)))
         });
-        faults.extend(
-            found.into_iter().map(|fault| fault.help(format!("set `subgroup_size = {lanes}`"))),
-        );
+        faults.extend(found.into_iter().map(|fault| fault.help("correct `subgroup_size`")));
     }
     faults
+}
+
+fn against_intrinsics(
+    launch: &Launch<'_, '_>,
+    size: i64,
+    context: &Context<'_, '_>,
+) -> Vec<Diagnostic> {
+    let mut laid_out =
+        launch.intrinsics.iter().filter_map(|used| Some((used, used.intrinsic.lanes?)));
+    let Some((IntrinsicUse { intrinsic, at, .. }, lanes)) =
+        laid_out.find(|(_, lanes)| *lanes != size)
+    else {
+        return Vec::new();
+    };
+    let found = context.misfits(launch, SUBGROUP_SIZE, *at, |processor, facts| {
+        // A target that lacks the size or the intrinsic has its own error.
+        let has_both = facts.subgroup_sizes.contains(&size)
+            && context.answers.has(processor, intrinsic) != Some(false);
+        has_both.then(|| {
+            format!(
+                "{} is laid out for subgroups of {lanes}, and the pattern asks for {size}",
+                intrinsic.name
+            )
+        })
+    });
+    found.into_iter().map(|fault| fault.help(format!("set `subgroup_size = {lanes}`"))).collect()
 }

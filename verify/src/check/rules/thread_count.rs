@@ -1,42 +1,39 @@
 //! A workgroup that the target cannot launch, or that leaves a matrix instruction short of lanes.
 
-use super::*;
+use crate::check::context::Context;
+use crate::check::launch::Launch;
+use crate::rule::THREAD_COUNT;
+use ukembed_catalog::Diagnostic;
+use ukembed_iree::Facts;
+use ukembed_model::Config;
 
-pub(super) const ID: &str = "thread-count";
-
-pub(super) fn check(program: &Program<'_>) -> Vec<Diagnostic> {
-    let mut faults = Vec::new();
-    for launch in program.launches() {
-        let Some((config, threads)) =
-            launch.config().and_then(|config| Some((config, config.threads()?)))
-        else {
-            continue;
-        };
-        let (sizes, is_pattern) = (&config.workgroup_size, matches!(launch, Launch::Pattern(_)));
-        if is_pattern {
-            faults.extend(launch.fit(program, (Error, ID, config.at), |_, facts| {
-                let fits = sizes
-                    .iter()
-                    .zip(&facts.max_workgroup_sizes)
-                    .all(|(size, most)| (1..=*most).contains(size));
-                (threads > facts.max_threads || !fits).then(|| {
-                    format!(
-                        "a workgroup has 1 to {} threads, and {sizes:?} is {threads}",
-                        facts.max_threads
-                    )
-                })
-            }));
-        }
-        let partial = |lanes: &i64| threads > 0 && threads % lanes != 0;
-        if let Some((intrinsic, lanes)) =
-            launch.intrinsics(program).iter().find_map(|i| Some((i, i.lanes().filter(partial)?)))
-        {
-            let message = format!(
-                "{} needs whole subgroups of {lanes}, and the workgroup has {threads} threads",
-                intrinsic.name
-            );
-            faults.push(launch.finding(Error, ID, intrinsic.at, message));
-        }
+pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let Some(config) = launch.config() else { return Vec::new() };
+    let mut faults = Vec::from_iter(partial_subgroup(launch, config));
+    if launch.kernel().is_none() {
+        faults.extend(
+            context.misfits(launch, THREAD_COUNT, config.at, |_, facts| over_limit(config, facts)),
+        );
     }
     faults.into_iter().map(|fault| fault.help("correct `workgroup_size`")).collect()
+}
+
+fn over_limit(config: &Config, facts: &Facts) -> Option<String> {
+    let (sizes, threads, most) = (&config.workgroup_size, config.threads()?, facts.max_threads);
+    let each_fits =
+        sizes.iter().zip(&facts.max_workgroup_sizes).all(|(size, most)| (1..=*most).contains(size));
+    (threads > most || !each_fits)
+        .then(|| format!("a workgroup has 1 to {most} threads, and {sizes:?} is {threads}"))
+}
+
+fn partial_subgroup(launch: &Launch<'_, '_>, config: &Config) -> Option<Diagnostic> {
+    let threads = config.threads().filter(|threads| *threads > 0)?;
+    let mut laid_out =
+        launch.intrinsics.iter().filter_map(|used| Some((used, used.intrinsic.lanes?)));
+    let (used, lanes) = laid_out.find(|(_, lanes)| threads % lanes != 0)?;
+    let message = format!(
+        "{} needs whole subgroups of {lanes}, and the workgroup has {threads} threads",
+        used.intrinsic.name
+    );
+    Some(launch.finding(THREAD_COUNT, used.at, message))
 }

@@ -1,60 +1,122 @@
-//! Tile sizes that give the kernel something other than the shapes in its signature.
+//! Tile sizes, or a data-tiled layout, that give the kernel other shapes than those in its signature.
 
-use super::*;
+use crate::check::context::Context;
+use crate::check::tiles::{Dimension, dimensions};
+use crate::program::{Pair, PlacedFunction, PlacedPattern};
+use crate::rule::{TILE_SIZE, UNCHECKED};
+use ukembed_catalog::{Diagnostic, Severity, plural};
+use ukembed_iree::TileFit;
+use ukembed_model::{IntrinsicFamily, KernelInfo, Layout};
 
-pub(super) const ID: &str = "tile-size";
-
-pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
-    let loops = site.space.loops;
-    let tile = site.config.as_ref().and_then(|config| Some((config.tile.as_ref()?, config.at)));
-    if let Some((tile, at)) = tile.filter(|(tile, _)| loops > 0 && tile.len() > loops) {
-        let message = format!(
-            "`workgroup` has {}, and the op has {}",
-            plural(tile.len(), "size"),
-            plural(loops, "loop")
-        );
-        return vec![
-            site.error(ID, at, message)
-                .help("give one size for each loop, with 0 for one that is not tiled"),
-        ];
+pub(super) fn check_loop_count(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let Some(config) = placed.pattern.config() else { return Vec::new() };
+    let (sizes, loops) = (config.tile.as_ref().map_or(0, Vec::len), placed.space.loops);
+    if loops == 0 || sizes <= loops {
+        return Vec::new();
     }
-    let finding = |kernel: &Kernel<'_>| {
-        let (name, selected) = (kernel.name(), site.pattern.kernel()?.at);
-        let Some((_, at)) = tile.filter(|_| loops > 0) else {
-            let why = if loops == 0 {
-                "the pattern does not fix the op's loops"
-            } else {
-                "the pattern sets no `workgroup` tile"
-            };
-            let unchecked =
-                site.unchecked(selected, format!("cannot check the tile sizes of `{name}`: {why}"));
-            return (!site.is_faulty).then_some(unchecked);
-        };
-        dimensions(site, kernel).into_iter().find_map(
-            |Dimension { name: dimension, extent, size, tile }| {
-                let (size, extent) = (size?, &site.space.extents[extent]);
-                let fault = |at, given: String| {
-                    kernel
-                        .signature(site.error(
-                            ID,
-                            at,
-                            format!("{dimension} {given}, and `{name}` takes {size}"),
-                        ))
-                        .help("make the tile sizes and the kernel's signature agree")
-                };
-                // A tile that is larger than the op is cut down to it.
-                match (tile, extent.fixed()) {
-                    (Some(tile), fixed) => (tile.min(fixed.unwrap_or(tile)) != size)
-                        .then(|| fault(at, format!("is tiled by {tile}"))),
-                    (None, Some(fixed)) => (fixed != size).then(|| {
-                        fault(extent.sources.last().copied().unwrap_or(at), format!("is {fixed}"))
-                    }),
-                    (None, None) => {
-                        site.lacks(fault(at, "is not tiled and may have any size".into()))
-                    }
-                }
-            },
-        )
+    let message = format!(
+        "`workgroup` has {}, and the op has {}",
+        plural(sizes, "size"),
+        plural(loops, "loop")
+    );
+    vec![
+        placed
+            .error(TILE_SIZE, config.at, message)
+            .help("give one size for each loop, with 0 for one that is not tiled"),
+    ]
+}
+
+pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {
+    let why = if placed.space.loops == 0 {
+        "the pattern does not fix the op's loops"
+    } else if placed.pattern.config().is_none_or(|config| config.tile.is_none()) {
+        "the pattern sets no `workgroup` tile"
+    } else {
+        return Vec::from_iter(
+            dimensions(pair).iter().find_map(|dimension| other_size(pair, dimension)),
+        );
     };
-    site.kernels.iter().filter_map(finding).collect()
+    vec![pair.unchecked(
+        pair.selected_at(),
+        format!("cannot check the tile sizes of `{}`: {why}", kernel.name()),
+    )]
+}
+
+fn other_size(Pair { placed, kernel }: Pair<'_, '_>, dimension: &Dimension) -> Option<Diagnostic> {
+    let (size, extent, at) =
+        (dimension.size?, &placed.space.extents[dimension.extent], placed.pattern.config()?.at);
+    let fault = |at, given: &str| {
+        let message = format!("{} {given}, and `{}` takes {size}", dimension.name, kernel.name());
+        let fault = kernel.against_signature(placed.error(TILE_SIZE, at, message));
+        fault.help("make the tile sizes and the kernel's signature agree")
+    };
+    match (dimension.tile, extent.fixed()) {
+        // A tile that is larger than the op is cut down to it.
+        (Some(tile), fixed) if tile.min(fixed.unwrap_or(tile)) != size => {
+            Some(fault(at, &format!("is tiled by {tile}")))
+        }
+        (None, Some(fixed)) if fixed != size => {
+            let at = extent.sources.last().map_or(at, |id| placed.pattern.place_of(*id));
+            Some(fault(at, &format!("is {fixed}")))
+        }
+        (None, None) => Some(placed.lacks(fault(at, "is not tiled and may have any size"))),
+        _ => None,
+    }
+}
+
+pub(super) fn check_info(
+    kernel: &PlacedFunction<'_>,
+    info: &KernelInfo,
+    context: &Context<'_, '_>,
+) -> Vec<Diagnostic> {
+    let (Some(layout), name) = (&info.layout, kernel.name()) else { return Vec::new() };
+    // With other element types than the layout's, that is the fault.
+    if layout.types.as_ref().is_some_and(|types| !kernel.function.takes(types)) {
+        return Vec::new();
+    }
+    let detail = match context.answers.tile_fits.get(&kernel.id) {
+        Some(TileFit::Unanswered(said)) => {
+            let message = format!("cannot check that `{name}` takes the tiles of its layout");
+            return vec![
+                kernel
+                    .finding(Severity::Warning, UNCHECKED, kernel.function.at, message)
+                    .note(said),
+            ];
+        }
+        Some(TileFit::Differs(said)) => Some(format!("IREE says: {said}")),
+        Some(TileFit::Fits) | None => other_shape(kernel, layout),
+    };
+    let fault = |detail| {
+        let fault = kernel.error(
+            TILE_SIZE,
+            format!("`{name}` takes other tiles than the `mma` of its `ukernel_info` gives"),
+        );
+        fault
+            .note(detail)
+            .help("correct the counts of intrinsics and subgroups there, or the kernel's types")
+    };
+    Vec::from_iter(detail.map(fault))
+}
+
+/// What IREE's verifier is not asked about, or passes over.
+fn other_shape(kernel: &PlacedFunction<'_>, layout: &Layout) -> Option<String> {
+    let (operands, taken) = (layout.outer_loops(), kernel.function.parameters.len());
+    if operands.len() != taken {
+        return Some(format!(
+            "the layout is for {}, and it takes {taken}",
+            plural(operands.len(), "operand")
+        ));
+    }
+    // IREE leaves each dimension of size 1 out of an MFMA's tile.
+    let is_mfma =
+        matches!(layout.intrinsic.family, IntrinsicFamily::Mfma | IntrinsicFamily::ScaledMfma);
+    operands.iter().enumerate().find_map(|(operand, outer)| {
+        match kernel.function.parameter_shape(operand)?.dims.get(outer.len()..) {
+            None | Some([]) => Some(format!("operand {operand} has no dimensions for a tile")),
+            Some(tile) if is_mfma && layout.sizes.is_some() && tile.contains(&Some(1)) => {
+                Some(format!("the tile of operand {operand} has a dimension of size 1, and the layout gives none"))
+            }
+            Some(_) => None,
+        }
+    })
 }

@@ -1,35 +1,64 @@
-//! A native that the compiler does not register. It parses, and PDL then runs another in its place.
+//! A native that the pass does not register. It parses, and PDL then runs another in its place.
 
-use super::*;
-use ukembed_iree::model::{NATIVES, Native};
+use crate::check::context::Context;
+use crate::program::PlacedPattern;
+use crate::rule::UNKNOWN_NATIVE;
+use ukembed_catalog::{Diagnostic, Manifest, Native};
+use ukembed_iree::spelling::VOCABULARY;
+use ukembed_model::{NativeCall, NativeKind, Pass};
 
-pub(super) const ID: &str = "unknown-native";
+fn kind_of(native: &Native) -> NativeKind {
+    if native.is_rewrite { NativeKind::Rewrite } else { NativeKind::Constraint }
+}
 
-pub(super) fn check(site: &Site<'_>, program: &Program<'_>) -> Vec<Diagnostic> {
-    let declared = program
-        .selection
-        .catalog
-        .manifest
-        .natives
-        .iter()
-        .map(|native| (native.name.as_str(), native.is_rewrite));
-    let known = declared.chain(NATIVES.iter().map(|native| (native.0, native.1)));
-    let kind = |is_rewrite| if is_rewrite { "rewrite" } else { "constraint" };
-    let fault = |native: &Native| {
-        let (name, is_rewrite) = (native.name.as_str(), native.is_rewrite);
-        let fault =
-            site.error(ID, native.at, format!("there is no native {} `{name}`", kind(is_rewrite)));
-        if known.clone().any(|other| other == (name, !is_rewrite)) {
-            return fault.help(format!("`{name}` is a {}", kind(!is_rewrite)));
+/// The manifest's entry for what `call` calls.
+pub(super) fn declaration<'m>(call: &NativeCall, manifest: &'m Manifest) -> Option<&'m Native> {
+    manifest.natives.iter().find(|native| native.name == call.name && kind_of(native) == call.kind)
+}
+
+pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let manifest = context.manifest();
+    let undeclared =
+        || placed.pattern.natives.iter().filter(|call| declaration(call, manifest).is_none());
+    let mut faults = Vec::new();
+    for call in undeclared() {
+        match (call.callee(VOCABULARY.natives), context.program.pass_of(placed.file)) {
+            (None, _) => faults.push(unknown(placed, call, manifest)),
+            (Some(builtin), Some(pass)) if builtin.pass != pass => {
+                faults.push(of_other_pass(placed, call, pass))
+            }
+            (Some(_), _) => {}
         }
-        let peers = known.clone().filter(|other| other.1 == is_rewrite).map(|other| other.0);
-        fault
-            .help(format!(
-                "if your backend registers it, declare `[native.{name}]` in ukembed.toml"
-            ))
-            .suggest(name, peers)
+    }
+    faults
+}
+
+fn unknown(placed: &PlacedPattern<'_>, call: &NativeCall, manifest: &Manifest) -> Diagnostic {
+    let declared = manifest.natives.iter().map(|native| (native.name.as_str(), kind_of(native)));
+    let known: Vec<_> = declared
+        .chain(VOCABULARY.natives.iter().map(|native| (native.name, native.kind)))
+        .collect();
+    let name = call.name.as_str();
+    let fault =
+        placed.error(UNKNOWN_NATIVE, call.at, format!("there is no native {} `{name}`", call.kind));
+    if let Some((_, kind)) = known.iter().find(|(other, _)| *other == name) {
+        return fault.help(format!("`{name}` is a {kind}"));
+    }
+    let peers = known.iter().filter(|(_, kind)| *kind == call.kind).map(|(name, _)| name);
+    fault.help(declare(call)).suggest(name, peers)
+}
+
+/// One pass reads a whole file, so it cannot have the natives of two.
+fn of_other_pass(placed: &PlacedPattern<'_>, call: &NativeCall, pass: Pass) -> Diagnostic {
+    let pass = match pass {
+        Pass::Builtin => "the pass of built-in patterns",
+        Pass::Preprocessing => "the preprocessing pass",
     };
-    let is_unknown =
-        |native: &&Native| !known.clone().any(|other| other == (&*native.name, native.is_rewrite));
-    site.pattern.natives.iter().filter(is_unknown).map(fault).collect()
+    let message =
+        format!("this file's other natives are those of {pass}, which has no `{}`", call.name);
+    placed.error(UNKNOWN_NATIVE, call.at, message).help(declare(call))
+}
+
+fn declare(call: &NativeCall) -> String {
+    format!("if your backend registers it, declare `[native.{}]` in ukembed.toml", call.name)
 }

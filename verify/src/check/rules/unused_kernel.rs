@@ -1,46 +1,45 @@
 //! A function that nothing selects or calls. It is embedded, and checked against no pattern.
 
-use super::*;
+use crate::check::context::Context;
+use crate::check::findings::{About, Finding};
+use crate::program::PlacedFunction;
+use crate::rule::UNUSED_KERNEL;
 use std::collections::HashSet;
-use ukembed_iree::ir::Text;
-use ukembed_iree::model::DESCRIPTOR;
+use ukembed_catalog::Severity;
+use ukembed_model::AnnotationValue;
 
-pub(super) const ID: &str = "unused-kernel";
-
-pub(super) fn check(program: &Program<'_>) -> Vec<Diagnostic> {
-    let mut used: HashSet<_> =
-        program.sites.iter().flat_map(|site| &site.kernels).map(Kernel::key).collect();
-    for (id, module) in program.modules {
-        let callees = module.functions.iter().flat_map(|function| &function.callees);
-        used.extend(callees.chain(&module.imports).map(|named| (*id, named.name.as_str())));
+pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
+    let program = context.program;
+    let mut used = HashSet::new();
+    for (file, module) in program.modules {
+        let references = module.functions.iter().flat_map(|function| &function.references);
+        used.extend(references.chain(&module.imports).map(|named| (*file, named.name.as_str())));
     }
     // A broken reference has its own error, and was probably meant for one of these.
-    let broken = || program.sites.iter().filter(|site| site.kernels.is_empty());
-    let files: HashSet<_> =
-        broken().flat_map(|site| &site.kernel_files).flat_map(|(_, files)| files).collect();
-    let values = broken()
-        .flat_map(|site| &site.pattern.annotations)
-        .map(|annotation| Text(&annotation.value));
-    let names: HashSet<_> = values
-        .filter(|value| value.head() == DESCRIPTOR)
-        .filter_map(|value| value.body().string())
-        .collect();
+    let (mut meant_files, mut meant_names) = (HashSet::new(), HashSet::new());
+    for placed in program.patterns.iter().filter(|placed| placed.kernels.is_empty()) {
+        meant_files.extend(placed.kernel_files.iter().flat_map(|(_, files)| files.iter().copied()));
+        for annotation in &placed.pattern.annotations {
+            if let AnnotationValue::Descriptor(descriptor) = &annotation.value {
+                meant_names.insert(descriptor.function.as_str());
+            }
+        }
+    }
+    let is_unused = |function: &&PlacedFunction<'_>| {
+        !(program.is_selected(function)
+            || used.contains(&(function.file, function.name()))
+            || meant_files.contains(&function.file)
+            || meant_names.contains(function.name())
+            || !program.unread_files_naming(function).is_empty())
+    };
+    program.functions.iter().filter(is_unused).map(warning).collect()
+}
 
-    let is_unused = |kernel: &Kernel<'_>| {
-        !(used.contains(&kernel.key())
-            || files.contains(&kernel.id)
-            || names.contains(kernel.name())
-            || program.is_named_elsewhere(kernel))
-    };
-    let warning = |kernel: Kernel<'_>| {
-        kernel
-            .finding(
-                Warning,
-                ID,
-                kernel.function.at,
-                format!("no pattern selects `{}`", kernel.name()),
-            )
-            .help("add one, or remove the function")
-    };
-    program.functions().filter(is_unused).map(warning).collect()
+fn warning(placed: &PlacedFunction<'_>) -> Finding {
+    let message = format!("no pattern selects `{}`", placed.name());
+    let warning = placed.finding(Severity::Warning, UNUSED_KERNEL, placed.function.at, message);
+    Finding {
+        about: vec![About::Function(placed.id)],
+        diagnostic: warning.help("add one, or remove the function"),
+    }
 }

@@ -1,28 +1,41 @@
 //! A test for a multiple of zero, or of less, which no size passes.
 
-use super::*;
+use crate::check::context::Context;
+use crate::program::{PlacedFunction, PlacedPattern};
+use crate::rule::ZERO_DIVISOR;
+use ukembed_catalog::Diagnostic;
+use ukembed_model::KernelInfo;
 
-pub(super) const ID: &str = "zero-divisor";
-
-pub(super) fn check(site: &Site<'_>, _: &Program<'_>) -> Vec<Diagnostic> {
-    let ranges = site.pattern.ranges();
-    let mut broken = site
-        .pattern
-        .sizes
-        .iter()
-        .chain(ranges.iter().flatten())
-        .filter(|rule| rule.multiple.is_some_and(|m| m <= 0));
-    // Several tests often share one constant, and that is one fault.
-    let fault = broken.next().map(|first| {
-        let fault = site.error(
-            ID,
-            first.at,
-            format!("no size is a multiple of {}", first.multiple.unwrap_or(0)),
-        );
-        let others = broken.filter(|rule| rule.at != first.at);
-        others
-            .fold(fault, |fault, rule| fault.related(site.place(rule.at), "also here"))
-            .help("a divisor must be 1 or more")
+pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let pattern = placed.pattern;
+    let tests = pattern.size_tests();
+    let of_tests = tests
+        .filter_map(|(id, test)| Some((pattern.place_of(id), test.bounds.impossible_divisor()?)));
+    let of_ranges = pattern.ranges().and_then(|(at, rows)| {
+        Some((at, rows.iter().flatten().find_map(|bounds| bounds.impossible_divisor())?))
     });
-    fault.into_iter().collect()
+    // Several tests often share one constant, and that is one fault.
+    let mut all = of_tests.chain(of_ranges);
+    let Some((at, divisor)) = all.next() else { return Vec::new() };
+    let fault = placed.error(ZERO_DIVISOR, at, format!("no size is a multiple of {divisor}"));
+    vec![
+        all.fold(fault, |fault, (at, _)| fault.related(placed.place(at), "also here"))
+            .help("a divisor must be 1 or more"),
+    ]
+}
+
+pub(super) fn check_info(
+    kernel: &PlacedFunction<'_>,
+    info: &KernelInfo,
+    _: &Context<'_, '_>,
+) -> Vec<Diagnostic> {
+    let fault = |divisor| {
+        let message = format!("`ukernel_info` asks for a multiple of {divisor}");
+        kernel.error(ZERO_DIVISOR, message).help("`size_div` must be 1 or more")
+    };
+    info.loop_bounds
+        .iter()
+        .filter_map(|limit| limit.bounds.impossible_divisor())
+        .map(fault)
+        .collect()
 }

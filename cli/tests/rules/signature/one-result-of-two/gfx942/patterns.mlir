@@ -1,0 +1,1 @@
+../../../../fixtures/argmax_pattern.mlir

@@ -1,0 +1,3 @@
+util.func private @scale(%x: tensor<64x512xf32>, %factor: tensor<f16>, %out: tensor<64x512xf32>) -> tensor<64x512xf32> {
+  util.return %x : tensor<64x512xf32>
+}

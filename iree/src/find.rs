@@ -1,0 +1,48 @@
+//! Which IREE to use.
+
+use crate::spelling::PINNED_RELEASE;
+use crate::toolchain::Toolchain;
+use crate::{install, launcher};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use ukembed_host::{Error, Result, env};
+
+pub const IREE_DIR: &str = "UKEMBED_IREE_DIR";
+
+pub const HOW_TO_GET_IREE: &str = "\
+Get IREE in one of these ways:
+- run `ukembed toolchain install`, or give a ukembed command `--install-iree`
+- `pip install iree-base-compiler` into an environment that is on PATH
+- set UKEMBED_IREE_DIR to the folder that holds iree-opt and iree-compile";
+
+impl Toolchain {
+    /// `UKEMBED_IREE_DIR`, else the installed release, else `PATH`.
+    pub fn find(limit: Duration) -> Result<Option<Self>> {
+        if let Some(dir) = env::path(IREE_DIR) {
+            let opt = dir.join("iree-opt");
+            if !opt.is_file() {
+                let dir = dir.display();
+                return Err(Error(format!(
+                    "{IREE_DIR} is {dir}, and there is no iree-opt in it\n{HOW_TO_GET_IREE}"
+                )));
+            }
+            return Ok(native_folder(opt).map(|dir| Self::at(dir, IREE_DIR, limit)));
+        }
+        if let Some(dir) = install::installed(PINNED_RELEASE) {
+            return Ok(Some(Self::at(dir, "ukembed toolchain install", limit)));
+        }
+        Ok(env::program("iree-opt").and_then(native_folder).map(|dir| Self::at(dir, "PATH", limit)))
+    }
+}
+
+/// The folder of the tools behind `opt`, which may be a link or a launcher.
+fn native_folder(mut opt: PathBuf) -> Option<PathBuf> {
+    // A link on PATH may be the only one of IREE's tools there.
+    if !opt.with_file_name("iree-compile").is_file()
+        && let Ok(real) = opt.canonicalize()
+        && real.ends_with("iree-opt")
+    {
+        opt = real;
+    }
+    launcher::native_dir(&opt).or(opt.parent().map(Path::to_owned))
+}

@@ -1,0 +1,221 @@
+//! Choosing the probes of a pattern and its kernel.
+
+use super::shape::{Matmul, Probe, ProbeKind};
+use ukembed_model::{
+    Bounds, Config, Extent, Family, Function, KernelInfo, Layout, OpKind, Pattern, Shaped, Slot,
+    Space, Test, Type, TypeTest,
+};
+
+/// What a probe's accumulator is filled with when the pattern leaves that open.
+const SOME_START: f64 = 5.0;
+/// Buffers are addressed with 32 bits.
+const MAX_BYTES: u64 = 1 << 31;
+
+/// A probe that the pattern should have, and that could not be made.
+#[derive(Debug)]
+pub struct Dropped {
+    pub kind: ProbeKind,
+    /// The operands that it would have had, if any were found.
+    pub shapes: Vec<Shaped>,
+    pub reason: String,
+}
+
+/// The probes of a pattern and its kernel. The outer error says why there can be none of any kind.
+pub fn plan(pattern: &Pattern, kernel: &Function) -> Result<Vec<Result<Probe, Dropped>>, String> {
+    let planner = Planner::new(pattern, kernel)?;
+    let mut probes = vec![planner.smallest(), planner.several_tiles()];
+    probes.extend(planner.dynamic());
+    Ok(probes)
+}
+
+struct Planner<'a> {
+    pattern: &'a Pattern,
+    config: &'a Config,
+    op: Matmul,
+    space: Space,
+    /// What the pattern requires the accumulator to be filled with.
+    required_start: Option<f64>,
+}
+
+impl<'a> Planner<'a> {
+    fn new(pattern: &'a Pattern, kernel: &Function) -> Result<Self, String> {
+        if let Some(part) = pattern.first_unmodelled() {
+            return Err(format!("it is not known which ops meet {part}"));
+        }
+        if pattern.descriptor().is_none() {
+            return Err("its kernel is inlined by a strategy of its own".into());
+        }
+        let config = pattern.config().filter(|config| config.tile.is_some());
+        let config = config.ok_or("the pattern sets no `workgroup` tile")?;
+        let (op, mut space) = match pattern.root_kind() {
+            Some(OpKind::DataTiled) => data_tiled_matmul(pattern, kernel)?,
+            _ => plain_matmul(pattern)?,
+        };
+        keep_to_whole_tiles(&mut space, config, kernel);
+        let required_start = match pattern.fill() {
+            Some((_, fill)) => Some(fill.number.ok_or_else(|| {
+                format!("the accumulator's value, {}, is not a plain number", fill.text)
+            })?),
+            None => None,
+        };
+        Ok(Self { pattern, config, op, space, required_start })
+    }
+
+    fn smallest(&self) -> Result<Probe, Dropped> {
+        self.probe(ProbeKind::Smallest, |_| Vec::new(), None)
+    }
+
+    /// The second smallest reduction finds a kernel whose step is larger than the pattern's divisor.
+    fn several_tiles(&self) -> Result<Probe, Dropped> {
+        let wishes = |index: usize| match self.config.tile_of(index) {
+            Some(tile) => {
+                vec![tile.saturating_mul(3), tile.saturating_mul(2), self.steps(index, 1)]
+            }
+            None => vec![self.steps(index, 1)],
+        };
+        self.probe(ProbeKind::SeveralTiles, wishes, Some(SOME_START))
+    }
+
+    /// `None` if the pattern matches no op with a dynamic size.
+    fn dynamic(&self) -> Option<Result<Probe, Dropped>> {
+        let dynamic: Vec<_> = (0..self.space.loops).filter(|i| self.can_be_dynamic(*i)).collect();
+        if dynamic.is_empty() {
+            return None;
+        }
+        let wishes = |index: usize| {
+            let two_tiles = self.config.tile_of(index).map(|tile| tile.saturating_mul(2));
+            two_tiles.into_iter().chain([self.steps(index, 3)]).collect()
+        };
+        Some(self.probe(ProbeKind::Dynamic, wishes, None).map(|probe| Probe { dynamic, ..probe }))
+    }
+
+    fn can_be_dynamic(&self, index: usize) -> bool {
+        let extent = &self.space.extents[index];
+        // IREE proves a negated test, or one of a product, of static sizes only.
+        let needs_static_size = self.pattern.size_tests().any(|(id, test)| {
+            !test.is_plain() && self.space.extents_of(id).is_some_and(|all| all.contains(&index))
+        });
+        // Where the accumulator is a fill, IREE splits a tiled size that is a dynamic multiple in
+        // two before it applies patterns.
+        let is_split = matches!(self.op, Matmul::Plain(_))
+            && self.required_start.is_some()
+            && self.config.tile_of(index).is_some()
+            && extent.multiple > 1;
+        extent.fixed().is_none() && !needs_static_size && !is_split
+    }
+
+    /// The size that is `count` steps above an extent's smallest.
+    fn steps(&self, index: usize, count: i64) -> i64 {
+        let extent = &self.space.extents[index];
+        extent.smallest().unwrap_or(1).saturating_add(extent.multiple.saturating_mul(count))
+    }
+
+    /// `wishes` gives the sizes that an extent should reach, the best first.
+    fn probe(
+        &self,
+        kind: ProbeKind,
+        wishes: impl Fn(usize) -> Vec<i64>,
+        start: Option<f64>,
+    ) -> Result<Probe, Dropped> {
+        let Some(sizes) = self.sizes(wishes) else {
+            let reason = "no sizes were found that the pattern matches".into();
+            return Err(Dropped { kind, shapes: Vec::new(), reason });
+        };
+        let tile = |(i, size): (usize, &i64)| self.config.tile_of(i).unwrap_or(*size).min(*size);
+        let probe = Probe {
+            kind,
+            op: self.op.clone(),
+            space: self.space.clone(),
+            tile: sizes.iter().enumerate().map(tile).collect(),
+            sizes,
+            dynamic: Vec::new(),
+            start: self.required_start.or(start),
+        };
+        let shapes = probe.shapes();
+        match shapes.iter().find(|shape| shape.bytes().is_none_or(|bytes| bytes >= MAX_BYTES)) {
+            Some(shape) => {
+                let reason = format!(
+                    "its {shape} is too large, since a probe's operands must be under 2 GiB"
+                );
+                Err(Dropped { kind, reason, shapes })
+            }
+            None => Ok(probe),
+        }
+    }
+
+    /// Grants each extent in turn the first of its wishes that the pattern still admits.
+    fn sizes(&self, wishes: impl Fn(usize) -> Vec<i64>) -> Option<Vec<i64>> {
+        let mut least = vec![1; self.space.extents.len()];
+        // IREE folds away a plain op's dimensions of size 1 before any pattern sees it.
+        let fallback = matches!(self.op, Matmul::Plain(_)).then_some(2);
+        for index in 0..least.len() {
+            for wish in wishes(index).into_iter().chain(fallback).chain([1]) {
+                least[index] = wish;
+                if self.space.witness(&least).is_some() {
+                    break;
+                }
+            }
+        }
+        self.space.witness(&least)
+    }
+}
+
+fn plain_matmul(pattern: &Pattern) -> Result<(Matmul, Space), String> {
+    let contraction = pattern.contraction().map(|(_, contraction)| contraction);
+    let plain = contraction.filter(|contraction| {
+        contraction.family == Family::Matmul
+            && (contraction.maps.len(), contraction.elements.len()) == (3, 3)
+            && contraction.maps.iter().all(|map| !map.results.contains(&None))
+    });
+    let plain =
+        plain.ok_or("it matches neither a plain contraction of two inputs nor a data-tiled one")?;
+    Ok((Matmul::Plain(plain.maps.clone()), Space::of(pattern)))
+}
+
+fn data_tiled_matmul(pattern: &Pattern, kernel: &Function) -> Result<(Matmul, Space), String> {
+    let no_layout = "its kernel has no `ukernel_info` that gives the data-tiled layout";
+    let info = kernel.info.as_ref().ok_or(no_layout)?;
+    let layout = info.layout.as_ref().ok_or(no_layout)?;
+    // What the pattern leaves open about the tiles, the signature settles.
+    let mut settled = pattern.clone();
+    for (operand, parameter) in kernel.parameters.iter().enumerate() {
+        let shape = parameter.shape.clone().filter(|_| parameter.is_tensor());
+        let mut shape = shape.ok_or("its kernel takes something that is not a ranked tensor")?;
+        shape.dims.iter_mut().take(2).for_each(|count_of_tiles| *count_of_tiles = None);
+        let test = TypeTest { slot: Slot::Operand(operand), wanted: Type::tensor(shape) };
+        settled.require(kernel.at, Test::Type(test));
+    }
+    let mut space = Space::of(&settled);
+    if space.loops == 0 || space.operands.len() != layout.outer_loops().len() || space.is_empty() {
+        return Err("it and its kernel do not agree on the operands of a data-tiled matmul".into());
+    }
+    keep_to_info(&mut space, info, layout);
+    Ok((Matmul::DataTiled(layout.clone().into()), space))
+}
+
+/// IREE gives a matmul this layout only within the info's bounds, which count elements and not tiles.
+fn keep_to_info(space: &mut Space, info: &KernelInfo, layout: &Layout) {
+    for limit in &info.loop_bounds {
+        let Some(index) = limit.index.and_then(|index| usize::try_from(index).ok()) else {
+            continue;
+        };
+        let Some(tile) = layout.tile_size(index) else { continue };
+        let tiles = |size: i64| (size.max(1) - 1) / tile + 1;
+        let Bounds { multiple, min, max } = limit.bounds;
+        let multiple = multiple.filter(|multiple| multiple % tile == 0).map(tiles);
+        space.narrow(index, &Bounds { multiple, min: min.map(tiles), max: max.map(tiles) }.into());
+    }
+}
+
+/// A kernel that takes whole tiles gets no other. If the pattern admits others, `check` has said so.
+fn keep_to_whole_tiles(space: &mut Space, config: &Config, kernel: &Function) {
+    for (operand, extents) in space.operands.clone() {
+        let sizes = kernel.parameter_shape(operand).map(|shape| shape.dims.as_slice());
+        for (extent, size) in extents.into_iter().zip(sizes.unwrap_or_default()) {
+            if size.is_some() && *size == config.tile_of(extent) {
+                space
+                    .narrow(extent, &Extent::from(Bounds { multiple: *size, ..Bounds::default() }));
+            }
+        }
+    }
+}

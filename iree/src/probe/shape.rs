@@ -1,0 +1,64 @@
+//! One probe: an op and its sizes.
+
+use std::fmt;
+use ukembed_model::{AffineMap, Layout, Shaped, Space};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProbeKind {
+    Smallest,
+    SeveralTiles,
+    Dynamic,
+}
+
+impl fmt::Display for ProbeKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Smallest => "smallest",
+            Self::SeveralTiles => "several-tiles",
+            Self::Dynamic => "dynamic",
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Matmul {
+    Plain(Vec<AffineMap>),
+    DataTiled(Box<Layout>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Probe {
+    pub kind: ProbeKind,
+    pub op: Matmul,
+    /// It has every operand. The last is the accumulator.
+    pub space: Space,
+    /// One for each extent. For a dynamic one, the size to run it with.
+    pub sizes: Vec<i64>,
+    /// The extents that the program takes at run time, in the order in which it does.
+    pub dynamic: Vec<usize>,
+    /// For each extent, what one workgroup gets of it.
+    pub tile: Vec<i64>,
+    /// What the accumulator is filled with. With `None` it is an input.
+    pub start: Option<f64>,
+}
+
+impl Probe {
+    /// The accumulator's position among the operands.
+    pub fn accumulator(&self) -> usize {
+        self.space.operands.len() - 1
+    }
+
+    /// The operands' types, with the sizes that it is run with.
+    pub fn shapes(&self) -> Vec<Shaped> {
+        self.space.shapes(&self.sizes.iter().copied().map(Some).collect::<Vec<_>>())
+    }
+
+    /// The operands' types, as the program has them.
+    pub fn types(&self) -> Vec<Shaped> {
+        let mut sizes: Vec<_> = self.sizes.iter().copied().map(Some).collect();
+        for extent in &self.dynamic {
+            sizes[*extent] = None;
+        }
+        self.space.shapes(&sizes)
+    }
+}

@@ -1,0 +1,8 @@
+//! Translating PDL patterns and their kernels into a tuning spec for stock `iree-compile`.
+
+mod action;
+mod matcher;
+mod types;
+mod writer;
+
+pub use writer::{Spec, Translation};

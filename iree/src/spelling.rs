@@ -1,0 +1,151 @@
+//! The names, flags and messages that depend on IREE's release. Each stands here, once.
+//!
+//! Where releases differ, the newest spelling comes first.
+
+use ukembed_model::{
+    Builtin, InfoKeys, Meaning, NativeKind, OpKind, Parameter, Part, Pass, Vocabulary,
+};
+
+/// The release that ukembed is tested with, and installs by default.
+pub const PINNED_RELEASE: &str = "3.14.0";
+
+/// The flag that names an AMD target. Each release rejects the other's.
+pub(crate) const TARGET_FLAGS: [&str; 2] = ["--iree-rocm-target", "--iree-hip-target"];
+pub(crate) const DEVICE_FLAG: &str = "--iree-hal-target-device=hip";
+/// The pipeline that ukernels go through.
+pub(crate) const PIPELINES: [&str; 2] = ["#iree_gpu.pipeline<TileAndFuse>", "LLVMGPUTileAndFuse"];
+/// The dialect and prefix of the ops and types through which a dispatch reaches its buffers.
+pub(crate) const DISPATCH: &str = "iree_tensor_ext.dispatch";
+/// The op that data tiling turns a matmul into.
+pub const DATA_TILED_OP: &str = "iree_codegen.inner_tiled";
+
+/// How `iree-compile` starts to say that it does not know a flag, or a processor.
+pub(crate) const UNKNOWN_FLAG: &str = "Unknown command line argument";
+pub(crate) const UNKNOWN_TARGET: [&str; 2] = ["Unknown ROCM target", "Unknown HIP target"];
+/// What `iree-opt` says of a name that is no op: in a dialect that it has, and in one that it lacks.
+pub(crate) const UNKNOWN_OP: [&str; 2] = ["' is unknown", "' not found for custom op"];
+/// What it says of a data-tiled op whose operands its layout does not give.
+pub(crate) const WRONG_TILE: &str = "is incompatible with";
+/// What `iree-compile` says when a processor lacks an intrinsic.
+pub(crate) const MISSING_INSTRUCTION: [&str; 2] = ["'amdgpu.", "Cannot select"];
+
+/// Whether a release limits a data-tiled layout to its kernel's `archs`. A build from source often
+/// states no release, and is taken to be recent.
+pub fn reads_archs(release: &str) -> bool {
+    let mut numbers = release.split('.').map(str::parse::<u32>);
+    match (numbers.next(), numbers.next()) {
+        (Some(Ok(major)), Some(Ok(minor))) => (major, minor) >= (3, 10),
+        _ => true,
+    }
+}
+
+/// The ops that IREE turns into others between its two passes of patterns. A tuning spec runs after.
+pub(crate) const GONE_BEFORE_A_SPEC: [&str; 9] = [
+    "linalg.batch_matmul",
+    "linalg.contract",
+    "linalg.dot",
+    "linalg.matmul",
+    "linalg.matvec",
+    "linalg.reduce",
+    "linalg.transpose",
+    "linalg.vecmat",
+    "iree_linalg_ext.attention",
+];
+/// What the linalg ones become.
+pub const GENERIC_OP: &str = "linalg.generic";
+
+/// Ops that patterns often name, for suggestions only. Whether an op exists is asked of `iree-opt`.
+pub const COMMON_OPS: [&str; 7] = [
+    "arith.constant",
+    "linalg.batch_matmul",
+    "linalg.contract",
+    "linalg.fill",
+    GENERIC_OP,
+    "linalg.matmul",
+    DATA_TILED_OP,
+];
+
+pub const VOCABULARY: Vocabulary = Vocabulary {
+    key_of,
+    descriptor: "#iree_codegen.ukernel_descriptor",
+    config: "#iree_codegen.compilation_info",
+    ranges: "#util<int.assumption.multi_array",
+    attention_config_key: "decomposition_config",
+    kernel_info: "#rocm.ukernel_info",
+    kernel_info_key: "ukernel_info",
+    info_keys: InfoKeys {
+        archs: "archs",
+        types: "types",
+        loop_bounds: "iteration_sizes_constraints",
+    },
+    loop_bounds: &[
+        "#rocm.ukernel_iteration_size_constraint",
+        "#rocm.ukernel_interation_size_constraint",
+    ],
+    natives: &NATIVES,
+    kind_of_op,
+};
+
+pub fn key_of(part: Part) -> &'static str {
+    match part {
+        Part::Kernel => "iree_codegen.ukernel",
+        Part::File => "rocm.builtin_name",
+        Part::Config => "compilation_info",
+        Part::Ranges => "iree_codegen.specialization_ranges",
+    }
+}
+
+/// From `ApplyBuiltinPDLPatterns.cpp` in the ROCm plugin, and `ApplyPDLPatterns.cpp` in preprocessing.
+#[rustfmt::skip]
+const NATIVES: [Builtin; 9] = {
+    use {Meaning::*, NativeKind::*, Parameter::*, Pass::*};
+    const fn native(name: &'static str, kind: NativeKind, pass: Pass, meaning: Meaning, parameters: &'static [Parameter]) -> ukembed_model::Builtin {
+        ukembed_model::Builtin { name, kind, pass, meaning, parameters }
+    }
+    [
+        native("hasAttr", Constraint, Builtin, HasAttribute, &[Operation, String]),
+        native("matchContraction", Constraint, Builtin, IsContraction, &[Operation, TypeList, MapList]),
+        native("matchCastCompatibleType", Constraint, Builtin, IsCastCompatible, &[Value, Type]),
+        native("dimIsMultipleOf", Constraint, Builtin, SizeIsMultiple, &[Value, Integer, Integer]),
+        native("dimIsBound", Constraint, Builtin, SizeIsBounded, &[Value, Integer, Bound, Bound]),
+        native("dimsMultipliedIsBound", Constraint, Builtin, SizeIsBounded, &[Value, Integer, Integer, Bound, Bound]),
+        native("annotateOperation", Rewrite, Builtin, Annotate, &[Operation, String, Attribute]),
+        native("checkTensorElementType", Constraint, Preprocessing, Unmodelled, &[Type, Type]),
+        native("rewriteAsFlowDispatch", Rewrite, Preprocessing, Unmodelled, &[Operation, Attribute, Values, Values, Values, Values]),
+    ]
+};
+
+fn kind_of_op(name: &str) -> OpKind {
+    match name.split_once('.').unwrap_or_default() {
+        _ if name == DATA_TILED_OP => OpKind::DataTiled,
+        ("arith", "constant") => OpKind::Constant,
+        ("linalg", op) => kind_of_linalg_op(op),
+        ("iree_linalg_ext", op) if op.ends_with("attention") => OpKind::Attention,
+        ("iree_linalg_ext", _) => OpKind::Structured,
+        _ => OpKind::Other,
+    }
+}
+
+fn kind_of_linalg_op(op: &str) -> OpKind {
+    match op {
+        "fill" => OpKind::Fill,
+        "matmul" => OpKind::Contraction { rank: Some(2) },
+        "batch_matmul" => OpKind::Contraction { rank: Some(3) },
+        "mmt4d" => OpKind::Contraction { rank: Some(4) },
+        "contract" | "dot" => OpKind::Contraction { rank: None },
+        _ if ["matmul", "mmt4d", "matvec", "vecmat"].iter().any(|end| op.ends_with(end)) => {
+            OpKind::Contraction { rank: None }
+        }
+        _ if op.contains("conv_") || op.contains("pooling_") => OpKind::Convolution,
+        "add" | "broadcast" | "copy" | "div" | "elementwise" | "exp" | "map" | "mul" | "pack"
+        | "softmax" | "sub" | "transpose" | "unpack" => OpKind::Structured,
+        "index" | "yield" => OpKind::Other,
+        _ => OpKind::Generic,
+    }
+}
+
+#[test]
+fn archs_count_from_3_10() {
+    let releases = ["3.9.0rc20251125", "3.10.0", "3.14.0rc20261115", "4.0.0", "unknown"];
+    assert_eq!(releases.map(reads_archs), [false, true, true, true, true]);
+}

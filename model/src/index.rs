@@ -1,0 +1,199 @@
+//! Finding, among thousands of patterns, the few that may match the same op as a given one.
+//!
+//! Each pattern is a box with a side for each thing that it fixes or bounds. Patterns whose boxes
+//! are apart share no op. The boxes are kept in a tree in which each node encloses those below it.
+
+use crate::condition::Test;
+use crate::extent::Extent;
+use crate::pattern::Pattern;
+use crate::space::Space;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Axis {
+    Name,
+    Contraction,
+    Fill,
+    Rank(usize),
+    Element(usize),
+    /// An operand's dimension, or the product of several.
+    Size(usize, Vec<i64>),
+}
+
+/// The least and the greatest value on each axis. On any other it is open.
+#[derive(Clone, Debug, Default)]
+struct Region(BTreeMap<Axis, (i64, i64)>);
+
+impl Region {
+    fn of(pattern: &Pattern, space: &Space) -> Self {
+        let mut region = Self::default();
+        for (_, test) in pattern.tests() {
+            match test {
+                Test::Name(op) => region.fix(Axis::Name, &op.name),
+                Test::Contraction(contraction) => region.fix(Axis::Contraction, contraction),
+                Test::Fill(fill) => region.fix(Axis::Fill, &fill.text),
+                Test::Size(test) if !test.negated => {
+                    if let Some(operand) = test.slot.and_then(|slot| pattern.operand_like(slot)) {
+                        region.bound(Axis::Size(operand, test.dims.clone()), &test.bounds.into());
+                    }
+                }
+                _ => {}
+            }
+        }
+        for (operand, (element, _)) in &space.elements {
+            region.fix(Axis::Element(*operand), element);
+        }
+        for (operand, extents) in &space.operands {
+            region.fix(Axis::Rank(*operand), &extents.len());
+            for (dim, extent) in (0..).zip(extents) {
+                region.bound(Axis::Size(*operand, vec![dim]), &space.extents[*extent]);
+            }
+        }
+        region
+    }
+
+    /// Things with no order are put on their axis by their hash.
+    fn fix(&mut self, axis: Axis, value: &impl Hash) {
+        let mut hasher = DefaultHasher::new();
+        value.hash(&mut hasher);
+        let point = hasher.finish().cast_signed();
+        self.0.insert(axis, (point, point));
+    }
+
+    fn bound(&mut self, axis: Axis, extent: &Extent) {
+        let (low, high) = self.0.entry(axis).or_insert((i64::MIN, i64::MAX));
+        *low = extent.smallest().unwrap_or(extent.min).max(*low);
+        *high = extent.largest().unwrap_or(i64::MAX).min(*high);
+    }
+
+    fn touches(&self, other: &Self) -> bool {
+        self.0.iter().all(|(axis, (low, high))| {
+            other.0.get(axis).is_none_or(|(start, end)| low <= end && start <= high)
+        })
+    }
+
+    fn enclosing(&self, other: &Self) -> Self {
+        let shared = self.0.iter().filter_map(|(axis, (low, high))| {
+            let (start, end) = other.0.get(axis)?;
+            Some((axis.clone(), (*low.min(start), *high.max(end))))
+        });
+        Self(shared.collect())
+    }
+}
+
+struct Node {
+    region: Region,
+    /// The least position of a pattern below it. For a leaf, that of its own.
+    first: usize,
+    /// None, or two.
+    children: Vec<Node>,
+}
+
+impl Node {
+    /// `leaves` is not empty.
+    fn over(mut leaves: Vec<Self>) -> Self {
+        if leaves.len() == 1 {
+            return leaves.remove(0);
+        }
+        if let Some(axis) = most_varied_axis(&leaves) {
+            leaves.sort_by_cached_key(|leaf| leaf.region.0.get(&axis).copied());
+        }
+        let upper = Self::over(leaves.split_off(leaves.len() / 2));
+        let lower = Self::over(leaves);
+        let (region, first) = (lower.region.enclosing(&upper.region), lower.first.min(upper.first));
+        let mut children = vec![lower, upper];
+        children.sort_by_key(|child| child.first);
+        Self { region, first, children }
+    }
+
+    fn find<T>(
+        &self,
+        region: &Region,
+        before: usize,
+        accept: &mut impl FnMut(usize) -> Option<T>,
+    ) -> Option<T> {
+        if self.first >= before || !self.region.touches(region) {
+            return None;
+        }
+        if self.children.is_empty() {
+            return accept(self.first);
+        }
+        self.children.iter().find_map(|child| child.find(region, before, accept))
+    }
+}
+
+/// The axis on which most of the regions end, at different places.
+fn most_varied_axis(leaves: &[Node]) -> Option<Axis> {
+    let mut ends: BTreeMap<&Axis, BTreeSet<i64>> = BTreeMap::new();
+    for (axis, (_, high)) in leaves.iter().flat_map(|leaf| &leaf.region.0) {
+        ends.entry(axis).or_default().insert(*high);
+    }
+    ends.into_iter().max_by_key(|(_, ends)| ends.len()).map(|(axis, _)| axis.clone())
+}
+
+pub struct PatternIndex(Option<Node>);
+
+impl PatternIndex {
+    pub fn new<'a>(patterns: impl Iterator<Item = (&'a Pattern, &'a Space)>) -> Self {
+        let leaf = |(first, (pattern, space))| Node {
+            region: Region::of(pattern, space),
+            first,
+            children: Vec::new(),
+        };
+        let leaves: Vec<_> = patterns.enumerate().map(leaf).collect();
+        Self((!leaves.is_empty()).then(|| Node::over(leaves)))
+    }
+
+    /// Offers `accept` the position of each pattern below `before` that may share an op with this
+    /// one, until it takes one.
+    pub fn find<T>(
+        &self,
+        (pattern, space): (&Pattern, &Space),
+        before: usize,
+        mut accept: impl FnMut(usize) -> Option<T>,
+    ) -> Option<T> {
+        self.0.as_ref()?.find(&Region::of(pattern, space), before, &mut accept)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Loc, Text};
+    use crate::*;
+
+    /// A pattern on one operand of rank 2, each of whose sizes is within these bounds.
+    fn bounded(sizes: [(i64, i64); 2]) -> (Pattern, Space) {
+        let (at, slot) = (Loc::default(), Slot::Operand(0));
+        let mut pattern = Pattern::new(None, at, Form::Pdl { benefit: 1 });
+        let wanted = Type::read(Text("tensor<?x?xf16>"));
+        pattern.require(at, Test::Type(TypeTest { slot, wanted }));
+        for (dim, (min, max)) in (0..).zip(sizes) {
+            let bounds = Bounds { multiple: Some(1 + min % 3), min: Some(min), max: Some(max) };
+            let test = SizeTest { slot: Some(slot), dims: vec![dim], bounds, negated: false };
+            pattern.require(at, Test::Size(test));
+        }
+        let space = Space::of(&pattern);
+        (pattern, space)
+    }
+
+    #[test]
+    fn offers_every_pattern_that_meets_and_few_others() {
+        let mut rng = fastrand::Rng::with_seed(11);
+        let mut range = || Some(rng.i64(1..300)).map(|min| (min, min + rng.i64(3..30))).unwrap();
+        let all: Vec<_> = (0..300).map(|_| bounded([range(), range()])).collect();
+        let index = PatternIndex::new(all.iter().map(|(pattern, space)| (pattern, space)));
+        let (mut offers, mut meetings) = (0, 0);
+        for (i, (pattern, space)) in all.iter().enumerate() {
+            let mut offered = BTreeSet::new();
+            index.find((pattern, space), i, |other| (!offered.insert(other)).then_some(()));
+            for other in (0..i).filter(|j| !matches!(meet(&all[*j].0, pattern), Meeting::Never)) {
+                assert!(offered.contains(&other), "{other} and {i}");
+                meetings += 1;
+            }
+            offers += offered.len();
+        }
+        assert!(meetings > 100 && offers < 2 * meetings, "{offers} offers, {meetings} meetings");
+    }
+}

@@ -1,0 +1,127 @@
+//! IREE's matrix intrinsics, whose names say what they compute.
+
+use crate::ir::Loc;
+use crate::types::Element;
+use nanoserde::{DeBin, SerBin};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub enum IntrinsicFamily {
+    Mfma,
+    ScaledMfma,
+    Wmma,
+    ScaledWmma,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub struct MatrixSizes {
+    pub m: i64,
+    pub n: i64,
+    pub k: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub struct MatrixTypes {
+    pub lhs: Element,
+    pub rhs: Element,
+    pub accumulator: Element,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub struct Intrinsic {
+    /// Such as `MFMA_F32_16x16x16_F16`. For an `amdgpu` or `rocdl` op used directly, the op's name.
+    pub name: String,
+    pub family: IntrinsicFamily,
+    /// The subgroup size that IREE lays it out for. A bare WMMA op has a form for each size.
+    pub lanes: Option<i64>,
+    /// These two are known for one that is a plain matmul.
+    pub sizes: Option<MatrixSizes>,
+    pub types: Option<MatrixTypes>,
+}
+
+impl Intrinsic {
+    pub fn named(name: &str) -> Self {
+        let upper = name.to_uppercase();
+        let (is_wmma, is_op) = (upper.contains("WMMA"), name.contains('.'));
+        let family = match (is_wmma, upper.contains("SCALE")) {
+            (false, false) => IntrinsicFamily::Mfma,
+            (false, true) => IntrinsicFamily::ScaledMfma,
+            (true, false) => IntrinsicFamily::Wmma,
+            (true, true) => IntrinsicFamily::ScaledWmma,
+        };
+        let lanes = match (is_wmma, is_op) {
+            (false, _) => Some(64),
+            (true, false) => Some(32),
+            (true, true) => None,
+        };
+        let words: Vec<_> = name.split('_').collect();
+        let sizes = words.get(2).and_then(|word| sizes(word));
+        let types = match words[..] {
+            [_, sum, _, lhs @ rhs] | [_, sum, _, lhs, .., rhs] if sizes.is_some() => {
+                Some(MatrixTypes {
+                    lhs: element(lhs),
+                    rhs: element(rhs),
+                    accumulator: element(sum),
+                })
+            }
+            _ => None,
+        };
+        Self { name: name.into(), family, lanes, sizes, types }
+    }
+
+    /// The hardware's intrinsic behind it. A virtual one for f16 is two of them along K, and one for
+    /// f8 is the real one with its elements in another order.
+    pub fn real(&self) -> Self {
+        let (Some(rest), Some(MatrixSizes { m, n, k })) =
+            (self.name.strip_prefix("VMFMA_"), self.sizes)
+        else {
+            return self.clone();
+        };
+        let real_k = if rest.ends_with("_F16") { k / 2 } else { k };
+        let rest = rest.replace(&format!("{m}x{n}x{k}"), &format!("{m}x{n}x{real_k}"));
+        Self::named(&format!("MFMA_{rest}"))
+    }
+}
+
+fn sizes(word: &str) -> Option<MatrixSizes> {
+    let sizes: Vec<i64> = word.split('x').map(|size| size.parse().ok()).collect::<Option<_>>()?;
+    let [m, n, k] = sizes[..] else { return None };
+    Some(MatrixSizes { m, n, k })
+}
+
+/// `F8E4M3FN` is `f8E4M3FN`, and `BF16` is `bf16`.
+fn element(word: &str) -> Element {
+    Element::new(match word.split_at_checked(2) {
+        Some((width, format)) if format.starts_with('E') => width.to_lowercase() + format,
+        _ => word.to_lowercase(),
+    })
+}
+
+/// Which of an op's matmuls an intrinsic is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub enum Matmul {
+    Only,
+    QueryByKey,
+    SoftmaxByValue,
+}
+
+/// An intrinsic where a kernel or an annotation names it.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct IntrinsicUse {
+    pub intrinsic: Intrinsic,
+    pub matmul: Matmul,
+    pub at: Loc,
+}
+
+#[test]
+fn names_say_what_they_compute() {
+    let types = |name| {
+        let MatrixTypes { lhs, rhs, accumulator } = Intrinsic::named(name).types?;
+        Some(format!("{lhs} {rhs} {accumulator}"))
+    };
+    assert_eq!(Intrinsic::named("VMFMA_F32_32x32x16_F16").real().name, "MFMA_F32_32x32x8_F16");
+    assert_eq!(types("MFMA_F32_16x16x32_F8E5M2_F8E4M3FN").unwrap(), "f8E5M2 f8E4M3FN f32");
+    assert_eq!(types("WMMAR3_BF16_16x16x16_BF16").unwrap(), "bf16 bf16 bf16");
+    assert_eq!(types("MFMA_SCALE_F32_16x16x128_B32"), None);
+    assert_eq!(Intrinsic::named("MFMA_F32_4x4x4x16B_F16").sizes, None);
+    assert_eq!(Intrinsic::named("amdgpu.scaled_mfma").family, IntrinsicFamily::ScaledMfma);
+}

@@ -1,0 +1,269 @@
+//! The parser of the generic form.
+
+use super::text::{Text, position, unit_end};
+use super::tree::{Block, Loc, Op, Value};
+
+/// The name that MLIR's tools give their standard input.
+pub const STDIN: &str = "<stdin>";
+
+/// Far more than kernels nest, and far less than would overflow a thread's stack.
+const MAX_DEPTH: usize = 100;
+const MAX_RESULTS: u32 = 1 << 16;
+
+/// Reads the first op of `text`. Its locations count `lines_before` lines that were not its file's.
+/// With `None`, no op gets a place.
+pub fn read(text: &str, lines_before: Option<usize>) -> Result<Op<'_>, String> {
+    let mut reader = Reader { rest: text, lines_before };
+    reader.op(0).map_err(|wanted| {
+        let near: String = reader.rest.chars().take(40).collect();
+        format!("expected {wanted} at {near:?}")
+    })
+}
+
+/// The error is what was expected.
+type Step<T> = Result<T, &'static str>;
+
+struct Reader<'a> {
+    rest: &'a str,
+    lines_before: Option<usize>,
+}
+
+impl<'a> Reader<'a> {
+    fn at(&mut self, start: &str) -> bool {
+        loop {
+            self.rest = self.rest.trim_ascii_start();
+            // Block headers are followed by a comment that lists their predecessors.
+            match self.rest.strip_prefix("//") {
+                Some(comment) => self.rest = comment.split_once('\n').map_or("", |(_, rest)| rest),
+                None => return self.rest.starts_with(start),
+            }
+        }
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        self.at(token) && self.take(token.len()).is_ok()
+    }
+
+    fn expect(&mut self, token: &'static str) -> Step<()> {
+        if self.eat(token) { Ok(()) } else { Err(token) }
+    }
+
+    fn take(&mut self, length: usize) -> Step<&'a str> {
+        let taken;
+        (taken, self.rest) = self.rest.split_at_checked(length).ok_or("whole characters")?;
+        Ok(taken)
+    }
+
+    /// The string or bracketed group that comes next, if it starts with `start`.
+    fn group(&mut self, start: &str) -> Step<Text<'a>> {
+        if self.at(start) {
+            self.take(unit_end(self.rest.as_bytes(), 0)).map(Text)
+        } else {
+            Ok(Text(""))
+        }
+    }
+
+    fn op(&mut self, depth: usize) -> Step<Op<'a>> {
+        let mut results = Vec::new();
+        let has_results = self.at("%");
+        let source = self.rest;
+        if has_results {
+            for item in Text(self.take(self.rest.find('=').ok_or("=")?)?).split() {
+                let (name, count) = item.0.split_once(':').unwrap_or((item.0, "1"));
+                let count = count
+                    .parse()
+                    .ok()
+                    .filter(|count| *count <= MAX_RESULTS)
+                    .ok_or("a count of results")?;
+                results.extend((0..count).map(|index| Value { name, index }));
+            }
+            self.expect("=")?;
+        }
+        let name = Some(self.group("\"")?.0.trim_matches('"'))
+            .filter(|name| !name.is_empty())
+            .ok_or("an op")?;
+        let operands =
+            self.group("(")?.body().split().map(|operand| value(operand.0)).collect::<Step<_>>()?;
+        let successors = self.group("[")?.body().split().map(|label| label.0).collect();
+        let properties = self.group("<")?;
+        let regions = if self.eat("(") { self.regions(depth)? } else { Vec::new() };
+        let attributes = self.group("{")?;
+        self.expect(":")?;
+        let signature = self.signature()?;
+        let at = if self.eat("loc") {
+            self.group("(").map(|loc| self.location(loc))?
+        } else {
+            Loc::default()
+        };
+        let source = source[..source.len() - self.rest.len()].trim_end();
+        Ok(Op {
+            name,
+            results,
+            operands,
+            successors,
+            properties,
+            attributes,
+            regions,
+            signature,
+            at,
+            source,
+        })
+    }
+
+    fn signature(&mut self) -> Step<Text<'a>> {
+        self.at("(");
+        let start = self.rest;
+        self.group("(")?;
+        self.expect("->")?;
+        self.at("");
+        self.take(
+            position(self.rest, |byte| byte.is_ascii_whitespace()).unwrap_or(self.rest.len()),
+        )?;
+        Ok(Text(&start[..start.len() - self.rest.len()]))
+    }
+
+    /// Only a plain place in the input counts. A file can give its ops any other.
+    fn location(&self, loc: Text<'_>) -> Loc {
+        let place = || {
+            let numbers =
+                loc.body().0.strip_prefix('"')?.strip_prefix(STDIN)?.strip_prefix("\":")?;
+            let (line, column) = numbers.split_once(':')?;
+            Some(Loc {
+                line: line.parse::<usize>().ok()?.checked_sub(self.lines_before?)?,
+                column: column.parse().ok()?,
+            })
+        };
+        place().unwrap_or_default()
+    }
+
+    fn regions(&mut self, depth: usize) -> Step<Vec<Vec<Block<'a>>>> {
+        if depth >= MAX_DEPTH {
+            return Err("regions that nest less than 100 deep");
+        }
+        let mut regions = Vec::new();
+        loop {
+            self.expect("{")?;
+            let mut blocks = Vec::new();
+            while !self.eat("}") {
+                blocks.push(self.block(depth)?);
+            }
+            regions.push(blocks);
+            if !self.eat(",") {
+                return self.expect(")").map(|()| regions);
+            }
+        }
+    }
+
+    fn block(&mut self, depth: usize) -> Step<Block<'a>> {
+        let mut block = Block::default();
+        if self.at("^") {
+            block.label = self.take(self.rest.find(['(', ':']).ok_or(":")?)?;
+            for argument in self.group("(")?.body().split() {
+                let (name, typed) = argument.typed();
+                let end = position(typed.0, |byte| byte == b' ')
+                    .filter(|end| typed.0[*end..].starts_with(" loc("));
+                block
+                    .arguments
+                    .push((value(name.0)?, Text(&typed.0[..end.unwrap_or(typed.0.len())])));
+            }
+            self.expect(":")?;
+        }
+        while !self.at("^") && !self.at("}") {
+            block.ops.push(self.op(depth + 1)?);
+        }
+        Ok(block)
+    }
+}
+
+fn value(text: &str) -> Step<Value<'_>> {
+    let (name, index) = text.split_once('#').unwrap_or((text, "0"));
+    Ok(Value {
+        name,
+        index: index.parse().ok().filter(|_| name.starts_with('%')).ok_or("a value")?,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use fastrand::Rng;
+
+    const ATTRIBUTES: [&str; 7] = [
+        "-1 : i64",
+        r#""a \22}) : () -> () loc(\\""#,
+        "affine_set<(d0) : (d0 - 1 >= 0, -d0 + 4 >= 0)>",
+        "(tensor<?xf32>) -> (i1, i1)",
+        "[{a = \"é\"}, @\"x y\"]",
+        "#d.e<f = <g> h = [1, 2]>",
+        "dense<[0.5, 1.0]> : vector<2xf32>",
+    ];
+    const TYPES: [&str; 3] =
+        ["i32", "memref<4x?xf16, strided<[?, 1], offset: ?>>", "!d.t<(a -> b), \" \">"];
+
+    /// Prints a random op, and describes each op in it as `describe` should.
+    fn random_op(rng: &mut Rng, depth: usize, described: &mut Vec<String>) -> String {
+        let (id, results, operands, regions) =
+            (described.len(), rng.usize(..3), rng.usize(..3), rng.usize(..depth + 1).min(2));
+        let (attribute, kind) = (ATTRIBUTES[rng.usize(..7)], TYPES[rng.usize(..3)]);
+        described.push(format!(
+            "d.op{id} {results} {operands} {regions} {attribute} {:?} {id}",
+            vec![Text(kind); results]
+        ));
+        let region = |_| {
+            let header = format!("^bb0(%arg{id}: {kind} loc(\"<stdin>\":1:1)):  // pred: ^bb1\n");
+            let ops: Vec<_> =
+                (0..rng.usize(..3)).map(|_| random_op(rng, depth - 1, described)).collect();
+            format!("{{\n{}{}\n}}", if rng.bool() { &header } else { "" }, ops.join("\n"))
+        };
+        let regions: Vec<_> = (0..regions).map(region).collect();
+        let regions =
+            if regions.is_empty() { String::new() } else { format!(" ({})", regions.join(", ")) };
+        let lead = [String::new(), format!("%{id} = "), format!("%{id}:2 = ")];
+        let dictionary = format!("{{before, key = {attribute}, other.key = 0}}");
+        let (properties, attributes) = if rng.bool() {
+            (format!(" <{dictionary}>"), String::new())
+        } else {
+            (String::new(), format!(" {dictionary}"))
+        };
+        let list = |item: &str, count| vec![item; count].join(", ");
+        let outputs = if results == 1 { kind.into() } else { format!("({})", list(kind, results)) };
+        format!(
+            "{}\"d.op{id}\"({}){properties}{regions}{attributes} : ({}) -> {outputs} loc(\"<stdin>\":{}:7)",
+            lead[results],
+            list("%9#1", operands),
+            list(kind, operands),
+            id + 100,
+        )
+    }
+
+    fn describe(op: &Op<'_>) -> String {
+        let counts = format!("{} {} {}", op.results.len(), op.operands.len(), op.regions.len());
+        format!(
+            "{} {counts} {} {:?} {}",
+            op.name,
+            op.get("key").unwrap(),
+            op.result_types(),
+            op.at.line
+        )
+    }
+
+    #[test]
+    fn reads_back_what_was_printed() {
+        for seed in 0..500 {
+            let mut described = Vec::new();
+            let text = random_op(&mut Rng::with_seed(seed), 4, &mut described);
+            let op = read(&text, Some(100)).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+            assert_eq!(
+                op.walk().into_iter().map(describe).collect::<Vec<_>>(),
+                described,
+                "seed {seed}"
+            );
+            assert_eq!(op.source, text);
+        }
+    }
+
+    #[test]
+    fn refuses_deep_nesting() {
+        assert!(read(&"\"a.b\"() ({".repeat(100_000), None).unwrap_err().contains("100 deep"));
+    }
+}

@@ -1,0 +1,49 @@
+//! What a file means to IREE: typed patterns, kernels and configurations, and the shapes that they
+//! admit. It starts no process and opens no file.
+//!
+//! [`Module::read`] parses everything once, so that nothing outside `read/` and [`ir`] looks into
+//! IREE's syntax. The names that differ between releases come in a [`Vocabulary`].
+//!
+//! This crate is a part of ukembed's implementation. Its interface may change in any release.
+
+mod annotation;
+mod condition;
+mod config;
+mod extent;
+mod function;
+mod index;
+mod intrinsic;
+pub mod ir;
+mod kernel_info;
+mod meeting;
+mod module;
+mod native;
+mod op;
+mod pattern;
+mod read;
+mod space;
+mod succession;
+mod types;
+mod vocabulary;
+
+pub use annotation::{Annotated, Annotation, AnnotationValue, Descriptor, DescriptorKind, Part};
+pub use condition::{
+    AttributeTest, Condition, Contraction, Fill, Impossible, SizeTest, Slot, Test, TypeTest,
+    Unmodelled,
+};
+pub use config::Config;
+pub use extent::{Bounds, ConditionId, Extent};
+pub use function::{Allocation, Function};
+pub use index::PatternIndex;
+pub use intrinsic::{Intrinsic, IntrinsicFamily, IntrinsicUse, Matmul, MatrixSizes, MatrixTypes};
+pub use kernel_info::{Archs, KernelInfo, Layout, LoopBounds, Unrolling};
+pub use meeting::{Meeting, meet};
+pub use module::Module;
+pub use native::{Argument, Builtin, Meaning, NativeCall, NativeKind, Parameter, Pass};
+pub use op::{Family, Named, OpKind, OpName};
+pub use pattern::{Effect, Form, Pattern, Serialized, Strategy};
+pub use read::{Generic, function_text};
+pub use space::{Conflict, Space};
+pub use succession::for_each_succession;
+pub use types::{AffineMap, Element, Shaped, Type, TypeKind};
+pub use vocabulary::{InfoKeys, Vocabulary};

@@ -1,0 +1,97 @@
+//! Reading a function.
+
+use super::{attribute, dataflow, kernel_info};
+use crate::function::{Allocation, Function};
+use crate::intrinsic::{Intrinsic, IntrinsicUse, Matmul};
+use crate::ir::Op;
+use crate::op::Named;
+use crate::types::{Shaped, Type};
+use crate::vocabulary::Vocabulary;
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+/// The number that LLVM gives workgroup memory.
+const WORKGROUP_SPACE: i64 = 3;
+
+pub(super) fn is_function(op: &Op<'_>) -> bool {
+    ["util.func", "func.func"].contains(&op.name)
+}
+
+/// `None` for any other op, and for a function with no body.
+pub(super) fn read(op: &Op<'_>, is_nested: bool, vocabulary: &Vocabulary) -> Option<Function> {
+    if !is_function(op) {
+        return None;
+    }
+    let (entry, name) = (op.blocks().next()?, op.string("sym_name")?);
+    let (parameters, results) = op.get("function_type")?.function();
+    let ops = op.walk();
+    let body = &ops[1..];
+
+    let mut seen = HashSet::new();
+    let mut intrinsics: Vec<_> = body.iter().flat_map(|op| intrinsics(op)).collect();
+    intrinsics.retain(|used| seen.insert(used.intrinsic.name.clone()));
+    let references = body.iter().flat_map(|op| references(op));
+    let last_parameter = entry.arguments.last().map(|(value, _)| *value);
+    Some(Function {
+        at: op.at,
+        is_nested,
+        parameters: parameters.into_iter().map(Type::read).collect(),
+        results: results.into_iter().map(Type::read).collect(),
+        reads_last_parameter: last_parameter.is_some_and(|last| dataflow::is_read(&ops, last)),
+        intrinsics,
+        allocations: body.iter().filter_map(|op| allocation(op)).collect(),
+        references: references.filter(|reference| reference.name != name).collect(),
+        info: op
+            .get(vocabulary.kernel_info_key)
+            .and_then(|info| kernel_info::read(info, vocabulary)),
+        fingerprint: fingerprint(&ops),
+        name,
+    })
+}
+
+fn intrinsics(op: &Op<'_>) -> Vec<IntrinsicUse> {
+    let is_instruction = ["amdgpu.", "rocdl."].iter().any(|dialect| op.name.starts_with(dialect))
+        && ["mfma", "wmma"].iter().any(|family| op.name.contains(family));
+    if is_instruction {
+        let intrinsic = Intrinsic::named(op.name);
+        return vec![IntrinsicUse { intrinsic, matmul: Matmul::Only, at: op.at }];
+    }
+    let dictionaries = [op.properties, op.attributes].into_iter();
+    dictionaries.flat_map(|text| attribute::intrinsics(text, Matmul::Only, op.at)).collect()
+}
+
+fn references(op: &Op<'_>) -> Vec<Named> {
+    let names = [op.properties, op.attributes].into_iter().flat_map(|text| text.symbols());
+    names.map(|name| Named { name, at: op.at }).collect()
+}
+
+fn allocation(op: &Op<'_>) -> Option<Allocation> {
+    if !["memref.alloc", "memref.alloca", "bufferization.alloc_tensor"].contains(&op.name) {
+        return None;
+    }
+    let result = *op.result_types().first()?;
+    let space = op.get("memory_space").or(result.body().split().last())?;
+    if space.0 != "#gpu.address_space<workgroup>" && space.int() != Some(WORKGROUP_SPACE) {
+        return None;
+    }
+    Some(Allocation { bytes: Shaped::read(result).and_then(|shape| shape.bytes()), at: op.at })
+}
+
+/// `ops` is the function, and then every op inside it.
+fn fingerprint(ops: &[&Op<'_>]) -> u64 {
+    let (mut hasher, mut numbers) = (DefaultHasher::new(), HashMap::with_capacity(ops.len()));
+    for (i, op) in ops.iter().enumerate() {
+        let arguments =
+            op.blocks().flat_map(|block| &block.arguments).map(|(argument, _)| argument);
+        for value in op.operands.iter().chain(&op.results).chain(arguments) {
+            let next = numbers.len();
+            numbers.entry(*value).or_insert(next).hash(&mut hasher);
+        }
+        // The function's other properties are its name and its visibility.
+        let properties =
+            if i == 0 { op.get("function_type").unwrap_or_default() } else { op.properties };
+        (op.name, properties, op.attributes, op.signature, &op.successors).hash(&mut hasher);
+        op.blocks().for_each(|block| block.ops.len().hash(&mut hasher));
+    }
+    hasher.finish()
+}

@@ -1,0 +1,222 @@
+//! Types and indexing maps.
+
+use crate::ir::Text;
+use nanoserde::{DeBin, SerBin};
+use std::fmt;
+
+/// The type of one number, such as `bf16`, `i8` or `f8E4M3FN`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerBin, DeBin)]
+pub struct Element {
+    name: String,
+}
+
+impl Element {
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into() }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its width, which its name gives.
+    pub fn bits(&self) -> Option<u64> {
+        let kinds = ["f", "bf", "tf", "i", "si", "ui"];
+        let width = kinds.iter().find_map(|kind| self.name.strip_prefix(kind))?;
+        width.split('E').next()?.parse().ok()
+    }
+
+    pub fn is_float(&self) -> bool {
+        self.name.starts_with(['f', 'b', 't'])
+    }
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)
+    }
+}
+
+/// Dimensions and an element type.
+#[derive(Clone, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub struct Shaped {
+    /// `None` is `?`.
+    pub dims: Vec<Option<i64>>,
+    pub element: Element,
+}
+
+impl Shaped {
+    /// Reads a ranked tensor, memref or vector.
+    pub fn read(text: Text<'_>) -> Option<Self> {
+        if !["tensor", "memref", "vector"].contains(&text.head()) {
+            return None;
+        }
+        let (mut rest, mut dims) = (text.body().split().next()?.0, Vec::new());
+        while rest.starts_with(|c: char| c.is_ascii_digit() || "?*[".contains(c)) {
+            let (dim, after) = rest.split_once('x')?;
+            dims.push(if dim == "?" { None } else { Some(dim.parse().ok()?) });
+            rest = after;
+        }
+        Some(Self { dims, element: Element::new(rest) })
+    }
+
+    pub fn rank(&self) -> usize {
+        self.dims.len()
+    }
+
+    /// Its size, if that is static.
+    pub fn bytes(&self) -> Option<u64> {
+        let mut bits = self.element.bits()?;
+        for dim in &self.dims {
+            bits = bits.saturating_mul((*dim)?.unsigned_abs());
+        }
+        Some(bits.div_ceil(8))
+    }
+
+    /// Such as `4x?xf16`.
+    pub fn sizes_and_element(&self) -> String {
+        let dims = self.dims.iter().map(|dim| dim.map_or("?x".into(), |dim| format!("{dim}x")));
+        dims.chain([self.element.to_string()]).collect()
+    }
+
+    /// Whether the two have one rank, and differ only where a size is dynamic.
+    pub fn has_compatible_sizes(&self, other: &Self) -> bool {
+        let agree = |(a, b): (&Option<i64>, &Option<i64>)| a.is_none() || b.is_none() || a == b;
+        self.rank() == other.rank() && self.dims.iter().zip(&other.dims).all(agree)
+    }
+}
+
+/// As a tensor.
+impl fmt::Display for Shaped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "tensor<{}>", self.sizes_and_element())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub enum TypeKind {
+    Tensor,
+    /// A tensor with an encoding, which only an exact comparison sees.
+    EncodedTensor,
+    UnrankedTensor,
+    MemRef,
+    Vector,
+    Scalar,
+    Other,
+}
+
+/// The type of a value.
+#[derive(Clone, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub struct Type {
+    pub kind: TypeKind,
+    /// A scalar's has no dimensions.
+    pub shape: Option<Shaped>,
+    text: String,
+}
+
+impl Type {
+    pub(crate) fn read(text: Text<'_>) -> Self {
+        let (mut shape, element) = (Shaped::read(text), Element::new(text.0));
+        let kind = match text.head() {
+            "tensor" if shape.is_none() => TypeKind::UnrankedTensor,
+            "tensor" if text.body().split().count() > 1 => TypeKind::EncodedTensor,
+            "tensor" => TypeKind::Tensor,
+            "memref" => TypeKind::MemRef,
+            "vector" => TypeKind::Vector,
+            name if name == "index" || name == "complex" || element.bits().is_some() => {
+                shape = Some(Shaped { dims: Vec::new(), element });
+                TypeKind::Scalar
+            }
+            _ => TypeKind::Other,
+        };
+        Self { kind, shape, text: text.0.into() }
+    }
+
+    pub fn tensor(shape: Shaped) -> Self {
+        Self { kind: TypeKind::Tensor, text: shape.to_string(), shape: Some(shape) }
+    }
+
+    pub fn is_tensor(&self) -> bool {
+        matches!(self.kind, TypeKind::Tensor | TypeKind::EncodedTensor | TypeKind::UnrankedTensor)
+    }
+
+    /// Whether one value can be of both kinds.
+    pub fn is_same_kind(&self, other: &Self) -> bool {
+        self.kind == other.kind || (self.is_tensor() && other.is_tensor())
+    }
+
+    /// Its element type, or itself if it has none.
+    pub fn element(&self) -> Element {
+        self.shape.as_ref().map_or_else(|| Element::new(&self.text), |shape| shape.element.clone())
+    }
+
+    /// Whether a cast leads from one to the other.
+    pub fn is_compatible(&self, other: &Self) -> bool {
+        match (&self.shape, &other.shape) {
+            (Some(a), Some(b)) => {
+                self.is_same_kind(other) && a.element == b.element && a.has_compatible_sizes(b)
+            }
+            _ => self == other,
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+/// An indexing map.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerBin, DeBin)]
+pub struct AffineMap {
+    pub loops: usize,
+    /// For each dimension of the operand, the loop that indexes it. `None` is any other expression.
+    pub results: Vec<Option<usize>>,
+    text: String,
+}
+
+impl AffineMap {
+    pub(crate) fn read(text: Text<'_>) -> Option<Self> {
+        if text.head() != "affine_map" {
+            return None;
+        }
+        let (dims, results) = text.body().0.split_once("->")?;
+        let dims: Vec<_> = Text(dims).body().split().collect();
+        let results = Text(results.trim()).body().split();
+        let results = results.map(|result| dims.iter().position(|dim| *dim == result)).collect();
+        Some(Self { loops: dims.len(), results, text: text.0.into() })
+    }
+
+    pub(crate) fn read_all(list: Text<'_>) -> Option<Vec<Self>> {
+        list.items()?.into_iter().map(Self::read).collect()
+    }
+}
+
+impl fmt::Display for AffineMap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+#[test]
+fn reads_types_and_maps() {
+    let shaped =
+        Shaped::read(Text("memref<3x?xcomplex<f32>, #gpu.address_space<workgroup>>")).unwrap();
+    assert_eq!(shaped.to_string(), "tensor<3x?xcomplex<f32>>");
+    assert_eq!(Shaped::read(Text("tensor<3xf4E2M1FN>")).unwrap().bytes(), Some(2));
+    for (text, kind, rank) in [
+        ("tensor<?x4xf16>", TypeKind::Tensor, Some(2)),
+        ("tensor<4xf16, #a.b<1, 2>>", TypeKind::EncodedTensor, Some(1)),
+        ("tensor<*xf32>", TypeKind::UnrankedTensor, None),
+        ("memref<4xf16>", TypeKind::MemRef, Some(1)),
+        ("bf16", TypeKind::Scalar, Some(0)),
+        ("index", TypeKind::Scalar, Some(0)),
+        ("!util.buffer", TypeKind::Other, None),
+    ] {
+        let read = Type::read(Text(text));
+        assert_eq!((read.kind, read.shape.as_ref().map(Shaped::rank)), (kind, rank), "{text}");
+    }
+    let map = AffineMap::read(Text("affine_map<(d0, d1, d2) -> (d2, d0 + d1)>")).unwrap();
+    assert_eq!((map.loops, map.results), (3, vec![Some(2), None]));
+}

@@ -1,0 +1,46 @@
+//! What a rule can look at.
+
+use super::answers::Answers;
+use super::launch::Launch;
+use crate::program::{Program, targets};
+use std::collections::BTreeMap;
+use ukembed_catalog::{Diagnostic, Manifest, Target, join};
+use ukembed_iree::Facts;
+use ukembed_model::ir::Loc;
+
+pub(super) struct Context<'p, 'a> {
+    pub program: &'p Program<'a>,
+    pub answers: &'p Answers,
+}
+
+impl<'a> Context<'_, 'a> {
+    pub(super) fn manifest(&self) -> &'a Manifest {
+        &self.program.selection.catalog.manifest
+    }
+
+    /// One error for each complaint that `test` has about some of the launch's processors. The
+    /// message is those processors and then the complaint.
+    pub(super) fn misfits(
+        &self,
+        launch: &Launch<'_, '_>,
+        rule: &'static str,
+        at: Loc,
+        test: impl Fn(&Target, &Facts) -> Option<String>,
+    ) -> Vec<Diagnostic> {
+        let mut complaints: BTreeMap<String, Vec<Target>> = BTreeMap::new();
+        for processor in launch.processors() {
+            let facts = self.answers.facts(&processor);
+            if let Some(complaint) = facts.and_then(|facts| test(&processor, facts)) {
+                complaints.entry(complaint).or_default().push(processor);
+            }
+        }
+        let finding = |(complaint, processors): (String, Vec<Target>)| {
+            let mut served = targets(launch.views());
+            served.retain(|target| target.processors().iter().any(|p| processors.contains(p)));
+            launch
+                .finding(rule, at, format!("on {}, {complaint}", join(&processors)))
+                .targets(served)
+        };
+        complaints.into_iter().map(finding).collect()
+    }
+}

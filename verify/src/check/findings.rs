@@ -1,0 +1,104 @@
+//! What the rules have found, by the pattern or function that it is about.
+
+use crate::coverage::Outcome;
+use crate::policy::Policy;
+use crate::program::{PlacedFunction, PlacedPattern};
+use std::collections::BTreeMap;
+use ukembed_catalog::{Diagnostic, Target};
+
+/// The ids of what a finding is about.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum About {
+    Pattern(usize),
+    Function(usize),
+    /// A pattern with one of its kernels.
+    Pair(usize, usize),
+}
+
+impl About {
+    /// The narrowest that covers the two.
+    pub(super) fn of(
+        pattern: Option<&PlacedPattern<'_>>,
+        kernel: Option<&PlacedFunction<'_>>,
+    ) -> Option<Self> {
+        match (pattern, kernel) {
+            (Some(pattern), Some(kernel)) => Some(Self::Pair(pattern.id, kernel.id)),
+            (Some(pattern), None) => Some(Self::Pattern(pattern.id)),
+            (None, kernel) => Some(Self::Function(kernel?.id)),
+        }
+    }
+}
+
+pub(super) struct Finding {
+    /// Empty for one about a file.
+    pub about: Vec<About>,
+    pub diagnostic: Diagnostic,
+}
+
+pub(super) struct Findings<'p> {
+    policy: &'p Policy,
+    pub all: Vec<Finding>,
+    /// Positions in `all`.
+    index: BTreeMap<About, Vec<usize>>,
+}
+
+/// What the findings make of one pattern, kernel and target.
+pub(super) struct Judgement {
+    pub outcome: Outcome,
+    pub has_fault: bool,
+}
+
+impl<'p> Findings<'p> {
+    pub(super) fn new(policy: &'p Policy) -> Self {
+        Self { policy, all: Vec::new(), index: BTreeMap::new() }
+    }
+
+    pub(super) fn push(&mut self, finding: Finding) {
+        for about in &finding.about {
+            self.index.entry(*about).or_default().push(self.all.len());
+        }
+        self.all.push(finding);
+    }
+
+    pub(super) fn add(&mut self, about: About, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        for diagnostic in diagnostics {
+            self.push(Finding { about: vec![about], diagnostic });
+        }
+    }
+
+    pub(super) fn about(&self, about: About) -> impl Iterator<Item = &Diagnostic> {
+        self.index.get(&about).into_iter().flatten().map(|position| &self.all[*position].diagnostic)
+    }
+
+    /// Whether an error about just this stands.
+    pub(super) fn has_fault(&self, about: About) -> bool {
+        self.about(about).any(|finding| self.policy.is_fault(finding))
+    }
+
+    pub(super) fn is_allowed(&self, finding: &Diagnostic) -> bool {
+        self.policy.allows(finding)
+    }
+
+    /// A pair also takes what was found about either of its two.
+    pub(super) fn judge(&self, about: About, target: Option<&Target>) -> Judgement {
+        let parts = match about {
+            About::Pair(pattern, kernel) => {
+                vec![About::Pattern(pattern), About::Function(kernel), about]
+            }
+            alone => vec![alone],
+        };
+        let mut judgement = Judgement { outcome: Outcome::Passed, has_fault: false };
+        for finding in parts.into_iter().flat_map(|part| self.about(part)) {
+            if target.is_none_or(|target| concerns(finding, target)) {
+                judgement.outcome.worsen(&self.policy.judge(finding));
+                judgement.has_fault |= self.policy.is_fault(finding);
+            }
+        }
+        judgement
+    }
+}
+
+fn concerns(finding: &Diagnostic, target: &Target) -> bool {
+    let covers = |named: &Target| named == target || named.members().contains(target);
+    finding.targets.is_empty() || finding.targets.iter().any(covers)
+}

@@ -1,0 +1,87 @@
+//! A pattern that undoes one of higher benefit. With different guards IREE applies both, the higher
+//! first, so it is the lower whose attribute stays.
+
+use super::overlap::describe;
+use crate::check::context::Context;
+use crate::check::findings::{About, Finding};
+use crate::program::{PlacedPattern, Program, targets};
+use crate::rule::OVERWRITTEN;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use ukembed_catalog::Diagnostic;
+use ukembed_model::{Annotation, Meeting, for_each_succession, meet};
+
+pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_, '_>) -> Vec<Finding> {
+    // For each pattern, an error if there is one, and otherwise that it could not be told.
+    let mut found: BTreeMap<usize, Diagnostic> = BTreeMap::new();
+    for view in context.program.views() {
+        let mut applied = patterns.to_vec();
+        applied.retain(|placed| placed.pattern.is_pdl() && view.files.contains(&placed.file));
+        applied.sort_by_key(|placed| Reverse(placed.pattern.benefit()));
+        let spaces: Vec<_> = applied.iter().map(|placed| placed.with_space()).collect();
+        for_each_succession(&spaces, |higher, lower| {
+            let Some(finding) = finding(applied[higher], applied[lower], context.program) else {
+                return ControlFlow::Continue(());
+            };
+            if finding.is_error() {
+                found.insert(applied[lower].id, finding);
+                return ControlFlow::Break(());
+            }
+            found.entry(applied[lower].id).or_insert(finding);
+            ControlFlow::Continue(())
+        });
+    }
+    found
+        .into_iter()
+        .map(|(id, diagnostic)| Finding { about: vec![About::Pattern(id)], diagnostic })
+        .collect()
+}
+
+fn finding(
+    higher: &PlacedPattern<'_>,
+    lower: &PlacedPattern<'_>,
+    program: &Program<'_>,
+) -> Option<Diagnostic> {
+    let views = program.views_with_both(higher.file, lower.file);
+    // With equal benefits, that is an overlap.
+    if views.is_empty()
+        || higher.pattern.benefit() == lower.pattern.benefit()
+        || higher.pattern.may_change_root()
+    {
+        return None;
+    }
+    let (lost, winner) = replaced_annotation(higher, lower)?;
+    let what = format!(
+        "this overwrites the `{}` of {}, which has a higher benefit",
+        winner.key,
+        higher.label()
+    );
+    let mut finding = match meet(higher.pattern, lower.pattern) {
+        Meeting::Never => return None,
+        Meeting::Perhaps => lower.unchecked(winner.at, format!("cannot tell whether {what}")),
+        Meeting::At(operands) => {
+            let both = format!(
+                "both match {}, and the first sets no guard of the second",
+                describe(&operands)
+            );
+            lower.error(OVERWRITTEN, winner.at, what).note(both)
+        }
+    };
+    finding.anchors.push(higher.start());
+    let help = format!("require the op to lack `{}` here too, with `hasAttr` negated", winner.key);
+    Some(finding.targets(targets(&views)).related(higher.place(lost.at), "this is lost").help(help))
+}
+
+/// An annotation of `higher`, and the one that `lower` puts in its place. An attribute of the
+/// author's own that both set alike is no loss.
+fn replaced_annotation<'a>(
+    higher: &PlacedPattern<'a>,
+    lower: &PlacedPattern<'a>,
+) -> Option<(&'a Annotation, &'a Annotation)> {
+    let later = lower.pattern.final_annotations();
+    higher.pattern.final_annotations().into_iter().find_map(|lost| {
+        let winner = *later.iter().find(|set| set.key == lost.key)?;
+        (lost.part.is_some() || lost.text != winner.text).then_some((lost, winner))
+    })
+}

@@ -1,0 +1,24 @@
+//! A kernel that needs something else from its file. IREE imports the named function alone.
+
+use crate::program::Pair;
+use crate::rule::UNIMPORTED_SYMBOL;
+use std::collections::BTreeSet;
+use ukembed_catalog::Diagnostic;
+use ukembed_model::Named;
+
+pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {
+    // A tuning spec says itself which symbols go along with its strategy.
+    if placed.calls_own_kernel() {
+        return Vec::new();
+    }
+    let fault = |Named { name, at }: &Named| {
+        let message = format!(
+            "`{}` uses @{name}, and IREE imports a kernel without the rest of its file",
+            kernel.name()
+        );
+        let fault = placed.error(UNIMPORTED_SYMBOL, pair.selected_at(), message);
+        kernel.against(fault, *at, "it is used here").help("write it out in the kernel")
+    };
+    let mut seen = BTreeSet::new();
+    kernel.function.references.iter().filter(|used| seen.insert(&used.name)).map(fault).collect()
+}

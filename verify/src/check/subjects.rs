@@ -1,0 +1,252 @@
+//! Each pattern, with each of its kernels, on each of its targets: what a row of coverage is about.
+
+use super::context::Context;
+use super::findings::{About, Finding, Findings};
+use super::launch::{Launch, Launched};
+use crate::coverage::{Outcome, Row};
+use crate::program::{PlacedFunction, PlacedPattern};
+use crate::rule;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use ukembed_catalog::{Diagnostic, FileId, Level, Place, Severity, Target, View, join};
+
+pub(crate) struct Subject<'p, 'a> {
+    /// `None` for a function that no pattern selects.
+    pub pattern: Option<&'p PlacedPattern<'a>>,
+    pub kernel: Option<&'p PlacedFunction<'a>>,
+    pub target: Option<Target>,
+    /// At the `check` level.
+    outcome: Outcome,
+    /// Whether an error about it stands.
+    pub has_fault: bool,
+    /// Whether the pattern refers to an MLIR kernel that was not found.
+    pub lacks_its_kernel: bool,
+    /// For a function that no pattern selects, whether a message that is shown says so, or why.
+    pub is_reported: bool,
+}
+
+impl Subject<'_, '_> {
+    pub(crate) fn ids(&self) -> (Option<usize>, Option<usize>) {
+        (self.pattern.map(|pattern| pattern.id), self.kernel.map(|kernel| kernel.id))
+    }
+
+    pub(crate) fn row(&self) -> Row {
+        Row {
+            pattern: self.pattern.map(PlacedPattern::item),
+            kernel: self.kernel.map(PlacedFunction::item),
+            target: self.target.clone(),
+            probe: None,
+            shapes: Vec::new(),
+            reached: Level::Check,
+            outcome: self.outcome.clone(),
+        }
+    }
+}
+
+/// Also adds a warning for each thing that the rules could not be applied to.
+pub(super) fn subjects<'p, 'a>(
+    context: &Context<'_, 'a>,
+    functions: &'p [PlacedFunction<'a>],
+    launches: &[Launch<'p, 'a>],
+    findings: &mut Findings<'_>,
+) -> Vec<Subject<'p, 'a>> {
+    let mut builder = Builder {
+        context,
+        findings,
+        subjects: Vec::new(),
+        unknown: BTreeSet::new(),
+        skipped: BTreeMap::new(),
+    };
+    let helpers = helpers(context);
+    let is_kernel =
+        |function: &PlacedFunction<'_>| !helpers.contains(&(function.file, function.name()));
+    let mut launched = HashSet::new();
+    for launch in launches {
+        match launch.what {
+            Launched::Pattern(placed) => builder.add_pattern(launch, placed),
+            Launched::Pair(_) => builder.add(launch, launch.views()),
+            Launched::Function(function) if is_kernel(function) => {
+                builder.add(launch, launch.views())
+            }
+            Launched::Function(_) => {}
+        }
+        launched.extend(launch.kernel().map(|kernel| kernel.id));
+    }
+    for function in
+        functions.iter().filter(|function| !launched.contains(&function.id) && is_kernel(function))
+    {
+        builder.add_idle_function(function);
+    }
+    builder.warn_of_unknown_targets();
+    builder.subjects.sort_by_key(|subject| (subject.pattern.is_none(), subject.ids()));
+    builder.subjects
+}
+
+/// The functions that other functions use. They are judged with those.
+fn helpers<'a>(context: &Context<'_, 'a>) -> HashSet<(FileId, &'a str)> {
+    let mut helpers = HashSet::new();
+    for placed in &context.program.functions {
+        helpers.extend(
+            placed.function.references.iter().map(|used| (placed.file, used.name.as_str())),
+        );
+    }
+    helpers
+}
+
+struct Builder<'c, 'f, 'p, 'a> {
+    context: &'c Context<'c, 'a>,
+    findings: &'c mut Findings<'f>,
+    subjects: Vec<Subject<'p, 'a>>,
+    /// Each file with a target of which IREE knows no processor.
+    unknown: BTreeSet<(FileId, Option<Target>)>,
+    /// For each generic of which IREE knows some members, the others.
+    skipped: BTreeMap<Target, Vec<Target>>,
+}
+
+impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
+    /// A pattern stands alone in the views where it has no kernel.
+    fn add_pattern(&mut self, launch: &Launch<'p, 'a>, placed: &'p PlacedPattern<'a>) {
+        let served = |view: &&View| {
+            placed
+                .kernels
+                .iter()
+                .flat_map(|kernel| &kernel.views)
+                .any(|own| own.target == view.target)
+        };
+        let views: Vec<_> = placed.views.iter().copied().filter(|view| !served(view)).collect();
+        let (pattern, first) = (placed.pattern, self.subjects.len());
+        let refers_to_mlir = !placed.kernel_files.is_empty() || pattern.mlir_descriptor().is_some();
+        self.add(launch, &views);
+        let is_bitcode = pattern.descriptor().is_some() && pattern.mlir_descriptor().is_none();
+        if views.is_empty() || !refers_to_mlir || is_bitcode {
+            return;
+        }
+        let message =
+            format!("{} was not compared with its kernel, which was not found", placed.label());
+        let mut files = placed.kernel_files.iter().flat_map(|(_, files)| files);
+        let is_explained = self.findings.has_fault(About::Pattern(placed.id))
+            || files.any(|file| self.context.program.is_unreadable(*file));
+        for subject in &mut self.subjects[first..] {
+            subject.lacks_its_kernel = true;
+            subject.outcome.worsen(&Outcome::Unchecked(message.clone()));
+        }
+        if !is_explained {
+            let at = pattern.kernel().map_or(pattern.at, |descriptor| descriptor.at);
+            let diagnostic = placed.unchecked(at, message).targets(crate::program::targets(&views));
+            self.findings.push(Finding { about: Vec::new(), diagnostic });
+        }
+    }
+
+    fn add(&mut self, launch: &Launch<'p, 'a>, views: &[&View]) {
+        let (pattern, kernel) = (launch.pattern(), launch.kernel());
+        let Some(file) = pattern.map(|placed| placed.file).or(kernel.map(|kernel| kernel.file))
+        else {
+            return;
+        };
+        let mut targets = BTreeMap::new();
+        for target in views.iter().map(|view| view.target.as_ref()) {
+            if !launch.has_demands() {
+                targets.insert(target.cloned(), Outcome::Passed);
+                continue;
+            }
+            let known = self.known_processors(target);
+            if known.is_empty() {
+                self.unknown.insert((file, target.cloned()));
+                targets.insert(target.cloned(), Outcome::Unchecked(self.why_unknown(target)));
+            }
+            targets.extend(known.into_iter().map(|processor| (Some(processor), Outcome::Passed)));
+        }
+        for (target, outcome) in targets {
+            self.push(pattern, kernel, target, &outcome);
+        }
+    }
+
+    /// A function that was not fitted to any target, since nothing says which it is for.
+    fn add_idle_function(&mut self, function: &'p PlacedFunction<'a>) {
+        let program = self.context.program;
+        let naming = program.unread_files_naming(function);
+        let outcome = match naming.iter().find(|file| program.is_unreadable(**file)) {
+            Some(file) => Outcome::Unchecked(format!(
+                "{}, which may select it, was not read",
+                program.source(*file).path
+            )),
+            None if naming.is_empty() => Outcome::Passed,
+            // It is for a target that this build leaves out.
+            None => return,
+        };
+        self.push(None, Some(function), None, &outcome);
+    }
+
+    fn push(
+        &mut self,
+        pattern: Option<&'p PlacedPattern<'a>>,
+        kernel: Option<&'p PlacedFunction<'a>>,
+        target: Option<Target>,
+        outcome: &Outcome,
+    ) {
+        let Some(about) = About::of(pattern, kernel) else { return };
+        let mut judgement = self.findings.judge(about, target.as_ref());
+        judgement.outcome.worsen(outcome);
+        // Where `unused-kernel` holds back, a broken reference or an invalid file has its own message.
+        let is_reported = self.findings.about(about).all(|finding| {
+            finding.rule != rule::UNUSED_KERNEL || !self.findings.is_allowed(finding)
+        });
+        self.subjects.push(Subject {
+            pattern,
+            kernel,
+            target,
+            outcome: judgement.outcome,
+            has_fault: judgement.has_fault,
+            lacks_its_kernel: false,
+            is_reported,
+        });
+    }
+
+    fn known_processors(&mut self, target: Option<&Target>) -> Vec<Target> {
+        let Some(target) = target else { return Vec::new() };
+        let is_known = |processor: &Target| self.context.answers.facts(processor).is_some();
+        let (known, unknown): (Vec<_>, Vec<_>) =
+            target.processors().into_iter().partition(is_known);
+        if !known.is_empty() && !unknown.is_empty() {
+            self.skipped.insert(target.clone(), unknown);
+        }
+        known
+    }
+
+    fn why_unknown(&self, target: Option<&Target>) -> String {
+        match target {
+            Some(target) => format!("IREE {} does not know {target}", self.context.answers.release),
+            None => "it names no target, so it is offered to every device".into(),
+        }
+    }
+
+    /// Says, once for each file, which of its targets the rules of fit could not be applied to.
+    fn warn_of_unknown_targets(&mut self) {
+        let mut said = Vec::new();
+        for (file, target) in &self.unknown {
+            let source = self.context.program.source(*file);
+            let scope = target.as_ref().map_or("other devices", Target::as_str);
+            let warning = Diagnostic::warning(
+                rule::UNCHECKED,
+                format!("cannot check that {} fits {scope}", source.path),
+            );
+            said.push(
+                warning
+                    .at(Place::file(source))
+                    .targets(target.clone())
+                    .note(self.why_unknown(target.as_ref())),
+            );
+        }
+        for (generic, members) in &self.skipped {
+            let release = &self.context.answers.release;
+            let message = format!(
+                "{generic} was checked without {}, which IREE {release} cannot compile for",
+                join(members)
+            );
+            said.push(
+                Diagnostic::new(Severity::Note, rule::UNCHECKED, message).targets(members.clone()),
+            );
+        }
+        said.into_iter()
+            .for_each(|diagnostic| self.findings.push(Finding { about: Vec::new(), diagnostic }));
+    }
+}

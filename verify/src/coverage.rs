@@ -1,0 +1,93 @@
+//! What was done for each pattern, target and probe, and how it ended.
+
+use ukembed_catalog::{Level, Target};
+use ukembed_iree::Usage;
+use ukembed_iree::probe::ProbeKind;
+use ukembed_model::Shaped;
+
+/// From the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Status {
+    Passed,
+    Unchecked,
+    Failed,
+}
+
+impl Status {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Unchecked => "unchecked",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+/// How some work ended and, unless it passed, why.
+#[derive(Clone, Debug)]
+pub(crate) enum Outcome {
+    Passed,
+    Unchecked(String),
+    Failed(String),
+}
+
+impl Outcome {
+    pub(crate) fn status(&self) -> Status {
+        match self {
+            Self::Passed => Status::Passed,
+            Self::Unchecked(_) => Status::Unchecked,
+            Self::Failed(_) => Status::Failed,
+        }
+    }
+
+    pub(crate) fn reason(&self) -> Option<&str> {
+        match self {
+            Self::Passed => None,
+            Self::Unchecked(reason) | Self::Failed(reason) => Some(reason),
+        }
+    }
+
+    /// Becomes `other`, if that is worse.
+    pub(crate) fn worsen(&mut self, other: &Self) {
+        if other.status() > self.status() {
+            *self = other.clone();
+        }
+    }
+}
+
+/// A pattern or a kernel.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Item {
+    pub name: String,
+    /// The path of its file.
+    pub file: String,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Row {
+    /// `None` for a kernel that no pattern selects.
+    pub pattern: Option<Item>,
+    pub kernel: Option<Item>,
+    /// `None` stands for every device that has no file of its own.
+    pub target: Option<Target>,
+    /// `None` where no probe was planned.
+    pub probe: Option<ProbeKind>,
+    pub shapes: Vec<Shaped>,
+    /// The last level whose work was carried to its end, whatever that found.
+    pub reached: Level,
+    /// At the level that was asked for.
+    pub outcome: Outcome,
+}
+
+/// The most that one pattern's kernel used on one processor.
+#[derive(Debug)]
+pub(crate) struct Figures {
+    pub kernel: Item,
+    #[cfg_attr(not(feature = "json"), expect(dead_code, reason = "only JSON has it"))]
+    pub pattern: Option<String>,
+    pub target: Target,
+    pub usage: Usage,
+    /// How many probes the figures are from, and how many the pattern has.
+    pub measured_probes: usize,
+    pub probes: usize,
+}

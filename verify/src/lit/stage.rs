@@ -1,0 +1,55 @@
+//! Running many files' RUN lines: a catalog's, or plain lit tests.
+
+use super::directives;
+use super::runner::{Role, Runner};
+use super::verdict::TestResult;
+use crate::options::Options;
+use crate::record::{Record, is_input};
+use crate::session::Session;
+use std::path::PathBuf;
+use std::sync::Arc;
+use ukembed_catalog::{Result, Source, mlir_files};
+
+/// Runs plain lit tests: each file, and the `*.mlir` below each folder.
+pub fn run_paths(
+    paths: &[PathBuf],
+    features: &[String],
+    options: &Options,
+) -> Result<Vec<TestResult>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if path.is_dir() {
+            let tests =
+                mlir_files(path)?.into_iter().filter(|file| !is_input(&file.to_string_lossy()));
+            files.extend(tests.map(|file| path.join(file)));
+        } else {
+            files.push(path.clone());
+        }
+    }
+    let read = |disk: PathBuf| Source::read(disk.display().to_string(), disk);
+    let sources = files.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+    let session = Session::open(options)?;
+    let runner = Runner::new(&session, features);
+    session.map("Testing", &sources, |source| runner.run(source, Role::Test))
+}
+
+/// Runs the RUN lines of catalog files that are known to parse, and of tests.
+pub(crate) fn verify(
+    session: &Session<'_>,
+    features: &[String],
+    parsed: &[&Arc<Source>],
+    tests: &[&Arc<Source>],
+    record: &mut Record,
+) -> Result<()> {
+    let runner = Runner::new(session, features);
+    let parsed = parsed.iter().map(|source| (*source, Role::ParsedFile));
+    let all: Vec<_> = parsed.chain(tests.iter().map(|source| (*source, Role::Test))).collect();
+    let results = session.map("Testing", &all, |(source, role)| {
+        Ok((runner.run(source, *role)?, directives::ignored(source)))
+    })?;
+    for (result, ignored) in results {
+        let outcome = record.add_all(result.finding.into_iter().chain(ignored));
+        record.finish_file(&result.source, &outcome);
+    }
+    Ok(())
+}

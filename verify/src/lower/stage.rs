@@ -1,0 +1,229 @@
+//! From each subject that `check` left to its rows: one for each probe, or one that says why it has none.
+
+use super::job::{Attempt, Job, Plan};
+use super::{budget, compile};
+use crate::check::{Checked, Subject};
+use crate::coverage::{Figures, Outcome, Row};
+use crate::policy::Policy;
+use crate::program::Pair;
+use crate::record::Record;
+use crate::rule;
+use crate::session::Session;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
+use ukembed_catalog::{Diagnostic, Level, Manifest, Result, Severity};
+use ukembed_iree::probe;
+
+/// A pattern's id and a kernel's, where a subject has them.
+type Ids = (Option<usize>, Option<usize>);
+
+/// What there is to do for a pattern and its kernel, on any target.
+enum Work<'p, 'a> {
+    Probes(Plan<'p, 'a>),
+    /// There is no probe, and this is what that makes of the rows.
+    None(Outcome),
+}
+
+pub(crate) fn lower(
+    session: &Session<'_>,
+    manifest: &Manifest,
+    checked: &Checked<'_, '_>,
+    record: &mut Record,
+) -> Result<()> {
+    // A subject with an error would fail again here, for the same reason.
+    let mut work: BTreeMap<Ids, Work<'_, '_>> = BTreeMap::new();
+    for subject in checked.subjects.iter().filter(|subject| !subject.has_fault) {
+        work.entry(subject.ids()).or_insert_with(|| plan(subject, record));
+    }
+    let jobs: Vec<_> =
+        checked.subjects.iter().map(|subject| job(subject, &work, checked)).collect();
+    let ready: Vec<_> = jobs.iter().flatten().collect();
+    let attempts =
+        session.map("Compiling probes", &ready, |job| attempt_all(session, job, &record.policy))?;
+
+    let mut attempts = attempts.into_iter();
+    for (subject, job) in checked.subjects.iter().zip(&jobs) {
+        match job {
+            Some(job) => {
+                let attempts = attempts.next().unwrap_or_default();
+                record_job(job, &subject.row(), attempts, session.options.level, manifest, record);
+            }
+            None => {
+                let mut row = subject.row();
+                if let Some(Work::None(outcome)) = work.get(&subject.ids()) {
+                    row.outcome.worsen(outcome);
+                }
+                record.rows.push(row);
+            }
+        }
+    }
+    for place in &manifest.programs {
+        let message =
+            "these programs were not compiled: this ukembed makes its probes from patterns only";
+        record.add(Diagnostic::warning(rule::UNCHECKED, message).at(place.clone()));
+    }
+    Ok(())
+}
+
+fn plan<'p, 'a>(subject: &Subject<'p, 'a>, record: &mut Record) -> Work<'p, 'a> {
+    let warning = match (subject.pattern, subject.kernel) {
+        (Some(placed), Some(kernel)) => {
+            let pair = Pair { placed, kernel };
+            match probe::plan(placed.pattern, kernel.function) {
+                Ok(probes) => {
+                    return Work::Probes(Plan { pair, probes, kernel_text: OnceLock::new() });
+                }
+                Err(why) => pair.unchecked(
+                    placed.pattern.at,
+                    format!("{} was not lowered: {why}", placed.label()),
+                ),
+            }
+        }
+        // `check` has said that its kernel was not found.
+        (Some(placed), None) if subject.lacks_its_kernel => {
+            return Work::None(Outcome::Unchecked(format!("{} was not lowered", placed.label())));
+        }
+        (Some(placed), None)
+            if placed.pattern.config().is_some() || placed.pattern.kernel().is_some() =>
+        {
+            placed.unchecked(
+                placed.pattern.at,
+                format!("{} was not lowered: it selects no MLIR kernel", placed.label()),
+            )
+        }
+        (None, Some(kernel)) => {
+            let message = format!("`{}` was not lowered: no pattern selects it", kernel.name());
+            if subject.is_reported {
+                return Work::None(Outcome::Unchecked(message));
+            }
+            kernel.finding(Severity::Warning, rule::UNCHECKED, kernel.function.at, message)
+        }
+        // It neither selects a kernel nor configures an op, so there is nothing to compile.
+        _ => return Work::None(Outcome::Passed),
+    };
+    Work::None(record.add(warning))
+}
+
+/// `None` also for a target that IREE does not know, which `check` has reported.
+fn job<'j, 'p, 'a>(
+    subject: &'j Subject<'p, 'a>,
+    work: &'j BTreeMap<Ids, Work<'p, 'a>>,
+    checked: &'j Checked<'p, 'a>,
+) -> Option<Job<'j, 'p, 'a>> {
+    let (Some(Work::Probes(plan)), false) = (work.get(&subject.ids()), subject.has_fault) else {
+        return None;
+    };
+    let processor = subject.target.as_ref()?;
+    Some(Job { plan, processor, facts: checked.answers.facts(processor)? })
+}
+
+/// Stops after a probe with an error that stands. The rest would repeat it, and where IREE has
+/// dropped the kernel its own code for a large probe can take all memory.
+fn attempt_all(
+    session: &Session<'_>,
+    job: &Job<'_, '_, '_>,
+    policy: &Policy,
+) -> Result<Vec<Attempt>> {
+    let mut attempts = Vec::new();
+    for probe in &job.plan.probes {
+        let mut attempt = match probe {
+            Ok(probe) => compile::attempt(session, job, probe)?,
+            Err(dropped) => {
+                let why = format!("the `{}` probe was dropped: {}", dropped.kind, dropped.reason);
+                Attempt::stopped_by(job.not_done(Level::Lower, &why))
+            }
+        };
+        let has_fault = attempt.findings.iter().any(|finding| policy.is_fault(finding));
+        if !has_fault {
+            attempt.findings.extend(hidden_by_allowance(job, &attempt, session.options.level));
+        }
+        attempts.push(attempt);
+        if has_fault {
+            break;
+        }
+    }
+    Ok(attempts)
+}
+
+/// Allowing an error accepts it, and not the lack of the work that it stopped.
+fn hidden_by_allowance(
+    job: &Job<'_, '_, '_>,
+    attempt: &Attempt,
+    level: Level,
+) -> Option<Diagnostic> {
+    if attempt.reached == level
+        || attempt.findings.iter().any(|finding| finding.rule == rule::UNCHECKED)
+    {
+        return None;
+    }
+    let rules: BTreeSet<_> =
+        attempt.findings.iter().map(|finding| format!("`{}`", finding.rule)).collect();
+    Some(job.not_done(
+        level,
+        &format!("a probe ended at {}, which is allowed", ukembed_catalog::join(rules)),
+    ))
+}
+
+/// `checked` is the subject's row as `check` left it.
+fn record_job(
+    job: &Job<'_, '_, '_>,
+    checked: &Row,
+    attempts: Vec<Attempt>,
+    level: Level,
+    manifest: &Manifest,
+    record: &mut Record,
+) {
+    for (position, probe) in job.plan.probes.iter().enumerate() {
+        let (kind, shapes) = match probe {
+            Ok(probe) => (probe.kind, probe.types()),
+            Err(dropped) => (dropped.kind, dropped.shapes.clone()),
+        };
+        let mut row = Row { probe: Some(kind), shapes, ..checked.clone() };
+        if let Some(attempt) = attempts.get(position) {
+            row.reached = attempt.reached;
+            let over_budget =
+                attempt.usage.iter().flat_map(|usage| budget::check(job, usage, manifest));
+            for finding in attempt.findings.iter().cloned().chain(over_budget) {
+                row.outcome.worsen(&record.policy.judge(&finding));
+            }
+        }
+        if row.reached < level {
+            row.outcome.worsen(&Outcome::Unchecked(
+                "it was not tried, since an earlier probe failed".into(),
+            ));
+        }
+        record.rows.push(row);
+    }
+    record_figures(job, &attempts, manifest, record);
+
+    // Each row has its own reason, and the messages tell each kind of finding once.
+    let mut told = BTreeSet::new();
+    for finding in attempts.into_iter().flat_map(|attempt| attempt.findings) {
+        let cause =
+            if finding.rule == rule::UNCHECKED { finding.message.clone() } else { String::new() };
+        if told.insert((finding.rule, finding.severity, cause)) {
+            record.add(finding);
+        }
+    }
+}
+
+fn record_figures(
+    job: &Job<'_, '_, '_>,
+    attempts: &[Attempt],
+    manifest: &Manifest,
+    record: &mut Record,
+) {
+    let measured: Vec<_> = attempts.iter().filter_map(|attempt| attempt.usage.as_ref()).collect();
+    let Some((first, rest)) = measured.split_first() else { return };
+    let usage = rest.iter().fold((*first).clone(), |most, usage| most.max(usage));
+    record.add_all(budget::check(job, &usage, manifest));
+    let Pair { placed, kernel } = job.plan.pair;
+    record.figures.push(Figures {
+        kernel: kernel.item(),
+        pattern: placed.pattern.name.clone(),
+        target: job.processor.clone(),
+        usage,
+        measured_probes: measured.len(),
+        probes: job.plan.probes.len(),
+    });
+}

@@ -1,0 +1,8 @@
+//! The selected files' patterns and kernels, tied to their places, their devices and each other.
+
+mod link;
+mod placed;
+mod whole;
+
+pub(crate) use placed::{Pair, PlacedFunction, PlacedPattern, targets};
+pub(crate) use whole::Program;

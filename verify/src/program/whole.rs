@@ -1,0 +1,151 @@
+//! All the patterns and functions of a selection.
+
+use super::link::Linker;
+use super::placed::{PlacedFunction, PlacedPattern};
+use crate::parse::Modules;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::{Arc, OnceLock};
+use ukembed_catalog::{FileId, Selection, Source, Target, TargetList, View};
+use ukembed_iree::spelling::VOCABULARY;
+use ukembed_model::{Module, NativeKind, Pass, Space};
+
+pub(crate) struct Program<'a> {
+    pub selection: &'a Selection<'a>,
+    /// A file that failed to parse has none.
+    pub modules: &'a Modules,
+    /// In the order of their files. The `id` of each of these is its position.
+    pub patterns: Vec<PlacedPattern<'a>>,
+    pub functions: Vec<PlacedFunction<'a>>,
+    by_name: BTreeMap<&'a str, Vec<usize>>,
+    /// The functions that some pattern selects, and the views in which one does.
+    selected: BTreeMap<usize, BTreeSet<Option<&'a Target>>>,
+    /// The string literals of the files that have no module, and the files that hold each.
+    unread_strings: OnceLock<HashMap<Vec<u8>, Vec<FileId>>>,
+    /// For each file that calls natives of IREE's, the pass that it is for.
+    passes: BTreeMap<FileId, Pass>,
+}
+
+impl<'a> Program<'a> {
+    pub(crate) fn new(selection: &'a Selection<'a>, modules: &'a Modules) -> Self {
+        let (mut patterns, mut functions) = (Vec::new(), Vec::new());
+        let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (&file, module) in modules {
+            let source = &selection.catalog.files[file].source;
+            let views: Vec<_> =
+                built_views(selection).iter().filter(|view| view.files.contains(&file)).collect();
+            for function in &module.functions {
+                let id = functions.len();
+                by_name.entry(function.name.as_str()).or_default().push(id);
+                functions.push(PlacedFunction { id, file, source, function, views: views.clone() });
+            }
+            for (position, pattern) in module.patterns.iter().enumerate() {
+                patterns.push(PlacedPattern {
+                    id: patterns.len(),
+                    file,
+                    source,
+                    pattern,
+                    is_nested: module.nested_patterns.contains(&position),
+                    space: Space::of(pattern),
+                    views: views.clone(),
+                    kernel_files: Vec::new(),
+                    kernels: Vec::new(),
+                });
+            }
+        }
+        let linker = Linker::new(selection, &functions);
+        patterns.iter_mut().for_each(|pattern| linker.link(pattern));
+        let mut selected: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        for kernel in patterns.iter().flat_map(|pattern| &pattern.kernels) {
+            selected
+                .entry(kernel.id)
+                .or_default()
+                .extend(kernel.views.iter().map(|view| view.target.as_ref()));
+        }
+        let passes =
+            modules.iter().filter_map(|(file, module)| Some((*file, pass_of(module)?))).collect();
+        Self {
+            selection,
+            modules,
+            patterns,
+            functions,
+            by_name,
+            selected,
+            unread_strings: OnceLock::new(),
+            passes,
+        }
+    }
+
+    pub(crate) fn source(&self, file: FileId) -> &'a Arc<Source> {
+        &self.selection.catalog.files[file].source
+    }
+
+    pub(crate) fn views(&self) -> &'a [View] {
+        built_views(self.selection)
+    }
+
+    /// The views in which some device gets both files at once.
+    pub(crate) fn views_with_both(&self, a: FileId, b: FileId) -> Vec<&'a View> {
+        self.views().iter().filter(|view| view.gets_both(self.selection.catalog, a, b)).collect()
+    }
+
+    pub(crate) fn functions_named(&self, name: &str) -> impl Iterator<Item = &PlacedFunction<'a>> {
+        self.by_name.get(name).into_iter().flatten().map(|id| &self.functions[*id])
+    }
+
+    pub(crate) fn function_names(&self) -> impl Iterator<Item = &'a str> {
+        self.by_name.keys().copied()
+    }
+
+    pub(crate) fn is_selected(&self, function: &PlacedFunction<'_>) -> bool {
+        self.selected.contains_key(&function.id)
+    }
+
+    pub(crate) fn is_selected_in(&self, function: &PlacedFunction<'_>, view: &View) -> bool {
+        self.selected
+            .get(&function.id)
+            .is_some_and(|targets| targets.contains(&view.target.as_ref()))
+    }
+
+    pub(crate) fn pass_of(&self, file: FileId) -> Option<Pass> {
+        self.passes.get(&file).copied()
+    }
+
+    /// The files that may select `function` and were not read, because they were not selected or not valid.
+    pub(crate) fn unread_files_naming(&self, function: &PlacedFunction<'_>) -> &[FileId] {
+        let strings = self.unread_strings.get_or_init(|| {
+            let mut strings: HashMap<_, Vec<_>> = HashMap::new();
+            let files = self.selection.catalog.files.iter().enumerate();
+            for (id, file) in files.filter(|(id, _)| !self.modules.contains_key(id)) {
+                for text in BTreeSet::from_iter(ukembed_catalog::strings(&file.source.bytes)) {
+                    strings.entry(text).or_default().push(id);
+                }
+            }
+            strings
+        });
+        strings.get(function.name().as_bytes()).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a file was selected, and then could not be parsed or read.
+    pub(crate) fn is_unreadable(&self, file: FileId) -> bool {
+        !self.modules.contains_key(&file) && self.selection.files.binary_search(&file).is_ok()
+    }
+}
+
+/// The pass that has the file's first rewrite of IREE's, or else its first constraint.
+fn pass_of(module: &Module) -> Option<Pass> {
+    let calls = module.patterns.iter().flat_map(|pattern| &pattern.natives);
+    let builtins = calls.filter_map(|call| call.callee(VOCABULARY.natives));
+    Some(builtins.min_by_key(|builtin| builtin.kind != NativeKind::Rewrite)?.pass)
+}
+
+/// The views that the build is for. With a list of targets, other devices are not among them.
+fn built_views<'a>(selection: &'a Selection<'_>) -> &'a [View] {
+    match selection.views.as_slice() {
+        [_other_devices, listed @ ..]
+            if selection.list != TargetList::All && !listed.is_empty() =>
+        {
+            listed
+        }
+        all => all,
+    }
+}
