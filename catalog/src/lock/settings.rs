@@ -14,8 +14,11 @@ pub struct Settings {
 impl Settings {
     /// `None` when the catalog has no lock, or one from which not even these can be read.
     pub fn read(catalog: &Catalog) -> Result<Option<Self>> {
-        let Some(source) = Source::read_optional(&catalog.root, LOCK)? else { return Ok(None) };
-        let mut settings = Self::parse(&source.text());
+        let path = catalog.root.join(LOCK);
+        if !path.is_file() {
+            return Ok(None);
+        }
+        let mut settings = Self::parse(&Source::read(LOCK.into(), path)?.text());
         if let Some(settings) = &mut settings {
             for (rule, _) in &catalog.manifest.allow {
                 settings.allow.remove(rule);

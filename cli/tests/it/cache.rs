@@ -35,3 +35,19 @@ fn a_run_line_that_reads_another_file_is_not_cached() {
     p.write("k/expected", "CHECK: something else");
     p.run("verify k").fails_once(1, "expected string not found");
 }
+
+#[test]
+fn another_build_of_ukembed_takes_no_result_of_this_one() {
+    let p = Project::new(&[("k/a.mlir", VALID), ("k/b.mlir", CHECKED)]);
+    p.count_runs();
+    p.command("cp").args([env!("CARGO_BIN_EXE_ukembed"), "ukembed"]).run().passes();
+    let runs = || {
+        p.command(p.path("ukembed")).args(["verify", "k"]).run().passes();
+        p.runs()
+    };
+    let cold = runs();
+    assert_eq!((cold > 0, runs()), (true, 0));
+    // The same version at the same path, with other bytes.
+    p.command("sh").args(["-c", "echo more code >>ukembed"]).run().passes();
+    assert_eq!(runs(), cold);
+}

@@ -98,3 +98,25 @@ fn work_stays_within_the_jobserver() {
     no_spare_tokens.configure(&mut command);
     command.run().passes().says("4 files passed");
 }
+
+#[test]
+fn the_time_limit_holds_for_endless_output_and_for_other_process_groups() {
+    for command in ["yes", "yes >&2", "timeout 400 SLEEP", "setsid -w SLEEP"] {
+        let p = Project::empty();
+        let sleep = format!("sh -c 'echo $$ >{}; exec sleep 370'", p.path("pid").display());
+        p.write("k/a.mlir", format!("// RUN: {}", command.replace("SLEEP", &sleep)));
+        // A gigabyte of address space is room for the tools, and not for seconds of `yes`.
+        let mut limited = p.command("sh");
+        limited.args([
+            "-c",
+            "ulimit -d 1000000; exec \"$0\" verify k --timeout 2",
+            env!("CARGO_BIN_EXE_ukembed"),
+        ]);
+        let start = std::time::Instant::now();
+        let run = limited.run().fails_once(1, "timed out after 2s");
+        assert!(start.elapsed().as_secs() < 20 && run.stderr.len() < 4096, "{command}");
+        if command.contains("SLEEP") {
+            p.command("ps").args(["-p", p.read("pid").trim()]).run().exits(1);
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! ukembed as its users meet it, with the real tools. `cargo xtask test` installs those.
 
+mod agreement;
 mod bad_input;
 mod c;
 mod cache;
@@ -8,17 +9,22 @@ mod check;
 mod cmake;
 mod commands;
 mod consumer;
+mod coverage;
 mod edits;
 mod emulate;
 mod encodings;
 mod examples;
 mod fuzz;
+mod generated;
 mod lit;
 mod lock;
 mod lower;
+mod outputs;
 mod reliability;
+mod scale;
 mod shipping;
 mod spec;
 mod stories;
 mod support;
+mod tool_failures;
 mod upstream;

@@ -159,3 +159,174 @@ fn stock_iree_compiles_a_large_matmul_with_our_kernels() {
         );
     }
 }
+
+fn left_out(p: &Project, flags: &str, why: &str) {
+    p.run(&format!("spec k --device gfx942 -o spec.mlir {flags}"))
+        .exits(1)
+        .says("warning[untranslated]")
+        .says(why);
+    assert!(!p.path("spec.mlir").exists());
+}
+
+#[test]
+fn what_a_spec_never_sees_is_left_out() {
+    let named =
+        Project::starter(&[Sub(PATTERN, "pdl.operation (", "pdl.operation \"linalg.matmul\" (")]);
+    left_out(&named, "", "IREE has turned each `linalg.matmul` into another op");
+    let data_tiled = Project::copy_of("cli/tests/rules/tile-size/ok-data-tiled-with-its-pattern");
+    left_out(&data_tiled, "", "@select_tiled is left out: it is data-tiled");
+    let dynamic = Project::starter(&[Sub(
+        PATTERN,
+        "  %a = pdl.operand",
+        "  %t = pdl.type : tensor<?x64xf16>\n  %a = pdl.operand : %t",
+    )]);
+    left_out(&dynamic, "", "a demand that a size be dynamic");
+}
+
+#[test]
+fn patterns_that_iree_applies_together_are_left_out() {
+    let both = Project::copy_of("cli/tests/rules/overwritten/different-guards");
+    left_out(
+        &both,
+        "--allow overwritten",
+        "@tuned is left out: its guard differs from that of @select_matmul_f16",
+    );
+    for case in ["ok-other-types", "ok-lower-one-is-blocked"] {
+        let p = Project::copy_of(format!("cli/tests/rules/overwritten/{case}"));
+        p.run("spec k --device gfx942 -o spec.mlir --deny-warnings").passes();
+    }
+}
+
+#[test]
+fn a_dynamic_multiple_is_noted_and_gets_no_kernel() {
+    let p = Project::starter(&[MARK]);
+    let spec = || p.run("spec k --device gfx942 -o spec.mlir --deny-warnings").passes();
+    spec().says(
+        "note[untranslated]: the spec does not give @select_matmul_f16 an op with a dynamic size",
+    );
+    let model = "util.func public @f(%a0: tensor<32x?xf16>, %b0: tensor<32x?xf16>, %c: tensor<32x32xf32>, %k0: index) -> tensor<32x32xf32> {
+      %k = util.assume.int %k0<umin = 16, udiv = 16> : index
+      %a = flow.tensor.tie_shape %a0 : tensor<32x?xf16>{%k}
+      %b = flow.tensor.tie_shape %b0 : tensor<32x?xf16>{%k}
+      %r = linalg.matmul indexing_maps = MAPS ins(%a, %b : tensor<32x?xf16>, tensor<32x?xf16>) outs(%c : tensor<32x32xf32>) -> tensor<32x32xf32>
+      util.return %r : tensor<32x32xf32> }";
+    assert!(
+        !compile(&p, "gfx942", &model.replace("MAPS", crate::generated::MAPS[1]))[0]
+            .contains("s_setprio 3")
+    );
+
+    let fixed =
+        "  %t = pdl.type : tensor<32x32xf16>\n  %a = pdl.operand : %t\n  %b = pdl.operand : %t";
+    p.edit(&[Sub(PATTERN, "  %a = pdl.operand\n  %b = pdl.operand", fixed)]);
+    spec().never_says("untranslated");
+}
+
+#[test]
+fn a_test_of_the_result_of_an_op_with_any_operands_is_translated() {
+    let p = Project::starter(&[
+        MARK,
+        Sub(
+            PATTERN,
+            "  %a = pdl.operand\n  %b = pdl.operand\n  %c = pdl.operand\n",
+            "  %all = pdl.operands\n",
+        ),
+        Sub(
+            PATTERN,
+            "(%a, %b, %c : !pdl.value, !pdl.value, !pdl.value)",
+            "(%all : !pdl.range<value>)",
+        ),
+        Sub(PATTERN, "  %rows =", "  %c = pdl.result 0 of %matmul\n  %rows ="),
+        Sub(PATTERN, "(%a, %rows", "(%c, %rows"),
+        Sub(PATTERN, "(%b, %rows", "(%c, %columns"),
+        Sub(PATTERN, "(%a, %columns", "(%c, %columns"),
+    ]);
+    p.run("spec k --device gfx942 -o spec.mlir --deny-warnings").passes();
+    assert_kernels(
+        &p,
+        &[([32, 48, 64], "f16", "", 3), ([32, 40, 64], "f16", "", 0), ([24, 48, 64], "f16", "", 0)],
+    );
+}
+
+/// A function of one `linalg.generic` on a 128 x 512 tensor, with the given types.
+fn generic(
+    name: &str,
+    maps: &str,
+    iterators: &str,
+    inputs: &[&str],
+    outputs: &[&str],
+    body: &str,
+) -> String {
+    let all = [inputs, outputs].concat();
+    let parameters: Vec<_> =
+        all.iter().enumerate().map(|(i, kind)| format!("%v{i}: {kind}")).collect();
+    let values = |range: std::ops::Range<usize>| {
+        range.map(|i| format!("%v{i}")).collect::<Vec<_>>().join(", ")
+    };
+    let results: Vec<_> = (0..outputs.len()).map(|i| format!("%r#{i}")).collect();
+    let maps: Vec<_> =
+        maps.split(';').map(|map| format!("affine_map<(i, j) -> ({map})>")).collect();
+    format!(
+        "func.func @{name}({}) -> ({types}) {{
+          %r:{} = linalg.generic {{indexing_maps = [{}], iterator_types = [\"parallel\", \"{iterators}\"]}}
+            ins({} : {}) outs({} : {types}) {{ {body} }} -> ({types})
+          return {} : {types} }}\n",
+        parameters.join(", "),
+        outputs.len(),
+        maps.join(", "),
+        values(0..inputs.len()),
+        inputs.join(", "),
+        values(inputs.len()..all.len()),
+        results.join(", "),
+        types = outputs.join(", "),
+    )
+}
+
+#[test]
+fn an_op_with_two_results_is_told_from_one_with_the_same_operands() {
+    let p = Project::copy_of("cli/tests/rules/signature/ok-two-results");
+    p.edit(&[Sub("k/argmax.mlir", "    %row =", "    rocdl.s.setprio 3\n    %row =")]);
+    p.run("spec k --device gfx942 -o spec.mlir").passes().never_says("untranslated");
+    let (x, best, index) = ("tensor<128x512xf32>", "tensor<128xf32>", "tensor<128xi64>");
+    let body = |yielded: &str| {
+        format!(
+            "^bb0(%x: f32, %best: f32, %at: i64):
+              %most = arith.maximumf %x, %best : f32
+              %whole = arith.fptosi %most : f32 to i64
+              %sum = arith.addi %at, %whole : i64
+              linalg.yield {yielded}"
+        )
+    };
+    let model =
+        generic(
+            "f0",
+            "i, j;i;i",
+            "reduction",
+            &[x],
+            &[best, index],
+            &body("%most, %sum : f32, i64"),
+        ) + &generic("f1", "i, j;i;i", "reduction", &[x, best], &[index], &body("%sum : i64"));
+    let has_kernel = |assembly: &String| assembly.contains("s_setprio 3");
+    assert_eq!(
+        compile(&p, "gfx942", &model).iter().map(has_kernel).collect::<Vec<_>>(),
+        [true, false]
+    );
+}
+
+#[test]
+fn a_scalar_operand_is_translated() {
+    let p = Project::copy_of("cli/tests/rules/element-type/ok-scalar-operand");
+    p.run("spec k --device gfx942 -o -")
+        .passes()
+        .never_says("untranslated")
+        .says("%operand1 = f16 :");
+}
+
+#[test]
+fn a_spec_that_iree_rejects_is_not_written() {
+    let p = Project::starter(&[
+        Sub(KERNEL, "matmul_16x16", "__kernel_config"),
+        Sub(PATTERN, "matmul_16x16", "__kernel_config"),
+    ]);
+    p.run("spec k --device gfx942 -o spec.mlir").fails_once(2, "redefinition of symbol");
+    assert!(!p.path("spec.mlir").exists());
+}

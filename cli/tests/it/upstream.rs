@@ -8,10 +8,15 @@ use std::path::PathBuf;
 use ukembed_host::env;
 
 /// A folder below the one that `.ci/run` filled.
-fn input(name: &str) -> PathBuf {
+pub fn input(name: &str) -> PathBuf {
     env::path("UKEMBED_TEST_UPSTREAM")
         .expect("UKEMBED_TEST_UPSTREAM names the folder of IREE's files")
         .join(name)
+}
+
+/// One of the scripts that `.ci/run` found.
+pub fn tool(name: &str) -> PathBuf {
+    input("tools").join(name)
 }
 
 #[test]
@@ -183,9 +188,93 @@ fn emulation_passes_the_pingpong_kernel_and_fails_its_seeded_faults() {
 
 #[test]
 #[ignore = "needs IREE's builtin files"]
-fn emulation_shows_the_dropped_accumulator() {
+fn an_allowed_dropped_accumulator_hides_no_other_wrong_number() {
+    const KERNEL: &str = "k/iree_uk_amdgpu_dt_matmul_f16.mlir";
     let p = one_pattern("unchanged", "inner_tiled_f16_large");
-    p.run(&format!("{RUN} --allow ignored-accumulator"))
-        .fails_once(1, "error[wrong-result]")
-        .says("Each lacks just what the accumulator held");
+    p.run(RUN).fails_once(1, "error[ignored-accumulator]");
+    let allowed = format!("{RUN} --allow ignored-accumulator --coverage");
+    assert_eq!(p.run(&allowed).passes().stdout.matches(" run      passed").count(), 3);
+    p.write(KERNEL, p.read(KERNEL).replace("dense<0.0>", "dense<1.0>"));
+    p.run(&allowed).fails_once(1, "error[wrong-result]");
+}
+
+/// Each case of this group of `reported_faults.py`, and the rule that must tell of it.
+const REPORTED_PATTERNS: [(&str, &str); 7] = [
+    ("no-result-type", "never-matches"),
+    ("sibling-modules", "nested-module"),
+    ("kernel-calls-helper", "unimported-symbol"),
+    ("memref-type", "never-matches"),
+    ("different-guards", "overwritten"),
+    ("product-in-name", "target-name"),
+    ("check-without-colon", "ignored-directive"),
+];
+
+#[test]
+#[ignore = "needs IREE's builtin files"]
+fn reported_faults_in_patterns_have_their_verdicts() {
+    let (p, mut seen) = (Project::empty(), 0);
+    for case in std::fs::read_to_string(input("reported/cases.tsv")).unwrap().lines() {
+        let [name, "patterns", level, verdict] = case.split('\t').collect::<Vec<_>>()[..] else {
+            continue;
+        };
+        let verify = |flags: &str| {
+            let mut verify =
+                p.ukembed(&format!("verify . --level {level} --deny-warnings {flags}"));
+            verify.current_dir(input("reported").join(name)).run()
+        };
+        let rule = REPORTED_PATTERNS.iter().find(|(known, _)| *known == name).map(|(_, rule)| rule);
+        seen += usize::from(rule.is_some());
+        match (verdict, rule) {
+            ("pass", _) => verify("").passes(),
+            (_, Some(rule)) => {
+                verify("--allow unchecked,spill").fails_once(1, &format!("error[{rule}]"))
+            }
+            (_, None) => verify("--allow unchecked,spill").exits(1),
+        };
+    }
+    assert_eq!(seen, REPORTED_PATTERNS.len());
+}
+
+#[test]
+#[ignore = "needs IREE's builtin files"]
+fn a_layout_without_archs_and_one_that_its_mma_does_not_give_are_errors() {
+    const KERNEL: &str = "k/iree_uk_amdgpu_dt_matmul_f16.mlir";
+    let edited = |old: &str, new: &str| {
+        let p = Project::copy_of(input("seeded/unchanged"));
+        assert!(p.read(KERNEL).contains(old));
+        p.write(KERNEL, p.read(KERNEL).replace(old, new));
+        p.run("verify k")
+    };
+    edited("archs = [\"gfx942\"],", "").fails_once(1, "error[archs]").says("gfx90a, gfx950");
+    edited("intrinsics_m = 8,\n      subgroups_m = 2,", "intrinsics_m = 4, subgroups_m = 4,")
+        .fails_once(1, "error[tile-size]");
+}
+
+#[test]
+#[ignore = "needs IREE's builtin files"]
+fn coverage_tells_which_of_the_builtin_kernels_ran() {
+    let p = Project::copy_of(input("seeded/unchanged"));
+    let report =
+        p.run("verify k --level run --allow lowering --format json --coverage").passes().json();
+    let mut ran = std::collections::BTreeMap::new();
+    for row in report["coverage"].as_array().unwrap() {
+        if let Some(kernel) = row["kernel"].as_str() {
+            *ran.entry(kernel).or_insert(true) &= row["reached"] == "run";
+            assert_eq!(row["status"] == "passed", row["reached"] == "run", "{row}");
+        }
+    }
+    assert_eq!(ran.len(), 15);
+    assert!(
+        ran["pingpong_large_f16"]
+            && ran["pingpong_dt_large_f16"]
+            && !ran["pingpong_dt_medium_f4E2M1FN"]
+    );
+    for file in report["files"].as_array().unwrap() {
+        let text = p.read(&format!("k/{}", file["path"].as_str().unwrap()));
+        let kernels: Vec<_> =
+            ran.iter().filter(|(kernel, _)| text.contains(&format!("@{kernel}("))).collect();
+        if !kernels.is_empty() {
+            assert_eq!(file["status"] == "passed", kernels.iter().all(|(_, ran)| **ran), "{file}");
+        }
+    }
 }

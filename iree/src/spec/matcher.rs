@@ -7,9 +7,11 @@ use std::collections::BTreeSet;
 use ukembed_model::ir::quote;
 use ukembed_model::{Contraction, Fill, OpKind, OpName, Pattern, SizeTest, Slot, Test, TypeTest};
 
+const NO_OP: &str = "it matches no op";
+
 /// The error says which condition has no exact translation.
 pub(super) fn body(pattern: &Pattern) -> Result<String, String> {
-    let mut matcher = Matcher { pattern, lines: Vec::new(), slots: BTreeSet::new() };
+    let mut matcher = Matcher { pattern, lines: Vec::new(), operands: BTreeSet::new() };
     matcher.lines.push(format!("transform.iree.match.has_no_lowering_config %op : {OP}"));
     // Most ops fail at these, which also settle which operands and results there are.
     let is_about_op = |test: &&Test| !matches!(test, Test::Type(_) | Test::Size(_) | Test::Fill(_));
@@ -25,26 +27,29 @@ pub(super) fn body(pattern: &Pattern) -> Result<String, String> {
 struct Matcher<'a> {
     pattern: &'a Pattern,
     lines: Vec<String>,
-    /// Those that have a handle.
-    slots: BTreeSet<Slot>,
+    /// The operands that have a handle.
+    operands: BTreeSet<usize>,
 }
 
 impl Matcher<'_> {
     fn add(&mut self, test: &Test) -> Result<(), String> {
-        // A contraction has two inputs, an accumulator and one result.
-        let is_contraction = self.pattern.contraction().is_some();
+        let pattern = self.pattern;
         let line = match test {
             Test::Name(op) => name(op)?,
-            Test::OperandCount(3) | Test::ResultCount(1) if is_contraction => return Ok(()),
-            Test::OperandCount(count) => count_of("operand", *count),
-            Test::ResultCount(count) => count_of("result", *count),
-            Test::HasOperand(position) => {
-                self.handle(Slot::Operand(*position));
-                return Ok(());
-            }
+            // The matcher of a contraction takes two inputs and an accumulator only.
+            Test::OperandCount(3) if pattern.contraction().is_some() => return Ok(()),
+            Test::OperandCount(count) => operand_count(*count),
+            Test::ResultCount(count) => match (pattern.implied_result_count(), pattern.root_kind())
+            {
+                (Some(real), _) if real != *count => return Err(NO_OP.into()),
+                (None, Some(OpKind::Generic)) => linalg_result_count(*count),
+                // A matcher cannot ask any other op for its results, which its name mostly fixes.
+                _ => return Ok(()),
+            },
+            Test::HasOperand(position) => return self.handle(Slot::Operand(*position)).map(drop),
             Test::Contraction(wanted) => contraction(wanted)?,
             Test::Type(TypeTest { slot, wanted }) => {
-                let value = self.handle(*slot);
+                let value = self.handle(*slot)?;
                 format!("transform.iree.match.cast_compatible_type {value} = {wanted} : {VALUE}")
             }
             Test::Size(test) => self.size(test)?,
@@ -54,7 +59,7 @@ impl Matcher<'_> {
                 return Err(format!("a tuning spec cannot test for the attribute `{}`", test.key));
             }
             Test::Fill(wanted) => fill(wanted, self.pattern.operand_count().unwrap_or(1) - 1),
-            Test::Impossible(_) => return Err("it matches no op".into()),
+            Test::Impossible(_) => return Err(NO_OP.into()),
             Test::Unmodelled(part) => {
                 return Err(format!("a tuning spec has nothing for {}", part.what));
             }
@@ -63,18 +68,20 @@ impl Matcher<'_> {
         Ok(())
     }
 
-    /// The name of a handle to `slot`, which is defined at its first use.
-    fn handle(&mut self, slot: Slot) -> String {
-        let (noun, position) = match slot {
-            Slot::Operand(position) => ("operand", position),
-            Slot::Result(position) => ("result", position),
-        };
-        let name = format!("%{noun}{position}");
-        if self.slots.insert(slot) {
-            self.lines
-                .push(format!("{name} = transform.get_{noun} %op[{position}] : ({OP}) -> {VALUE}"));
+    /// The name of a handle to a value of the type of `slot`, which is defined at its first use.
+    /// `transform.get_result` may not stand in a matcher, so a result's is its destination's.
+    fn handle(&mut self, slot: Slot) -> Result<String, String> {
+        let position = self
+            .pattern
+            .operand_like(slot)
+            .ok_or("a tuning spec cannot test a result of this op")?;
+        let name = format!("%operand{position}");
+        if self.operands.insert(position) {
+            self.lines.push(format!(
+                "{name} = transform.get_operand %op[{position}] : ({OP}) -> {VALUE}"
+            ));
         }
-        name
+        Ok(name)
     }
 
     fn size(&mut self, test: &SizeTest) -> Result<String, String> {
@@ -84,7 +91,7 @@ impl Matcher<'_> {
         let (Some(slot), [dim]) = (test.slot, &test.dims[..]) else {
             return Err("a tuning spec cannot bound a product of sizes".into());
         };
-        let value = self.handle(slot);
+        let value = self.handle(slot)?;
         let limit = |key: &str, size: Option<i64>| {
             size.map_or("none".into(), |size| format!("{key} = {size}"))
         };
@@ -116,12 +123,32 @@ fn name(op: &OpName) -> Result<String, String> {
     Ok(format!("transform.match.operation_name %op [{}] : {OP}", quote(&op.name)))
 }
 
-fn count_of(noun: &str, count: usize) -> String {
+fn operand_count(count: usize) -> String {
     format!(
-        "%{noun}s = transform.get_{noun} %op[all] : ({OP}) -> {VALUE}
-%{noun}_count = transform.num_associations %{noun}s : ({VALUE}) -> {NUMBER}
-%{noun}s_wanted = transform.param.constant {count} : i64 -> {NUMBER}
-transform.match.param.cmpi eq %{noun}_count, %{noun}s_wanted : {NUMBER}"
+        "%operands = transform.get_operand %op[all] : ({OP}) -> {VALUE}
+%operand_count = transform.num_associations %operands : ({VALUE}) -> {NUMBER}
+{}",
+        equals("%operand_count", count)
+    )
+}
+
+/// On tensors, a linalg op has one result for each of its destinations.
+fn linalg_result_count(count: usize) -> String {
+    format!(
+        "%result_count = transform.match.structured %op : ({OP}) -> {NUMBER} {{
+^bb0(%structured: {OP}):
+  %inits = transform.match.structured.num_inits %structured : ({OP}) -> {NUMBER}
+  transform.match.structured.yield %inits : {NUMBER}
+}}
+{}",
+        equals("%result_count", count)
+    )
+}
+
+fn equals(parameter: &str, count: usize) -> String {
+    format!(
+        "{parameter}_wanted = transform.param.constant {count} : i64 -> {NUMBER}
+transform.match.param.cmpi eq {parameter}, {parameter}_wanted : {NUMBER}"
     )
 }
 

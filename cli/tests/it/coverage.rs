@@ -1,0 +1,251 @@
+//! No file, summary, JUnit case or lock says `passed` for work that was not done.
+
+use crate::edits::*;
+use crate::support::*;
+use serde_json::{Value, json};
+
+/// IREE can reorder workgroups in two dimensions only, so the probe of one tile does not compile.
+const SMALLEST_FAILS: Edit = Sub(
+    PATTERN,
+    "[16, 16, 0]",
+    "[16, 16, 0], workgroup_reordering_strategy = #iree_gpu.conditional_transpose<8, 38>",
+);
+const SUBTRACTS: Edit = Sub(KERNEL, "arith.addf", "arith.subf");
+
+fn bound(value: &str, dim: &str, min: &str, max: &str) -> String {
+    format!(
+        "  %min = pdl.attribute = {min}\n  %max = pdl.attribute = {max}\n  pdl.apply_native_constraint \"{}\"({value}, {dim}, %min, %max : !pdl.value{})\n  pdl.rewrite",
+        if dim.contains(',') { "dimsMultipliedIsBound" } else { "dimIsBound" },
+        ", !pdl.attribute".repeat(2 + dim.split(',').count())
+    )
+}
+
+/// Each row as `probe reached status`.
+fn rows(report: &Value) -> Vec<String> {
+    let text = |value: &Value| value.as_str().unwrap_or("-").to_owned();
+    let row = |row: &Value| ["probe", "reached", "status"].map(|key| text(&row[key])).join(" ");
+    report["coverage"].as_array().unwrap().iter().map(row).collect()
+}
+
+fn statuses(report: &Value) -> Vec<&str> {
+    report["files"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|file| file["status"].as_str().unwrap())
+        .collect()
+}
+
+#[test]
+fn a_right_catalog_has_a_passed_row_for_each_probe() {
+    let p = Project::starter(&[]);
+    assert_eq!(p.run("verify k --level lit --format json").json()["coverage"], json!([]));
+    assert_eq!(rows(&p.run("verify k --format json").json()), ["- check passed"]);
+    let report = p.run("verify k --level run --format json").passes().json();
+    assert_eq!(
+        rows(&report),
+        ["smallest run passed", "several-tiles run passed", "dynamic run passed"]
+    );
+    assert_eq!(
+        report["coverage"][1],
+        json!({
+            "pattern": "select_matmul_f16", "kernel": "matmul_16x16", "target": "gfx942", "probe": "several-tiles",
+            "shapes": ["tensor<48x32xf16>", "tensor<48x32xf16>", "tensor<48x48xf32>"],
+            "reached": "run", "status": "passed", "reason": null,
+        })
+    );
+    assert_snapshot("coverage.txt", &p.run("verify k --level run --coverage").passes().stdout);
+    p.run("verify k --coverage --format json").says("reached  status").json();
+}
+
+#[test]
+fn an_allowed_failure_to_compile_is_unchecked_everywhere() {
+    let p = Project::starter(&[SMALLEST_FAILS]);
+    let run = p.run("verify k --level run --allow lowering --format json").passes();
+    let report = run.json();
+    assert_eq!(
+        rows(&report),
+        ["smallest check unchecked", "several-tiles run passed", "dynamic run passed"]
+    );
+    assert_eq!(statuses(&report), ["unchecked"; 2]);
+    assert_eq!(
+        (&report["kernels"][0]["measured_probes"], &report["kernels"][0]["probes"]),
+        (&json!(2), &json!(3))
+    );
+    run.says("0 of 2 files passed `run`")
+        .says("0 of 1 kernel reached `run`")
+        .says("(from 2 of 3 probes)");
+
+    p.run("verify k --level run --allow lowering --format junit")
+        .says("failures=\"0\" errors=\"0\" skipped=\"2\"");
+    p.run("verify k --level run --allow lowering --deny-warnings")
+        .fails_once(1, "`matmul_16x16` was not run for gfx942");
+    let quiet =
+        p.run("verify k --level run --allow lowering,unchecked --format json --deny-warnings");
+    assert_eq!(statuses(&quiet.passes().json()), ["unchecked"; 2]);
+
+    p.run("lock k --level run --allow lowering").passes();
+    assert!(
+        p.read("k/ukembed.lock")
+            .contains(r#"unchecked = ["gfx942/ukernel_patterns.mlir", "matmul_f16.mlir"]"#)
+    );
+    let locked = p.ukembed("embed k --out out --level run --allow lowering").without_iree().run();
+    locked.passes().says("0 of 2 files passed `run`");
+}
+
+#[test]
+fn an_allowed_finding_hides_no_other() {
+    let p = Project::starter(&[SMALLEST_FAILS, SUBTRACTS]);
+    p.run("verify k --level run --allow lowering").fails_once(1, "error[wrong-result]");
+
+    // Only the last workgroup has a race, and every one has wrong numbers.
+    let last_races = "    %id = hal.interface.workgroup.id[0] : index
+    %c8 = arith.constant 8 : index
+    %is_last = arith.cmpi eq, %id, %c8 : index
+    %memory = memref.alloc() : memref<4xf16, #gpu.address_space<workgroup>>
+    %noise = scf.if %is_last -> f16 {
+      %read = memref.load %memory[%c1] : memref<4xf16, #gpu.address_space<workgroup>>
+      scf.yield %read : f16
+    } else {
+      memref.store %no_input, %memory[%c0] : memref<4xf16, #gpu.address_space<workgroup>>
+      scf.yield %no_input : f16
+    }
+    %wide = arith.extf %noise : f16 to f32
+    %start = vector.broadcast %wide : f32 to vector<1x4xf32>
+    %total =";
+    let p = Project::starter(&[
+        SUBTRACTS,
+        Sub(KERNEL, "    %total =", last_races),
+        Sub(KERNEL, "%sum = %zeros", "%sum = %start"),
+    ]);
+    p.run("verify k --level run --allow wrong-result")
+        .fails_once(1, "error[uninitialized-read]")
+        .says("in workgroup 8 of 9");
+}
+
+#[test]
+fn a_wrong_kernel_fails_its_own_file() {
+    let p = Project::starter(&[SUBTRACTS]);
+    let report = p.run("verify k --level run --format json").exits(1).json();
+    assert_eq!(
+        rows(&report),
+        ["smallest run failed", "several-tiles check unchecked", "dynamic check unchecked"]
+    );
+    assert_eq!(statuses(&report), ["failed"; 2]);
+    p.run("verify k --level run --format junit")
+        .says("name=\"matmul_f16.mlir\"><failure message=\"wrong-result: ");
+
+    let allowed = p.run("verify k --level run --allow wrong-result --format json").passes().json();
+    assert_eq!(
+        rows(&allowed),
+        ["smallest run passed", "several-tiles run passed", "dynamic run passed"]
+    );
+}
+
+#[test]
+fn an_allowed_fault_does_not_come_back_as_another() {
+    let p = Project::starter(&START_FROM_ZERO);
+    p.run("verify k --level run --allow ignored-accumulator --deny-warnings")
+        .passes()
+        .says("2 files passed `run`");
+    p.edit(&[Sub(KERNEL, "col_major = true", "col_major = false")]);
+    p.run("verify k --level run --allow ignored-accumulator").fails_once(1, "error[wrong-result]");
+
+    let p = Project::starter(&[Sub(
+        PATTERN,
+        "%tile = pdl.attribute = 16",
+        "%tile = pdl.attribute = 8",
+    )]);
+    p.run("verify k --level run --allow partial-tile --deny-warnings")
+        .passes()
+        .says("2 files passed `run`");
+}
+
+#[test]
+fn a_dropped_probe_is_a_row_with_its_reason() {
+    let with = |condition: String| {
+        let p = Project::starter(&[]);
+        p.write(PATTERN, p.read(PATTERN).replace("  pdl.rewrite", &condition));
+        p.run("verify k --level lower --format json").passes().says("warning[unchecked]").json()
+    };
+    // One tile of A is 1 GiB.
+    let large = with(bound("%a", "%columns", "33554432", "{}"));
+    assert_eq!(
+        rows(&large),
+        ["smallest lower passed", "several-tiles check unchecked", "dynamic check unchecked"]
+    );
+    assert!(
+        large["coverage"][1]["reason"]
+            .as_str()
+            .unwrap()
+            .contains("tensor<48x33554448xf16> is too large")
+    );
+    assert_eq!(statuses(&large), ["unchecked"; 2]);
+
+    // Each product of two multiples of 16 is a multiple of 256.
+    let none = with(bound("%a", "%rows, %columns", "257", "511"));
+    assert_eq!(
+        rows(&none),
+        ["smallest check unchecked", "several-tiles check unchecked", "dynamic check unchecked"]
+    );
+    assert!(none["coverage"][0]["reason"].as_str().unwrap().contains("no sizes were found"));
+}
+
+#[test]
+fn a_probe_grows_as_far_as_a_bound_on_a_product_lets_it() {
+    let p = Project::starter(&[]);
+    p.write(
+        PATTERN,
+        p.read(PATTERN).replace("  pdl.rewrite", &bound("%c", "%rows, %columns", "{}", "768")),
+    );
+    let report = p.run("verify k --level run --format json --deny-warnings").passes().json();
+    assert_eq!(report["coverage"][1]["shapes"][2], "tensor<48x16xf32>");
+}
+
+#[test]
+fn a_fault_before_an_unmodelled_op_is_kept() {
+    let p = Project::starter(&[
+        Sub(KERNEL, "%a[%row, %k_lane]", "%a[%lane, %k_lane]"),
+        Sub(KERNEL, "    %room =", "    rocdl.s.sleep 1\n    %room ="),
+    ]);
+    let run = p.run("verify k --level run --format json --deny-warnings").exits(1);
+    assert_eq!(rows(&run.json())[0], "smallest lower failed");
+    run.says("[out-of-bounds]").says("does not model the op `rocdl.s.sleep`");
+}
+
+#[test]
+fn a_kernel_that_nothing_selects_has_not_run() {
+    let p = Project::starter(&[]);
+    p.write("k/spare.mlir", "// ukembed: allow(unused-kernel)\nutil.func @spare() { util.return }");
+    p.run("verify k --deny-warnings").passes().says("3 files passed");
+    let run = p.run("verify k --level run --format json").passes().says("`spare` was not lowered");
+    assert_eq!(statuses(&run.json()), ["passed", "passed", "unchecked"]);
+}
+
+#[test]
+fn a_pattern_whose_kernel_does_not_parse_is_not_passed() {
+    let p = Project::starter(&[Append(KERNEL, "oops")]);
+    let run = p.run("verify k --format json").fails_once(1, "error[parse]");
+    assert_eq!(statuses(&run.json()), ["unchecked", "failed"]);
+
+    let p = Project::starter(&[Append(PATTERN, "oops")]);
+    assert_eq!(statuses(&p.run("verify k --format json").json()), ["failed", "unchecked"]);
+}
+
+#[test]
+fn a_pattern_that_only_configures_has_no_kernel() {
+    let p = Project::copy_of("cli/tests/rules/nested-module/ok-tuning-spec");
+    let report = p.run("verify k --level lower --format json").passes().json();
+    assert_eq!(
+        (rows(&report), &report["coverage"][0]["kernel"]),
+        (vec!["- check unchecked".into()], &Value::Null)
+    );
+}
+
+#[test]
+fn programs_under_probes_are_not_taken_for_checked() {
+    let p = Project::starter(&[Append(MANIFEST, "[probes]\nfiles = ['test/Inputs/*.mlir']")]);
+    p.run("verify k --deny-warnings").passes();
+    p.run("verify k --level lower --deny-warnings")
+        .fails_once(1, "these programs were not compiled");
+}
