@@ -24,7 +24,7 @@ pub use install::install;
 pub use lower::{Failure, KERNEL, Lowered, holds_kernel};
 pub use messages::{Message, messages};
 pub use parse::Parsed;
-pub use questions::{LayoutQuestion, TileFit};
+pub use questions::{Question, Reply, TileFit};
 pub use spelling::PINNED_RELEASE;
 pub use toolchain::Toolchain;
 pub use usage::Usage;

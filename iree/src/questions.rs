@@ -1,4 +1,4 @@
-//! Questions that `iree-opt` answers by accepting or rejecting a few lines, many to a process.
+//! Questions that `iree-opt` answers by accepting or rejecting a line, many to a process.
 
 use crate::messages::messages;
 use crate::probe::ops::{data_tiled_op, list};
@@ -14,11 +14,17 @@ const NO_OP: &str = "ukembed.no_such_op";
 /// The time that one run takes grows with the square of its parts.
 const PARTS_TO_A_RUN: usize = 500;
 
-/// Whether a data-tiled kernel's parameters are the tiles that its layout gives.
+/// One line of MLIR.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct LayoutQuestion(String);
+pub struct Question(String);
 
-#[derive(Clone, Debug, PartialEq, Eq, SerBin, DeBin)]
+/// What `iree-opt` said of a question.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Reply {
+    first_error: Option<String>,
+}
+
+#[derive(Clone, Debug)]
 pub enum TileFit {
     Fits,
     /// Each with IREE's words.
@@ -26,9 +32,19 @@ pub enum TileFit {
     Unanswered(String),
 }
 
-impl LayoutQuestion {
-    /// `None` for a function that has no layout, or leaves the sizes of a tile open.
-    pub fn about(function: &Function) -> Option<Self> {
+impl Question {
+    /// Whether there is an op of this name.
+    pub fn op(name: &str) -> Self {
+        let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.contains('.')
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "._$".contains(c));
+        // The custom form, because in generic form `llvm`, `rocdl` and others accept any name.
+        Self(if is_name { name } else { NO_OP }.into())
+    }
+
+    /// Whether a data-tiled kernel's parameters are the tiles that its layout gives. `None` for a
+    /// function that has no layout, or leaves the sizes of a tile open.
+    pub fn layout(function: &Function) -> Option<Self> {
         let layout = function.info.as_ref()?.layout.as_ref()?;
         if function.parameters.len() != layout.outer_loops().len() {
             return None;
@@ -44,63 +60,50 @@ impl LayoutQuestion {
         let op = data_tiled_op(layout, &types, "").replace('\n', " ");
         Some(Self(format!("func.func @f({}) {{ {op} return }}", list(parameters))))
     }
-}
 
-impl AsRef<[u8]> for LayoutQuestion {
-    fn as_ref(&self) -> &[u8] {
+    pub fn as_bytes(&self) -> &[u8] {
         self.0.as_bytes()
     }
 }
 
-impl Toolchain {
-    /// For each name, whether it is an op.
-    pub fn knows_ops(&self, names: &[&str]) -> Result<Vec<bool>> {
-        let is_name = |name: &str| {
-            name.starts_with(|c: char| c.is_ascii_alphabetic())
-                && name.contains('.')
-                && name.chars().all(|c| c.is_ascii_alphanumeric() || "._$".contains(c))
-        };
-        // The custom form, because in generic form `llvm`, `rocdl` and others accept any name.
-        let lines: Vec<_> =
-            names.iter().map(|name| if is_name(name) { name } else { NO_OP }).collect();
-        let errors = self.first_errors(&lines)?;
-        Ok(errors.iter().map(|error| !error.as_deref().is_some_and(says_unknown_op)).collect())
+impl Reply {
+    /// For [`Question::op`].
+    pub fn op_exists(&self) -> bool {
+        let says_unknown = |error: &String| UNKNOWN_OP.iter().any(|words| error.contains(words));
+        !self.first_error.as_ref().is_some_and(says_unknown)
     }
 
-    pub fn fit_tiles(&self, questions: &[&LayoutQuestion]) -> Result<Vec<TileFit>> {
-        let lines: Vec<_> = questions.iter().map(|question| question.0.as_str()).collect();
-        let answer = |error: Option<String>| match error {
+    /// For [`Question::layout`].
+    pub fn tile_fit(&self) -> TileFit {
+        match self.first_error.clone() {
             None => TileFit::Fits,
             Some(text) if text.contains(WRONG_TILE) => TileFit::Differs(text),
             Some(text) => TileFit::Unanswered(text),
-        };
-        Ok(self.first_errors(&lines)?.into_iter().map(answer).collect())
-    }
-
-    /// Parses each line as a file of its own, and returns its first error.
-    fn first_errors(&self, lines: &[&str]) -> Result<Vec<Option<String>>> {
-        let mut all = Vec::new();
-        for lines in lines.chunks(PARTS_TO_A_RUN) {
-            let input = [lines, &[NO_OP]].concat().join("\n// -----\n");
-            let flags = ["-", "--split-input-file", "--mlir-disable-threading"];
-            let output = self.run("iree-opt", flags, input.into())?;
-            let mut errors = vec![None; lines.len() + 1];
-            for message in messages(&output.stderr).into_iter().filter(|message| message.is_error) {
-                // Each part but the first has a marker's line before it.
-                if let Some(error) = errors.get_mut(message.line.saturating_sub(1) / 2) {
-                    error.get_or_insert(message.text);
-                }
-            }
-            let last = errors.pop().flatten();
-            if output.end != End::Exited(1) || !last.as_deref().is_some_and(says_unknown_op) {
-                return Err(self.broken("iree-opt", &output));
-            }
-            all.extend(errors);
         }
-        Ok(all)
     }
 }
 
-fn says_unknown_op(error: &str) -> bool {
-    UNKNOWN_OP.iter().any(|words| error.contains(words))
+impl Toolchain {
+    /// Parses each question as a file of its own.
+    pub fn ask(&self, questions: &[&Question]) -> Result<Vec<Reply>> {
+        let mut all = Vec::new();
+        for questions in questions.chunks(PARTS_TO_A_RUN) {
+            let lines: Vec<_> =
+                questions.iter().map(|question| &*question.0).chain([NO_OP]).collect();
+            let flags = ["-", "--split-input-file", "--mlir-disable-threading"];
+            let output = self.run("iree-opt", flags, lines.join("\n// -----\n").into())?;
+            let mut replies = vec![Reply { first_error: None }; lines.len()];
+            for message in messages(&output.stderr).into_iter().filter(|message| message.is_error) {
+                // Each part but the first has a marker's line before it.
+                if let Some(reply) = replies.get_mut(message.line.saturating_sub(1) / 2) {
+                    reply.first_error.get_or_insert(message.text);
+                }
+            }
+            if output.end != End::Exited(1) || replies.pop().is_none_or(|last| last.op_exists()) {
+                return Err(self.broken("iree-opt", &output));
+            }
+            all.extend(replies);
+        }
+        Ok(all)
+    }
 }

@@ -2,13 +2,15 @@
 
 use crate::cache::Cache;
 use crate::options::Options;
-use nanoserde::{DeBin, SerBin};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use ukembed_catalog::{Error, Result, Source, Target};
 use ukembed_host::{env, jobs};
-use ukembed_iree::{Facts, HOW_TO_GET_IREE, IREE_DIR, PINNED_RELEASE, Parsed, Toolchain};
+use ukembed_iree::{
+    Facts, HOW_TO_GET_IREE, IREE_DIR, PINNED_RELEASE, Parsed, Question, Reply, Toolchain,
+};
 use ukembed_model::Intrinsic;
 
 pub(crate) struct Session<'a> {
@@ -70,23 +72,23 @@ impl<'a> Session<'a> {
             .inspect(|answer| self.cache.put(&key, answer)))
     }
 
-    /// The answer to each question. `ask` gets, in one call, those that the cache does not have.
-    pub(crate) fn answers<'q, Q: AsRef<[u8]> + ?Sized, A: SerBin + DeBin>(
+    /// Asks, in one process, those of the questions that the cache has no reply to.
+    pub(crate) fn replies<'q>(
         &self,
-        kind: &str,
-        questions: &[&'q Q],
-        ask: impl FnOnce(&[&'q Q]) -> ukembed_host::Result<Vec<A>>,
-    ) -> Result<Vec<A>> {
-        let key = |i: usize| self.cache.key(kind, &[questions[i].as_ref()]);
-        let mut answers: Vec<Option<A>> =
-            (0..questions.len()).map(|i| self.cache.get(&key(i))).collect();
-        let open: Vec<_> = (0..questions.len()).filter(|i| answers[*i].is_none()).collect();
-        let fresh = ask(&open.iter().map(|i| questions[*i]).collect::<Vec<_>>())?;
-        for (i, answer) in open.into_iter().zip(fresh) {
-            self.cache.put(&key(i), &answer);
-            answers[i] = Some(answer);
+        questions: BTreeSet<&'q Question>,
+    ) -> Result<BTreeMap<&'q Question, Reply>> {
+        let key = |question: &Question| self.cache.key("question", &[question.as_bytes()]);
+        let cached = questions
+            .iter()
+            .filter_map(|question| Some((*question, self.cache.get(&key(question))?)));
+        let mut replies: BTreeMap<_, _> = cached.collect();
+        let open: Vec<_> =
+            questions.into_iter().filter(|question| !replies.contains_key(question)).collect();
+        for (question, reply) in open.iter().zip(self.tools.ask(&open)?) {
+            self.cache.put(&key(question), &reply);
+            replies.insert(question, reply);
         }
-        Ok(answers.into_iter().flatten().collect())
+        Ok(replies)
     }
 
     /// A function of a valid file, as text whose locations are in `file`.

@@ -5,7 +5,7 @@ use crate::program::{PlacedFunction, Program};
 use crate::session::Session;
 use std::collections::{BTreeMap, BTreeSet};
 use ukembed_catalog::{Result, Target};
-use ukembed_iree::{Facts, LayoutQuestion, TileFit, spelling};
+use ukembed_iree::{Facts, Question, TileFit, spelling};
 use ukembed_model::{Archs, Intrinsic, IntrinsicFamily};
 
 #[derive(Default)]
@@ -22,17 +22,15 @@ pub(crate) struct Answers {
 }
 
 /// Each of these takes a process, so they are asked side by side.
-enum Question {
+enum Query {
     Processor(Target),
-    TileFits,
-    Ops,
+    OpsAndTiles,
     Release,
 }
 
 enum Answer {
     Processor(Target, Option<Facts>),
-    TileFits(BTreeMap<usize, TileFit>),
-    Ops(BTreeMap<String, bool>),
+    OpsAndTiles(BTreeMap<String, bool>, BTreeMap<usize, TileFit>),
     Release(String),
 }
 
@@ -45,15 +43,15 @@ impl Answers {
         let mut answers = Self::default();
         let demanding = launches.iter().filter(|launch| launch.has_demands());
         let processors: BTreeSet<_> = demanding.flat_map(Launch::processors).collect();
-        let questions = processors.iter().cloned().map(Question::Processor);
-        let questions = questions.chain([Question::TileFits, Question::Ops, Question::Release]);
+        let questions = processors.iter().cloned().map(Query::Processor);
+        let questions = questions.chain([Query::OpsAndTiles, Query::Release]);
         answers.add(session, program, questions.collect())?;
 
         // Such a layout can reach processors that the catalog has no file for.
         if program.functions.iter().any(|function| answers.is_layout_for_any_processor(function)) {
             let mut others = program.selection.catalog.manifest.targets.all();
             others.retain(|target| !target.is_generic() && !processors.contains(target));
-            answers.add(session, program, others.into_iter().map(Question::Processor).collect())?;
+            answers.add(session, program, others.into_iter().map(Query::Processor).collect())?;
         }
         answers.try_unlisted_intrinsics(session, launches)?;
         Ok(answers)
@@ -63,7 +61,7 @@ impl Answers {
         &mut self,
         session: &Session<'_>,
         program: &Program<'_>,
-        questions: Vec<Question>,
+        questions: Vec<Query>,
     ) -> Result<()> {
         for answer in
             session.map("Asking IREE", &questions, |question| ask(session, program, question))?
@@ -72,8 +70,7 @@ impl Answers {
                 Answer::Processor(processor, facts) => {
                     self.facts.extend(facts.map(|facts| (processor, facts)))
                 }
-                Answer::TileFits(fits) => self.tile_fits = fits,
-                Answer::Ops(ops) => self.ops = ops,
+                Answer::OpsAndTiles(ops, fits) => (self.ops, self.tile_fits) = (ops, fits),
                 Answer::Release(release) => self.release = release,
             }
         }
@@ -149,37 +146,27 @@ impl Answers {
     }
 }
 
-fn ask(session: &Session<'_>, program: &Program<'_>, question: &Question) -> Result<Answer> {
+fn ask(session: &Session<'_>, program: &Program<'_>, question: &Query) -> Result<Answer> {
     Ok(match question {
-        Question::Processor(processor) => {
+        Query::Processor(processor) => {
             Answer::Processor(processor.clone(), session.facts(processor)?)
         }
-        Question::TileFits => Answer::TileFits(ask_tile_fits(session, program)?),
-        Question::Ops => Answer::Ops(ask_ops(session, program)?),
-        Question::Release => Answer::Release(session.release()?),
+        Query::OpsAndTiles => ask_ops_and_tiles(session, program)?,
+        Query::Release => Answer::Release(session.release()?),
     })
 }
 
-fn ask_ops(session: &Session<'_>, program: &Program<'_>) -> Result<BTreeMap<String, bool>> {
+fn ask_ops_and_tiles(session: &Session<'_>, program: &Program<'_>) -> Result<Answer> {
     let named = program.patterns.iter().flat_map(|placed| &placed.pattern.op_names);
-    let names = Vec::from_iter(named.map(|op| op.name.as_str()).collect::<BTreeSet<_>>());
-    let exist = session.answers("op", &names, |names| session.tools.knows_ops(names))?;
-    Ok(names.into_iter().map(String::from).zip(exist).collect())
-}
-
-fn ask_tile_fits(session: &Session<'_>, program: &Program<'_>) -> Result<BTreeMap<usize, TileFit>> {
-    let mut askers: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for placed in &program.functions {
-        if let Some(question) = LayoutQuestion::about(placed.function) {
-            askers.entry(question).or_default().push(placed.id);
-        }
-    }
-    let questions: Vec<_> = askers.keys().collect();
-    let fits =
-        session.answers("layout", &questions, |questions| session.tools.fit_tiles(questions))?;
-    let mut by_function = BTreeMap::new();
-    for (ids, fit) in askers.values().zip(fits) {
-        by_function.extend(ids.iter().map(|id| (*id, fit.clone())));
-    }
-    Ok(by_function)
+    let ops: BTreeMap<_, _> = named.map(|op| (&op.name, Question::op(&op.name))).collect();
+    let layout =
+        |placed: &PlacedFunction<'_>| Some((placed.id, Question::layout(placed.function)?));
+    let layouts: BTreeMap<_, _> = program.functions.iter().filter_map(layout).collect();
+    let replies = session.replies(ops.values().chain(layouts.values()).collect())?;
+    Ok(Answer::OpsAndTiles(
+        ops.iter()
+            .map(|(name, question)| (name.to_string(), replies[question].op_exists()))
+            .collect(),
+        layouts.iter().map(|(id, question)| (*id, replies[question].tile_fit())).collect(),
+    ))
 }
