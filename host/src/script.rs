@@ -17,14 +17,15 @@ const GRACE: Duration = Duration::from_secs(10);
 ///
 /// A process group would not do, since `timeout` and `setsid` leave theirs. On Linux, every orphan
 /// among the supervisor's descendants becomes its child, so killing its children until there are
-/// none reaches them all. Elsewhere it has only its group.
+/// none reaches them all. A child that is gone before its kill counts too, since it may have left
+/// orphans. Elsewhere the supervisor has only its group.
 const SUPERVISOR: &str = r#"exec 3<&0 4>&2 </dev/null 2>/dev/null
 list=/proc/$$/task/$$/children
 kill_children() {
   local child children=() none=1
   read -r -a children <"$list"
   for child in "${children[@]}"; do
-    [ "$child" != "$BASHPID" ] && kill -s KILL "$child" && none=0
+    [ "$child" != "$BASHPID" ] && { none=0; kill -s KILL "$child"; }
   done
   return $none
 }
@@ -125,6 +126,16 @@ mod tests {
         for wrapper in ["", "timeout 700", "setsid -w", "env -i setsid -w nohup timeout 700"] {
             let (output, survives) = run(&format!("{wrapper} {SLEEPER}; true"), 1000);
             assert!(matches!(output.end, End::TimedOut(_)) && !survives, "{wrapper}: {output:?}");
+        }
+    }
+
+    /// Each layer dies while the supervisor is looking for the next.
+    #[test]
+    fn nothing_at_the_end_of_a_chain_survives() {
+        for _ in 0..10 {
+            let chain = "setsid -fw ".repeat(8);
+            let text = format!("{chain} {SLEEPER} & until [ -s pid ]; do :; done");
+            assert!(!run(&text, 60_000).1);
         }
     }
 
