@@ -1,9 +1,9 @@
 //! The files under `test/` that are not MLIR. RUN lines read them, so a lock must cover them.
 
 use crate::catalog::TEST_FOLDER;
-use crate::walk::{entries_where, is_mlir};
+use crate::walk::{entries, entries_where, is_mlir};
 use crate::{Catalog, Result};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -11,11 +11,11 @@ use std::path::{Path, PathBuf};
 pub(crate) fn test_data(catalog: &Catalog) -> Result<BTreeMap<String, PathBuf>> {
     // Editors and file managers leave hidden files about, so one counts only if a RUN line names it.
     let is_named = |name: &OsStr| {
-        let name = format!("/{}", name.display());
-        catalog.sources().any(|source| source.text().contains(&name))
+        let name = name.to_string_lossy();
+        catalog.sources().any(|source| source.text().contains(&*name))
     };
     let mut found = BTreeMap::new();
-    for folder in test_folders(catalog) {
+    for folder in test_folders(&catalog.root)? {
         for entry in entries_where(&catalog.root.join(&folder), is_named)? {
             let disk = catalog.root.join(&folder).join(&entry);
             let path = spelling(&folder.join(entry));
@@ -29,13 +29,14 @@ pub(crate) fn test_data(catalog: &Catalog) -> Result<BTreeMap<String, PathBuf>> 
     Ok(found)
 }
 
-/// The outermost `test` folders in and above the folders that hold the catalog's files.
-fn test_folders(catalog: &Catalog) -> BTreeSet<PathBuf> {
-    let paths = catalog.sources().flat_map(|source| Path::new(&source.path).ancestors().skip(1));
-    let mut folders: BTreeSet<_> = paths.collect();
-    folders.retain(|folder| !folder.iter().any(|part| part == TEST_FOLDER));
-    let tests = folders.into_iter().map(|folder| folder.join(TEST_FOLDER));
-    tests.filter(|folder| catalog.root.join(folder).is_dir()).collect()
+/// The outermost `test` folders.
+fn test_folders(root: &Path) -> Result<Vec<PathBuf>> {
+    let is_outermost = |path: &PathBuf| {
+        path.ends_with(TEST_FOLDER) && path.iter().filter(|part| *part == TEST_FOLDER).count() == 1
+    };
+    let mut folders = entries(root)?;
+    folders.retain(|path| is_outermost(path) && root.join(path).is_dir());
+    Ok(folders)
 }
 
 /// A path as one line of text, with `/` between folders.

@@ -1,9 +1,9 @@
 //! What a workgroup wrote, against a plain matmul of its tile.
 
-use crate::Result;
 use crate::data::Data;
 use crate::fault::{Fault, Kind};
 use crate::memory::Buffer;
+use crate::{Expected, Result};
 use std::collections::{BTreeMap, HashMap};
 
 /// The side of each of the two pictures.
@@ -16,7 +16,7 @@ enum Mark {
     Unwritten,
 }
 
-pub(crate) fn compare(data: &Data<'_>, output: &Buffer) -> Result<Vec<Fault>> {
+pub(crate) fn compare(data: &Data<'_>, output: &Buffer, accepted: Expected) -> Result<Vec<Fault>> {
     let number = data.numbers[2];
     let mut written: HashMap<_, _> = output.written(number.bytes()).collect();
     // IREE may deal tiles to workgroups in any order, so a workgroup's is the one that it wrote in.
@@ -27,10 +27,11 @@ pub(crate) fn compare(data: &Data<'_>, output: &Buffer) -> Result<Vec<Fault>> {
     let [rows, columns] = [0, 1].map(|operand| lines(data, operand, &tile));
     let mut marks = vec![vec![Mark::Right; columns.len()]; rows.len()];
     let (mut wrong, mut unwritten) = (Vec::new(), Vec::new());
+    let mut is_product = true;
     for position in &tile {
         let [(row, lhs), (column, rhs)] = [(0, &rows), (1, &columns)]
             .map(|(operand, lines)| &lines[&line_start(data, operand, *position)]);
-        let start = if data.accumulates { data.value(2, *position) } else { 0.0 };
+        let start = data.value(2, *position);
         let (sum, bound) = lhs
             .iter()
             .zip(rhs)
@@ -39,7 +40,9 @@ pub(crate) fn compare(data: &Data<'_>, output: &Buffer) -> Result<Vec<Fault>> {
             return Err("a sum that the accumulator's type cannot hold exactly".into());
         }
         let expected = start + f64::from(sum);
-        match written.remove(position).map(|bits| number.decode(bits)) {
+        let got = written.remove(position).map(|bits| number.decode(bits));
+        is_product &= got.is_none_or(|got| got == f64::from(sum));
+        match got {
             Some(got) if got == expected => {}
             Some(got) => {
                 marks[*row][*column] = Mark::Wrong;
@@ -54,7 +57,8 @@ pub(crate) fn compare(data: &Data<'_>, output: &Buffer) -> Result<Vec<Fault>> {
 
     let (total, index) = (tile.len(), |position| format!("{:?}", coordinates(data, position)));
     let mut faults = Vec::new();
-    if let Some((position, cell, got, expected, _)) = wrong.first() {
+    let is_accepted = is_product && accepted == Expected::SumOrProduct;
+    if let Some((position, cell, got, expected, _)) = wrong.first().filter(|_| !is_accepted) {
         let lacks_start = wrong.iter().all(|(.., got, expected, start)| got + start == *expected);
         let message = format!(
             "computes {} of a tile's {total} elements wrongly: {} is {got}, and should be {expected}{}",

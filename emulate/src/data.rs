@@ -15,14 +15,12 @@ pub(crate) struct Data<'a> {
     pub probe: &'a Probe,
     pub axes: Vec<Axis>,
     pub numbers: [Number; 3],
-    /// Whether the kernel is to add to what the accumulator held.
-    pub accumulates: bool,
     /// One element of the first input in this many is not zero, which keeps a narrow accumulator exact.
     sparsity: u64,
 }
 
 impl<'a> Data<'a> {
-    pub(crate) fn new(probe: &'a Probe, accumulates: bool) -> Result<Self> {
+    pub(crate) fn new(probe: &'a Probe) -> Result<Self> {
         let axes = probe.axes()?;
         let numbers: Vec<_> = probe
             .shapes()
@@ -30,7 +28,7 @@ impl<'a> Data<'a> {
             .map(|shape| Number::named(shape.element.name()))
             .collect::<Result<_>>()?;
         let numbers: [_; 3] = numbers.try_into().map_err(|_| "a matmul with scales")?;
-        let mut data = Self { probe, axes, numbers, accumulates, sparsity: 1 };
+        let mut data = Self { probe, axes, numbers, sparsity: 1 };
         let worst = data.depth() as f64 * (LARGEST * LARGEST) as f64;
         data.sparsity = (worst / numbers[2].exact_to()).ceil().max(1.0) as u64;
         Ok(data)

@@ -47,8 +47,9 @@ pub struct Outcome {
 pub enum Expected {
     /// The product, added to what it held.
     Sum,
-    /// The product alone, from a kernel that is known to ignore what it held.
-    Product,
+    /// That, or the product alone, from a kernel that is known to ignore what it held. Where the
+    /// accumulator is an input, IREE can add it after the kernel.
+    SumOrProduct,
 }
 
 /// Runs the first workgroup, the last, and one between.
@@ -68,7 +69,7 @@ fn run_workgroups(
     outcome: &mut Outcome,
 ) -> Result<()> {
     let program = decode::program(ir, processor)?;
-    let data = data::Data::new(probe, expected == Expected::Sum)?;
+    let data = data::Data::new(probe)?;
     let tiles = data.tiles();
     // IREE numbers its workgroups along x, unless the IR gives ranges that say otherwise.
     let grid = match program.grid {
@@ -87,7 +88,7 @@ fn run_workgroups(
         let place = format!("in workgroup {index} of {tiles}");
         outcome.keep(std::mem::take(&mut memory.faults), &place);
         if ended? {
-            outcome.keep(compare::compare(&data, memory.output())?, &place);
+            outcome.keep(compare::compare(&data, memory.output(), expected)?, &place);
         } else {
             outcome.interruption = Some(Interruption::StepLimit);
         }

@@ -1,7 +1,7 @@
 //! What IREE knows of a processor. It is asked, so that none of it is written down here.
 
 use crate::parse::Parsed;
-use crate::spelling::{MISSING_INSTRUCTION, PIPELINES, UNKNOWN_FLAG, UNKNOWN_TARGET};
+use crate::spelling::{MISSING_INSTRUCTION, PIPELINES, TARGET_FLAGS, UNKNOWN_FLAG, UNKNOWN_TARGET};
 use crate::toolchain::Toolchain;
 use ukembed_host::Result;
 use ukembed_host::process::End;
@@ -46,13 +46,14 @@ impl Toolchain {
         let flags = ["--compile-to=preprocessing", "--mlir-print-local-scope"];
         let output = self.compile(processor, "module {}", &flags)?.output;
         let says = |words: &&str| output.stderr.contains(words);
+        let lacks = |flag: &&str| output.stderr.contains(&format!("{UNKNOWN_FLAG} '{flag}"));
         match output.end {
             End::Exited(0) if output.stdout.starts_with(b"module") => {
                 let text = String::from_utf8_lossy(&output.stdout);
                 let targets = Text(&text).all("#hal.executable.target");
                 Ok(targets.first().map_or(String::new(), Text::to_string))
             }
-            End::Exited(1) if UNKNOWN_TARGET.iter().any(says) || says(&UNKNOWN_FLAG) => {
+            End::Exited(1) if UNKNOWN_TARGET.iter().any(says) || TARGET_FLAGS.iter().any(lacks) => {
                 Ok(String::new())
             }
             _ => Err(self.broken("iree-compile", &output)),

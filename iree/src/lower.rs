@@ -33,6 +33,8 @@ const PRINTING: [&str; 5] = [
     "--mlir-print-debuginfo",
     "--mlir-print-op-on-diagnostic=false",
 ];
+/// The linker maps its output into memory, so on a full disk it dies of a signal.
+const LINKER_HAS_NO_ROOM: &str = "execute fail:Bus error";
 /// How much of IREE's message goes into a finding's first line.
 const CAUSE_CHARS: usize = 300;
 
@@ -89,11 +91,7 @@ impl Toolchain {
         // MLIR does not report a failure to write these.
         if !is_whole_op(&located) || !is_whole_op(&ir) || !assembly.contains(".end_amdgpu_metadata")
         {
-            let folder = std::env::temp_dir();
-            return Err(Error(format!(
-                "iree-compile could not write all of its files in {}\nIs that folder full? TMPDIR names another.",
-                folder.display()
-            )));
+            return Err(no_room());
         }
         Ok(match Usage::read(&assembly) {
             Some(usage) => Lowered::Compiled { ir, usage, has_kernel: holds_kernel(&located) },
@@ -110,6 +108,9 @@ impl Toolchain {
     ) -> Result<Lowered> {
         if output.stderr.contains(UNKNOWN_FLAG) {
             return Ok(Lowered::Unusable(output.excerpt()));
+        }
+        if output.stderr.contains(LINKER_HAS_NO_ROOM) {
+            return Err(no_room());
         }
         if let Parsed::Invalid(output) = self.parse(program.as_bytes())? {
             self.check_health()?;
@@ -135,6 +136,10 @@ impl Toolchain {
         let ir = format!("--mlir-print-ir-tree-dir={}", folder.display());
         let flags = [&FLAGS[..], &PRINTING, &[&assembly, &ir]].concat();
         let output = self.compile(processor, program, &flags)?.output;
+        if !made_code_object(&output) {
+            // Asked while the compile's files still take up their room.
+            output::check_room_in(folder)?;
+        }
         let dumps = Dumps {
             located: find(folder, "strip-debuginfo.mlir"),
             last: find(folder, "serialize-target-executables.mlir"),
@@ -157,6 +162,13 @@ struct Dumps {
     located: Option<String>,
     last: Option<String>,
     assembly: Option<String>,
+}
+
+fn no_room() -> Error {
+    Error(format!(
+        "iree-compile could not write all of its files in {}\nIs that folder full? TMPDIR names another.",
+        std::env::temp_dir().display()
+    ))
 }
 
 fn made_code_object(output: &Output) -> bool {

@@ -3,7 +3,8 @@
 //! Where releases differ, the newest spelling comes first.
 
 use ukembed_model::{
-    Builtin, InfoKeys, Meaning, NativeKind, OpKind, Parameter, Part, Pass, Vocabulary,
+    Builtin, ConfigKeys, InfoKeys, LayoutNames, MatchOp, Meaning, NativeKind, OpKind, Parameter,
+    Part, Pass, Vocabulary,
 };
 
 /// The release that ukembed is tested with, and installs by default.
@@ -39,20 +40,21 @@ pub fn reads_archs(release: &str) -> bool {
     }
 }
 
-/// The ops that IREE turns into others between its two passes of patterns. A tuning spec runs after.
-pub(crate) const GONE_BEFORE_A_SPEC: [&str; 9] = [
-    "linalg.batch_matmul",
-    "linalg.contract",
-    "linalg.dot",
-    "linalg.matmul",
-    "linalg.matvec",
-    "linalg.reduce",
-    "linalg.transpose",
-    "linalg.vecmat",
-    "iree_linalg_ext.attention",
-];
+/// Whether IREE has turned each op of this name into another by its second pass of patterns. A
+/// tuning spec runs after that. Most are from `GeneralizeLinalgNamedOps.cpp`.
+pub fn is_gone_by_second_pass(name: &str) -> bool {
+    const LINALG: &str = "abs add batch_matmul broadcast ceil contract copy div div_unsigned dot \
+        elementwise exp floor log map matmul matvec max mul negf reduce softmax sub transpose vecmat";
+    let is_listed = |op| LINALG.split(' ').any(|listed| listed == op);
+    name == "iree_linalg_ext.attention"
+        || kind_of_op(name) == OpKind::Convolution
+        || name.strip_prefix("linalg.").is_some_and(is_listed)
+}
 /// What the linalg ones become.
 pub const GENERIC_OP: &str = "linalg.generic";
+
+/// An attribute that every contraction has.
+pub const MAPS_KEY: &str = "indexing_maps";
 
 /// Ops that patterns often name, for suggestions only. Whether an op exists is asked of `iree-opt`.
 pub const COMMON_OPS: [&str; 7] = [
@@ -70,7 +72,20 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
     descriptor: "#iree_codegen.ukernel_descriptor",
     config: "#iree_codegen.compilation_info",
     ranges: "#util<int.assumption.multi_array",
-    attention_config_key: "decomposition_config",
+    config_keys: ConfigKeys {
+        lowering: "lowering_config",
+        translation: "translation_info",
+        tile: "workgroup",
+        inner_tiles: &["reduction", "partial_reduction", "serial"],
+        promoted: "promote_operands",
+        strategy: "lowering_strategy",
+        workgroup_size: "workgroup_size",
+        subgroup_size: "subgroup_size",
+        attention: "decomposition_config",
+        query_by_key: "qk_attrs",
+        softmax_by_value: "pv_attrs",
+    },
+    range_keys: ["udiv", "umin", "umax"],
     kernel_info: "#rocm.ukernel_info",
     kernel_info_key: "ukernel_info",
     info_keys: InfoKeys {
@@ -82,6 +97,19 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
         "#rocm.ukernel_iteration_size_constraint",
         "#rocm.ukernel_interation_size_constraint",
     ],
+    loop_bound_keys: ["size_div", "size_min", "size_max"],
+    layouts: LayoutNames {
+        prefix: "#iree_gpu.",
+        suffix: "mma_layout",
+        data_tiled: "data_tiled",
+        scaled: "scaled",
+        intrinsic: "intrinsic",
+        element_types: ["lhs_elem_type", "rhs_elem_type", "acc_elem_type"],
+        intrinsics: "intrinsics",
+        subgroups: "subgroups",
+        interleaved: "operands_interleaving_intrinsics",
+    },
+    name_of_match,
     natives: &NATIVES,
     kind_of_op,
 };
@@ -92,6 +120,21 @@ pub fn key_of(part: Part) -> &'static str {
         Part::File => "rocm.builtin_name",
         Part::Config => "compilation_info",
         Part::Ranges => "iree_codegen.specialization_ranges",
+    }
+}
+
+pub(crate) fn name_of_match(op: MatchOp) -> &'static str {
+    match op {
+        MatchOp::Attention => "transform.iree.match.attention",
+        MatchOp::Contraction => "transform.iree.match.contraction",
+        MatchOp::Convolution => "transform.iree.match.convolution",
+        MatchOp::Dag => "transform.iree.match.cast_compatible_dag_from_root",
+        MatchOp::NoConfig => "transform.iree.match.has_no_lowering_config",
+        MatchOp::OnlineAttention => "transform.iree.match.online_attention",
+        MatchOp::SizeBounds => "transform.iree.match.dim_bounds",
+        MatchOp::SizeMultiple => "transform.iree.match.dim_is_multiple_of",
+        MatchOp::SizesEqual => "transform.iree.match.dims_equal",
+        MatchOp::Type => "transform.iree.match.cast_compatible_type",
     }
 }
 
@@ -138,7 +181,7 @@ fn kind_of_linalg_op(op: &str) -> OpKind {
         }
         _ if op.contains("conv_") || op.contains("pooling_") => OpKind::Convolution,
         "add" | "broadcast" | "copy" | "div" | "elementwise" | "exp" | "map" | "mul" | "pack"
-        | "softmax" | "sub" | "transpose" | "unpack" => OpKind::Structured,
+        | "reduce" | "softmax" | "sub" | "transpose" | "unpack" => OpKind::Structured,
         "index" | "yield" => OpKind::Other,
         _ => OpKind::Generic,
     }

@@ -46,4 +46,4 @@ pub use read::{Generic, function_text};
 pub use space::{Conflict, Space};
 pub use succession::for_each_succession;
 pub use types::{AffineMap, Element, Shaped, Type, TypeKind};
-pub use vocabulary::{InfoKeys, Vocabulary};
+pub use vocabulary::{ConfigKeys, InfoKeys, LayoutNames, MatchOp, Vocabulary};

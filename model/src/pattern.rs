@@ -278,6 +278,12 @@ impl Pattern {
         self.annotations.iter().any(|annotation| annotation.part.is_some())
     }
 
+    /// Whether it does no more than attach specialisation ranges.
+    pub fn only_specializes(&self) -> bool {
+        self.effects.is_empty()
+            && self.annotations.iter().all(|annotation| annotation.part == Some(Part::Ranges))
+    }
+
     pub fn may_change_root(&self) -> bool {
         self.effects.iter().any(|effect| effect.may_change_root)
     }

@@ -173,6 +173,7 @@ pub struct AffineMap {
     pub loops: usize,
     /// For each dimension of the operand, the loop that indexes it. `None` is any other expression.
     pub results: Vec<Option<usize>>,
+    pub has_symbols: bool,
     text: String,
 }
 
@@ -182,10 +183,11 @@ impl AffineMap {
             return None;
         }
         let (dims, results) = text.body().0.split_once("->")?;
+        let has_symbols = dims.contains('[');
         let dims: Vec<_> = Text(dims).body().split().collect();
         let results = Text(results.trim()).body().split();
         let results = results.map(|result| dims.iter().position(|dim| *dim == result)).collect();
-        Some(Self { loops: dims.len(), results, text: text.0.into() })
+        Some(Self { loops: dims.len(), results, has_symbols, text: text.0.into() })
     }
 
     pub(crate) fn read_all(list: Text<'_>) -> Option<Vec<Self>> {

@@ -53,7 +53,7 @@ pub fn verify_unless_locked(selection: &Selection<'_>, options: &Options) -> Res
     let standing = standing(catalog, options, &record)?;
     if let (Standing::Covers(lock), false) = (&standing, is_iree_named) {
         record.add_all(note_other_releases(catalog, lock, release_at_hand(options).as_deref()));
-        return Ok(trust(lock, selection, record));
+        return Ok(trust(lock, selection, options.level, record));
     }
     if record.has_no_files() {
         return Ok(record.into_report(None));
@@ -105,7 +105,10 @@ fn note_other_releases(catalog: &Catalog, lock: &Lock, iree: Option<&str>) -> Op
 }
 
 /// The report that the lock records.
-fn trust(lock: &Lock, selection: &Selection<'_>, mut record: Record) -> Report {
+fn trust(lock: &Lock, selection: &Selection<'_>, level: Level, mut record: Record) -> Report {
+    if lock.is_format_1() {
+        doubt_what_an_allowance_hid(lock, selection, level, &mut record);
+    }
     for source in record::sources(selection) {
         if !lock.unchecked.contains(&source.path) {
             record.finish_file(source, &Outcome::Passed);
@@ -122,6 +125,35 @@ fn trust(lock: &Lock, selection: &Selection<'_>, mut record: Record) -> Report {
         }
     }
     Report { locked: true, ..record.into_report(Some(lock.iree.clone())) }
+}
+
+/// The rules whose error ends the work on a kernel, each with the level that it belongs to.
+const STOPS_WORK: [(&str, Level); 5] = [
+    (rule::MISSING_FILE, Level::Check),
+    (rule::MISSING_FUNCTION, Level::Check),
+    (rule::LOWERING, Level::Lower),
+    (rule::KERNEL_DROPPED, Level::Lower),
+    (rule::STEP_LIMIT, Level::Run),
+];
+
+/// Format 1 records a file as passed even if an allowed error ended the work on it.
+fn doubt_what_an_allowance_hid(
+    lock: &Lock,
+    selection: &Selection<'_>,
+    level: Level,
+    record: &mut Record,
+) {
+    for file in selection.files() {
+        record.policy.read_comments(&file.source);
+    }
+    let is_allowed = |id| lock.allow.contains(id) || record.policy.is_allowed_by_a_comment(id);
+    let Some((id, _)) = STOPS_WORK.into_iter().find(|(id, from)| level >= *from && is_allowed(id))
+    else {
+        return;
+    };
+    let message = format!("{LOCK} does not say what was left undone where `{id}` is allowed");
+    let outcome = record.add(Diagnostic::new(Severity::Note, rule::UNCHECKED, message).help(RENEW));
+    selection.files().for_each(|file| record.finish_file(&file.source, &outcome));
 }
 
 /// What a call of `ukembed lock` says. What it leaves open stays as in the lock that is there.

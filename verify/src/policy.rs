@@ -72,6 +72,10 @@ impl Policy {
             && (self.everywhere.contains(finding.rule) || finding.anchors.iter().any(is_marked))
     }
 
+    pub(crate) fn is_allowed_by_a_comment(&self, id: &str) -> bool {
+        self.local.iter().any(|(_, _, rule)| rule == id)
+    }
+
     /// Whether it is an error that stands. Only such a one stops further work on its subject.
     pub(crate) fn is_fault(&self, finding: &Diagnostic) -> bool {
         finding.is_error() && !self.allows(finding)
@@ -79,11 +83,11 @@ impl Policy {
 
     /// What it makes of the work that it is about. Allowing `unchecked` passes nothing.
     pub(crate) fn judge(&self, finding: &Diagnostic) -> Outcome {
+        if finding.rule == rule::UNCHECKED {
+            return Outcome::Unchecked(finding.message.clone());
+        }
         let fails = match finding.severity {
-            Severity::Note => return Outcome::Passed,
-            _ if finding.rule == rule::UNCHECKED => {
-                return Outcome::Unchecked(finding.message.clone());
-            }
+            Severity::Note => false,
             Severity::Warning => self.deny_warnings,
             Severity::Error => true,
         };

@@ -4,9 +4,10 @@ use crate::coverage::{Figures, Outcome, Row};
 use crate::options::Options;
 use crate::policy::Policy;
 use crate::report::Report;
+use crate::rule;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use ukembed_catalog::{Diagnostic, Level, Result, Selection, Severity, Source};
+use ukembed_catalog::{Diagnostic, Level, Place, Result, Selection, Severity, Source};
 
 pub(crate) struct Record {
     pub policy: Policy,
@@ -34,6 +35,12 @@ pub(crate) fn sources<'a>(selection: &Selection<'a>) -> impl Iterator<Item = &'a
     selection.files().map(|file| &file.source).chain(tests(selection))
 }
 
+fn not_compiled(programs: &Place) -> Diagnostic {
+    let message =
+        "these programs were not compiled: this ukembed makes its probes from patterns only";
+    Diagnostic::warning(rule::UNCHECKED, message).at(programs.clone())
+}
+
 impl Record {
     /// It starts with what reading the catalog and selecting from it found.
     pub(crate) fn new(selection: &Selection<'_>, options: &Options) -> Result<Self> {
@@ -50,6 +57,9 @@ impl Record {
         record.add_all(
             selection.catalog.warnings.iter().cloned().chain(selection.unserved(severity)),
         );
+        if options.level >= Level::Lower {
+            record.add_all(selection.catalog.manifest.programs.iter().map(not_compiled));
+        }
         Ok(record)
     }
 
@@ -118,7 +128,9 @@ impl Record {
                 finding.severity = Severity::Error;
                 finding.notes.push("this is a warning, and warnings are denied".into());
             }
-            if let Some(place) = finding.place.as_ref().filter(|_| finding.is_error()) {
+            if finding.is_error()
+                && let Some(place) = &finding.place
+            {
                 worsen(&place.source.path, &Outcome::Failed(finding.message.clone()));
             }
             diagnostics.push(finding);

@@ -248,4 +248,48 @@ fn programs_under_probes_are_not_taken_for_checked() {
     p.run("verify k --deny-warnings").passes();
     p.run("verify k --level lower --deny-warnings")
         .fails_once(1, "these programs were not compiled");
+    p.run("lock k --level lower").passes();
+    let locked = p.ukembed("embed k --out out --level lower").without_iree().run();
+    locked.passes().says("these programs were not compiled");
+}
+
+#[test]
+fn a_function_that_was_not_compiled_is_never_passed_over() {
+    let call = |from: &str, to: &str| {
+        format!("util.func @{from}() {{\n util.call @{to}() : () -> ()\n util.return }}\n")
+    };
+    let imported = "module attributes {transform.with_named_sequence} {
+  util.func private @a() { util.return }
+  transform.named_sequence @s(%m: !transform.any_op {transform.readonly}) {
+    %f = transform.util.import_symbol @a into %m if undefined : (!transform.any_op) -> !transform.any_op
+    transform.yield
+  }
+}";
+    for text in [&(call("a", "b") + &call("b", "a")), imported] {
+        let p = Project::new(&[("k/gfx942/spare.mlir", text)]);
+        p.run("verify k --deny-warnings").passes();
+        p.run("verify k --level lower").passes().says("warning[unchecked]: `a` was not lowered");
+    }
+}
+
+#[test]
+fn a_pattern_that_the_targets_leave_out_vouches_for_no_kernel() {
+    const OTHER: &str = "k/gfx950/ukernel_patterns.mlir";
+    let verify = "verify k --level run --targets gfx942 --format json";
+    let shared = Project::starter(&[Append(KERNEL, "util.func private @wide() { util.return }")]);
+    shared.write(OTHER, shared.read(PATTERN).replace("matmul_16x16", "wide"));
+    let run = shared.run(&format!("{verify} --deny-warnings")).passes();
+    assert_eq!(rows(&run.json())[3..], ["- check unchecked"]);
+
+    let out_of_reach =
+        Project::starter(&[Move(PATTERN, OTHER), Move(KERNEL, "k/gfx942/matmul_f16.mlir")]);
+    let run = out_of_reach.run(verify).passes().says("warning[unused-kernel]");
+    assert_eq!(statuses(&run.json()), ["unchecked"]);
+}
+
+#[test]
+fn a_pattern_whose_effect_no_probe_tries_has_not_run() {
+    let p = Project::copy_of("cli/tests/rules/never-matches/ok-op-without-results");
+    let run = p.run("verify k --level run --format json --deny-warnings").passes();
+    assert_eq!(rows(&run.json()), ["- check unchecked"]);
 }

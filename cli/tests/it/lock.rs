@@ -118,9 +118,13 @@ fn two_relocked_branches_never_merge_into_a_lock_that_passes() {
 
 #[test]
 fn what_run_lines_read_under_test_is_covered() {
-    let test = "// RUN: cat %S/expected.txt %S/Inputs/data.bin %S/.flags";
-    let data =
-        ["k/gfx942/test/expected.txt", "k/gfx942/test/Inputs/data.bin", "k/gfx942/test/.flags"];
+    let test = "// RUN: cd %S && cat expected.txt Inputs/data.bin .flags ../../data/test/a.txt";
+    let data = [
+        "k/gfx942/test/expected.txt",
+        "k/gfx942/test/Inputs/data.bin",
+        "k/gfx942/test/.flags",
+        "k/data/test/a.txt",
+    ];
     for files in ["", "--file gfx942/a.mlir --file gfx942/test/t.mlir"] {
         let p = Project::new(&[("k/gfx942/a.mlir", VALID), ("k/gfx942/test/t.mlir", test)]);
         data.iter().for_each(|path| p.write(path, "old"));
@@ -221,4 +225,17 @@ fn the_files_of_release_7095b78_open_whole() {
     p.run("lock k --deny-warnings").passes().says("3 files passed `run`");
     assert!(p.read("k/ukembed.lock").contains("level = \"run\"\nallow = [\"overlap\"]\n"));
     embed("--allow overlap --deny-warnings").passes().never_says("note[lock]");
+}
+
+/// That release's lock said `passed` of a kernel whose failure to compile was allowed.
+#[test]
+fn a_lock_of_format_1_passes_nothing_that_an_allowance_may_have_hidden() {
+    let p = Project::copy_of("cli/tests/released/7095b78");
+    p.edit(&[Sub("k/ukembed.lock", "\"overlap\"", "\"lowering\", \"overlap\"")]);
+    let embed = |level: &str| {
+        let args = format!("embed k --out out --level {level} --allow lowering,overlap");
+        p.ukembed(&args).without_iree().run().passes()
+    };
+    embed("run").says("where `lowering` is allowed").says("2 partly unchecked files");
+    embed("check").says("3 files passed `check`");
 }

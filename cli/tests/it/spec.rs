@@ -173,6 +173,16 @@ fn what_a_spec_never_sees_is_left_out() {
     let named =
         Project::starter(&[Sub(PATTERN, "pdl.operation (", "pdl.operation \"linalg.matmul\" (")]);
     left_out(&named, "", "IREE has turned each `linalg.matmul` into another op");
+    let configuring = Project::copy_of("cli/tests/rules/overwritten/different-guards");
+    let text = configuring.read("k/gfx942/more.mlir");
+    let without_maps =
+        text.lines().filter(|line| !line.contains("dimIs") && !line.contains("matchContraction"));
+    let text = without_maps.collect::<Vec<_>>().join("\n");
+    for op in ["linalg.map", "linalg.conv_2d", "linalg.copy"] {
+        let root = format!("pdl.operation \"{op}\" (");
+        let p = Project::new(&[("k/gfx942/a.mlir", &text.replace("pdl.operation (", &root))]);
+        left_out(&p, "", &format!("IREE has turned each `{op}` into another op"));
+    }
     let data_tiled = Project::copy_of("cli/tests/rules/tile-size/ok-data-tiled-with-its-pattern");
     left_out(&data_tiled, "", "@select_tiled is left out: it is data-tiled");
     let dynamic = Project::starter(&[Sub(

@@ -21,7 +21,12 @@ fn assert_is_the_tools_fault(p: &Project, message: &str) {
 
 #[test]
 fn while_describing_a_target() {
-    for failure in ["exit 1", "echo '<unknown>:0: error: disk on fire' >&2; exit 1", "exit 0"] {
+    for failure in [
+        "exit 1",
+        "echo '<unknown>:0: error: disk on fire' >&2; exit 1",
+        "exit 0",
+        "echo \"Unknown command line argument '--compile-to'\" >&2; exit 1",
+    ] {
         let p = with_failure(&format!("case $* in *=preprocessing*) {failure};; esac"));
         assert_is_the_tools_fault(&p, "iree-compile does not work");
     }
@@ -40,6 +45,7 @@ fn while_compiling_a_probe() {
         ("exit 1", "not because of its input"),
         ("echo 'error: cannot find lld' >&2; exit 1", "iree-compile does not work"),
         ("kill -s ABRT $$", "iree-compile does not work"),
+        ("echo 'error: iree-lld execute fail:Bus error' >&2; exit 1", "Is that folder full?"),
         ("kill -s KILL $$", "not because of its input"),
         (
             "echo 'LLVM ERROR: IO failure on output stream: No space left on device' >&2; exit 1",

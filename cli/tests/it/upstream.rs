@@ -198,6 +198,20 @@ fn an_allowed_dropped_accumulator_hides_no_other_wrong_number() {
     p.run(&allowed).fails_once(1, "error[wrong-result]");
 }
 
+#[test]
+#[ignore = "needs IREE's builtin files"]
+fn the_data_tiled_f8_kernel_is_right_only_for_four_tiles_of_k_at_a_time() {
+    const PATTERNS: &str = "k/ukernel_patterns_gfx942.mlir";
+    let p = one_pattern("unchanged", "inner_tiled_f8E4M3FNUZ_large");
+    let verify = format!("{RUN} --allow ignored-accumulator,lowering --coverage");
+    p.run(&verify).fails_once(1, "error[wrong-result]").says("`dynamic` probe");
+
+    let multiple = "pdl.apply_native_constraint \"dimIsMultipleOf\"(%rhs, %c1, %c4 : !pdl.value, !pdl.attribute, !pdl.attribute)";
+    p.write(PATTERNS, p.read(PATTERNS).replace("pdl.rewrite", &format!("{multiple}\npdl.rewrite")));
+    let run = p.run(&verify).passes();
+    assert!(run.stdout.lines().any(|row| row.contains("dynamic") && row.contains(" passed ")));
+}
+
 /// Each case of this group of `reported_faults.py`, and the rule that must tell of it.
 const REPORTED_PATTERNS: [(&str, &str); 7] = [
     ("no-result-type", "never-matches"),
@@ -254,13 +268,16 @@ fn a_layout_without_archs_and_one_that_its_mma_does_not_give_are_errors() {
 #[ignore = "needs IREE's builtin files"]
 fn coverage_tells_which_of_the_builtin_kernels_ran() {
     let p = Project::copy_of(input("seeded/unchanged"));
-    let report =
-        p.run("verify k --level run --allow lowering --format json --coverage").passes().json();
+    let run = p.run("verify k --level run --allow lowering --format json --coverage").exits(1);
+    let (errors, _) = findings(&run);
+    assert_eq!(errors.len(), 3, "{errors:?}");
+    assert!(errors.iter().all(|e| e.starts_with("wrong-result") && e.contains("inner_tiled_f8")));
+    let report = run.json();
     let mut ran = std::collections::BTreeMap::new();
     for row in report["coverage"].as_array().unwrap() {
         if let Some(kernel) = row["kernel"].as_str() {
             *ran.entry(kernel).or_insert(true) &= row["reached"] == "run";
-            assert_eq!(row["status"] == "passed", row["reached"] == "run", "{row}");
+            assert_eq!(row["status"] == "unchecked", row["reached"] != "run", "{row}");
         }
     }
     assert_eq!(ran.len(), 15);

@@ -1,7 +1,7 @@
 //! What a pattern does, as the bodies of an action on `%op` and of a lowering strategy.
 
 use super::types::{OP, PARAM, VALUE};
-use crate::spelling::key_of;
+use crate::spelling::{VOCABULARY, key_of};
 use ukembed_model::ir::{Text, quote};
 use ukembed_model::{DescriptorKind, Function, Part, Pattern};
 
@@ -56,8 +56,9 @@ pub(super) fn body(pattern: &Pattern, inlining: Option<&Inlining<'_>>) -> String
 }
 
 fn with_strategy(config: &str, strategy: &str) -> String {
-    let lowering = Text(config).get("lowering_config").unwrap_or_default().0;
-    let named = lowering.replacen('{', &format!("{{lowering_strategy = \"{strategy}\", "), 1);
+    let keys = &VOCABULARY.config_keys;
+    let lowering = Text(config).get(keys.lowering).unwrap_or_default().0;
+    let named = lowering.replacen('{', &format!("{{{} = \"{strategy}\", ", keys.strategy), 1);
     config.replacen(lowering, &named, 1)
 }
 

@@ -2,17 +2,19 @@
 
 use super::types::{NUMBER, OP, VALUE};
 use crate::probe::ops::list;
-use crate::spelling::GONE_BEFORE_A_SPEC;
+use crate::spelling::{is_gone_by_second_pass, name_of_match};
 use std::collections::BTreeSet;
 use ukembed_model::ir::quote;
-use ukembed_model::{Contraction, Fill, OpKind, OpName, Pattern, SizeTest, Slot, Test, TypeTest};
+use ukembed_model::{
+    Contraction, Fill, MatchOp, OpKind, OpName, Pattern, SizeTest, Slot, Test, TypeTest,
+};
 
 const NO_OP: &str = "it matches no op";
 
 /// The error says which condition has no exact translation.
 pub(super) fn body(pattern: &Pattern) -> Result<String, String> {
     let mut matcher = Matcher { pattern, lines: Vec::new(), operands: BTreeSet::new() };
-    matcher.lines.push(format!("transform.iree.match.has_no_lowering_config %op : {OP}"));
+    matcher.lines.push(format!("{} %op : {OP}", name_of_match(MatchOp::NoConfig)));
     // Most ops fail at these, which also settle which operands and results there are.
     let is_about_op = |test: &&Test| !matches!(test, Test::Type(_) | Test::Size(_) | Test::Fill(_));
     let (first, rest): (Vec<_>, Vec<_>) =
@@ -50,7 +52,7 @@ impl Matcher<'_> {
             Test::Contraction(wanted) => contraction(wanted)?,
             Test::Type(TypeTest { slot, wanted }) => {
                 let value = self.handle(*slot)?;
-                format!("transform.iree.match.cast_compatible_type {value} = {wanted} : {VALUE}")
+                format!("{} {value} = {wanted} : {VALUE}", name_of_match(MatchOp::Type))
             }
             Test::Size(test) => self.size(test)?,
             // A spec visits each op once, so a guard needs no translation. Any other such test has none.
@@ -98,10 +100,14 @@ impl Matcher<'_> {
         let (min, max) = (limit("umin", test.bounds.min), limit("umax", test.bounds.max));
         Ok(match test.bounds.multiple {
             Some(multiple) => format!(
-                "transform.iree.match.dim_is_multiple_of {value}[{dim}], {multiple} : {VALUE}"
+                "{} {value}[{dim}], {multiple} : {VALUE}",
+                name_of_match(MatchOp::SizeMultiple)
             ),
             None => {
-                format!("transform.iree.match.dim_bounds {value}[{dim}], {min}, {max} : {VALUE}")
+                format!(
+                    "{} {value}[{dim}], {min}, {max} : {VALUE}",
+                    name_of_match(MatchOp::SizeBounds)
+                )
             }
         })
     }
@@ -114,7 +120,7 @@ fn name(op: &OpName) -> Result<String, String> {
                 .into(),
         );
     }
-    if GONE_BEFORE_A_SPEC.contains(&op.name.as_str()) {
+    if is_gone_by_second_pass(&op.name) {
         return Err(format!(
             "IREE has turned each `{}` into another op before it runs a tuning spec",
             op.name
@@ -156,19 +162,21 @@ fn contraction(wanted: &Contraction) -> Result<String, String> {
     let [(_, lhs), (_, rhs), (_, output)] = &wanted.elements[..] else {
         return Err("a tuning spec cannot match a scaled contraction".into());
     };
+    let matcher = name_of_match(MatchOp::Contraction);
     Ok(format!(
-        "%sizes:4 = transform.iree.match.contraction %op, lhs_type = {lhs}, rhs_type = {rhs}, output_type = {output},
+        "%sizes:4 = {matcher} %op, lhs_type = {lhs}, rhs_type = {rhs}, output_type = {output},
     indexing_maps = [{}] : {OP} -> {NUMBER}",
         list(&wanted.maps)
     ))
 }
 
 fn fill(wanted: &Fill, accumulator: usize) -> String {
+    let matcher = name_of_match(MatchOp::Dag);
     format!(
         "%fill = transform.get_producer_of_operand %op[{accumulator}] : ({OP}) -> {OP}
 transform.match.operation_name %fill [\"linalg.fill\"] : {OP}
 %start = transform.get_producer_of_operand %fill[0] : ({OP}) -> {OP}
-%matched:2 = transform.iree.match.cast_compatible_dag_from_root %start {{
+%matched:2 = {matcher} %start {{
   %value = arith.constant {}
 }} : ({OP}) -> ({VALUE}, {VALUE})",
         wanted.text

@@ -8,7 +8,7 @@ use crate::intrinsic::{Intrinsic, IntrinsicUse, Matmul};
 use crate::ir::{Loc, Text};
 use crate::op::OpName;
 use crate::types::Type;
-use crate::vocabulary::Vocabulary;
+use crate::vocabulary::{ConfigKeys, LayoutNames, Vocabulary};
 
 pub(super) fn op_name(name: String, at: Loc, vocabulary: &Vocabulary) -> OpName {
     OpName { kind: (vocabulary.kind_of_op)(&name), name, at }
@@ -23,12 +23,17 @@ pub(super) fn annotation(
     vocabulary: &Vocabulary,
 ) -> Annotation {
     let whole = text.unwrap_or_default();
-    let intrinsics = if key == vocabulary.attention_config_key {
-        let matmuls = [("qk_attrs", Matmul::QueryByKey), ("pv_attrs", Matmul::SoftmaxByValue)];
-        let of = |(key, matmul)| intrinsics(whole.get(key).unwrap_or_default(), matmul, at);
+    let (keys, layouts) = (&vocabulary.config_keys, &vocabulary.layouts);
+    let intrinsics = if key == keys.attention {
+        let matmuls = [
+            (keys.query_by_key, Matmul::QueryByKey),
+            (keys.softmax_by_value, Matmul::SoftmaxByValue),
+        ];
+        let of =
+            |(key, matmul)| intrinsics(whole.get(key).unwrap_or_default(), matmul, at, layouts);
         matmuls.into_iter().flat_map(of).collect()
     } else {
-        intrinsics(whole, Matmul::Only, at)
+        intrinsics(whole, Matmul::Only, at, layouts)
     };
     Annotation {
         at,
@@ -45,9 +50,9 @@ fn value(text: Text<'_>, at: Loc, vocabulary: &Vocabulary) -> Option<AnnotationV
     Some(if text.head() == vocabulary.descriptor {
         AnnotationValue::Descriptor(descriptor(text, at)?)
     } else if text.head() == vocabulary.config {
-        AnnotationValue::Config(config(text, at)?)
+        AnnotationValue::Config(config(text, at, &vocabulary.config_keys)?)
     } else if text.0.starts_with(vocabulary.ranges) {
-        AnnotationValue::Ranges(ranges(text))
+        AnnotationValue::Ranges(ranges(text, vocabulary.range_keys))
     } else {
         AnnotationValue::String(text.literal()?)
     })
@@ -65,23 +70,22 @@ fn descriptor(text: Text<'_>, at: Loc) -> Option<Descriptor> {
     Some(Descriptor { at, function, kind })
 }
 
-fn config(text: Text<'_>, at: Loc) -> Option<Config> {
-    let (lowering, translation) = (text.get("lowering_config")?, text.get("translation_info")?);
+fn config(text: Text<'_>, at: Loc, keys: &ConfigKeys) -> Option<Config> {
+    let (lowering, translation) = (text.get(keys.lowering)?, text.get(keys.translation)?);
     let list = |from: Text<'_>, key| from.get(key).and_then(Text::ints);
-    let inner_levels = ["reduction", "partial_reduction", "serial"];
     Some(Config {
         at,
-        tile: list(lowering, "workgroup"),
-        inner_tiles: inner_levels.into_iter().filter_map(|key| list(lowering, key)).collect(),
-        promoted: list(lowering, "promote_operands").unwrap_or_default(),
-        workgroup_size: list(translation, "workgroup_size").unwrap_or_default(),
-        subgroup_size: translation.get("subgroup_size").and_then(Text::int),
-        strategy: lowering.get("lowering_strategy").and_then(Text::string),
+        tile: list(lowering, keys.tile),
+        inner_tiles: keys.inner_tiles.iter().filter_map(|key| list(lowering, key)).collect(),
+        promoted: list(lowering, keys.promoted).unwrap_or_default(),
+        workgroup_size: list(translation, keys.workgroup_size).unwrap_or_default(),
+        subgroup_size: translation.get(keys.subgroup_size).and_then(Text::int),
+        strategy: lowering.get(keys.strategy).and_then(Text::string),
     })
 }
 
-fn ranges(text: Text<'_>) -> Vec<Vec<Bounds>> {
-    let range = |range: Text<'_>| bounds(range, ["udiv", "umin", "umax"]);
+fn ranges(text: Text<'_>, keys: [&str; 3]) -> Vec<Vec<Bounds>> {
+    let range = |range: Text<'_>| bounds(range, keys);
     let row = |row: Text<'_>| row.items().unwrap_or_default().into_iter().map(range).collect();
     text.body().body().split().map(row).collect()
 }
@@ -93,11 +97,16 @@ pub(super) fn bounds(text: Text<'_>, keys: [&str; 3]) -> Bounds {
 }
 
 /// Those that the layout attributes in `text` name.
-pub(super) fn intrinsics(text: Text<'_>, matmul: Matmul, at: Loc) -> Vec<IntrinsicUse> {
-    let mut layouts = text.all("#iree_gpu.");
-    layouts.retain(|found| found.head().ends_with("mma_layout"));
+pub(super) fn intrinsics(
+    text: Text<'_>,
+    matmul: Matmul,
+    at: Loc,
+    names: &LayoutNames,
+) -> Vec<IntrinsicUse> {
+    let mut layouts = text.all(names.prefix);
+    layouts.retain(|found| found.head().ends_with(names.suffix));
     let used = |layout: Text<'_>| {
-        let name = layout.get("intrinsic").or(layout.body().split().next())?;
+        let name = layout.get(names.intrinsic).or(layout.body().split().next())?;
         Some(IntrinsicUse { intrinsic: Intrinsic::named(name.0), matmul, at })
     };
     layouts.into_iter().filter_map(used).collect()

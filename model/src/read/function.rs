@@ -28,7 +28,7 @@ pub(super) fn read(op: &Op<'_>, is_nested: bool, vocabulary: &Vocabulary) -> Opt
     let body = &ops[1..];
 
     let mut seen = HashSet::new();
-    let mut intrinsics: Vec<_> = body.iter().flat_map(|op| intrinsics(op)).collect();
+    let mut intrinsics: Vec<_> = body.iter().flat_map(|op| intrinsics(op, vocabulary)).collect();
     intrinsics.retain(|used| seen.insert(used.intrinsic.name.clone()));
     let references = body.iter().flat_map(|op| references(op));
     let last_parameter = entry.arguments.last().map(|(value, _)| *value);
@@ -49,7 +49,7 @@ pub(super) fn read(op: &Op<'_>, is_nested: bool, vocabulary: &Vocabulary) -> Opt
     })
 }
 
-fn intrinsics(op: &Op<'_>) -> Vec<IntrinsicUse> {
+fn intrinsics(op: &Op<'_>, vocabulary: &Vocabulary) -> Vec<IntrinsicUse> {
     let is_instruction = ["amdgpu.", "rocdl."].iter().any(|dialect| op.name.starts_with(dialect))
         && ["mfma", "wmma"].iter().any(|family| op.name.contains(family));
     if is_instruction {
@@ -57,7 +57,9 @@ fn intrinsics(op: &Op<'_>) -> Vec<IntrinsicUse> {
         return vec![IntrinsicUse { intrinsic, matmul: Matmul::Only, at: op.at }];
     }
     let dictionaries = [op.properties, op.attributes].into_iter();
-    dictionaries.flat_map(|text| attribute::intrinsics(text, Matmul::Only, op.at)).collect()
+    dictionaries
+        .flat_map(|text| attribute::intrinsics(text, Matmul::Only, op.at, &vocabulary.layouts))
+        .collect()
 }
 
 fn references(op: &Op<'_>) -> Vec<Named> {

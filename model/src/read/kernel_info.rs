@@ -5,7 +5,7 @@ use crate::intrinsic::{Intrinsic, MatrixTypes};
 use crate::ir::Text;
 use crate::kernel_info::{Archs, KernelInfo, Layout, LoopBounds, Unrolling};
 use crate::types::Element;
-use crate::vocabulary::Vocabulary;
+use crate::vocabulary::{LayoutNames, Vocabulary};
 
 pub(super) fn read(text: Text<'_>, vocabulary: &Vocabulary) -> Option<KernelInfo> {
     if text.head() != vocabulary.kernel_info {
@@ -26,10 +26,10 @@ pub(super) fn read(text: Text<'_>, vocabulary: &Vocabulary) -> Option<KernelInfo
     Some(KernelInfo {
         archs: rule.get(keys.archs).map_or(Archs::Absent, archs),
         types: types.into_iter().map(|name| Element::new(name.0)).collect(),
-        loop_bounds: bounds.into_iter().map(loop_bounds).collect(),
+        loop_bounds: bounds.into_iter().map(|text| loop_bounds(text, vocabulary)).collect(),
         malformed_bounds: malformed.iter().map(Text::to_string).collect(),
         unknown_keys: unknown_keys.map(String::from).collect(),
-        layout: text.get("mma").and_then(layout),
+        layout: text.get("mma").and_then(|mma| layout(mma, &vocabulary.layouts)),
     })
 }
 
@@ -43,44 +43,39 @@ fn archs(list: Text<'_>) -> Archs {
     }
 }
 
-fn loop_bounds(text: Text<'_>) -> LoopBounds {
+fn loop_bounds(text: Text<'_>, vocabulary: &Vocabulary) -> LoopBounds {
     LoopBounds {
         index: text.get("index").and_then(Text::int),
-        bounds: attribute::bounds(text, ["size_div", "size_min", "size_max"]),
+        bounds: attribute::bounds(text, vocabulary.loop_bound_keys),
     }
 }
 
-fn layout(text: Text<'_>) -> Option<Layout> {
-    if !text.head().contains("data_tiled") {
+fn layout(text: Text<'_>, names: &LayoutNames) -> Option<Layout> {
+    if !text.head().contains(names.data_tiled) {
         return None;
     }
-    let name = text.get("intrinsic")?.0;
-    let (intrinsic, is_scaled) = (Intrinsic::named(name), text.head().contains("scaled"));
+    let name = text.get(names.intrinsic)?.0;
+    let (intrinsic, is_scaled) = (Intrinsic::named(name), text.head().contains(names.scaled));
     // A scaled intrinsic's name has one more word, and leaves its types to the layout.
     let (sizes, types) = match is_scaled {
-        true => (Intrinsic::named(&name.replace("_SCALE_", "_")).sizes, stated_types(text)),
+        true => (Intrinsic::named(&name.replace("_SCALE_", "_")).sizes, stated_types(text, names)),
         false => (intrinsic.sizes, intrinsic.types.clone()),
     };
-    let [m, n, k] = ["m", "n", "k"].map(|axis| unrolling(text, axis));
+    let [m, n, k] = ["m", "n", "k"].map(|axis| unrolling(text, axis, names));
     Some(Layout { text: text.to_string(), intrinsic, is_scaled, sizes, types, m, n, k })
 }
 
-fn stated_types(layout: Text<'_>) -> Option<MatrixTypes> {
+fn stated_types(layout: Text<'_>, names: &LayoutNames) -> Option<MatrixTypes> {
     let element = |key| layout.get(key).map(|name| Element::new(name.0));
-    Some(MatrixTypes {
-        lhs: element("lhs_elem_type")?,
-        rhs: element("rhs_elem_type")?,
-        accumulator: element("acc_elem_type")?,
-    })
+    let [lhs, rhs, accumulator] = names.element_types.map(element);
+    Some(MatrixTypes { lhs: lhs?, rhs: rhs?, accumulator: accumulator? })
 }
 
-fn unrolling(layout: Text<'_>, axis: &str) -> Unrolling {
+fn unrolling(layout: Text<'_>, axis: &str, names: &LayoutNames) -> Unrolling {
     let value = |key: &str| layout.get(&format!("{key}_{axis}"));
     Unrolling {
-        intrinsics: value("intrinsics").and_then(Text::int).unwrap_or(1),
-        subgroups: value("subgroups").and_then(Text::int).unwrap_or(1),
-        interleaved: value("operands_interleaving_intrinsics")
-            .and_then(Text::ints)
-            .unwrap_or_default(),
+        intrinsics: value(names.intrinsics).and_then(Text::int).unwrap_or(1),
+        subgroups: value(names.subgroups).and_then(Text::int).unwrap_or(1),
+        interleaved: value(names.interleaved).and_then(Text::ints).unwrap_or_default(),
     }
 }

@@ -4,6 +4,7 @@ use crate::condition::Contraction;
 use crate::ir::Op;
 use crate::op::Family;
 use crate::types::{AffineMap, Element};
+use crate::vocabulary::MatchOp;
 
 /// Some loops, each given as an operand and a dimension of it.
 pub(super) type Loops = Vec<(usize, usize)>;
@@ -20,21 +21,22 @@ pub(super) struct Matcher {
 
 impl Matcher {
     /// `None` for any other op.
-    pub(super) fn read(op: &Op<'_>) -> Option<Self> {
+    pub(super) fn read(op: &Op<'_>, kind: MatchOp) -> Option<Self> {
         let maps = op.get("indexing_maps").and_then(AffineMap::read_all).unwrap_or_default();
-        let (family, operands): (_, &[&str]) =
-            match op.name.strip_prefix("transform.iree.match.")? {
-                "contraction" => (Family::Matmul, &["lhs", "rhs", "output"]),
-                "convolution" => (Family::Convolution, &["lhs", "rhs", "output"]),
-                "attention" if maps.len() == 6 => {
-                    (Family::Attention, &["query", "key", "value", "scale", "mask", "output"])
-                }
-                "attention" => (Family::Attention, &["query", "key", "value", "scale", "output"]),
-                "online_attention" => {
-                    (Family::Attention, &["query", "key", "value", "scale", "output", "max", "sum"])
-                }
-                _ => return None,
-            };
+        let (family, operands): (_, &[&str]) = match kind {
+            MatchOp::Contraction => (Family::Matmul, &["lhs", "rhs", "output"]),
+            MatchOp::Convolution => (Family::Convolution, &["lhs", "rhs", "output"]),
+            MatchOp::Attention if maps.len() == 6 => {
+                (Family::Attention, &["query", "key", "value", "scale", "mask", "output"])
+            }
+            MatchOp::Attention => {
+                (Family::Attention, &["query", "key", "value", "scale", "output"])
+            }
+            MatchOp::OnlineAttention => {
+                (Family::Attention, &["query", "key", "value", "scale", "output", "max", "sum"])
+            }
+            _ => return None,
+        };
         let element =
             |(position, name)| Some((position, Element::new(op.get(&format!("{name}_type"))?.0)));
         let elements = operands.iter().enumerate().filter_map(element).collect();

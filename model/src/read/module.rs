@@ -23,7 +23,7 @@ struct Item<'o, 'a> {
 /// `iree-opt` and IREE's passes both do so, so `top` is the module that the passes look into.
 fn items<'o, 'a>(top: &'o Op<'a>, is_nested: bool) -> Vec<Item<'o, 'a>> {
     let inside = |op: &'o Op<'a>| match op.name {
-        "builtin.module" => items(op, true),
+        "builtin.module" | "gpu.module" => items(op, true),
         _ => vec![Item { op, is_nested }],
     };
     top.children().flat_map(inside).collect()

@@ -9,7 +9,7 @@ use crate::ir::{Block, Loc, Op, Text, Value};
 use crate::op::{Named, OpKind};
 use crate::pattern::{Effect, Form, Pattern, Serialized, Strategy};
 use crate::types::{Type, TypeKind};
-use crate::vocabulary::Vocabulary;
+use crate::vocabulary::{MatchOp, Vocabulary};
 use std::collections::HashMap;
 
 const SEQUENCE: &str = "transform.named_sequence";
@@ -296,13 +296,14 @@ fn only_position(op: &Op<'_>) -> Option<usize> {
 /// The ops that test something.
 impl<'a> Reader<'_, '_, 'a> {
     fn require(&mut self, op: &Op<'a>, inputs: &[Handle<'a>]) -> Step<'a> {
-        match (op.name.strip_prefix("transform.")?, inputs) {
-            ("iree.match.has_no_lowering_config", _) => {}
-            ("match.operation_name", [subject]) => self.require_name(op, subject)?,
-            ("iree.match.cast_compatible_dag_from_root", [Handle::FillValue]) => {
-                self.require_fill(op)?
+        let kind = self.vocabulary.match_op(op.name);
+        match (kind, inputs) {
+            (Some(MatchOp::NoConfig), _) => {}
+            (None, [subject]) if op.name == "transform.match.operation_name" => {
+                self.require_name(op, subject)?
             }
-            ("iree.match.cast_compatible_type", [Handle::Slot(slot)]) => {
+            (Some(MatchOp::Dag), [Handle::FillValue]) => self.require_fill(op)?,
+            (Some(MatchOp::Type), [Handle::Slot(slot)]) => {
                 let wanted = Type::read(op.get("target_type")?);
                 let is_modelled = wanted.kind != TypeKind::Other;
                 self.pattern.require(op.at, Test::Type(TypeTest { slot: *slot, wanted }));
@@ -310,19 +311,19 @@ impl<'a> Reader<'_, '_, 'a> {
                     return None;
                 }
             }
-            ("iree.match.dim_is_multiple_of", [subject]) => {
+            (Some(MatchOp::SizeMultiple), [subject]) => {
                 let bounds = Bounds { multiple: op.int("size"), ..Bounds::default() };
                 self.require_size(op, subject, bounds)?;
             }
-            ("iree.match.dim_bounds", [subject]) => {
+            (Some(MatchOp::SizeBounds), [subject]) => {
                 let (min, max) = (op.int("lower_bound"), op.int("upper_bound"));
                 self.require_size(op, subject, Bounds { multiple: None, min, max })?;
             }
-            ("iree.match.dims_equal", [Handle::Sizes(loops)]) => {
+            (Some(MatchOp::SizesEqual), [Handle::Sizes(loops)]) => {
                 self.require_sizes(op, loops.as_ref())?
             }
             (_, [Handle::Root]) => {
-                return Some(self.require_contraction(op.at, Matcher::read(op)?));
+                return Some(self.require_contraction(op.at, Matcher::read(op, kind?)?));
             }
             _ => return None,
         }

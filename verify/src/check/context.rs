@@ -3,8 +3,9 @@
 use super::answers::Answers;
 use super::launch::Launch;
 use crate::program::{Program, targets};
+use crate::rule::UNCHECKED;
 use std::collections::BTreeMap;
-use ukembed_catalog::{Diagnostic, Manifest, Target, join};
+use ukembed_catalog::{Diagnostic, Manifest, Severity, Target, join};
 use ukembed_iree::Facts;
 use ukembed_model::ir::Loc;
 
@@ -20,12 +21,34 @@ impl<'a> Context<'_, 'a> {
 
     /// One error for each complaint that `test` has about some of the launch's processors. The
     /// message is those processors and then the complaint.
-    pub(super) fn misfits(
+    pub(super) fn errors_by_processor(
         &self,
         launch: &Launch<'_, '_>,
         rule: &'static str,
         at: Loc,
         test: impl Fn(&Target, &Facts) -> Option<String>,
+    ) -> Vec<Diagnostic> {
+        self.by_processor(launch, test, |message| {
+            launch.finding(Severity::Error, rule, at, message)
+        })
+    }
+
+    /// Likewise, for what could not be checked.
+    pub(super) fn unchecked_by_processor(
+        &self,
+        launch: &Launch<'_, '_>,
+        at: Loc,
+        test: impl Fn(&Target, &Facts) -> Option<String>,
+    ) -> Vec<Diagnostic> {
+        let warning = |message| launch.finding(Severity::Warning, UNCHECKED, at, message);
+        self.by_processor(launch, test, warning)
+    }
+
+    fn by_processor(
+        &self,
+        launch: &Launch<'_, '_>,
+        test: impl Fn(&Target, &Facts) -> Option<String>,
+        finding_with: impl Fn(String) -> Diagnostic,
     ) -> Vec<Diagnostic> {
         let mut complaints: BTreeMap<String, Vec<Target>> = BTreeMap::new();
         for processor in launch.processors() {
@@ -37,9 +60,7 @@ impl<'a> Context<'_, 'a> {
         let finding = |(complaint, processors): (String, Vec<Target>)| {
             let mut served = targets(launch.views());
             served.retain(|target| target.processors().iter().any(|p| processors.contains(p)));
-            launch
-                .finding(rule, at, format!("on {}, {complaint}", join(&processors)))
-                .targets(served)
+            finding_with(format!("on {}, {complaint}", join(&processors))).targets(served)
         };
         complaints.into_iter().map(finding).collect()
     }

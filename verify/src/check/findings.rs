@@ -4,7 +4,7 @@ use crate::coverage::Outcome;
 use crate::policy::Policy;
 use crate::program::{PlacedFunction, PlacedPattern};
 use std::collections::BTreeMap;
-use ukembed_catalog::{Diagnostic, Target};
+use ukembed_catalog::{Diagnostic, Target, View};
 
 /// The ids of what a finding is about.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,6 +73,18 @@ impl<'p> Findings<'p> {
     /// Whether an error about just this stands.
     pub(super) fn has_fault(&self, about: About) -> bool {
         self.about(about).any(|finding| self.policy.is_fault(finding))
+    }
+
+    /// Whether errors about these stand, and leave none of the views without one.
+    pub(super) fn has_fault_in_each(&self, parts: &[About], views: &[&View]) -> bool {
+        let findings = parts.iter().flat_map(|part| self.about(*part));
+        let faults: Vec<_> = findings.filter(|finding| self.policy.is_fault(finding)).collect();
+        let has_one = |target: &Target| faults.iter().any(|fault| concerns(fault, target));
+        !faults.is_empty() && views.iter().filter_map(|view| view.target.as_ref()).all(has_one)
+    }
+
+    pub(super) fn has_any_fault(&self) -> bool {
+        self.all.iter().any(|finding| self.policy.is_fault(&finding.diagnostic))
     }
 
     pub(super) fn is_allowed(&self, finding: &Diagnostic) -> bool {

@@ -28,7 +28,7 @@ pub(super) fn launches<'p, 'a>(program: &'p Program<'a>) -> Vec<Launch<'p, 'a>> 
     let is_spare = |function: &&PlacedFunction<'_>| {
         !program.is_selected(function)
             && !program.selection.catalog.files[function.file].is_shared()
-            && program.unread_files_naming(function).is_empty()
+            && program.unread_files_naming(function).next().is_none()
     };
     let patterns = program.patterns.iter().map(Launched::Pattern);
     let pairs = program.patterns.iter().flat_map(PlacedPattern::pairs).map(Launched::Pair);
@@ -37,10 +37,11 @@ pub(super) fn launches<'p, 'a>(program: &'p Program<'a>) -> Vec<Launch<'p, 'a>> 
 }
 
 impl<'p, 'a> Launch<'p, 'a> {
-    fn new(what: Launched<'p, 'a>, program: &Program<'a>) -> Self {
+    fn new(what: Launched<'p, 'a>, program: &'p Program<'a>) -> Self {
         let mut launch = Self { what, functions: Vec::new(), intrinsics: Vec::new() };
         if let Some(kernel) = launch.kernel() {
-            launch.functions = with_callees(kernel, program);
+            launch.functions =
+                program.with_callees([kernel]).iter().map(|placed| placed.function).collect();
             launch.intrinsics =
                 launch.functions.iter().flat_map(|function| intrinsics(function)).collect();
         } else if let Some(placed) = launch.pattern() {
@@ -89,11 +90,14 @@ impl<'p, 'a> Launch<'p, 'a> {
         targets(self.views()).iter().flat_map(Target::processors).collect()
     }
 
-    /// A finding about what is at `at`: in the kernel if there is one, else in the pattern. It is an
-    /// error, unless it says that something is unchecked.
-    pub(super) fn finding(&self, rule: &'static str, at: Loc, message: String) -> Diagnostic {
-        let severity =
-            if rule == crate::rule::UNCHECKED { Severity::Warning } else { Severity::Error };
+    /// A finding about what is at `at`: in the kernel if there is one, else in the pattern.
+    pub(super) fn finding(
+        &self,
+        severity: Severity,
+        rule: &'static str,
+        at: Loc,
+        message: String,
+    ) -> Diagnostic {
         match self.what {
             Launched::Pattern(placed) => placed.finding(severity, rule, at, message),
             Launched::Pair(pair @ Pair { placed, kernel }) => {
@@ -103,21 +107,6 @@ impl<'p, 'a> Launch<'p, 'a> {
             Launched::Function(kernel) => kernel.finding(severity, rule, at, message),
         }
     }
-}
-
-fn with_callees<'a>(kernel: &PlacedFunction<'a>, program: &Program<'a>) -> Vec<&'a Function> {
-    let (mut all, mut seen, mut done) = (vec![kernel.function], HashSet::from([kernel.id]), 0);
-    while let Some(function) = all.get(done).copied() {
-        for reference in &function.references {
-            let callee =
-                program.functions_named(&reference.name).find(|other| other.file == kernel.file);
-            all.extend(
-                callee.filter(|callee| seen.insert(callee.id)).map(|callee| callee.function),
-            );
-        }
-        done += 1;
-    }
-    all
 }
 
 /// Those in its body, and that of its layout.

@@ -30,14 +30,11 @@ pub(crate) fn check<'p, 'a>(
         (Context { program, answers: &answers }, Findings::new(&record.policy));
 
     check_each_alone(&context, &mut findings);
-    for placed in sound_patterns(program, &findings) {
-        findings.add(
-            About::Pattern(placed.id),
-            rules::SOUND_PATTERN.iter().flat_map(|rule| rule(placed, &context)),
-        );
-        placed.pairs().for_each(|pair| check_pair(pair, &mut findings));
+    for placed in &program.patterns {
+        check_what_it_does(placed, &context, &mut findings);
     }
-    let sound = sound_patterns(program, &findings);
+    let sound: Vec<_> =
+        program.patterns.iter().filter(|placed| is_sound_somewhere(placed, &findings)).collect();
     rules::RIVALS
         .iter()
         .flat_map(|rule| rule(&sound, &context))
@@ -69,22 +66,36 @@ fn check_each_alone(context: &Context<'_, '_>, findings: &mut Findings<'_>) {
     }
     for placed in &context.program.functions {
         let Some(info) = &placed.function.info else { continue };
-        findings.add(
-            About::Function(placed.id),
-            rules::KERNEL_INFO.iter().flat_map(|rule| rule(placed, info, context)),
-        );
+        let about = About::Function(placed.id);
+        findings.add(about, rules::KERNEL_INFO.iter().flat_map(|rule| rule(placed, info, context)));
+        if !findings.has_fault(about) {
+            findings.add(about, rules::LAYOUT.iter().flat_map(|rule| rule(placed, info, context)));
+        }
     }
 }
 
-fn sound_patterns<'p, 'a>(
-    program: &'p Program<'a>,
-    findings: &Findings<'_>,
-) -> Vec<&'p PlacedPattern<'a>> {
-    let is_sound = |placed: &&PlacedPattern<'_>| {
-        let pairs = placed.kernels.iter().map(|kernel| About::Pair(placed.id, kernel.id));
-        !pairs.chain([About::Pattern(placed.id)]).any(|about| findings.has_fault(about))
-    };
-    program.patterns.iter().filter(is_sound).collect()
+/// A fault on one target, such as a missing file, does not keep the rules from the others.
+fn check_what_it_does(
+    placed: &PlacedPattern<'_>,
+    context: &Context<'_, '_>,
+    findings: &mut Findings<'_>,
+) {
+    let about = About::Pattern(placed.id);
+    if findings.has_fault_in_each(&[about], &placed.views) {
+        return;
+    }
+    let pairs: Vec<_> = placed
+        .pairs()
+        .filter(|pair| !findings.has_fault_in_each(&[about], &pair.kernel.views))
+        .collect();
+    findings.add(about, rules::SOUND_PATTERN.iter().flat_map(|rule| rule(placed, context)));
+    pairs.into_iter().for_each(|pair| check_pair(pair, findings));
+}
+
+fn is_sound_somewhere(placed: &PlacedPattern<'_>, findings: &Findings<'_>) -> bool {
+    let pairs = placed.kernels.iter().map(|kernel| About::Pair(placed.id, kernel.id));
+    let parts: Vec<_> = pairs.chain([About::Pattern(placed.id)]).collect();
+    !findings.has_fault_in_each(&parts, &placed.views)
 }
 
 fn check_pair(pair: Pair<'_, '_>, findings: &mut Findings<'_>) {
@@ -93,13 +104,15 @@ fn check_pair(pair: Pair<'_, '_>, findings: &mut Findings<'_>) {
     if findings.has_fault(about) {
         return;
     }
-    if rules::operands_correspond(pair) {
-        findings.add(about, rules::OPERANDS.iter().flat_map(|rule| rule(pair)));
-    } else {
+    if !rules::operands_correspond(pair) {
         let message = format!(
             "cannot check the types and tiles of `{}`: its parameters are not the op's operands",
             pair.kernel.name()
         );
-        findings.add(about, [pair.unchecked(pair.selected_at(), message)]);
+        return findings.add(about, [pair.unchecked(pair.selected_at(), message)]);
+    }
+    findings.add(about, rules::OPERANDS.iter().flat_map(|rule| rule(pair)));
+    if !findings.has_fault(about) {
+        findings.add(about, rules::SOUND_TILES.iter().flat_map(|rule| rule(pair)));
     }
 }

@@ -20,8 +20,18 @@ pub(crate) struct Subject<'p, 'a> {
     pub has_fault: bool,
     /// Whether the pattern refers to an MLIR kernel that was not found.
     pub lacks_its_kernel: bool,
-    /// For a function that no pattern selects, whether a message that is shown says so, or why.
-    pub is_reported: bool,
+    /// For a function that no pattern selects.
+    pub idle: Option<Idle>,
+}
+
+/// Why no pattern selects a function, as far as that is known.
+#[derive(Clone, Copy)]
+pub(crate) enum Idle {
+    /// A message that is shown says so, or may be the cause.
+    Reported,
+    /// It is for targets that this build leaves out.
+    ForOtherTargets,
+    Unexplained,
 }
 
 impl Subject<'_, '_> {
@@ -51,14 +61,14 @@ pub(super) fn subjects<'p, 'a>(
 ) -> Vec<Subject<'p, 'a>> {
     let mut builder = Builder {
         context,
+        has_fault: findings.has_any_fault(),
         findings,
         subjects: Vec::new(),
         unknown: BTreeSet::new(),
         skipped: BTreeMap::new(),
     };
-    let helpers = helpers(context);
-    let is_kernel =
-        |function: &PlacedFunction<'_>| !helpers.contains(&(function.file, function.name()));
+    let helpers = context.program.helpers();
+    let is_kernel = |function: &PlacedFunction<'_>| !helpers.contains(&function.id);
     let mut launched = HashSet::new();
     for launch in launches {
         match launch.what {
@@ -81,20 +91,11 @@ pub(super) fn subjects<'p, 'a>(
     builder.subjects
 }
 
-/// The functions that other functions use. They are judged with those.
-fn helpers<'a>(context: &Context<'_, 'a>) -> HashSet<(FileId, &'a str)> {
-    let mut helpers = HashSet::new();
-    for placed in &context.program.functions {
-        helpers.extend(
-            placed.function.references.iter().map(|used| (placed.file, used.name.as_str())),
-        );
-    }
-    helpers
-}
-
 struct Builder<'c, 'f, 'p, 'a> {
     context: &'c Context<'c, 'a>,
     findings: &'c mut Findings<'f>,
+    /// Whether any error stands.
+    has_fault: bool,
     subjects: Vec<Subject<'p, 'a>>,
     /// Each file with a target of which IREE knows no processor.
     unknown: BTreeSet<(FileId, Option<Target>)>,
@@ -163,17 +164,30 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
     /// A function that was not fitted to any target, since nothing says which it is for.
     fn add_idle_function(&mut self, function: &'p PlacedFunction<'a>) {
         let program = self.context.program;
-        let naming = program.unread_files_naming(function);
-        let outcome = match naming.iter().find(|file| program.is_unreadable(**file)) {
-            Some(file) => Outcome::Unchecked(format!(
-                "{}, which may select it, was not read",
-                program.source(*file).path
-            )),
-            None if naming.is_empty() => Outcome::Passed,
-            // It is for a target that this build leaves out.
-            None => return,
-        };
-        self.push(None, Some(function), None, &outcome);
+        let mut naming = program.unread_files_naming(function);
+        let outcome = naming.find(|file| program.is_unreadable(*file)).map(|file| {
+            let path = &program.source(file).path;
+            Outcome::Unchecked(format!("{path}, which may select it, was not read"))
+        });
+        self.push(None, Some(function), None, &outcome.unwrap_or(Outcome::Passed));
+    }
+
+    fn why_idle(&self, function: &PlacedFunction<'_>) -> Idle {
+        let program = self.context.program;
+        let naming: Vec<_> = program.unread_files_naming(function).collect();
+        let is_called_unused = self.findings.about(About::Function(function.id)).any(|finding| {
+            finding.rule == rule::UNUSED_KERNEL && !self.findings.is_allowed(finding)
+        });
+        if is_called_unused
+            || self.has_fault
+            || naming.iter().any(|file| program.is_unreadable(*file))
+        {
+            Idle::Reported
+        } else if naming.is_empty() {
+            Idle::Unexplained
+        } else {
+            Idle::ForOtherTargets
+        }
     }
 
     fn push(
@@ -186,10 +200,8 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
         let Some(about) = About::of(pattern, kernel) else { return };
         let mut judgement = self.findings.judge(about, target.as_ref());
         judgement.outcome.worsen(outcome);
-        // Where `unused-kernel` holds back, a broken reference or an invalid file has its own message.
-        let is_reported = self.findings.about(about).all(|finding| {
-            finding.rule != rule::UNUSED_KERNEL || !self.findings.is_allowed(finding)
-        });
+        let idle =
+            if pattern.is_none() { kernel.map(|kernel| self.why_idle(kernel)) } else { None };
         self.subjects.push(Subject {
             pattern,
             kernel,
@@ -197,7 +209,7 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
             outcome: judgement.outcome,
             has_fault: judgement.has_fault,
             lacks_its_kernel: false,
-            is_reported,
+            idle,
         });
     }
 

@@ -9,7 +9,7 @@ const DEFAULT_PREFIX: &str = "CHECK";
 /// What may follow a prefix. `-COUNT-` then takes a number.
 const SUFFIXES: [&str; 7] = ["", "-NEXT", "-SAME", "-DAG", "-NOT", "-LABEL", "-EMPTY"];
 /// After one of these, `CHECK` is a word in a sentence.
-const PROSE: [&str; 6] = ["line", "lines", "directive", "directives", "prefix", "prefixes"];
+const PROSE: &str = "directive directives if line lines prefix prefixes that the this whether";
 
 pub(super) fn ignored(source: &Arc<Source>) -> Vec<Diagnostic> {
     let text = source.text();
@@ -85,7 +85,7 @@ fn is_directive(word: &str, prefix: &str) -> bool {
     word.strip_prefix(prefix).is_some_and(|suffix| SUFFIXES.contains(&suffix) || is_count(suffix))
 }
 
-/// A line that is a comment, split after its first word.
+/// A line's comment, split after its first word.
 struct Comment<'a> {
     word: &'a str,
     column: usize,
@@ -97,7 +97,12 @@ type Complaint = Option<(String, String)>;
 
 impl<'a> Comment<'a> {
     fn read(line: &'a str) -> Option<Self> {
-        let body = line.trim_start().strip_prefix("//")?.trim_start_matches(['/', ' ', '\t']);
+        let (code, comment) = line.split_once("//")?;
+        let is_in_string = code.matches('"').count() % 2 == 1;
+        if is_in_string {
+            return None;
+        }
+        let body = comment.trim_start_matches(['/', ' ', '\t']);
         let end = body.find(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c));
         let (word, rest) = body.split_at(end.unwrap_or(body.len()));
         Some(Self {
@@ -114,7 +119,8 @@ impl<'a> Comment<'a> {
     fn as_run_line(&self) -> Complaint {
         let is_right = self.word == "RUN" && self.has_colon();
         let command = self.rest.trim_start_matches([' ', '\t', ':', ';']);
-        let is_command = command.starts_with("iree-") && command.contains("%s");
+        let is_command =
+            (self.word == "RUN" || command.starts_with("iree-")) && command.contains("%s");
         if is_right
             || !is_command
             || edit_distance(&self.word.to_uppercase(), "RUN") > 1
@@ -149,7 +155,11 @@ impl<'a> Comment<'a> {
     /// Whether a bare prefix starts a sentence. One such as `GFX942` often does.
     fn is_prose(&self) -> bool {
         if self.word == DEFAULT_PREFIX {
-            return self.rest.split_whitespace().next().is_none_or(|next| PROSE.contains(&next));
+            return self
+                .rest
+                .split_whitespace()
+                .next()
+                .is_none_or(|next| PROSE.split(' ').any(|word| word == next));
         }
         let has_patterns = ["{{", "[[", "%"].iter().any(|mark| self.rest.contains(mark));
         !has_patterns && !self.rest.trim_start().starts_with([':', ';'])
@@ -217,9 +227,21 @@ mod tests {
             ("", "CHECK-LABEL: a"),
             ("", "RUN iree-opt %s --cse"),
             ("", "Run: iree-opt %s"),
+            ("", "RUN : not iree-opt %s"),
+            ("", "RUN FileCheck %s < %t"),
         ] {
             assert!(is_reported(run, line), "{line}");
         }
+    }
+
+    #[test]
+    fn a_comment_after_code_counts_and_a_string_does_not() {
+        let count = |line: &str| {
+            let text = format!("// RUN: iree-opt %s {PLAIN}\n{line}");
+            ignored(&Source::new("a".into(), "a".into(), text.into())).len()
+        };
+        assert_eq!(count("module {} // CHECK module"), 1);
+        assert_eq!(count("module attributes {a.b = \"// CHECK module\"} {}"), 0);
     }
 
     #[test]
@@ -229,6 +251,7 @@ mod tests {
             (PLAIN, "CHECK-COUNT-2: a"),
             (PLAIN, "CHECK-SAME{LITERAL}: [[a]]"),
             (PLAIN, "CHECK lines follow."),
+            (PLAIN, "CHECK that it folds."),
             (PLAIN, "Check: the order"),
             (PLAIN, "Check that it folds."),
             (PLAIN, "XCHECK: a"),

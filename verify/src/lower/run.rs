@@ -26,7 +26,7 @@ pub(super) fn run(
 ) -> Result<Attempt> {
     // Unless the accumulator is zero, `check` has reported this and it was allowed.
     let expected =
-        if job.plan.pair.ignores_accumulator() { Expected::Product } else { Expected::Sum };
+        if job.plan.pair.ignores_accumulator() { Expected::SumOrProduct } else { Expected::Sum };
     let outcome = ukembed_emulate::run(ir, job.processor.as_str(), probe, expected);
     let mut findings: Vec<_> =
         outcome.faults.into_iter().map(|fault| finding(job, probe, fault)).collect();

@@ -2,7 +2,7 @@
 
 use super::job::{Attempt, Job, Plan};
 use super::{budget, compile};
-use crate::check::{Checked, Subject};
+use crate::check::{Checked, Idle, Subject};
 use crate::coverage::{Figures, Outcome, Row};
 use crate::policy::Policy;
 use crate::program::Pair;
@@ -46,7 +46,7 @@ pub(crate) fn lower(
         match job {
             Some(job) => {
                 let attempts = attempts.next().unwrap_or_default();
-                record_job(job, &subject.row(), attempts, session.options.level, manifest, record);
+                record_job(job, &subject.row(), attempts, manifest, record);
             }
             None => {
                 let mut row = subject.row();
@@ -56,11 +56,6 @@ pub(crate) fn lower(
                 record.rows.push(row);
             }
         }
-    }
-    for place in &manifest.programs {
-        let message =
-            "these programs were not compiled: this ukembed makes its probes from patterns only";
-        record.add(Diagnostic::warning(rule::UNCHECKED, message).at(place.clone()));
     }
     Ok(())
 }
@@ -93,12 +88,19 @@ fn plan<'p, 'a>(subject: &Subject<'p, 'a>, record: &mut Record) -> Work<'p, 'a> 
         }
         (None, Some(kernel)) => {
             let message = format!("`{}` was not lowered: no pattern selects it", kernel.name());
-            if subject.is_reported {
-                return Work::None(Outcome::Unchecked(message));
-            }
-            kernel.finding(Severity::Warning, rule::UNCHECKED, kernel.function.at, message)
+            let (severity, message) = match subject.idle {
+                Some(Idle::Reported) => return Work::None(Outcome::Unchecked(message)),
+                Some(Idle::ForOtherTargets) => (Severity::Note, message + " for these targets"),
+                Some(Idle::Unexplained) | None => (Severity::Warning, message),
+            };
+            kernel.finding(severity, rule::UNCHECKED, kernel.function.at, message)
         }
-        // It neither selects a kernel nor configures an op, so there is nothing to compile.
+        (Some(placed), None) if !placed.pattern.only_specializes() => {
+            let message =
+                format!("{} was not lowered: no probe tries what it does", placed.label());
+            placed.finding(Severity::Note, rule::UNCHECKED, placed.pattern.at, message)
+        }
+        // It leaves the op's code to IREE, so there is nothing to compile.
         _ => return Work::None(Outcome::Passed),
     };
     Work::None(record.add(warning))
@@ -169,7 +171,6 @@ fn record_job(
     job: &Job<'_, '_, '_>,
     checked: &Row,
     attempts: Vec<Attempt>,
-    level: Level,
     manifest: &Manifest,
     record: &mut Record,
 ) {
@@ -186,8 +187,7 @@ fn record_job(
             for finding in attempt.findings.iter().cloned().chain(over_budget) {
                 row.outcome.worsen(&record.policy.judge(&finding));
             }
-        }
-        if row.reached < level {
+        } else {
             row.outcome.worsen(&Outcome::Unchecked(
                 "it was not tried, since an earlier probe failed".into(),
             ));

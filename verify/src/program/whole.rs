@@ -3,7 +3,7 @@
 use super::link::Linker;
 use super::placed::{PlacedFunction, PlacedPattern};
 use crate::parse::Modules;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 use ukembed_catalog::{FileId, Selection, Source, Target, TargetList, View};
 use ukembed_iree::spelling::VOCABULARY;
@@ -17,10 +17,13 @@ pub(crate) struct Program<'a> {
     pub patterns: Vec<PlacedPattern<'a>>,
     pub functions: Vec<PlacedFunction<'a>>,
     by_name: BTreeMap<&'a str, Vec<usize>>,
+    by_file_and_name: HashMap<(FileId, &'a str), usize>,
     /// The functions that some pattern selects, and the views in which one does.
     selected: BTreeMap<usize, BTreeSet<Option<&'a Target>>>,
     /// The string literals of the files that have no module, and the files that hold each.
     unread_strings: OnceLock<HashMap<Vec<u8>, Vec<FileId>>>,
+    /// The views of every target, whether the build is for it or not.
+    every_view: OnceLock<Vec<View>>,
     /// For each file that calls natives of IREE's, the pass that it is for.
     passes: BTreeMap<FileId, Pass>,
 }
@@ -29,6 +32,7 @@ impl<'a> Program<'a> {
     pub(crate) fn new(selection: &'a Selection<'a>, modules: &'a Modules) -> Self {
         let (mut patterns, mut functions) = (Vec::new(), Vec::new());
         let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut by_file_and_name = HashMap::new();
         for (&file, module) in modules {
             let source = &selection.catalog.files[file].source;
             let views: Vec<_> =
@@ -36,6 +40,7 @@ impl<'a> Program<'a> {
             for function in &module.functions {
                 let id = functions.len();
                 by_name.entry(function.name.as_str()).or_default().push(id);
+                by_file_and_name.entry((file, function.name.as_str())).or_insert(id);
                 functions.push(PlacedFunction { id, file, source, function, views: views.clone() });
             }
             for (position, pattern) in module.patterns.iter().enumerate() {
@@ -69,8 +74,10 @@ impl<'a> Program<'a> {
             patterns,
             functions,
             by_name,
+            by_file_and_name,
             selected,
             unread_strings: OnceLock::new(),
+            every_view: OnceLock::new(),
             passes,
         }
     }
@@ -92,6 +99,36 @@ impl<'a> Program<'a> {
         self.by_name.get(name).into_iter().flatten().map(|id| &self.functions[*id])
     }
 
+    /// These functions, and then those of their files that they use, however indirectly.
+    pub(crate) fn with_callees<'p>(
+        &'p self,
+        callers: impl IntoIterator<Item = &'p PlacedFunction<'a>>,
+    ) -> Vec<&'p PlacedFunction<'a>> {
+        let (mut all, mut done) = (Vec::from_iter(callers), 0);
+        let mut seen: HashSet<_> = all.iter().map(|placed| placed.id).collect();
+        while let Some(caller) = all.get(done).copied() {
+            all.extend(self.callees(caller).filter(|callee| seen.insert(callee.id)));
+            done += 1;
+        }
+        all
+    }
+
+    fn callees(&self, caller: &PlacedFunction<'a>) -> impl Iterator<Item = &PlacedFunction<'a>> {
+        let keys = caller.function.references.iter().map(|used| (caller.file, used.name.as_str()));
+        keys.filter_map(|key| Some(&self.functions[*self.by_file_and_name.get(&key)?]))
+    }
+
+    /// The ids of the functions that serve a kernel, and are judged with it. Functions that only
+    /// use each other serve none.
+    pub(crate) fn helpers(&self) -> HashSet<usize> {
+        let callees = self.functions.iter().flat_map(|caller| self.callees(caller));
+        let used: HashSet<_> = callees.map(|callee| callee.id).collect();
+        let is_kernel =
+            |placed: &&PlacedFunction<'_>| self.is_selected(placed) || !used.contains(&placed.id);
+        let reached = self.with_callees(self.functions.iter().filter(is_kernel));
+        reached.iter().map(|placed| placed.id).filter(|id| used.contains(id)).collect()
+    }
+
     pub(crate) fn function_names(&self) -> impl Iterator<Item = &'a str> {
         self.by_name.keys().copied()
     }
@@ -111,7 +148,10 @@ impl<'a> Program<'a> {
     }
 
     /// The files that may select `function` and were not read, because they were not selected or not valid.
-    pub(crate) fn unread_files_naming(&self, function: &PlacedFunction<'_>) -> &[FileId] {
+    pub(crate) fn unread_files_naming(
+        &self,
+        function: &PlacedFunction<'_>,
+    ) -> impl Iterator<Item = FileId> {
         let strings = self.unread_strings.get_or_init(|| {
             let mut strings: HashMap<_, Vec<_>> = HashMap::new();
             let files = self.selection.catalog.files.iter().enumerate();
@@ -122,7 +162,16 @@ impl<'a> Program<'a> {
             }
             strings
         });
-        strings.get(function.name().as_bytes()).map_or(&[], Vec::as_slice)
+        let naming = strings.get(function.name().as_bytes()).into_iter().flatten().copied();
+        let is_shared = self.selection.catalog.files[function.file].is_shared();
+        naming.filter(move |file| is_shared || self.can_meet(*file, function.file))
+    }
+
+    /// Whether some device gets both files at once, in this build or another.
+    fn can_meet(&self, a: FileId, b: FileId) -> bool {
+        let catalog = self.selection.catalog;
+        let views = self.every_view.get_or_init(|| catalog.select(TargetList::All).views);
+        views.iter().any(|view| view.gets_both(catalog, a, b))
     }
 
     /// Whether a file was selected, and then could not be parsed or read.

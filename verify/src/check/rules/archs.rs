@@ -20,7 +20,11 @@ pub(super) fn check_info(
     let message = match &info.archs {
         Archs::Absent => return Vec::from_iter(unlimited_layout(kernel, info, context)),
         Archs::Listed(names) if !names.is_empty() => {
-            return misspelt(kernel, names, &context.manifest().targets);
+            let mut faults = misspelt(kernel, names, &context.manifest().targets);
+            if faults.is_empty() && info.layout.is_some() {
+                faults.extend(layout_without_pattern(kernel, names, context));
+            }
+            return faults;
         }
         Archs::Listed(_) => "`archs` is empty, so no target matches".into(),
         Archs::NotAList(value) => {
@@ -70,6 +74,27 @@ fn unlimited_layout(
     Some(kernel.error(ARCHS, message).help(format!("add `archs = [{names}]` to its `match`")))
 }
 
+/// The same harm, on a processor that `archs` lists.
+fn layout_without_pattern(
+    kernel: &PlacedFunction<'_>,
+    names: &[String],
+    context: &Context<'_, '_>,
+) -> Option<Diagnostic> {
+    let listed = names.iter().filter_map(|name| context.manifest().targets.exact(name));
+    let (served, unserved): (Vec<_>, Vec<_>) =
+        listed.partition(|processor| may_be_selected(kernel, processor, context));
+    // With none served, the kernel is unused or its `archs` leave out the pattern's target.
+    if served.is_empty() || unserved.is_empty() {
+        return None;
+    }
+    let message = format!(
+        "IREE would use the layout of `{}` on {}, where no pattern selects it",
+        kernel.name(),
+        join(unserved)
+    );
+    Some(kernel.error(ARCHS, message).help("add a pattern there, or take that out of `archs`"))
+}
+
 fn may_be_selected(
     kernel: &PlacedFunction<'_>,
     processor: &Target,
@@ -83,7 +108,7 @@ fn may_be_selected(
         targets.is_empty() || targets.iter().any(|target| chain.contains(target))
     };
     program.is_selected_in(kernel, program.selection.view_for(processor))
-        || program.unread_files_naming(kernel).iter().copied().any(is_for_processor)
+        || program.unread_files_naming(kernel).any(is_for_processor)
 }
 
 pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
@@ -92,7 +117,7 @@ pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<D
     if archs.is_empty() || !archs.iter().all(|name| is_target(name, &context.manifest().targets)) {
         return Vec::new();
     }
-    let faults = context.misfits(launch, ARCHS, kernel.function.at, |processor, _| {
+    let faults = context.errors_by_processor(launch, ARCHS, kernel.function.at, |processor, _| {
         let is_left_out = !archs.iter().any(|name| name == processor.as_str());
         is_left_out
             .then(|| format!("`{}` cannot be used: its `archs` are {}", kernel.name(), join(archs)))

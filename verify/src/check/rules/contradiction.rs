@@ -4,10 +4,15 @@ use crate::check::context::Context;
 use crate::program::PlacedPattern;
 use crate::rule::CONTRADICTION;
 use ukembed_catalog::{Diagnostic, plural};
-use ukembed_model::{ConditionId, Family, Impossible, Test};
+use ukembed_model::{ConditionId, Family, Impossible, OpKind, Test};
 
 pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
-    let single = [uneven_lists(placed), excluded_name(placed, context), mistyped_fill(placed)];
+    let single = [
+        uneven_lists(placed),
+        excluded_name(placed, context),
+        other_rank(placed),
+        mistyped_fill(placed),
+    ];
     let many = [types(placed), attributes(placed), producers(placed)];
     single.into_iter().flatten().chain(many.into_iter().flatten()).collect()
 }
@@ -75,6 +80,16 @@ fn excluded_name(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Optio
         fault(placed, id, format!("`{}` is never {family}", op.name))
             .related(placed.place(op.at), OTHER),
     )
+}
+
+/// Maps whose accumulator has another rank than the op's name gives.
+fn other_rank(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
+    let (op, (id, contraction)) = (placed.pattern.root_name()?, placed.pattern.contraction()?);
+    let OpKind::Contraction { rank: Some(rank) } = op.kind else { return None };
+    let stated = contraction.maps.last()?.results.len();
+    let message =
+        format!("the accumulator of `{}` has rank {rank}, and its map gives {stated}", op.name);
+    (stated != rank).then(|| fault(placed, id, message).related(placed.place(op.at), OTHER))
 }
 
 fn attributes(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {

@@ -15,16 +15,26 @@ pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
         let (mut selected, mut idle) = (Versions::new(), Versions::new());
         for second in program.functions_named(name) {
             let is_selected = program.is_selected(second);
-            let with_idle = || first_clash(&idle, second, 1, program).filter(|_| is_selected);
-            let both = if is_selected { first_clash(&selected, second, 2, program) } else { None };
-            findings.extend(
-                both.or_else(|| first_clash(&selected, second, 1, program)).or_else(with_idle),
-            );
+            let clash_with = |earlier, how| first_clash(earlier, second, how, program);
+            findings.extend(if is_selected {
+                clash_with(&selected, Selected::Both)
+                    .or_else(|| clash_with(&selected, Selected::One))
+                    .or_else(|| clash_with(&idle, Selected::One))
+            } else {
+                clash_with(&selected, Selected::One)
+            });
             let seen = if is_selected { &mut selected } else { &mut idle };
             seen.entry(second.function.fingerprint).or_default().push(second);
         }
     }
     findings
+}
+
+/// How many of two functions a pattern selects.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Selected {
+    One = 1,
+    Both = 2,
 }
 
 type Versions<'p, 'a> = BTreeMap<u64, Vec<&'p PlacedFunction<'a>>>;
@@ -33,7 +43,7 @@ type Versions<'p, 'a> = BTreeMap<u64, Vec<&'p PlacedFunction<'a>>>;
 fn first_clash(
     earlier: &Versions<'_, '_>,
     second: &PlacedFunction<'_>,
-    selected: usize,
+    selected: Selected,
     program: &Program<'_>,
 ) -> Option<Finding> {
     let different =
@@ -46,12 +56,13 @@ fn first_clash(
 fn clash(
     first: &PlacedFunction<'_>,
     second: &PlacedFunction<'_>,
-    selected: usize,
+    selected: Selected,
     program: &Program<'_>,
 ) -> Option<Finding> {
     let mut views = program.views_with_both(first.file, second.file);
     views.retain(|view| {
-        [first, second].iter().filter(|one| program.is_selected_in(one, view)).count() == selected
+        [first, second].iter().filter(|one| program.is_selected_in(one, view)).count()
+            == selected as usize
     });
     if views.is_empty() {
         return None;
@@ -63,7 +74,7 @@ fn clash(
         first.name()
     );
     // Until a pattern selects the other one too, nothing collides.
-    let severity = if selected == 2 { Severity::Error } else { Severity::Warning };
+    let severity = if selected == Selected::Both { Severity::Error } else { Severity::Warning };
     let finding = second.finding(severity, DUPLICATE_FUNCTION, second.function.at, message);
     let finding =
         first.against(finding, first.function.at, "the other one").targets(targets(&views));

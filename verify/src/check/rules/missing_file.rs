@@ -67,7 +67,7 @@ fn switched_off(
 }
 
 /// Leaves one error for each file that a file of patterns misses. Those that are allowed stay apart.
-pub(in crate::check) fn merge(
+pub(crate) fn merge(
     findings: Vec<Finding>,
     program: &Program<'_>,
     policy: &Policy,

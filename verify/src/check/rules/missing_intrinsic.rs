@@ -2,7 +2,7 @@
 
 use crate::check::context::Context;
 use crate::check::launch::Launch;
-use crate::rule::{MISSING_INTRINSIC, UNCHECKED};
+use crate::rule::MISSING_INTRINSIC;
 use ukembed_catalog::{Diagnostic, Target, join};
 use ukembed_model::{Intrinsic, IntrinsicUse};
 
@@ -10,15 +10,16 @@ pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<D
     let mut findings = Vec::new();
     for IntrinsicUse { intrinsic, at, .. } in &launch.intrinsics {
         let (name, answers) = (&intrinsic.name, context.answers);
-        let missing = context.misfits(launch, MISSING_INTRINSIC, *at, |processor, _| {
-            (answers.has(processor, intrinsic) == Some(false))
-                .then(|| format!("there is no {name}"))
-        });
+        let missing =
+            context.errors_by_processor(launch, MISSING_INTRINSIC, *at, |processor, _| {
+                (answers.has(processor, intrinsic) == Some(false))
+                    .then(|| format!("there is no {name}"))
+            });
         for fault in missing {
             let help = help(&fault.targets, intrinsic, context);
             findings.push(fault.help(help));
         }
-        findings.extend(context.misfits(launch, UNCHECKED, *at, |processor, _| {
+        findings.extend(context.unchecked_by_processor(launch, *at, |processor, _| {
             let is_unknown = answers.has(processor, intrinsic).is_none();
             is_unknown.then(|| {
                 format!(

@@ -70,20 +70,33 @@ pub(super) const KERNEL_INFO: &[InfoRule] = &[
     element_type::check_info,
     empty_bounds::check_info,
     incomplete_annotation::check_info,
-    tile_size::check_info,
     zero_divisor::check_info,
 ];
 
+/// A data-tiled kernel takes the tiles of its layout. This needs the rest of its info to be sound.
+pub(super) const LAYOUT: &[InfoRule] = &[tile_size::check_info];
+
 /// What a pattern does agrees with what it requires. These need its conditions to be sound.
-pub(super) const SOUND_PATTERN: &[PatternRule] =
-    &[element_type::check_intrinsics, endless_rewrite::check, tile_size::check_loop_count];
+pub(super) const SOUND_PATTERN: &[PatternRule] = &[
+    element_type::check_intrinsics,
+    endless_rewrite::check,
+    never_matches::check_unmodelled,
+    tile_size::check_loop_count,
+];
 
 /// IREE can call the kernel in place of the op.
 pub(super) const CALL: &[PairRule] = &[signature::check, unimported_symbol::check];
 
 /// Each operand agrees with its parameter. These need the call to be sound.
-pub(super) const OPERANDS: &[PairRule] =
-    &[element_type::check, ignored_accumulator::check, partial_tile::check, tile_size::check];
+pub(super) const OPERANDS: &[PairRule] = &[
+    element_type::check,
+    ignored_accumulator::check,
+    tile_size::check,
+    tile_size::check_has_layout,
+];
+
+/// Tiles cover the op. This needs the operands to agree.
+pub(super) const SOUND_TILES: &[PairRule] = &[partial_tile::check];
 
 /// Sound patterns do not get in each other's way.
 pub(super) const RIVALS: &[RivalRule] = &[overlap::check, overwritten::check];

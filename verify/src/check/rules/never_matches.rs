@@ -3,19 +3,83 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use crate::rule::NEVER_MATCHES;
-use ukembed_catalog::{Diagnostic, plural};
-use ukembed_model::{ConditionId, Impossible, Slot, Test, TypeKind, TypeTest};
+use crate::rule::{NEVER_MATCHES, UNCHECKED};
+use ukembed_catalog::{Diagnostic, Severity, plural};
+use ukembed_iree::spelling::MAPS_KEY;
+use ukembed_model::{
+    AffineMap, AttributeTest, ConditionId, Impossible, Slot, Test, TypeKind, TypeTest,
+};
 
-pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
     let mut faults =
         Vec::from_iter(wrong_result_count(placed).or_else(|| too_few_operands(placed)));
+    faults.extend(impossible_maps(placed));
+    let attributes = placed.pattern.attribute_tests().filter(|(_, test)| test.on_root);
+    faults.extend(attributes.filter_map(|(id, test)| wrong_guard(placed, id, test, context)));
     if placed.pattern.steers_code_generation() {
         faults.extend(
             placed.pattern.type_tests().filter_map(|(id, test)| no_tensor(placed, id, test)),
         );
     }
     faults
+}
+
+/// A condition that is not modelled may be one that no op meets.
+pub(super) fn check_unmodelled(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let pattern = placed.pattern;
+    if !pattern.is_pdl() || !pattern.steers_code_generation() {
+        return Vec::new();
+    }
+    let note = pattern.unmodelled_conditions().next().map(|(id, condition)| {
+        let (label, what) = (placed.label(), &condition.what);
+        let message =
+            format!("cannot tell whether {label} can match: ukembed does not model {what}");
+        placed.finding(Severity::Note, UNCHECKED, pattern.place_of(id), message)
+    });
+    Vec::from_iter(note)
+}
+
+/// Maps that linalg's verifier rejects.
+fn impossible_maps(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
+    let (id, contraction) = placed.pattern.contraction()?;
+    let maps = &contraction.maps;
+    let may_use = |map: &AffineMap, index| {
+        map.results.iter().any(|result| result.is_none_or(|used| used == index))
+    };
+    let message = if maps.iter().any(|map| map.has_symbols) {
+        "no op has an indexing map with symbols".into()
+    } else {
+        let loops = maps.iter().map(|map| map.loops).min()?;
+        let unused = (0..loops).find(|index| !maps.iter().any(|map| may_use(map, *index)))?;
+        format!("no indexing map uses loop {unused}, and an op has no such loop")
+    };
+    Some(placed.error_in(NEVER_MATCHES, id, message).help("copy the maps from the op"))
+}
+
+/// A test of an attribute that has `is_negated` the wrong way round.
+fn wrong_guard(
+    placed: &PlacedPattern<'_>,
+    id: ConditionId,
+    AttributeTest { key, present, .. }: &AttributeTest,
+    context: &Context<'_, '_>,
+) -> Option<Diagnostic> {
+    let pattern = placed.pattern;
+    let is_own = || {
+        let sets_it = |other: &PlacedPattern<'_>| other.id != placed.id && other.pattern.sets(key);
+        pattern.annotations.iter().any(|set| set.part.is_some() && set.key == *key)
+            && !context.program.patterns.iter().any(sets_it)
+    };
+    // With no sound guard it is an endless rewrite, and with one on the same key a contradiction.
+    let has_other_guard = pattern.blocks(pattern) && !pattern.guards().any(|guard| guard == key);
+    let (message, help) = if *present && has_other_guard && is_own() {
+        let message = format!("the op must have `{key}`, which only this pattern sets");
+        (message, "add `is_negated = true`")
+    } else if !present && key == MAPS_KEY && pattern.contraction().is_some() {
+        (format!("the op must lack `{key}`, which every contraction has"), "remove this test")
+    } else {
+        return None;
+    };
+    Some(placed.error_in(NEVER_MATCHES, id, message).help(help))
 }
 
 fn wrong_result_count(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {

@@ -6,11 +6,15 @@ use crate::check::context::Context;
 use crate::check::findings::{About, Finding};
 use crate::program::{PlacedPattern, Program, targets};
 use crate::rule::OVERWRITTEN;
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use ukembed_catalog::Diagnostic;
-use ukembed_model::{Annotation, Meeting, for_each_succession, meet};
+use ukembed_iree::spelling::{GENERIC_OP, is_gone_by_second_pass};
+use ukembed_model::{
+    Annotation, Meeting, OpKind, OpName, Pattern, Test, for_each_succession, meet,
+};
 
 pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_, '_>) -> Vec<Finding> {
     // For each pattern, an error if there is one, and otherwise that it could not be told.
@@ -19,16 +23,23 @@ pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_, '_>) 
         let mut applied = patterns.to_vec();
         applied.retain(|placed| placed.pattern.is_pdl() && view.files.contains(&placed.file));
         applied.sort_by_key(|placed| Reverse(placed.pattern.benefit()));
-        let spaces: Vec<_> = applied.iter().map(|placed| placed.with_space()).collect();
+        let generalized: Vec<_> =
+            applied.iter().map(|placed| generalized(placed.pattern)).collect();
+        let spaces: Vec<_> = applied
+            .iter()
+            .zip(&generalized)
+            .map(|(placed, pattern)| (&**pattern, &placed.space))
+            .collect();
         for_each_succession(&spaces, |higher, lower| {
-            let Some(finding) = finding(applied[higher], applied[lower], context.program) else {
+            let (as_applied, lower) = (&generalized[higher], applied[lower]);
+            let Some(finding) = finding(applied[higher], as_applied, lower, context.program) else {
                 return ControlFlow::Continue(());
             };
             if finding.is_error() {
-                found.insert(applied[lower].id, finding);
+                found.insert(lower.id, finding);
                 return ControlFlow::Break(());
             }
-            found.entry(applied[lower].id).or_insert(finding);
+            found.entry(lower.id).or_insert(finding);
             ControlFlow::Continue(())
         });
     }
@@ -38,8 +49,25 @@ pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_, '_>) 
         .collect()
 }
 
+/// What IREE's second pass sees of the ops that a pattern has annotated in the first.
+fn generalized(pattern: &Pattern) -> Cow<'_, Pattern> {
+    let is_generalized =
+        |op: &OpName| op.kind != OpKind::Attention && is_gone_by_second_pass(&op.name);
+    if !pattern.root_name().is_some_and(is_generalized) {
+        return Cow::Borrowed(pattern);
+    }
+    let mut copy = pattern.clone();
+    for condition in &mut copy.conditions {
+        if let Test::Name(op) = &mut condition.test {
+            (op.name, op.kind) = (GENERIC_OP.into(), OpKind::Generic);
+        }
+    }
+    Cow::Owned(copy)
+}
+
 fn finding(
     higher: &PlacedPattern<'_>,
+    generalized: &Pattern,
     lower: &PlacedPattern<'_>,
     program: &Program<'_>,
 ) -> Option<Diagnostic> {
@@ -57,7 +85,11 @@ fn finding(
         winner.key,
         higher.label()
     );
-    let mut finding = match meet(higher.pattern, lower.pattern) {
+    let meeting = match meet(higher.pattern, lower.pattern) {
+        Meeting::Never => meet(generalized, lower.pattern),
+        in_one_pass => in_one_pass,
+    };
+    let mut finding = match meeting {
         Meeting::Never => return None,
         Meeting::Perhaps => lower.unchecked(winner.at, format!("cannot tell whether {what}")),
         Meeting::At(operands) => {

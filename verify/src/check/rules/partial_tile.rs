@@ -6,20 +6,14 @@ use crate::rule::PARTIAL_TILE;
 use ukembed_catalog::Diagnostic;
 
 pub(super) fn check(pair: Pair<'_, '_>) -> Vec<Diagnostic> {
-    let dimensions = dimensions(pair);
-    // With an operand transposed, the tests are on other loops than they were meant for.
-    let is_transposed = |one: &Dimension| {
-        let differs = |other: &Dimension| other.extent == one.extent && other.size != one.size;
-        one.tile.is_none()
-            && pair.placed.space.extents[one.extent].fixed().is_none()
-            && dimensions.iter().any(differs)
+    // A tile that is larger than the op is cut down to it.
+    let needs_whole_tiles = |dimension: &&Dimension| {
+        dimension.size.is_some()
+            && dimension.size != pair.placed.space.extents[dimension.extent].fixed()
     };
-    if dimensions.iter().any(is_transposed) {
-        return Vec::new();
-    }
-    // Where tile and signature differ, that is for `tile-size` to say.
-    let agreed = dimensions.iter().filter(|dimension| dimension.size == dimension.tile);
-    agreed.filter_map(|dimension| uncovered(pair, dimension)).collect()
+    let dimensions = dimensions(pair);
+    let whole = dimensions.iter().filter(needs_whole_tiles);
+    whole.filter_map(|dimension| uncovered(pair, dimension)).collect()
 }
 
 fn uncovered(Pair { placed, kernel }: Pair<'_, '_>, dimension: &Dimension) -> Option<Diagnostic> {

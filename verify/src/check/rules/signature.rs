@@ -17,7 +17,7 @@ pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnos
 }
 
 /// Whether each operand has a parameter of its rank, so that the two can be compared further.
-pub(in crate::check) fn operands_correspond(pair: Pair<'_, '_>) -> bool {
+pub(crate) fn operands_correspond(pair: Pair<'_, '_>) -> bool {
     other_count(pair).is_none() && other_rank(pair).is_none()
 }
 
@@ -51,7 +51,8 @@ fn other_results(Pair { placed, kernel }: Pair<'_, '_>) -> Option<String> {
         return None;
     }
     let (name, results) = (kernel.name(), &function.results);
-    let count = pattern.result_count().unwrap_or(results.len());
+    // A pattern that lists no results never matches, which is a fault of its own.
+    let count = pattern.result_count().filter(|count| *count > 0).unwrap_or(results.len());
     if count != results.len() {
         return Some(format!(
             "the op has {}, and `{name}` returns {}",

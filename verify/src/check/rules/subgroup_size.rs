@@ -11,7 +11,7 @@ pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<D
     let Some(size) = config.subgroup_size else { return Vec::new() };
     let mut faults = against_intrinsics(launch, size, context);
     if launch.kernel().is_none() {
-        let found = context.misfits(launch, SUBGROUP_SIZE, config.at, |_, facts| {
+        let found = context.errors_by_processor(launch, SUBGROUP_SIZE, config.at, |_, facts| {
             let sizes = &facts.subgroup_sizes;
             (!sizes.contains(&size))
                 .then(|| format!("a subgroup cannot have {size} threads, only {}", join(sizes)))
@@ -33,7 +33,7 @@ fn against_intrinsics(
     else {
         return Vec::new();
     };
-    let found = context.misfits(launch, SUBGROUP_SIZE, *at, |processor, facts| {
+    let found = context.errors_by_processor(launch, SUBGROUP_SIZE, *at, |processor, facts| {
         // A target that lacks the size or the intrinsic has its own error.
         let has_both = facts.subgroup_sizes.contains(&size)
             && context.answers.has(processor, intrinsic) != Some(false);

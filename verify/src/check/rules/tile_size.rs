@@ -6,7 +6,7 @@ use crate::program::{Pair, PlacedFunction, PlacedPattern};
 use crate::rule::{TILE_SIZE, UNCHECKED};
 use ukembed_catalog::{Diagnostic, Severity, plural};
 use ukembed_iree::TileFit;
-use ukembed_model::{IntrinsicFamily, KernelInfo, Layout};
+use ukembed_model::{IntrinsicFamily, KernelInfo, Layout, OpKind};
 
 pub(super) fn check_loop_count(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
     let Some(config) = placed.pattern.config() else { return Vec::new() };
@@ -42,6 +42,19 @@ pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnos
     )]
 }
 
+/// With no layout of the kernel's own, an op has its tiles only if IREE happens to choose them.
+pub(super) fn check_has_layout(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {
+    let has_layout = kernel.function.info.as_ref().is_some_and(|info| info.layout.is_some());
+    if has_layout || placed.pattern.root_kind() != Some(OpKind::DataTiled) {
+        return Vec::new();
+    }
+    let message = format!(
+        "cannot tell whether any op gets the tiles of `{}`: it has no `ukernel_info` with a data-tiled `mma`",
+        kernel.name()
+    );
+    vec![placed.finding(Severity::Note, UNCHECKED, pair.selected_at(), message)]
+}
+
 fn other_size(Pair { placed, kernel }: Pair<'_, '_>, dimension: &Dimension) -> Option<Diagnostic> {
     let (size, extent, at) =
         (dimension.size?, &placed.space.extents[dimension.extent], placed.pattern.config()?.at);
@@ -70,21 +83,18 @@ pub(super) fn check_info(
     context: &Context<'_, '_>,
 ) -> Vec<Diagnostic> {
     let (Some(layout), name) = (&info.layout, kernel.name()) else { return Vec::new() };
-    // With other element types than the layout's, that is the fault.
+    let unchecked = |severity, why: &str| {
+        let message = format!("cannot check that `{name}` takes the tiles of its layout");
+        vec![kernel.finding(severity, UNCHECKED, kernel.function.at, message).note(why)]
+    };
     if layout.types.as_ref().is_some_and(|types| !kernel.function.takes(types)) {
-        return Vec::new();
+        return unchecked(Severity::Warning, "the layout is for other element types");
     }
-    let detail = match context.answers.tile_fits.get(&kernel.id) {
-        Some(TileFit::Unanswered(said)) => {
-            let message = format!("cannot check that `{name}` takes the tiles of its layout");
-            return vec![
-                kernel
-                    .finding(Severity::Warning, UNCHECKED, kernel.function.at, message)
-                    .note(said),
-            ];
-        }
-        Some(TileFit::Differs(said)) => Some(format!("IREE says: {said}")),
-        Some(TileFit::Fits) | None => other_shape(kernel, layout),
+    let detail = match (context.answers.tile_fits.get(&kernel.id), other_shape(kernel, layout)) {
+        (Some(TileFit::Unanswered(said)), _) => return unchecked(Severity::Warning, said),
+        (Some(TileFit::Differs(said)), _) => Some(format!("IREE says: {said}")),
+        (None, None) => return unchecked(Severity::Note, "it leaves a size of a tile open"),
+        (Some(TileFit::Fits) | None, difference) => difference,
     };
     let fault = |detail| {
         let fault = kernel.error(

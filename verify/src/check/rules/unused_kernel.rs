@@ -30,7 +30,7 @@ pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
             || used.contains(&(function.file, function.name()))
             || meant_files.contains(&function.file)
             || meant_names.contains(function.name())
-            || !program.unread_files_naming(function).is_empty())
+            || program.unread_files_naming(function).next().is_some())
     };
     program.functions.iter().filter(is_unused).map(warning).collect()
 }

@@ -4,7 +4,7 @@ use crate::check::context::Context;
 use crate::check::launch::{Launch, Launched};
 use crate::program::PlacedPattern;
 use crate::rule::{UNCHECKED, WORKGROUP_MEMORY};
-use ukembed_catalog::Diagnostic;
+use ukembed_catalog::{Diagnostic, Severity};
 use ukembed_model::{Allocation, Config, Family, Space};
 
 pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
@@ -21,7 +21,7 @@ pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<D
     };
     let needed =
         allocations.iter().filter_map(|allocation| allocation.bytes).fold(0, u64::saturating_add);
-    let faults = context.misfits(launch, WORKGROUP_MEMORY, largest.at, |_, facts| {
+    let faults = context.errors_by_processor(launch, WORKGROUP_MEMORY, largest.at, |_, facts| {
         let has = facts.workgroup_memory;
         (needed > has)
             .then(|| format!("a workgroup has {has} bytes of memory, and this needs {needed}"))
@@ -30,6 +30,7 @@ pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<D
         faults.into_iter().map(|fault| fault.help("stage smaller tiles")).collect();
     for allocation in allocations.iter().filter(|allocation| allocation.bytes.is_none()) {
         findings.push(launch.finding(
+            Severity::Warning,
             UNCHECKED,
             allocation.at,
             "the size of this workgroup memory is not static".into(),

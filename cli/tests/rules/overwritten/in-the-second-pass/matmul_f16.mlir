@@ -1,0 +1,1 @@
+../../../fixtures/kernel.mlir
