@@ -1,8 +1,8 @@
 //! What IREE knows of a processor. It is asked, so that none of it is written down here.
 
 use crate::parse::Parsed;
-use crate::spelling::{MISSING_INSTRUCTION, PIPELINES, TARGET_FLAGS, UNKNOWN_FLAG, UNKNOWN_TARGET};
-use crate::toolchain::Toolchain;
+use crate::spelling::{MISSING_INSTRUCTION, PIPELINES, TARGET_FLAGS, UNKNOWN_TARGET};
+use crate::toolchain::{Toolchain, rejects_flag};
 use ukembed_host::Result;
 use ukembed_host::process::End;
 use ukembed_model::ir::Text;
@@ -46,7 +46,7 @@ impl Toolchain {
         let flags = ["--compile-to=preprocessing", "--mlir-print-local-scope"];
         let output = self.compile(processor, "module {}", &flags)?.output;
         let says = |words: &&str| output.stderr.contains(words);
-        let lacks = |flag: &&str| output.stderr.contains(&format!("{UNKNOWN_FLAG} '{flag}"));
+        let lacks = |flag: &&str| rejects_flag(&output, flag);
         match output.end {
             End::Exited(0) if output.stdout.starts_with(b"module") => {
                 let text = String::from_utf8_lossy(&output.stdout);

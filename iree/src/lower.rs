@@ -4,7 +4,7 @@ use crate::facts::Facts;
 use crate::messages::messages;
 use crate::parse::Parsed;
 use crate::probe::program;
-use crate::spelling::{DEVICE_FLAG, UNKNOWN_FLAG};
+use crate::spelling::{DEVICE_FLAG, LINKER_HAS_NO_ROOM, UNKNOWN_FLAG};
 use crate::toolchain::Toolchain;
 use crate::usage::Usage;
 use std::path::Path;
@@ -33,8 +33,6 @@ const PRINTING: [&str; 5] = [
     "--mlir-print-debuginfo",
     "--mlir-print-op-on-diagnostic=false",
 ];
-/// The linker maps its output into memory, so on a full disk it dies of a signal.
-const LINKER_HAS_NO_ROOM: &str = "execute fail:Bus error";
 /// How much of IREE's message goes into a finding's first line.
 const CAUSE_CHARS: usize = 300;
 

@@ -23,6 +23,8 @@ pub const DATA_TILED_OP: &str = "iree_codegen.inner_tiled";
 /// How `iree-compile` starts to say that it does not know a flag, or a processor.
 pub(crate) const UNKNOWN_FLAG: &str = "Unknown command line argument";
 pub(crate) const UNKNOWN_TARGET: [&str; 2] = ["Unknown ROCM target", "Unknown HIP target"];
+/// The linker maps its output into memory, so on a full disk it dies of a signal.
+pub(crate) const LINKER_HAS_NO_ROOM: &str = "execute fail:Bus error";
 /// What `iree-opt` says of a name that is no op: in a dialect that it has, and in one that it lacks.
 pub(crate) const UNKNOWN_OP: [&str; 2] = ["' is unknown", "' not found for custom op"];
 /// What it says of a data-tiled op whose operands its layout does not give.

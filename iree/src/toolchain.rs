@@ -16,6 +16,11 @@ pub struct Toolchain {
     pub limit: Duration,
 }
 
+/// Whether a tool says that it has no such flag.
+pub(crate) fn rejects_flag(output: &Output, flag: &str) -> bool {
+    output.stderr.contains(&format!("{UNKNOWN_FLAG} '{flag}"))
+}
+
 /// A run of `iree-compile`.
 pub(crate) struct Compiled {
     pub output: Output,
@@ -112,8 +117,7 @@ impl Toolchain {
         };
         let [newest, older] = TARGET_FLAGS;
         let compiled = attempt(newest)?;
-        let is_rejected = compiled.output.stderr.contains(&format!("{UNKNOWN_FLAG} '{newest}"));
-        if is_rejected { attempt(older) } else { Ok(compiled) }
+        if rejects_flag(&compiled.output, newest) { attempt(older) } else { Ok(compiled) }
     }
 
     /// For a tool that failed on input of ukembed's own, which no working one would.

@@ -99,6 +99,11 @@ impl<'a> Program<'a> {
         self.by_name.get(name).into_iter().flatten().map(|id| &self.functions[*id])
     }
 
+    /// The file's first function of that name, nested or not.
+    pub(crate) fn function_in(&self, file: FileId, name: &'a str) -> Option<&PlacedFunction<'a>> {
+        Some(&self.functions[*self.by_file_and_name.get(&(file, name))?])
+    }
+
     /// These functions, and then those of their files that they use, however indirectly.
     pub(crate) fn with_callees<'p>(
         &'p self,
@@ -114,8 +119,8 @@ impl<'a> Program<'a> {
     }
 
     fn callees(&self, caller: &PlacedFunction<'a>) -> impl Iterator<Item = &PlacedFunction<'a>> {
-        let keys = caller.function.references.iter().map(|used| (caller.file, used.name.as_str()));
-        keys.filter_map(|key| Some(&self.functions[*self.by_file_and_name.get(&key)?]))
+        let references = caller.function.references.iter();
+        references.filter_map(|used| self.function_in(caller.file, &used.name))
     }
 
     /// The ids of the functions that serve a kernel, and are judged with it. Functions that only

@@ -32,7 +32,7 @@ fn not_in_file(
 ) -> Option<Diagnostic> {
     let module = program.modules.get(&file)?;
     // One that is there and nested has its own error.
-    if program.functions_named(name).any(|function| function.file == file) {
+    if program.function_in(file, name).is_some() {
         return None;
     }
     let fault = placed.error(

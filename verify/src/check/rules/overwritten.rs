@@ -6,7 +6,6 @@ use crate::check::context::Context;
 use crate::check::findings::{About, Finding};
 use crate::program::{PlacedPattern, Program, targets};
 use crate::rule::OVERWRITTEN;
-use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -28,10 +27,10 @@ pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_, '_>) 
         let spaces: Vec<_> = applied
             .iter()
             .zip(&generalized)
-            .map(|(placed, pattern)| (&**pattern, &placed.space))
+            .map(|(placed, pattern)| (pattern.as_ref().unwrap_or(placed.pattern), &placed.space))
             .collect();
         for_each_succession(&spaces, |higher, lower| {
-            let (as_applied, lower) = (&generalized[higher], applied[lower]);
+            let (as_applied, lower) = (generalized[higher].as_ref(), applied[lower]);
             let Some(finding) = finding(applied[higher], as_applied, lower, context.program) else {
                 return ControlFlow::Continue(());
             };
@@ -49,12 +48,13 @@ pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_, '_>) 
         .collect()
 }
 
-/// What IREE's second pass sees of the ops that a pattern has annotated in the first.
-fn generalized(pattern: &Pattern) -> Cow<'_, Pattern> {
+/// What IREE's second pass sees of the ops that a pattern has annotated in the first. `None` where
+/// that is what the pattern itself says.
+fn generalized(pattern: &Pattern) -> Option<Pattern> {
     let is_generalized =
         |op: &OpName| op.kind != OpKind::Attention && is_gone_by_second_pass(&op.name);
     if !pattern.root_name().is_some_and(is_generalized) {
-        return Cow::Borrowed(pattern);
+        return None;
     }
     let mut copy = pattern.clone();
     for condition in &mut copy.conditions {
@@ -62,12 +62,12 @@ fn generalized(pattern: &Pattern) -> Cow<'_, Pattern> {
             (op.name, op.kind) = (GENERIC_OP.into(), OpKind::Generic);
         }
     }
-    Cow::Owned(copy)
+    Some(copy)
 }
 
 fn finding(
     higher: &PlacedPattern<'_>,
-    generalized: &Pattern,
+    generalized: Option<&Pattern>,
     lower: &PlacedPattern<'_>,
     program: &Program<'_>,
 ) -> Option<Diagnostic> {
@@ -85,9 +85,9 @@ fn finding(
         winner.key,
         higher.label()
     );
-    let meeting = match meet(higher.pattern, lower.pattern) {
-        Meeting::Never => meet(generalized, lower.pattern),
-        in_one_pass => in_one_pass,
+    let meeting = match (meet(higher.pattern, lower.pattern), generalized) {
+        (Meeting::Never, Some(generalized)) => meet(generalized, lower.pattern),
+        (in_one_pass, _) => in_one_pass,
     };
     let mut finding = match meeting {
         Meeting::Never => return None,
