@@ -19,6 +19,9 @@ const GRACE: Duration = Duration::from_secs(10);
 /// among the supervisor's descendants becomes its child, so killing its children until there are
 /// none reaches them all. A child that is gone before its kill counts too, since it may have left
 /// orphans. Elsewhere the supervisor has only its group.
+///
+/// Bash can miss the signal of an orphan's death, and the zombie then stays in the list. Waiting for
+/// the subshell `(:)` reaps it.
 const SUPERVISOR: &str = r#"exec 3<&0 4>&2 </dev/null 2>/dev/null
 list=/proc/$$/task/$$/children
 kill_children() {
@@ -36,7 +39,7 @@ kill_children() {
 } >/dev/null 4>&- &
 "$@" 2>&4 3<&- 4>&-
 status=$?
-while kill_children; do :; done
+while kill_children; do (:); done
 exit $status"#;
 
 /// A script for bash.
