@@ -30,16 +30,22 @@ function(ukembed_add_library target)
 
   if("TARGETS" IN_LIST ARGN)
     set(gpus "${arg_TARGETS}")
+    set(origin "TARGETS in ukembed_add_library")
   elseif(DEFINED UKEMBED_TARGETS)
     set(gpus "${UKEMBED_TARGETS}")
+    set(origin "the CMake variable UKEMBED_TARGETS")
   elseif(NOT "${GPU_TARGETS}" STREQUAL "")
     set(gpus "${GPU_TARGETS}")
+    set(origin "the CMake variable GPU_TARGETS")
   elseif(DEFINED ENV{UKEMBED_TARGETS})
     set(gpus "$ENV{UKEMBED_TARGETS}")
+    set(origin "UKEMBED_TARGETS in CMake's environment")
   elseif(NOT "$ENV{GPU_TARGETS}" STREQUAL "")
     set(gpus "$ENV{GPU_TARGETS}")
+    set(origin "GPU_TARGETS in CMake's environment")
   else()
     set(gpus all)
+    set(origin "the default")
   endif()
   # One word, which no generator splits or drops.
   string(REGEX REPLACE "[;\r\n]" "," gpus "${gpus}")
@@ -59,15 +65,29 @@ function(ukembed_add_library target)
   cmake_path(ABSOLUTE_PATH arg_CATALOG)
   set(out "${CMAKE_CURRENT_BINARY_DIR}/${target}.ukembed")
   set(table "${out}/${arg_NAME}")
+  set(tables "${table}.c" "${table}.h" "${table}Config.cmake")
+  if(CMAKE_GENERATOR MATCHES "Makefiles")
+    # make has no rule for a byproduct. So a missing table gets one, which has the command run again.
+    foreach(file IN LISTS tables)
+      add_custom_command(OUTPUT "${file}" COMMAND "${CMAKE_COMMAND}" -E rm -f "${out}.d" COMMENT "" VERBATIM)
+    endforeach()
+    add_custom_target(${target}_ukembed_missing DEPENDS ${tables})
+    set(byproducts "")
+  else()
+    set(byproducts ${tables})
+  endif()
   add_custom_command(
     OUTPUT "${out}.d"
-    BYPRODUCTS "${table}.c" "${table}.h" "${table}Config.cmake"
+    BYPRODUCTS ${byproducts}
     COMMAND "${UKEMBED_EXECUTABLE}" embed "${arg_CATALOG}" --out "${out}" --emit c,cmake --depfile "${out}.d" ${flags}
     DEPENDS "${UKEMBED_EXECUTABLE}"
     DEPFILE "${out}.d"
     COMMENT "Verifying and embedding ${arg_NAME}"
     VERBATIM)
   add_custom_target(${target}_ukembed DEPENDS "${out}.d")
+  if(TARGET ${target}_ukembed_missing)
+    add_dependencies(${target}_ukembed ${target}_ukembed_missing)
+  endif()
 
   add_library(${target} STATIC "${table}.c")
   add_dependencies(${target} ${target}_ukembed)

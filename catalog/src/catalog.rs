@@ -1,16 +1,22 @@
 //! A folder, read into files with roles, targets and components.
 
+use crate::listing::Listing;
 use crate::{
-    ComponentSet, Diagnostic, Error, Manifest, Place, Result, Source, Target, join, limits,
-    mlir_files, naming, references,
+    ComponentSet, Diagnostic, Error, Manifest, Place, Result, Source, Target, join, limits, naming,
+    references, walk,
 };
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 pub const MANIFEST: &str = "ukembed.toml";
 /// The files below a folder of this name are lit tests.
 pub(crate) const TEST_FOLDER: &str = "test";
+
+/// Whether `path` is in an `Inputs` folder, where by LLVM's custom tests keep what they read.
+pub fn is_test_input(path: &str) -> bool {
+    path.split('/').any(|part| part == "Inputs")
+}
 
 /// A position in `Catalog::files`.
 pub type FileId = usize;
@@ -62,45 +68,58 @@ pub struct Catalog {
     pub tests: Vec<Test>,
     pub roles: BTreeMap<String, Vec<FileId>>,
     pub warnings: Vec<Diagnostic>,
+    /// The outermost `test` folders, if reading the catalog took a walk.
+    pub(crate) test_folders: Option<Vec<PathBuf>>,
 }
 
 impl Catalog {
     /// Reads the folder `root`: all of it, or just the `listed` paths in it.
     pub fn load(root: &Path, listed: Option<&[PathBuf]>) -> Result<Self> {
-        let paths = match listed {
-            Some(listed) => listed.to_vec(),
-            None => mlir_files(root)?,
-        };
-        let paths: BTreeMap<_, _> = paths
-            .iter()
-            .map(|path| Ok((key(root, path)?, root.join(path))))
-            .collect::<Result<_>>()?;
+        if let Some(listed) = listed {
+            return Self::read(root, listed);
+        }
+        let Listing { mlir_files, test_folders, warnings } = Listing::of(root)?;
+        if mlir_files.is_empty() {
+            let skipped = warnings.first().map(|warning| format!("\n{}", warning.message));
+            return Err(walk::no_mlir_file(root, &skipped.unwrap_or_default()));
+        }
+        let mut catalog = Self::read(root, &mlir_files)?;
+        catalog.warnings.extend(warnings);
+        catalog.test_folders = Some(test_folders);
+        Ok(catalog)
+    }
+
+    fn read(root: &Path, files: &[PathBuf]) -> Result<Self> {
+        let mut paths = BTreeSet::new();
+        for file in files {
+            paths.insert(key(root, file)?);
+        }
         let refuse = |why: String| Err(Error::Setup(format!("{} holds {why}", root.display())));
         if paths.len() > limits::FILES {
             return refuse(format!("more than the limit of {} MLIR files", limits::FILES));
         }
-        if paths.values().map(|disk| Source::size(disk)).sum::<Result<u64>>()? > limits::TOTAL_BYTES
-        {
-            return refuse(format!(
-                "more than the limit of {} MiB of MLIR",
-                limits::TOTAL_BYTES >> 20
-            ));
+        let mut total = 0;
+        for path in &paths {
+            total += Source::size(&root.join(path))?;
         }
-        let sources = paths.into_iter().map(|(path, disk)| Source::read(path, disk));
-        Self::from_sources(
-            root,
-            Source::read_optional(root, MANIFEST)?,
-            sources.collect::<Result<_>>()?,
-        )
+        if total > limits::TOTAL_BYTES {
+            let limit = limits::TOTAL_BYTES >> 20;
+            return refuse(format!("more than the limit of {limit} MiB of MLIR"));
+        }
+        let (manifest, mut sources) = (Source::read_optional(root, MANIFEST)?, Vec::new());
+        for path in &paths {
+            sources.push(Source::read(path.clone(), root.join(path))?);
+        }
+        Self::from_sources(root, manifest, sources)
     }
 
+    /// `sources` are sorted by path.
     pub fn from_sources(
         root: &Path,
         manifest: Option<Arc<Source>>,
-        mut sources: Vec<Arc<Source>>,
+        sources: Vec<Arc<Source>>,
     ) -> Result<Self> {
         let manifest = manifest.as_ref().map(Manifest::parse).transpose()?.unwrap_or_default();
-        sources.sort_by(|a, b| a.path.cmp(&b.path));
         let (mut files, mut tests, mut findings) = (Vec::new(), Vec::new(), Vec::new());
         let mut roles: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for source in sources {
@@ -120,7 +139,9 @@ impl Catalog {
         }
         let (faults, warnings) = findings.into_iter().partition(Diagnostic::is_error);
         Error::unless_empty(faults)?;
-        let mut catalog = Self { root: root.to_owned(), manifest, files, tests, roles, warnings };
+        let root = root.to_owned();
+        let mut catalog =
+            Self { root, manifest, files, tests, roles, warnings, test_folders: None };
         Error::unless_empty(catalog.duplicate_roles())?;
         catalog.warnings.extend(catalog.idle_components());
         Ok(catalog)
@@ -182,18 +203,21 @@ impl Catalog {
 /// A relative path as tables and locks spell it.
 fn key(root: &Path, path: &Path) -> Result<String> {
     let refuse = |why| Error::Setup(format!("cannot use {:?}: {why}", root.join(path)));
-    let part = |part| match part {
-        Component::Normal(name) => match name.to_str() {
-            Some(name) if !name.contains(char::is_control) => Ok(name),
-            _ => Err(refuse("its name must be UTF-8, with no control characters")),
-        },
-        _ => Err(refuse("a listed file must be a relative path below the catalog")),
-    };
-    if path.extension().is_none_or(|extension| extension != "mlir") {
+    if !walk::is_mlir(path) {
         return Err(refuse("it is not a .mlir file"));
     }
-    let parts = path.components().filter(|part| *part != Component::CurDir);
-    Ok(parts.map(part).collect::<Result<Vec<_>>>()?.join("/"))
+    let mut parts = Vec::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::Normal(name) => match name.to_str() {
+                Some(name) if !name.contains(char::is_control) => parts.push(name),
+                _ => return Err(refuse("its name must be UTF-8, with no control characters")),
+            },
+            _ => return Err(refuse("a listed file must be a relative path below the catalog")),
+        }
+    }
+    Ok(parts.join("/"))
 }
 
 fn owner(

@@ -15,6 +15,10 @@ impl ComponentSet {
         Self(self.0 | component.map_or(0, |component| 1 << component))
     }
 
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
     pub fn contains(self, component: usize) -> bool {
         self.0 >> component & 1 == 1
     }

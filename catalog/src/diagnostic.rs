@@ -1,7 +1,7 @@
 //! One finding about a catalog, and help with wording it.
 
 use crate::{Source, Target};
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Write};
 use std::sync::Arc;
 
 const MOST_CANDIDATES: usize = 200;
@@ -123,7 +123,7 @@ impl Diagnostic {
     pub fn suggest<S: AsRef<str>>(self, word: &str, known: impl IntoIterator<Item = S>) -> Self {
         // Each of thousands of findings would otherwise be compared with each of thousands of names.
         let near = nearest(word, known.into_iter().take(MOST_CANDIDATES))
-            .filter(|near| strsim::osa_distance(near.as_ref(), word) <= word.len().div_ceil(3));
+            .filter(|near| edit_distance(near.as_ref(), word) <= word.len().div_ceil(3));
         match near {
             Some(near) => self.help(format!("did you mean `{}`?", near.as_ref())),
             None => self,
@@ -137,16 +137,30 @@ impl Diagnostic {
 
 /// The one of `known` that is fewest edits from `word`, and of those the most alike.
 pub fn nearest<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
-    known.into_iter().min_by_key(|name| {
-        let name = name.as_ref();
-        let foreign = name.chars().filter(|c| !word.contains(*c)).count();
-        (strsim::osa_distance(name, word), foreign)
-    })
+    let mut best: Option<((usize, usize), S)> = None;
+    for name in known {
+        let distance = unlikeness(word, name.as_ref());
+        if best.as_ref().is_none_or(|(least, _)| distance < *least) {
+            best = Some((distance, name));
+        }
+    }
+    best.map(|(_, name)| name)
+}
+
+/// The edits between the two, and then the letters of `name` that `word` lacks.
+fn unlikeness(word: &str, name: &str) -> (usize, usize) {
+    (edit_distance(name, word), name.chars().filter(|c| !word.contains(*c)).count())
 }
 
 /// "a, b, c"
 pub fn join<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+    // This is compiled for each caller, and a loop is much less to compile than `collect`.
+    let (mut text, mut separator) = (String::new(), "");
+    for item in items {
+        let _ = write!(text, "{separator}{item}");
+        separator = ", ";
+    }
+    text
 }
 
 /// Like [`join`] for a list that may be long: "a, b, c and 20 more".

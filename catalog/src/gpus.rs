@@ -1,6 +1,7 @@
 //! Where the target list comes from: the call, the environment, or this machine's GPUs.
 
 use crate::{Catalog, Error, Result, TargetList};
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 use ukembed_host::{env, process};
@@ -8,56 +9,71 @@ use ukembed_host::{env, process};
 /// The programs, from LLVM and ROCm, that print this machine's GPUs.
 const ENUMERATORS: [&str; 3] = ["amdgpu-arch", "rocm_agent_enumerator", "offload-arch"];
 
+/// A target list that a call gives.
+#[derive(Clone, Debug)]
+pub struct GivenList {
+    pub text: String,
+    /// What to change to give another, such as a flag.
+    pub origin: String,
+}
+
 /// The list that the call gave, else `UKEMBED_TARGETS`, else `GPU_TARGETS`, else everything.
-pub fn target_list(catalog: &Catalog, given: Option<&str>) -> Result<TargetList> {
-    let parse = |text: &str| TargetList::parse(text, &catalog.manifest.targets, &detect);
-    let from = |name| {
-        let explain = |error| match error {
-            Error::Setup(text) => Error::Setup(format!("{text}\nThe list came from {name}.")),
-            faults => faults,
-        };
-        // CMake projects export an empty GPU_TARGETS to mean that nobody chose.
-        let text =
-            env::text(name).filter(|text| name != "GPU_TARGETS" || !text.trim().is_empty())?;
-        Some(parse(&text).map_err(explain))
+pub fn listed_targets(catalog: &Catalog, given: Option<&GivenList>) -> Result<TargetList> {
+    let Some(GivenList { text, origin }) = given.cloned().or_else(from_environment) else {
+        return Ok(TargetList::All);
     };
-    given
-        .map(parse)
-        .or_else(|| from("UKEMBED_TARGETS"))
-        .or_else(|| from("GPU_TARGETS"))
-        .unwrap_or(Ok(TargetList::All))
+    match TargetList::parse(&text, &catalog.manifest.targets, &origin, &detect) {
+        Err(Error::Setup(why)) => Err(Error::Setup(format!("{why}\nThe list came from {origin}."))),
+        list => list,
+    }
+}
+
+pub fn target_list(catalog: &Catalog, flag: Option<&str>) -> Result<TargetList> {
+    let given = flag.map(|text| GivenList { text: text.into(), origin: "--targets".into() });
+    listed_targets(catalog, given.as_ref())
+}
+
+fn from_environment() -> Option<GivenList> {
+    let read = |name| Some(GivenList { text: env::text(name)?, origin: name.into() });
+    // CMake projects export an empty GPU_TARGETS to mean that nobody chose.
+    read("UKEMBED_TARGETS")
+        .or_else(|| read("GPU_TARGETS").filter(|list| !list.text.trim().is_empty()))
 }
 
 fn detect() -> Result<String> {
-    let rocm = env::path("ROCM_PATH").unwrap_or("/opt/rocm".into());
     let mut tried = String::new();
     for name in ENUMERATORS {
-        let in_rocm = || {
-            ["bin", "llvm/bin"]
-                .iter()
-                .map(|bin| rocm.join(bin).join(name))
-                .find(|path| path.is_file())
-        };
-        let outcome = match env::program(name).or_else(in_rocm) {
+        let outcome = match find(name).map(enumerate) {
+            Some(Ok(list)) => return Ok(list),
+            Some(Err(outcome)) => outcome,
             None => "was not found".into(),
-            Some(program) => {
-                match process::run(&mut Command::new(program), Vec::new(), Duration::from_secs(30))
-                {
-                    Ok(output) if output.succeeded() => {
-                        let text = String::from_utf8_lossy(&output.stdout);
-                        if TargetList::gpus(&text).next().is_some() {
-                            return Ok(text.into_owned());
-                        }
-                        "listed none".into()
-                    }
-                    Ok(output) => output.end.to_string(),
-                    Err(cause) => cause.to_string(),
-                }
-            }
         };
         tried += &format!("\n{name} {outcome}");
     }
     Err(Error::Setup(format!(
         "the target list says `native`, and no AMD GPU was found{tried}\nName the targets instead."
     )))
+}
+
+/// Looks on `PATH`, and then in ROCm.
+fn find(name: &str) -> Option<PathBuf> {
+    let rocm = env::path("ROCM_PATH").unwrap_or("/opt/rocm".into());
+    let search = env::var("PATH").unwrap_or_default();
+    let folders = std::env::split_paths(&search).chain([rocm.join("bin"), rocm.join("llvm/bin")]);
+    let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+    folders.map(|folder| folder.join(&name)).find(|program| program.is_file())
+}
+
+/// What the program printed, or else how it failed to list a GPU.
+fn enumerate(program: PathBuf) -> std::result::Result<String, String> {
+    let output = process::run(&mut Command::new(program), Vec::new(), Duration::from_secs(30));
+    let output = output.map_err(|cause| cause.to_string())?;
+    if !output.succeeded() {
+        return Err(output.end.to_string());
+    }
+    let text = String::from_utf8_lossy(&output.stdout);
+    if TargetList::gpus(&text).next().is_none() {
+        return Err("listed none".into());
+    }
+    Ok(text.into_owned())
 }

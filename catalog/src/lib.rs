@@ -10,15 +10,22 @@ mod error;
 mod gpus;
 mod level;
 pub mod limits;
+mod listing;
 pub mod lock;
 mod manifest;
 mod naming;
+mod policy;
 mod references;
 mod render;
+#[cfg(feature = "cli")]
 mod resolve;
+pub mod rule;
 mod sdk;
 mod select;
+#[cfg(feature = "snippets")]
+mod snippets;
 mod source;
+mod suggestion;
 mod target;
 mod target_list;
 mod test_data;
@@ -26,20 +33,23 @@ mod toml;
 mod walk;
 
 pub use budget::{Budget, Resource};
-pub use catalog::{Catalog, File, FileId, MANIFEST, Test};
+pub use catalog::{Catalog, File, FileId, MANIFEST, Test, is_test_input};
 pub use components::{ComponentSet, Preference};
 pub use diagnostic::{
     Diagnostic, Place, Severity, edit_distance, join, join_some, nearest, plural,
 };
 pub use error::{Error, Result};
-pub use gpus::target_list;
+pub use gpus::{GivenList, listed_targets, target_list};
 pub use level::Level;
 pub use manifest::{Component, Manifest, Native};
+pub use policy::{Demands, Policy};
 pub use references::{Lexeme, lexemes, strings};
+#[cfg(feature = "cli")]
 pub use resolve::Resolution;
 pub use sdk::Sdks;
 pub use select::{Selection, View};
 pub use source::{Source, hex, sha256};
 pub use target::{Target, Targets};
 pub use target_list::TargetList;
+pub use ukembed::__private::PRODUCTS;
 pub use walk::{entries, mlir_files};

@@ -1,5 +1,6 @@
 //! What a file's path says: its targets and its role.
 
+use crate::suggestion::suggestion;
 use crate::{Diagnostic, Place, Source, Target, Targets, join, nearest};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -51,7 +52,10 @@ fn misnamed(word: &str, known: &Targets) -> Option<Diagnostic> {
     let digit_follows = |at: &usize| lower[at + 3..].starts_with(|c: char| c.is_ascii_digit());
     let at = lower.match_indices("gfx").map(|(at, _)| at).find(digit_follows)?;
     Some(if at == 0 {
-        let near = nearest(&lower, known.all())?;
+        let names: Vec<_> = known.all().iter().map(Target::to_string).collect();
+        // A path cannot name features.
+        let near = suggestion(&lower, &names).or_else(|| nearest(&lower, &names).cloned())?;
+        let near = near.split(':').next().unwrap_or_default();
         Diagnostic::error(RULE, format!("`{word}` looks like a target, and is none")).help(format!(
             "the nearest known one is `{near}`; to add one, declare `[target.{lower}]` in ukembed.toml"
         ))

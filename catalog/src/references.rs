@@ -103,18 +103,18 @@ pub(crate) fn link(files: &mut [File]) {
 /// For each file, the shared files whose name or path is one of its string literals.
 fn shared_files_named(files: &[File]) -> Vec<Vec<FileId>> {
     let mut shared: HashMap<&[u8], Vec<FileId>> = HashMap::new();
-    for (id, file) in files.iter().enumerate().filter(|(_, file)| file.is_shared()) {
-        for key in BTreeSet::from([file.path(), file.source.name()]) {
-            shared.entry(key.as_bytes()).or_default().push(id);
+    for (id, file) in files.iter().enumerate() {
+        if file.is_shared() {
+            shared.entry(file.path().as_bytes()).or_default().push(id);
+            shared.entry(file.source.name().as_bytes()).or_default().push(id);
         }
     }
     let named = |file: &File| {
-        strings(&file.source.bytes)
-            .iter()
-            .filter_map(|value| shared.get(value.as_slice()))
-            .flatten()
-            .copied()
-            .collect()
+        let mut named = Vec::new();
+        for value in strings(&file.source.bytes) {
+            named.extend_from_slice(shared.get(&*value).map_or(&[], Vec::as_slice));
+        }
+        named
     };
     files.iter().map(named).collect()
 }

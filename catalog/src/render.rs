@@ -1,44 +1,55 @@
-//! Diagnostics as rustc would print them.
+//! Diagnostics and errors as text. With the `snippets` feature they quote the source, as rustc's do.
 
-use crate::{Diagnostic, Error, Place, Severity, join};
-use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+#[cfg(feature = "snippets")]
+use crate::snippets::title;
+use crate::{Diagnostic, Error};
 
 impl Diagnostic {
-    pub fn render(&self, color: bool) -> String {
-        let level = match self.severity {
-            Severity::Error => Level::ERROR,
-            Severity::Warning => Level::WARNING,
-            Severity::Note => Level::NOTE,
-        };
-        let about = match (&self.subject, self.targets.as_slice()) {
-            (Some(subject), []) => Some(format!("in @{subject}")),
-            (Some(subject), targets) => Some(format!("in @{subject}, for {}", join(targets))),
-            (None, _) => None,
-        };
-        let mut groups = vec![
-            Group::with_title(level.primary_title(&self.message).id(self.rule))
-                .elements(self.place.iter().map(show))
-                .elements(about.iter().chain(&self.notes).map(|note| Level::NOTE.message(note)))
-                .elements(self.help.iter().map(|help| Level::HELP.message(help))),
-        ];
-        let related = self.related.iter();
-        groups.extend(related.map(|(at, why)| Level::NOTE.secondary_title(why).element(show(at))));
-        renderer(color).render(&groups)
+    /// Its place, severity, rule and message, on one line.
+    fn headline(&self) -> String {
+        let place = self.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
+        format!("{place}{}[{}]: {}", self.severity.name(), self.rule, first_line(&self.message))
     }
+
+    #[cfg(not(feature = "snippets"))]
+    pub fn render(&self, _color: bool) -> String {
+        let mut text = self.headline();
+        for (place, why) in &self.related {
+            text += &format!("\n  note: {place}: {why}");
+        }
+        for note in &self.notes {
+            text += &format!("\n  note: {note}");
+        }
+        if let Some(help) = &self.help {
+            text += &format!("\n  help: {help}");
+        }
+        text
+    }
+}
+
+#[cfg(not(feature = "snippets"))]
+fn title(text: &str, _color: bool) -> String {
+    format!("error: {text}")
+}
+
+fn first_line(text: &str) -> &str {
+    text.lines().next().unwrap_or_default()
 }
 
 impl Error {
     /// One line for each error, with its place.
-    pub fn headlines(&self) -> Vec<String> {
-        let first_line = |text: &str| text.lines().next().unwrap_or_default().to_owned();
-        let headline = |fault: &Diagnostic| {
-            let place = fault.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
-            format!("{place}error[{}]: {}", fault.rule, first_line(&fault.message))
+    pub fn headlines(&self) -> String {
+        let faults = match self {
+            Self::Faults(faults) => faults,
+            Self::Setup(text) => return first_line(text).into(),
         };
-        match self {
-            Self::Faults(faults) => faults.iter().filter(|d| d.is_error()).map(headline).collect(),
-            Self::Setup(text) => vec![first_line(text)],
+        let mut lines = String::new();
+        for fault in faults {
+            if fault.is_error() {
+                lines += &(fault.headline() + "\n");
+            }
         }
+        lines
     }
 
     pub fn render(&self, color: bool) -> String {
@@ -47,67 +58,12 @@ impl Error {
                 faults.iter().map(|fault| fault.render(color)).collect::<Vec<_>>().join("\n\n")
             }
             Self::Setup(text) => {
-                let (title, rest) = text.split_once('\n').unwrap_or((text, ""));
-                let title = Group::with_title(Level::ERROR.primary_title(title));
-                let rest = rest.lines().map(|line| format!("\n  {line}"));
-                renderer(color).render(&[title]) + &rest.collect::<String>()
+                let mut rendered = title(first_line(text), color);
+                for line in text.lines().skip(1) {
+                    rendered += &format!("\n  {line}");
+                }
+                rendered
             }
-        }
-    }
-}
-
-fn renderer(color: bool) -> Renderer {
-    if color { Renderer::styled() } else { Renderer::plain() }
-}
-
-/// The place's line, with the word at its column underlined.
-fn show(place: &Place) -> Element<'_> {
-    let path = place.source.disk.display().to_string();
-    let Some(line) = place.source.line(place.line) else {
-        return Origin::path(path).into();
-    };
-    let line = line.trim_ascii_end();
-    let indent = line.len() - line.trim_ascii_start().len();
-    let (before, rest) =
-        line.split_at(place.column.checked_sub(1).unwrap_or(indent).min(line.len()));
-    let (before, rest) = (String::from_utf8_lossy(before), String::from_utf8_lossy(rest));
-    let ends_word = |c: char| !(c.is_alphanumeric() || "_.-".contains(c));
-    let width = match rest.char_indices().skip(1).find(|(_, c)| ends_word(*c)) {
-        Some((end, '"')) if place.column != 0 && rest.starts_with('"') => end + 1,
-        Some((end, _)) if place.column != 0 => end,
-        _ => rest.len(),
-    };
-    Snippet::source(format!("{before}{rest}"))
-        .line_start(place.line)
-        .path(path)
-        .annotation(AnnotationKind::Primary.span(before.len()..before.len() + width))
-        .into()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Source;
-
-    #[test]
-    fn shows_the_source_line() {
-        let source =
-            Source::new("a.mlir".into(), "k/a.mlir".into(), b"one\r\n  %x = two.op 3\r\n".into());
-        let fault =
-            Diagnostic::error("parse", "no such op").at(Place::new(&source, 2, 8)).help("fix it");
-        assert_eq!(
-            fault.render(false),
-            "error[parse]: no such op\n --> k/a.mlir:2:8\n  |\n2 |   %x = two.op 3\n  |        ^^^^^^\n  |\n  = help: fix it"
-        );
-    }
-
-    #[test]
-    fn any_place_in_any_bytes_renders() {
-        let source =
-            Source::new("a".into(), "a".into(), b"\xef\xbb\xbf\t\xc3\xa9\xff\0\n\n\"".into());
-        for (line, column) in (0..6).flat_map(|line| (0..12).map(move |column| (line, column))) {
-            let fault = Diagnostic::error("parse", "x").at(Place::new(&source, line, column));
-            assert!(fault.render(false).contains("--> a"));
         }
     }
 }

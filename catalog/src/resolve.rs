@@ -1,6 +1,8 @@
 //! What one device gets from a selection, and why.
 
-use crate::{ComponentSet, Diagnostic, FileId, Preference, Selection, Target, View, join};
+use crate::{
+    ComponentSet, Diagnostic, FileId, Preference, Selection, Target, TargetList, View, join, rule,
+};
 use std::fmt::Write;
 use ukembed::__private::split_names;
 use ukembed::Status;
@@ -23,7 +25,8 @@ pub struct Resolution<'a> {
     view: &'a View,
     disabled: ComponentSet,
     active: ComponentSet,
-    /// One for each name that was to be switched off, and is no component.
+    /// One for each name that was to be switched off, and is no component, and one if the
+    /// target list leaves the device out.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -45,11 +48,12 @@ impl<'a> Resolution<'a> {
             )
             .suggest(name, components.iter().map(|component| &component.name))
         };
-        let warnings =
+        let mut warnings: Vec<_> =
             split_names(disabled).filter(|name| position(name).is_none()).map(unknown).collect();
         let disabled =
             split_names(disabled).map(position).fold(ComponentSet::NONE, ComponentSet::with);
         let view = selection.view_for(&device);
+        warnings.extend(not_built(selection, &device));
         let active = preference.active(components, view, disabled);
         Self { selection, device, view, disabled, active, warnings }
     }
@@ -95,6 +99,9 @@ impl<'a> Resolution<'a> {
         let mut text = match &self.view.target {
             Some(target) if target == device => format!("{device} was built\n"),
             Some(target) => format!("{device} is served by {target}\n"),
+            None if self.selection.list != TargetList::All => {
+                format!("{device} was not built, and gets only the files offered to every device\n")
+            }
             None => format!(
                 "{device} has no files of its own, and gets those offered to every device\n"
             ),
@@ -141,4 +148,16 @@ impl<'a> Resolution<'a> {
         }
         text
     }
+}
+
+fn not_built(selection: &Selection<'_>, device: &Target) -> Option<Diagnostic> {
+    let list = match &selection.list {
+        _ if selection.view_for(device).target.is_some() => return None,
+        TargetList::All => return None,
+        TargetList::Only(targets) => format!("the target list has only {}", join(targets)),
+        TargetList::Empty(origin) => format!("the target list from {origin} is empty"),
+    };
+    let warning =
+        Diagnostic::warning(rule::UNSERVED_TARGET, format!("{device} was not built: {list}"));
+    Some(warning.note("it gets only the files that are offered to every device"))
 }

@@ -3,11 +3,10 @@
 use crate::toml::Item;
 use crate::{Diagnostic, Error, Result};
 use semver::{Version, VersionReq};
-use std::collections::BTreeMap;
 
 /// The SDK versions that a build is for.
 #[derive(Clone, Debug, Default)]
-pub struct Sdks(BTreeMap<String, Version>);
+pub struct Sdks(Vec<(String, Version)>);
 
 impl Sdks {
     /// Reads items such as `rocm=6.3.2`. A later one for the same SDK wins.
@@ -19,11 +18,15 @@ impl Sdks {
         let invalid = |item| {
             Error::Setup(format!("`{item}` is not an SDK and its version, such as rocm=6.3.2"))
         };
-        items
-            .iter()
-            .map(|item| parse(item).ok_or_else(|| invalid(item)))
-            .collect::<Result<_>>()
-            .map(Self)
+        let mut sdks = Vec::new();
+        for item in items {
+            sdks.push(parse(item).ok_or_else(|| invalid(item))?);
+        }
+        Ok(Self(sdks))
+    }
+
+    fn version_of(&self, sdk: &str) -> Option<&Version> {
+        self.0.iter().rfind(|(name, _)| name == sdk).map(|(_, version)| version)
     }
 }
 
@@ -33,10 +36,11 @@ fn version(text: &str) -> Option<Version> {
     let text = text.trim();
     let numbers = text.strip_prefix('v').unwrap_or(text);
     let numbers = numbers.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
-    let numbers: Vec<u64> =
-        numbers.split('.').take(3).map(|n| n.parse().ok()).collect::<Option<_>>()?;
-    let part = |i: usize| numbers.get(i).copied().unwrap_or(0);
-    (!text.contains([',', '=', ' '])).then(|| Version::new(part(0), part(1), part(2)))
+    let mut parts = [0; 3];
+    for (part, number) in parts.iter_mut().zip(numbers.split('.')) {
+        *part = number.parse().ok()?;
+    }
+    (!text.contains([',', '=', ' '])).then(|| Version::new(parts[0], parts[1], parts[2]))
 }
 
 /// A `default-when` table: every SDK in it must meet its requirement.
@@ -65,12 +69,16 @@ impl Condition {
 
     /// Whether it holds, or else the SDK whose version would tell.
     pub(crate) fn holds(&self, sdks: &Sdks) -> std::result::Result<bool, &str> {
-        if self.0.iter().any(|(sdk, wanted)| sdks.0.get(sdk).is_some_and(|v| !wanted.matches(v))) {
+        if self
+            .0
+            .iter()
+            .any(|(sdk, wanted)| sdks.version_of(sdk).is_some_and(|v| !wanted.matches(v)))
+        {
             return Ok(false);
         }
         self.0
             .iter()
-            .find(|(sdk, _)| !sdks.0.contains_key(sdk))
+            .find(|(sdk, _)| sdks.version_of(sdk).is_none())
             .map_or(Ok(true), |(sdk, _)| Err(sdk))
     }
 }

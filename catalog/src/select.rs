@@ -1,10 +1,12 @@
 //! Which files a list of targets needs.
 
 use crate::{
-    Catalog, ComponentSet, Diagnostic, File, FileId, Severity, Target, TargetList, Test, join,
+    Catalog, ComponentSet, Diagnostic, File, FileId, Severity, Source, Target, TargetList, Test,
+    is_test_input, join,
 };
 use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::Arc;
 
 /// What was selected for one target.
 #[derive(Debug)]
@@ -20,15 +22,16 @@ pub struct View {
 }
 
 impl View {
-    fn new(catalog: &Catalog, target: Option<Target>, allowed: impl Fn(FileId) -> bool) -> Self {
+    fn new(catalog: &Catalog, target: Option<Target>, allowed: &dyn Fn(FileId) -> bool) -> Self {
         let chain = target.as_ref().map(|t| catalog.manifest.targets.chain(t)).unwrap_or_default();
         let mut view =
             Self { target, chain, files: BTreeSet::new(), components: ComponentSet::NONE };
-        let ids = 0..catalog.files.len();
-        view.files =
-            ids.filter(|id| allowed(*id) && view.needs(catalog, *id).next().is_some()).collect();
-        let components = view.files.iter().map(|id| catalog.files[*id].component);
-        view.components = components.fold(ComponentSet::NONE, ComponentSet::with);
+        for (id, file) in catalog.files.iter().enumerate() {
+            if allowed(id) && !view.needs(catalog, id).is_empty() {
+                view.files.insert(id);
+                view.components = view.components.with(file.component);
+            }
+        }
         view
     }
 
@@ -64,10 +67,8 @@ impl View {
                 && self.gets(catalog, b, set)
         };
         let together = || {
-            self.needs(catalog, a).any(|x| {
-                self.needs(catalog, b)
-                    .any(|y| works(y.iter().map(Some).fold(x, ComponentSet::with)))
-            })
+            let (for_a, for_b) = (self.needs(catalog, a), self.needs(catalog, b));
+            for_a.iter().any(|x| for_b.iter().any(|y| works(x.union(*y))))
         };
         self.files.contains(&a) && self.files.contains(&b) && (components.is_empty() || together())
     }
@@ -76,18 +77,19 @@ impl View {
     ///
     /// Another active component can only replace a file, so these hold no more than the file's own
     /// component and that of one file that it follows.
-    pub fn needs<'a>(
-        &'a self,
-        catalog: &'a Catalog,
-        id: FileId,
-    ) -> impl Iterator<Item = ComponentSet> + 'a {
+    pub fn needs(&self, catalog: &Catalog, id: FileId) -> Vec<ComponentSet> {
         let file = &catalog.files[id];
         let own = ComponentSet::NONE.with(file.component);
-        let namers = file.named_by.iter().map(|namer| own.with(catalog.files[*namer].component));
-        let sets: BTreeSet<_> = namers.chain([own]).collect();
-        sets.into_iter().filter(move |set| {
-            set.is_compatible(&catalog.manifest.components) && self.gets(catalog, id, *set)
-        })
+        let mut sets = vec![own];
+        for namer in &file.named_by {
+            let set = own.with(catalog.files[*namer].component);
+            if let Err(position) = sets.binary_search(&set) {
+                sets.insert(position, set);
+            }
+        }
+        let components = &catalog.manifest.components;
+        sets.retain(|set| set.is_compatible(components) && self.gets(catalog, id, *set));
+        sets
     }
 }
 
@@ -112,16 +114,20 @@ impl Catalog {
     pub fn select(&self, list: TargetList) -> Selection<'_> {
         let targets = match &list {
             // Any other target gets just what its fallback gets, so it needs no view of its own.
-            TargetList::All => self.files.iter().flat_map(|file| file.targets.clone()).collect(),
+            TargetList::All => self.named_targets(),
             TargetList::Only(targets) => targets.clone(),
+            TargetList::Empty(_) => BTreeSet::new(),
         };
-        let mut views: Vec<_> =
-            targets.into_iter().map(|t| View::new(self, Some(t), |_| true)).collect();
-        let mut files: BTreeSet<_> = views.iter().flat_map(|view| view.files.clone()).collect();
+        let (mut views, mut files) = (Vec::new(), BTreeSet::new());
+        for target in targets {
+            let view = View::new(self, Some(target), &|_| true);
+            files.extend(&view.files);
+            views.push(view);
+        }
         if list == TargetList::All {
             files.extend(0..self.files.len());
         }
-        let others = View::new(self, None, |id| views.is_empty() || files.contains(&id));
+        let others = View::new(self, None, &|id| views.is_empty() || files.contains(&id));
         files.extend(&others.files);
         views.insert(0, others);
 
@@ -132,11 +138,33 @@ impl Catalog {
         let tests = tests.collect();
         Selection { catalog: self, list, views, files: files.into_iter().collect(), tests }
     }
+
+    /// The targets that its files' paths name.
+    fn named_targets(&self) -> BTreeSet<Target> {
+        let mut targets = BTreeSet::new();
+        for file in &self.files {
+            targets.extend(file.targets.clone());
+        }
+        targets
+    }
 }
 
 impl<'a> Selection<'a> {
     pub fn files(&self) -> impl Iterator<Item = &'a File> {
         self.files.iter().map(|id| &self.catalog.files[*id])
+    }
+
+    /// The selected tests, less the files that tests only read.
+    pub fn tests_to_run(&self) -> Vec<&'a Arc<Source>> {
+        let sources = self.tests.iter().map(|test| &test.source);
+        sources.filter(|source| !is_test_input(&source.path)).collect()
+    }
+
+    /// Every file that a verdict on it covers.
+    pub fn sources(&self) -> Vec<&'a Arc<Source>> {
+        let mut sources: Vec<_> = self.files().map(|file| &file.source).collect();
+        sources.extend(self.tests_to_run());
+        sources
     }
 
     /// The view that serves `device`: its own, else its fallback's, else that of other devices.
@@ -152,8 +180,7 @@ impl<'a> Selection<'a> {
         let targets: Vec<_> =
             self.views.iter().filter(bare).filter_map(|view| view.target.clone()).collect();
         (!targets.is_empty()).then(|| {
-            let offered: BTreeSet<_> =
-                self.catalog.files.iter().flat_map(|file| &file.targets).collect();
+            let offered = self.catalog.named_targets();
             let message = format!(
                 "{} has no file of its own for {}",
                 self.catalog.root.display(),

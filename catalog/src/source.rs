@@ -3,8 +3,8 @@
 use crate::{Error, Result, limits};
 use sha2::{Digest, Sha256};
 use std::borrow::Cow;
-use std::fmt;
-use std::io::Read;
+use std::fmt::{self, Write};
+use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -80,8 +80,14 @@ impl Source {
 
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
-            let ends = self.bytes.iter().enumerate().filter(|(_, byte)| **byte == b'\n');
-            [0].into_iter().chain(ends.map(|(end, _)| end + 1)).collect()
+            let (mut starts, mut rest) = (vec![0], &self.bytes[..]);
+            while rest.skip_until(b'\n').is_ok_and(|length| length > 0) {
+                let start = self.bytes.len() - rest.len();
+                if self.bytes[start - 1] == b'\n' {
+                    starts.push(start);
+                }
+            }
+            starts
         })
     }
 
@@ -101,6 +107,9 @@ pub fn sha256(bytes: &[u8]) -> [u8; 32] {
 }
 
 pub fn hex(bytes: &[u8]) -> String {
-    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
+    let mut text = String::new();
+    for byte in bytes {
+        let _ = write!(text, "{byte:02x}");
+    }
+    text
 }

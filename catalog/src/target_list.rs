@@ -30,11 +30,18 @@ const CPU: &str = "gfx000";
 pub enum TargetList {
     All,
     Only(BTreeSet<Target>),
+    /// It names no target. The text says where it came from.
+    Empty(String),
 }
 
 impl TargetList {
     /// `detect` gives this machine's GPUs as another list. It is called for `native` alone.
-    pub fn parse(text: &str, known: &Targets, detect: &dyn Fn() -> Result<String>) -> Result<Self> {
+    pub fn parse(
+        text: &str,
+        known: &Targets,
+        origin: &str,
+        detect: &dyn Fn() -> Result<String>,
+    ) -> Result<Self> {
         let (mut targets, mut all, mut cpu) = (BTreeSet::new(), false, false);
         for item in Self::items(text) {
             match item.to_ascii_lowercase().as_str() {
@@ -54,7 +61,11 @@ impl TargetList {
                 "the target list names no GPU: `{CPU}` is the CPU\nTo build for no GPU, give an empty list."
             )));
         }
-        Ok(if all { Self::All } else { Self::Only(targets) })
+        Ok(match (all, targets.is_empty()) {
+            (true, _) => Self::All,
+            (false, true) => Self::Empty(origin.into()),
+            (false, false) => Self::Only(targets),
+        })
     }
 
     /// The GPUs in an enumerator's output.
@@ -70,21 +81,18 @@ impl TargetList {
 }
 
 fn expand(item: &str, known: &Targets) -> Result<Vec<Target>> {
-    let names = |series: &str, kind: &str| {
-        [format!("{series}-{kind}"), format!("{series}-all"), format!("{kind}-all")]
-    };
-    let members: Vec<_> = FAMILIES
-        .iter()
-        .filter(|(series, kind, _)| {
-            names(series, kind).iter().any(|n| n.eq_ignore_ascii_case(item))
-        })
-        .flat_map(|(_, _, members)| members.iter().filter_map(|name| known.find(name)))
-        .collect();
+    let (mut members, mut others) = (Vec::new(), vec!["all".into(), "native".into()]);
+    for (series, kind, processors) in FAMILIES {
+        for name in [format!("{series}-{kind}"), format!("{series}-all"), format!("{kind}-all")] {
+            if name.eq_ignore_ascii_case(item) {
+                members.extend(processors.iter().filter_map(|name| known.find(name)));
+            }
+            others.push(name);
+        }
+    }
     if !members.is_empty() && known.find(item).is_none() {
         return Ok(members);
     }
-    let families = FAMILIES.iter().flat_map(|(series, kind, _)| names(series, kind));
-    let others: Vec<_> = families.chain(["all".into(), "native".into()]).collect();
     Ok(vec![known.parse(item, &others)?])
 }
 
@@ -94,9 +102,10 @@ mod tests {
 
     fn parse(text: &str) -> String {
         let detect = || Ok("gfx000\ngfx1100\ngfx1100\n".into());
-        match TargetList::parse(text, &Targets::default(), &detect) {
+        match TargetList::parse(text, &Targets::default(), "here", &detect) {
             Ok(TargetList::All) => "ALL".into(),
             Ok(TargetList::Only(targets)) => crate::join(targets),
+            Ok(TargetList::Empty(origin)) => format!("EMPTY from {origin}"),
             Err(error) => error.to_string(),
         }
     }
@@ -116,7 +125,7 @@ mod tests {
             ("gfx000\ngfx942\n", "gfx942"),
             ("Native;gfx942", "gfx1100, gfx942"),
             ("gfx942;All", "ALL"),
-            (" ; ", ""),
+            (" ; ", "EMPTY from here"),
         ] {
             assert_eq!(parse(text), expected, "{text:?}");
         }

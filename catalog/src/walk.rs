@@ -6,31 +6,51 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
-/// The paths, relative to `root` and sorted, of the `*.mlir` below it.
-pub fn mlir_files(root: &Path) -> Result<Vec<PathBuf>> {
-    let mut found = entries(root)?;
-    found.retain(|path| is_mlir(path) && !root.join(path).is_dir());
-    if found.is_empty() {
-        return Err(Error::Setup(format!("{} holds no .mlir file", root.display())));
+/// A file or folder that a walk found.
+pub struct Entry {
+    /// Relative to where the walk began.
+    pub path: PathBuf,
+    pub is_folder: bool,
+}
+
+impl Entry {
+    pub(crate) fn is_mlir(&self) -> bool {
+        !self.is_folder && is_mlir(&self.path)
     }
-    Ok(found)
+
+    /// Whether it is a file such as `A.MLIR`, whose ending is `.mlir` but for letter case or spaces.
+    pub(crate) fn is_nearly_mlir(&self) -> bool {
+        let ending = self.path.extension().unwrap_or_default().as_encoded_bytes();
+        !self.is_folder && ending != b"mlir" && ending.trim_ascii().eq_ignore_ascii_case(b"mlir")
+    }
+}
+
+/// The paths, relative to `root` and sorted, of the `*.mlir` below it, in any letter case.
+pub fn mlir_files(root: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in entries(root)? {
+        if entry.is_mlir() || entry.is_nearly_mlir() {
+            found.push(entry.path);
+        }
+    }
+    if found.is_empty() { Err(no_mlir_file(root, "")) } else { Ok(found) }
+}
+
+pub(crate) fn no_mlir_file(root: &Path, more: &str) -> Error {
+    Error::Setup(format!("{} holds no .mlir file{more}", root.display()))
 }
 
 pub(crate) fn is_mlir(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "mlir")
 }
 
-/// `root` and every file and folder below it, relative to it and sorted. Links are followed and
-/// hidden entries skipped.
-pub fn entries(root: &Path) -> Result<Vec<PathBuf>> {
-    entries_where(root, |_| false)
+/// `root` and every file and folder below it, sorted. Links are followed and hidden entries skipped.
+pub fn entries(root: &Path) -> Result<Vec<Entry>> {
+    entries_where(root, &|_| false)
 }
 
 /// Like [`entries`], with those hidden ones whose name `is_wanted`.
-pub(crate) fn entries_where(
-    root: &Path,
-    is_wanted: impl Fn(&OsStr) -> bool,
-) -> Result<Vec<PathBuf>> {
+pub(crate) fn entries_where(root: &Path, is_wanted: &dyn Fn(&OsStr) -> bool) -> Result<Vec<Entry>> {
     let refuse = |why: String| Err(Error::Setup(format!("{} {why}", root.display())));
     if !root.metadata().map_err(Error::io("read the folder", root))?.is_dir() {
         return refuse("is not a folder".into());
@@ -39,7 +59,7 @@ pub(crate) fn entries_where(
         let name = path.file_name().unwrap_or_default();
         path != root && name.as_encoded_bytes().starts_with(b".") && !is_wanted(name)
     };
-    let walk = WalkDir::new(root).follow_links(true).into_iter();
+    let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
     let mut found = Vec::new();
     for (count, entry) in walk.filter_entry(|entry| !is_hidden(entry.path())).enumerate() {
         if count > limits::ENTRIES {
@@ -67,8 +87,8 @@ pub(crate) fn entries_where(
         if entry.depth() > limits::FOLDER_DEPTH + 1 {
             return refuse(format!("has folders nested more than {} deep", limits::FOLDER_DEPTH));
         }
-        found.push(entry.path().strip_prefix(root).unwrap_or(entry.path()).to_owned());
+        let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).to_owned();
+        found.push(Entry { path, is_folder: entry.file_type().is_dir() });
     }
-    found.sort();
     Ok(found)
 }

@@ -3,7 +3,7 @@
 use include_dir::{Dir, File, include_dir};
 use std::path::{Path, PathBuf};
 use ukembed_catalog::{Error, Result};
-use ukembed_host::output;
+use ukembed_host::output::Outputs;
 
 static STARTER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/starter");
 
@@ -13,16 +13,16 @@ fn files(dir: &'static Dir<'static>) -> Vec<&'static File<'static>> {
 
 /// Writes it into `dir` and returns the paths. Writes nothing if it would replace anything.
 pub fn write(dir: &Path) -> Result<Vec<PathBuf>> {
-    let outputs: Vec<_> = files(&STARTER)
-        .iter()
-        .map(|file| (dir.join(file.path()), file.contents().to_vec()))
-        .collect();
-    if let Some((taken, _)) = outputs.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
-        return Err(Error::Setup(format!(
-            "{} already exists, so nothing was written",
-            taken.display()
-        )));
+    let (mut outputs, mut paths) = (Outputs::default(), Vec::new());
+    for file in files(&STARTER) {
+        let path = dir.join(file.path());
+        if path.symlink_metadata().is_ok() {
+            let taken = path.display();
+            return Err(Error::Setup(format!("{taken} already exists, so nothing was written")));
+        }
+        outputs.add(path.clone(), file.contents().into());
+        paths.push(path);
     }
-    output::write_all(&outputs)?;
-    Ok(outputs.into_iter().map(|(path, _)| path).collect())
+    outputs.write()?;
+    Ok(paths)
 }

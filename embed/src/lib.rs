@@ -16,29 +16,55 @@
 #![warn(missing_docs)]
 
 mod builder;
-mod c;
-mod cargo;
-mod cmake;
-mod depfile;
-#[allow(missing_docs, reason = "only `__private` exports from it")]
+#[allow(missing_docs, reason = "only `__private` exports the rest")]
 mod embed;
-mod error;
-#[cfg(feature = "cli")]
-mod json;
-mod layout;
-mod payload;
-#[cfg(test)]
-mod properties;
-mod rust;
 
 pub use builder::Build;
-pub use error::Error;
-pub use payload::Encoding;
+pub use embed::Encoding;
 pub use ukembed_catalog::Level;
+pub use ukembed_tables::Error;
 
 /// What the `ukembed` binary needs. Not for programs to name.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
+#[allow(missing_docs)]
 pub mod __private {
-    pub use crate::c::c_embed_data;
-    pub use crate::embed::{Emit, Request, embed};
+    use std::path::PathBuf;
+    pub use ukembed_tables::__private::{Emit, c_embed_data};
+
+    pub struct Request {
+        pub dir: PathBuf,
+        pub files: Option<Vec<PathBuf>>,
+        pub targets: Option<String>,
+        pub sdks: Vec<String>,
+        pub name: String,
+        pub out: PathBuf,
+        pub emit: Vec<Emit>,
+        pub flatten: bool,
+        pub encoding: crate::Encoding,
+        pub compress: bool,
+        pub is_out_dir: bool,
+        pub depfile: Option<PathBuf>,
+        pub options: ukembed_verify::Options,
+    }
+
+    pub fn embed(all: &Request) -> ukembed_catalog::Result<ukembed_verify::Report> {
+        let request = ukembed_tables::__private::Request {
+            dir: all.dir.clone(),
+            files: all.files.clone(),
+            targets: all
+                .targets
+                .clone()
+                .map(|text| ukembed_catalog::GivenList { text, origin: "--targets".into() }),
+            sdks: all.sdks.clone(),
+            name: all.name.clone(),
+            out: all.out.clone(),
+            emit: all.emit.clone(),
+            flatten: all.flatten,
+            compress: all.compress,
+            is_build_script: all.is_out_dir,
+            depfile: all.depfile.clone().map(|path| (path, std::time::SystemTime::now())),
+        };
+        crate::embed::embed(&request, all.encoding, &all.options)
+    }
 }

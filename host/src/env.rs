@@ -1,22 +1,26 @@
 //! Reads of the environment, remembered so that a build script can tell Cargo about them.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// What this process has read besides the catalog.
+/// What this process has read besides the catalog. Each list is sorted.
 #[derive(Clone, Debug)]
 pub struct Inputs {
-    pub variables: BTreeSet<&'static str>,
-    pub files: BTreeSet<PathBuf>,
+    pub variables: Vec<&'static str>,
+    pub files: Vec<PathBuf>,
 }
 
-static INPUTS: Mutex<Inputs> =
-    Mutex::new(Inputs { variables: BTreeSet::new(), files: BTreeSet::new() });
+static INPUTS: Mutex<Inputs> = Mutex::new(Inputs { variables: Vec::new(), files: Vec::new() });
 
 fn record() -> MutexGuard<'static, Inputs> {
     INPUTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn insert<T: Ord>(sorted: &mut Vec<T>, item: T) {
+    if let Err(position) = sorted.binary_search(&item) {
+        sorted.insert(position, item);
+    }
 }
 
 pub fn inputs() -> Inputs {
@@ -24,7 +28,7 @@ pub fn inputs() -> Inputs {
 }
 
 pub fn var(name: &'static str) -> Option<OsString> {
-    record().variables.insert(name);
+    insert(&mut record().variables, name);
     inherited(name)
 }
 
@@ -44,6 +48,7 @@ pub fn path(name: &'static str) -> Option<PathBuf> {
 }
 
 /// Looks for a program on `PATH`.
+#[cfg(feature = "tools")]
 pub fn program(name: &str) -> Option<PathBuf> {
     std::path::absolute(which::which_in_global(name, var("PATH")).ok()?.next()?).ok()
 }
@@ -65,7 +70,7 @@ pub fn unrecorded<T>(look: impl FnOnce() -> T) -> T {
 /// than verifying most catalogs.
 pub fn stamp(file: &Path) -> String {
     let Some(stamp) = read_stamp(file) else { return String::new() };
-    record().files.insert(file.to_owned());
+    insert(&mut record().files, file.to_owned());
     stamp
 }
 

@@ -1,21 +1,16 @@
 //! Parallel work, within the jobserver of Cargo or make when there is one.
 
-use jobserver::{Acquired, Client};
+use crate::env;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{OnceLock, mpsc};
-use std::thread;
+use std::thread::{self, Scope};
+
+/// Work that any number of threads can share.
+type Worker<'a> = &'a (dyn Fn() + Sync);
 
 /// How many jobs this machine can run at once.
 pub fn width() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
-}
-
-fn jobserver() -> Option<&'static Client> {
-    static CLIENT: OnceLock<Option<Client>> = OnceLock::new();
-    // SAFETY: the descriptors that MAKEFLAGS names must not belong to anything else here. They are
-    // claimed once, and checked to be pipes. No pipe of ours is open now: `map` asks before it
-    // starts work, and `process::run` closes its own before it returns.
-    CLIENT.get_or_init(|| unsafe { Client::from_env_ext(true) }.client.ok()).as_ref()
 }
 
 /// Applies `work` to every item, and returns the results in order. An error stops further items.
@@ -23,48 +18,111 @@ pub fn map<T: Sync, R: Send + Sync, E: Send + Sync>(
     items: &[T],
     work: impl Fn(&T) -> Result<R, E> + Sync,
 ) -> Result<Vec<R>, E> {
+    let mut slots = Vec::new();
+    for _ in items {
+        slots.push(OnceLock::new());
+    }
+    until_one_fails(items.len(), &|index| slots[index].get_or_init(|| work(&items[index])).is_ok());
+    let mut results = Vec::new();
+    for slot in slots {
+        if let Some(result) = slot.into_inner() {
+            results.push(result?);
+        }
+    }
+    Ok(results)
+}
+
+/// Calls `work` with each index below `count`.
+pub fn for_each(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    until_one_fails(count, &|index| {
+        work(index);
+        true
+    });
+}
+
+/// This is not generic, so that build scripts compile the code for threads once.
+fn until_one_fails(count: usize, succeeds: &(dyn Fn(usize) -> bool + Sync)) {
     let (next, failed) = (AtomicUsize::new(0), AtomicBool::new(false));
-    let results: Vec<OnceLock<Result<R, E>>> = items.iter().map(|_| OnceLock::new()).collect();
     let worker = || {
         while !failed.load(Ordering::Relaxed) {
             let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(item) = items.get(index) else { break };
-            failed.fetch_or(results[index].get_or_init(|| work(item)).is_err(), Ordering::Relaxed);
+            if index >= count {
+                break;
+            }
+            failed.fetch_or(!succeeds(index), Ordering::Relaxed);
         }
     };
-    let extra = width().min(items.len()).saturating_sub(1);
-    thread::scope(|scope| {
-        let Some(client) = jobserver().filter(|_| extra > 0) else {
-            (0..extra).for_each(|_| drop(scope.spawn(worker)));
-            return worker();
-        };
-        // This process holds one token already. Others come when they come, and `None` says that
-        // the first worker ran out of items, so nobody waits for them any more.
-        let (sender, tokens) = mpsc::channel::<Option<Acquired>>();
-        let done = Done(sender.clone());
-        let helper = client.clone().into_helper_thread(move |token| {
-            let _ = token.map(|token| sender.send(Some(token)));
-        });
-        helper.iter().for_each(|helper| (0..extra).for_each(|_| helper.request_token()));
-        scope.spawn(move || {
-            worker();
-            drop(done);
-        });
-        while let Ok(Some(token)) = tokens.recv() {
-            scope.spawn(move || {
-                worker();
-                drop(token);
-            });
-        }
-    });
-    results.into_iter().filter_map(OnceLock::into_inner).collect()
+    let extra = width().min(count).saturating_sub(1);
+    #[cfg(feature = "tools")]
+    if extra > 0
+        && let Some(client) = jobserver::client()
+    {
+        return jobserver::share(client, extra, &worker);
+    }
+    // Cargo tells a build script its `-j` in this variable too.
+    let allowed = env::inherited("NUM_JOBS").and_then(|jobs| jobs.to_str()?.parse().ok());
+    let extra = extra.min(allowed.unwrap_or(usize::MAX).saturating_sub(1));
+    share(extra, &worker);
 }
 
-/// Ends the wait for tokens, even if the first worker panics.
-struct Done(mpsc::Sender<Option<Acquired>>);
+fn share(extra: usize, worker: Worker<'_>) {
+    thread::scope(|scope| {
+        for _ in 0..extra {
+            spawn(scope, Box::new(worker));
+        }
+        worker();
+    });
+}
 
-impl Drop for Done {
-    fn drop(&mut self) {
-        let _ = self.0.send(None);
+fn spawn<'scope>(scope: &'scope Scope<'scope, '_>, work: Box<dyn FnOnce() + Send + 'scope>) {
+    scope.spawn(work);
+}
+
+/// A build that runs no tool only hashes in parallel, which is not worth compiling `libc` for.
+#[cfg(feature = "tools")]
+mod jobserver {
+    use super::{Worker, spawn};
+    use ::jobserver::{Acquired, Client};
+    use std::sync::{OnceLock, mpsc};
+    use std::thread;
+
+    pub(super) fn client() -> Option<&'static Client> {
+        static CLIENT: OnceLock<Option<Client>> = OnceLock::new();
+        // SAFETY: the descriptors that MAKEFLAGS names must not belong to anything else here. They
+        // are claimed once, and checked to be pipes. No pipe of ours is open now: this is asked
+        // before work starts, and `process::run` closes its own before it returns.
+        CLIENT.get_or_init(|| unsafe { Client::from_env_ext(true) }.client.ok()).as_ref()
+    }
+
+    /// This process holds one token already. Up to `extra` others come when they come.
+    pub(super) fn share(client: &Client, extra: usize, worker: Worker<'_>) {
+        thread::scope(|scope| {
+            // `None` says that the first worker ran out of items, so nobody waits for tokens any more.
+            let (sender, tokens) = mpsc::channel::<Option<Acquired>>();
+            let done = Done(sender.clone());
+            let helper = client.clone().into_helper_thread(move |token| {
+                let _ = token.map(|token| sender.send(Some(token)));
+            });
+            if let Ok(helper) = &helper {
+                (0..extra).for_each(|_| helper.request_token());
+            }
+            spawn(scope, Box::new(move || work_holding(done, worker)));
+            while let Ok(Some(token)) = tokens.recv() {
+                spawn(scope, Box::new(move || work_holding(token, worker)));
+            }
+        });
+    }
+
+    fn work_holding<T>(_held: T, worker: Worker<'_>) {
+        worker();
+    }
+
+    /// Ends the wait for tokens, even if the first worker panics.
+    struct Done(mpsc::Sender<Option<Acquired>>);
+
+    impl Drop for Done {
+        fn drop(&mut self) {
+            let _ = self.0.send(None);
+        }
     }
 }

@@ -2,11 +2,17 @@
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
+mod background;
 pub mod env;
 mod error;
+mod interrupt;
 pub mod jobs;
 pub mod output;
 pub mod process;
+#[cfg(feature = "tools")]
 pub mod script;
+mod temporary;
+mod turn;
 
 pub use error::{Error, Result};
+pub use temporary::Scratch;

@@ -1,50 +1,147 @@
 //! Writing outputs whole, or not at all.
 
 use crate::error::{Error, Result};
-use std::collections::BTreeSet;
+pub use crate::temporary::STAGED_PREFIX;
+use crate::temporary::Staged;
+use crate::turn::Turn;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
-use tempfile::NamedTempFile;
+use std::time::SystemTime;
 
-/// How the name of a staged file starts.
-pub const STAGED_PREFIX: &str = ".ukembed-";
-const STAGED_SUFFIX: &str = ".staged";
-/// No run keeps a file staged for this long, so an older one is from a run that was killed.
-const ABANDONED: Duration = Duration::from_secs(3600);
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 
-/// Writes every file, replacing none until all are on disk. An unchanged one keeps its time stamp.
-///
-/// A link stays, and the file that it leads to is replaced. A FIFO or a device is written into.
-pub fn write_all(files: &[(PathBuf, Vec<u8>)]) -> Result<()> {
-    let (mut staged, mut streams, mut swept) = (Vec::new(), Vec::new(), BTreeSet::new());
-    for (path, bytes) in files {
-        let failed = Error::io("write", path);
-        let Some(file) = replaceable_file(path).map_err(&failed)? else {
-            streams.push((path, bytes));
-            continue;
-        };
-        if swept.insert(folder_of(&file).to_owned()) {
-            sweep(folder_of(&file));
-        }
-        if !holds(&file, bytes) {
-            let copy = stage(&file, bytes).map_err(&failed)?;
-            copy.as_file().sync_all().map_err(&failed)?;
-            staged.push((path, file, copy));
-        }
+/// Files that belong together. They are replaced in the order in which they were added.
+#[derive(Default)]
+pub struct Outputs(Vec<Output>);
+
+struct Output {
+    path: PathBuf,
+    bytes: Vec<u8>,
+    /// The time stamp to give it, changed or not.
+    date: Option<SystemTime>,
+}
+
+/// An output, and the regular file that its path leads to.
+type Placed<'a> = (&'a Output, PathBuf);
+
+/// What is left to do for an output once nothing can go wrong with it.
+enum LastStep<'a> {
+    Replace(Staged, &'a Path),
+    Date(File, SystemTime),
+    Nothing,
+}
+
+impl Outputs {
+    pub fn add(&mut self, path: PathBuf, bytes: Vec<u8>) {
+        self.0.push(Output { path, bytes, date: None });
     }
-    // These can still fail, so they come before anything is replaced.
-    for (path, bytes) in streams {
-        let stream = File::options().append(true).open(path);
-        stream.and_then(|mut stream| stream.write_all(bytes)).map_err(Error::io("write", path))?;
+
+    /// Adds a file whose time stamp a build tool reads.
+    pub fn add_dated(&mut self, path: PathBuf, bytes: Vec<u8>, date: SystemTime) {
+        self.0.push(Output { path, bytes, date: Some(date) });
     }
-    for (path, file, copy) in staged {
-        copy.persist(file).map_err(|error| Error::io("write", path)(error.error))?;
+
+    /// Writes every file, replacing none until all are on disk. An unchanged one keeps its time
+    /// stamp. Of two processes that write the same set, one's files are left.
+    ///
+    /// A link stays, and the file that it leads to is replaced. A FIFO or a device is written into.
+    pub fn write(&self) -> Result<()> {
+        let (mut files, mut streams) = (Vec::new(), Vec::new());
+        for output in &self.0 {
+            match replaceable_file(&output.path).map_err(output.failed())? {
+                Some(file) => files.push((output, file)),
+                None => streams.push(output),
+            }
+        }
+        make_folders(&files)?;
+        // These can block and can fail, so they come before anything is staged.
+        for output in streams {
+            let mut stream =
+                File::options().append(true).open(&output.path).map_err(output.failed())?;
+            stream.write_all(&output.bytes).map_err(output.failed())?;
+        }
+
+        // A file system with no locks is no reason to fail a build.
+        let is_shared = files.len() > 1 && !files.iter().all(|(output, file)| output.is_in(file));
+        let _turn = is_shared.then(|| Turn::take(folder_of(&files[0].1)).ok());
+        let mut steps = Vec::new();
+        for (output, file) in &files {
+            steps.push(output.prepare(file).map_err(output.failed())?);
+        }
+        for (step, (output, _)) in steps.iter().zip(&files) {
+            step.take().map_err(output.failed())?;
+        }
+        Ok(())
+    }
+}
+
+/// Also refuses two outputs that are one file.
+fn make_folders(files: &[Placed<'_>]) -> Result<()> {
+    let mut seen = Vec::new();
+    for (output, file) in files {
+        let folder = folder_of(file);
+        fs::create_dir_all(folder).map_err(output.failed())?;
+        let real = folder.canonicalize().map_err(output.failed())?;
+        let real = real.join(file.file_name().unwrap_or_default());
+        if seen.contains(&real) {
+            return Err(output.failed()(io::Error::other("another output is the same file")));
+        }
+        if !seen.iter().any(|other| other.parent() == real.parent()) {
+            Staged::sweep(folder);
+        }
+        seen.push(real);
     }
     Ok(())
+}
+
+impl Output {
+    fn failed(&self) -> impl Fn(io::Error) -> Error {
+        Error::io("write", &self.path)
+    }
+
+    fn is_in(&self, file: &Path) -> bool {
+        file.metadata().is_ok_and(|metadata| metadata.len() == self.bytes.len() as u64)
+            && fs::read(file).is_ok_and(|old| old == self.bytes)
+    }
+
+    fn prepare<'a>(&self, file: &'a Path) -> io::Result<LastStep<'a>> {
+        if self.is_in(file) {
+            let Some(date) = self.date else { return Ok(LastStep::Nothing) };
+            if let Ok(open) = open_for_dating(file) {
+                return Ok(LastStep::Date(open, date));
+            }
+        }
+        let (staged, open) = Staged::new_in(folder_of(file), &self.bytes)?;
+        if let Some(date) = self.date {
+            open.set_modified(date)?;
+        }
+        open.sync_all()?;
+        Ok(LastStep::Replace(staged, file))
+    }
+}
+
+/// Only a file's owner may date it. Giving it the date that it has shows whether we are.
+fn open_for_dating(file: &Path) -> io::Result<File> {
+    let open = File::options().append(true).open(file)?;
+    open.set_modified(open.metadata()?.modified()?)?;
+    Ok(open)
+}
+
+impl LastStep<'_> {
+    fn take(&self) -> io::Result<()> {
+        match self {
+            Self::Replace(staged, file) => staged.replace(file),
+            Self::Date(open, date) => open.set_modified(*date),
+            Self::Nothing => Ok(()),
+        }
+    }
+}
+
+/// Writes one file, as [`Outputs::write`] does.
+pub fn write(path: &Path, bytes: Vec<u8>) -> Result<()> {
+    Outputs(vec![Output { path: path.into(), bytes, date: None }]).write()
 }
 
 /// Writes to standard output. A reader that stops early, as `head` does, is no error.
@@ -59,11 +156,11 @@ pub fn print(bytes: &[u8]) -> Result<()> {
 
 /// Writes one output, for which `-` is standard output.
 pub fn write_or_print(path: &Path, bytes: Vec<u8>) -> Result<()> {
-    if path == Path::new("-") { print(&bytes) } else { write_all(&[(path.into(), bytes)]) }
+    if path == Path::new("-") { print(&bytes) } else { write(path, bytes) }
 }
 
 /// The regular file, which need not exist yet, that `path` is or leads to. `None` for anything else.
-pub fn replaceable_file(path: &Path) -> io::Result<Option<PathBuf>> {
+fn replaceable_file(path: &Path) -> io::Result<Option<PathBuf>> {
     let mut file = path.to_owned();
     for _ in 0..MAX_LINKS {
         // `/dev/stdout` leads here. It stands for an open file, whose other writers would not follow.
@@ -74,56 +171,34 @@ pub fn replaceable_file(path: &Path) -> io::Result<Option<PathBuf>> {
         match file.symlink_metadata() {
             Ok(found) if found.is_symlink() => file = folder_of(&file).join(file.read_link()?),
             Ok(found) if !found.is_file() => return Ok(None),
-            _ => return Ok(Some(file)),
+            Ok(_) => return Ok(Some(file)),
+            // Such as a name that is too long, which only the last step would meet otherwise.
+            Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(cause),
+            Err(_) if names_a_folder(&file) => return Err(ErrorKind::IsADirectory.into()),
+            Err(_) => return Ok(Some(file)),
         }
     }
     Err(io::Error::other("its links form a loop"))
 }
 
-fn holds(path: &Path, bytes: &[u8]) -> bool {
-    path.metadata().is_ok_and(|metadata| metadata.len() == bytes.len() as u64)
-        && fs::read(path).is_ok_and(|old| old == bytes)
+/// Whether it ends in `/`, `/.` or `..`, or is empty.
+fn names_a_folder(path: &Path) -> bool {
+    let text = path.as_os_str().as_encoded_bytes();
+    path.file_name().is_none_or(|name| !text.ends_with(name.as_encoded_bytes()))
 }
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
-/// Removes what killed runs staged. Another build may be writing here now, so only old files go.
-fn sweep(folder: &Path) {
-    let is_staged = |name: &str| name.starts_with(STAGED_PREFIX) && name.ends_with(STAGED_SUFFIX);
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-        if entry.file_name().to_str().is_some_and(is_staged)
-            && age().is_some_and(|age| age > ABANDONED)
-        {
-            let _ = fs::remove_file(entry.path());
-        }
-    }
-}
-
 /// Fails if `folder` is full. Call it before blaming anything else for what a tool did there.
 pub fn check_room_in(folder: &Path) -> Result<()> {
-    let written =
-        tempfile::tempfile_in(folder).and_then(|mut file| file.write_all(&vec![1; 64 << 10]));
-    written.map_err(Error::io("write a temporary file in", folder))
+    let written = Staged::new_in(folder, &vec![1; 64 << 10]);
+    written.map(drop).map_err(Error::io("write a temporary file in", folder))
 }
 
 /// Replaces a file of ukembed's own, such as a cached result, without waiting for the disk.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    stage(path, bytes)?.persist(path)?;
-    Ok(())
-}
-
-/// A hidden file beside `path` that holds `bytes`.
-fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let folder = folder_of(path);
-    fs::create_dir_all(folder)?;
-    // `make_in` leaves the permissions to the umask, as for any other output.
-    let mut file = tempfile::Builder::new()
-        .prefix(STAGED_PREFIX)
-        .suffix(STAGED_SUFFIX)
-        .make_in(folder, |path| File::create_new(path))?;
-    file.as_file_mut().write_all(bytes)?;
-    Ok(file)
+    fs::create_dir_all(folder_of(path))?;
+    Staged::new_in(folder_of(path), bytes)?.0.replace(path)
 }

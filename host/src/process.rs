@@ -1,12 +1,12 @@
 //! Running a tool under a time limit, leaving no process behind.
 
+use crate::background::{self, Background};
 use crate::error::{Error, Result};
+use crate::interrupt;
 use std::fmt;
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, Receiver};
-use std::thread;
 use std::time::Duration;
 
 /// More than any tool has to say about the largest file that a catalog may hold.
@@ -64,6 +64,7 @@ impl Output {
     }
 
     /// Whether it was ended from outside: by a person, or by the kernel for want of memory or disk.
+    #[cfg(feature = "tools")]
     pub fn was_killed(&self) -> bool {
         #[cfg(unix)]
         if let End::Crashed(status) = self.end {
@@ -100,21 +101,23 @@ pub fn run(command: &mut Command, input: Vec<u8>, limit: Duration) -> Result<Out
 }
 
 fn try_run(command: &mut Command, input: Vec<u8>, limit: Duration) -> io::Result<Output> {
+    interrupt::check()?;
     let group = Group::new()?;
     join_group(command, group.0.id());
     let (mut child, capture) = Capture::spawn(command, KEPT_OUTPUT)?;
     let stdin = child.stdin.take();
     // A tool may exit without reading its input, and its status tells how that went.
-    background(move || stdin.map(|mut pipe| pipe.write_all(&input)))?;
-    let status = wait_in_background(child)?.recv_timeout(limit).ok();
+    background::spawn(Box::new(move || drop(stdin.map(|mut pipe| pipe.write_all(&input)))))?;
+    let exit = Background::start(move || child.wait())?;
+    let status = exit.wait_unless_interrupted(limit);
     drop(group);
     capture.finish(status.transpose()?, limit)
 }
 
 /// The two output streams of a running child.
 pub(crate) struct Capture {
-    stdout: Receiver<io::Result<Vec<u8>>>,
-    stderr: Receiver<io::Result<Vec<u8>>>,
+    stdout: Background<io::Result<Vec<u8>>>,
+    stderr: Background<io::Result<Vec<u8>>>,
 }
 
 impl Capture {
@@ -127,39 +130,28 @@ impl Capture {
         Ok((child, Self { stdout, stderr }))
     }
 
-    /// Call this once the child is gone. With no `status`, it ran into `limit`.
+    /// Call this once the child is gone. With no `status`, it ran into `limit` or an interrupt.
     pub(crate) fn finish(self, status: Option<ExitStatus>, limit: Duration) -> io::Result<Output> {
         let end = match status {
             Some(status) => status.code().map_or(End::Crashed(status), End::Exited),
             None => End::TimedOut(limit),
         };
         // Only a daemon that escaped could still hold the pipes open.
-        let collect = |pipe: Receiver<_>| {
-            pipe.recv_timeout(Duration::from_secs(30)).map_err(io::Error::other)?
+        let collect = |pipe: Background<_>| {
+            pipe.wait(Duration::from_secs(30)).ok_or(io::ErrorKind::TimedOut)?
         };
-        let (stdout, stderr) = (collect(self.stdout)?, collect(self.stderr)?);
+        let (stdout, stderr): (_, Vec<u8>) = (collect(self.stdout)?, collect(self.stderr)?);
+        interrupt::check()?;
         Ok(Output { end, stdout, stderr: String::from_utf8_lossy(&stderr).into_owned() })
     }
-}
-
-pub(crate) fn wait_in_background(mut child: Child) -> io::Result<Receiver<io::Result<ExitStatus>>> {
-    background(move || child.wait())
-}
-
-fn background<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
-) -> io::Result<Receiver<T>> {
-    let (sender, receiver) = mpsc::channel();
-    thread::Builder::new().spawn(move || drop(sender.send(work())))?;
-    Ok(receiver)
 }
 
 /// Reads a pipe to its end, so that the writer never meets a closed one, and keeps the start.
 fn drain(
     pipe: Option<impl Read + Send + 'static>,
     kept: u64,
-) -> io::Result<Receiver<io::Result<Vec<u8>>>> {
-    background(move || {
+) -> io::Result<Background<io::Result<Vec<u8>>>> {
+    Background::start(move || {
         let mut bytes = Vec::new();
         if let Some(mut pipe) = pipe {
             pipe.by_ref().take(kept).read_to_end(&mut bytes)?;

@@ -1,7 +1,8 @@
 //! Running a user's shell script, which may start anything and print without end.
 
+use crate::background::Background;
 use crate::error::{Error, Result};
-use crate::process::{Capture, Output, lead_group, wait_in_background};
+use crate::process::{Capture, Output, lead_group};
 use std::io;
 use std::path::Path;
 use std::process::Command;
@@ -67,11 +68,11 @@ impl Script {
     fn try_run(&mut self, limit: Duration) -> io::Result<Output> {
         let (mut supervisor, capture) = Capture::spawn(&mut self.0, KEPT_BYTES)?;
         let (lifeline, group) = (supervisor.stdin.take(), supervisor.id());
-        let exit = wait_in_background(supervisor)?;
-        let status = exit.recv_timeout(limit).ok();
+        let exit = Background::start(move || supervisor.wait())?;
+        let status = exit.wait_unless_interrupted(limit);
         drop(lifeline);
         if status.is_none() {
-            let _ = exit.recv_timeout(GRACE);
+            exit.wait(GRACE);
         }
         kill_group(group);
         capture.finish(status.transpose()?, limit)

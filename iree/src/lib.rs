@@ -13,6 +13,7 @@ mod messages;
 mod parse;
 pub mod probe;
 mod questions;
+#[cfg(feature = "cli")]
 pub mod spec;
 pub mod spelling;
 mod toolchain;

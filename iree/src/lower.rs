@@ -9,7 +9,7 @@ use crate::toolchain::Toolchain;
 use crate::usage::Usage;
 use std::path::Path;
 use ukembed_host::process::{End, Output};
-use ukembed_host::{Error, Result, output};
+use ukembed_host::{Error, Result, Scratch, output};
 use ukembed_model::ir::Loc;
 
 /// The file name in a kernel's locations, by which it is known again in messages and in lowered IR.
@@ -128,7 +128,7 @@ impl Toolchain {
 
     fn compile_executable(&self, processor: &str, program: &str) -> Result<(Output, Dumps)> {
         let parent = std::env::temp_dir();
-        let scratch = tempfile::tempdir().map_err(Error::io("make a folder in", &parent))?;
+        let scratch = Scratch::new_in(&parent).map_err(Error::io("make a folder in", &parent))?;
         let folder = scratch.path();
         let assembly = format!("--iree-hal-dump-executable-intermediates-to={}", folder.display());
         let ir = format!("--mlir-print-ir-tree-dir={}", folder.display());

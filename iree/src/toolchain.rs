@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 use ukembed_host::process::{self, Output};
-use ukembed_host::{Error, Result, env};
+use ukembed_host::{Error, Result, Scratch, env};
 
 #[derive(Clone, Debug)]
 pub struct Toolchain {
@@ -94,7 +94,13 @@ impl Toolchain {
         input: Vec<u8>,
     ) -> Result<Output> {
         let mut command = Command::new(self.dir.join(tool));
-        let output = process::run(command.args(args).envs(Self::QUIET_CRASHES), input, self.limit)?;
+        command.args(args).envs(Self::QUIET_CRASHES);
+        // A compile that is killed would leave the linker's files. Most runs need no folder at all.
+        let scratch = Scratch::new_in(&std::env::temp_dir());
+        if let Ok(scratch) = &scratch {
+            command.env("TMPDIR", scratch.path());
+        }
+        let output = process::run(&mut command, input, self.limit)?;
         if output.was_killed() || output.ran_out_of_room() {
             return Err(self.failed_by_itself(tool, &output));
         }

@@ -38,7 +38,7 @@ pub use error::{Error, ErrorKind};
 pub use file::File;
 pub use table::Table;
 
-/// Includes the table that the build script wrote with `Build::embed(name)`.
+/// Includes the table that the build script wrote with `embed(name)`.
 ///
 /// It defines `TABLE`, and a constant for each file: `gfx942/matmul.mlir` is `GFX942_MATMUL_MLIR`.
 ///
@@ -53,7 +53,7 @@ macro_rules! include_table {
         ::core::include!(::core::concat!(
             ::core::env!(
                 "OUT_DIR",
-                "include_table! needs a build script that calls ukembed_build::Build::embed"
+                "include_table! needs a build script that calls `embed` on a Build or a Locked"
             ),
             "/",
             $name,
@@ -69,7 +69,7 @@ pub mod __private {
     #[cfg(feature = "compress")]
     pub use crate::data::Packed;
     pub use crate::data::{Aligned, Data};
-    pub use crate::file::RawFile;
+    pub use crate::file::{RawFile, Reach, row};
     pub use crate::paths::{Paths, path_hashes};
     pub use crate::table::RawTable;
     pub use crate::target::{GENERICS, PRODUCTS, UNGROUPED, builtin, generic_of, processor_of};

@@ -1,4 +1,6 @@
 //! The one table of AMD GPU names, and the grammar of a target ID.
+//!
+//! `cli/tests/it/targets.rs` holds the table against the pinned IREE, and the LLVM in it.
 
 /// Each generic target and the processors that it serves, after LLVM's AMDGPUUsage.
 #[rustfmt::skip]
@@ -15,7 +17,13 @@ pub const GENERICS: &[(&str, &[&str])] = &[
 ];
 
 /// Processors that belong to no generic.
-pub const UNGROUPED: &[&str] = &["gfx908", "gfx90a"];
+#[rustfmt::skip]
+pub const UNGROUPED: &[&str] = &[
+    "gfx600", "gfx601", "gfx602",
+    "gfx700", "gfx701", "gfx702", "gfx703", "gfx704", "gfx705",
+    "gfx801", "gfx802", "gfx803", "gfx805", "gfx810",
+    "gfx908", "gfx90a", "gfx1250-strict",
+];
 
 /// Each processor and the product names that IREE accepts for it.
 pub const PRODUCTS: &[(&str, &[&str])] = &[
@@ -30,6 +38,7 @@ pub const PRODUCTS: &[(&str, &[&str])] = &[
     ("gfx1151", &["strix-halo"]),
     ("gfx1200", &["rx9060xt"]),
     ("gfx1201", &["r9700", "rx9070", "rx9070xt"]),
+    ("gfx1250", &["mi455x"]),
 ];
 
 /// What HSA puts before a target ID in the name of an ISA.

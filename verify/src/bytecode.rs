@@ -1,10 +1,9 @@
 //! Selected files as MLIR bytecode, which is verified in turn.
 
 use crate::options::Options;
-use crate::rule;
 use crate::session::Session;
 use std::sync::Arc;
-use ukembed_catalog::{Diagnostic, Place, Result, Selection, Source};
+use ukembed_catalog::{Diagnostic, Place, Result, Selection, Source, rule};
 
 /// The bytecode of each selected file. They must have passed verification.
 pub fn bytecode(selection: &Selection<'_>, options: &Options) -> Result<Vec<Vec<u8>>> {

@@ -1,6 +1,11 @@
 //! What was done for each pattern, target and probe, and how it ended.
 
-use ukembed_catalog::{Level, Target};
+#![cfg_attr(
+    not(feature = "cli"),
+    expect(dead_code, reason = "only the reports' forms read it all")
+)]
+
+use ukembed_catalog::{Diagnostic, Level, Policy, Target, rule};
 use ukembed_iree::Usage;
 use ukembed_iree::probe::ProbeKind;
 use ukembed_model::Shaped;
@@ -32,6 +37,17 @@ pub(crate) enum Outcome {
 }
 
 impl Outcome {
+    /// What a finding makes of the work that it is about. Allowing `unchecked` passes nothing.
+    pub(crate) fn of(finding: &Diagnostic, policy: &Policy) -> Self {
+        if finding.rule == rule::UNCHECKED {
+            Self::Unchecked(finding.message.clone())
+        } else if policy.fails(finding) {
+            Self::Failed(format!("{}: {}", finding.rule, finding.message))
+        } else {
+            Self::Passed
+        }
+    }
+
     pub(crate) fn status(&self) -> Status {
         match self {
             Self::Passed => Status::Passed,
@@ -83,7 +99,6 @@ pub(crate) struct Row {
 #[derive(Debug)]
 pub(crate) struct Figures {
     pub kernel: Item,
-    #[cfg_attr(not(feature = "json"), expect(dead_code, reason = "only JSON has it"))]
     pub pattern: Option<String>,
     pub target: Target,
     pub usage: Usage,

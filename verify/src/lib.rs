@@ -14,19 +14,23 @@ mod locked;
 mod lower;
 mod options;
 mod parse;
-mod policy;
 mod program;
 mod record;
+#[cfg(feature = "cli")]
+mod renewal;
 mod report;
-pub mod rule;
 mod session;
+#[cfg(feature = "cli")]
 mod spec;
 mod stages;
 
 pub use bytecode::bytecode;
-pub use locked::{Renewal, verify_unless_locked, write_lock};
+pub use locked::verify_unless_locked;
 pub use options::{Options, Progress};
+#[cfg(feature = "cli")]
+pub use renewal::{Renewal, write_lock};
 pub use report::Report;
 pub use session::{describe_toolchain, install};
+#[cfg(feature = "cli")]
 pub use spec::write_spec;
 pub use stages::verify;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
-use ukembed_catalog::Level;
+use ukembed_catalog::{Demands, Level};
 use ukembed_host::env;
 
 /// The help for a tool that ran out of time.
@@ -34,6 +34,11 @@ pub struct Options {
 
 impl Options {
     pub const TIMEOUT_SECONDS: u64 = 60;
+
+    pub(crate) fn demands(&self) -> Demands {
+        let Self { level, deny_warnings, require_targets, .. } = *self;
+        Demands { level, allow: self.allow.clone(), deny_warnings, require_targets }
+    }
 
     pub(crate) fn cache_dir(&self) -> Option<PathBuf> {
         if self.no_cache {

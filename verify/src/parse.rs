@@ -3,13 +3,12 @@
 use crate::coverage::Outcome;
 use crate::options::RAISE_TIMEOUT;
 use crate::record::Record;
-use crate::rule;
 use crate::session::Session;
 use nanoserde::{DeBin, SerBin};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use ukembed_catalog::{Diagnostic, FileId, Level, Place, Result, Selection, Source};
+use ukembed_catalog::{Diagnostic, FileId, Level, Place, Result, Selection, Source, rule};
 use ukembed_host::jobs;
 use ukembed_host::process::{End, Output};
 use ukembed_iree::spelling::VOCABULARY;

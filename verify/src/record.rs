@@ -2,16 +2,12 @@
 
 use crate::coverage::{Figures, Outcome, Row};
 use crate::options::Options;
-use crate::policy::Policy;
 use crate::report::Report;
-use crate::rule;
 use std::collections::BTreeMap;
-use std::sync::Arc;
-use ukembed_catalog::{Diagnostic, Level, Place, Result, Selection, Severity, Source};
+use ukembed_catalog::{Diagnostic, Policy, Result, Selection, Source};
 
 pub(crate) struct Record {
     pub policy: Policy,
-    level: Level,
     /// For each file that is to be verified, how parsing it and running its RUN lines ended.
     files: BTreeMap<String, Option<Outcome>>,
     pub rows: Vec<Row>,
@@ -20,46 +16,21 @@ pub(crate) struct Record {
     allowed: Vec<Diagnostic>,
 }
 
-/// The selected tests, less the files that tests only read.
-pub(crate) fn tests<'a>(selection: &Selection<'a>) -> impl Iterator<Item = &'a Arc<Source>> {
-    selection.tests.iter().map(|test| &test.source).filter(|source| !is_input(&source.path))
-}
-
-/// Whether `path` is in an `Inputs` folder, where by LLVM's custom tests keep what they read.
-pub(crate) fn is_input(path: &str) -> bool {
-    path.split('/').any(|part| part == "Inputs")
-}
-
-/// Every file that a report on `selection` covers.
-pub(crate) fn sources<'a>(selection: &Selection<'a>) -> impl Iterator<Item = &'a Arc<Source>> {
-    selection.files().map(|file| &file.source).chain(tests(selection))
-}
-
-fn not_compiled(programs: &Place) -> Diagnostic {
-    let message =
-        "these programs were not compiled: this ukembed makes its probes from patterns only";
-    Diagnostic::warning(rule::UNCHECKED, message).at(programs.clone())
-}
-
 impl Record {
     /// It starts with what reading the catalog and selecting from it found.
     pub(crate) fn new(selection: &Selection<'_>, options: &Options) -> Result<Self> {
         let mut record = Self {
-            policy: Policy::new(options, &selection.catalog.manifest)?,
-            level: options.level,
-            files: sources(selection).map(|source| (source.path.clone(), None)).collect(),
+            policy: Policy::new(&options.demands(), &selection.catalog.manifest)?,
+            files: BTreeMap::new(),
             rows: Vec::new(),
             figures: Vec::new(),
             findings: Vec::new(),
             allowed: Vec::new(),
         };
-        let severity = if options.require_targets { Severity::Error } else { Severity::Warning };
-        record.add_all(
-            selection.catalog.warnings.iter().cloned().chain(selection.unserved(severity)),
-        );
-        if options.level >= Level::Lower {
-            record.add_all(selection.catalog.manifest.programs.iter().map(not_compiled));
+        for source in selection.sources() {
+            record.files.insert(source.path.clone(), None);
         }
+        record.add_all(record.policy.findings_about(selection)?);
         Ok(record)
     }
 
@@ -69,7 +40,7 @@ impl Record {
 
     /// Returns what the finding makes of the work that it is about.
     pub(crate) fn add(&mut self, finding: Diagnostic) -> Outcome {
-        let outcome = self.policy.judge(&finding);
+        let outcome = Outcome::of(&finding, &self.policy);
         self.findings.push(finding);
         outcome
     }
@@ -96,7 +67,8 @@ impl Record {
     }
 
     pub(crate) fn into_report(self, iree_release: Option<String>) -> Report {
-        let Self { policy, level, files, rows, figures, mut findings, mut allowed } = self;
+        let Self { policy, files, rows, figures, mut findings, mut allowed } = self;
+        let level = policy.demands.level;
         let not_verified = || Outcome::Unchecked("it was not verified".into());
         let mut files: BTreeMap<_, _> = files
             .into_iter()
@@ -119,15 +91,12 @@ impl Record {
             )
         });
         let mut diagnostics = Vec::new();
-        for mut finding in findings {
+        for finding in findings {
             if policy.allows(&finding) {
                 allowed.push(finding);
                 continue;
             }
-            if policy.deny_warnings && finding.severity == Severity::Warning {
-                finding.severity = Severity::Error;
-                finding.notes.push("this is a warning, and warnings are denied".into());
-            }
+            let finding = policy.as_shown(finding);
             if finding.is_error()
                 && let Some(place) = &finding.place
             {

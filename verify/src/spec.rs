@@ -5,14 +5,14 @@ use crate::program::{PlacedFunction, PlacedPattern, Program};
 use crate::record::Record;
 use crate::report::Report;
 use crate::session::Session;
-use crate::{rule, stages};
+use crate::stages;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::path::Path;
 use ukembed_catalog::{
     Catalog, Diagnostic, Error, FileId, Level, Preference, Resolution, Result, Sdks, Severity,
-    TargetList,
+    TargetList, rule,
 };
 use ukembed_host::output;
 use ukembed_iree::Parsed;

@@ -3,7 +3,7 @@
 use crate::options::Options;
 use crate::parse::{self, Modules};
 use crate::program::Program;
-use crate::record::{self, Record};
+use crate::record::Record;
 use crate::report::Report;
 use crate::session::Session;
 use crate::{check, lit, lower};
@@ -42,7 +42,7 @@ pub(crate) fn on_files(
     }
     let parsed = parse::parse(session, selection, record)?;
     // An invalid file's RUN lines would only repeat its fault.
-    let tests: Vec<_> = record::tests(selection).collect();
+    let tests = selection.tests_to_run();
     lit::verify(session, &selection.catalog.manifest.lit_features, &parsed.valid, &tests, record)?;
     Ok(parsed.modules)
 }

@@ -6,7 +6,6 @@ use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::sync::Arc;
 use ukembed_host::jobs;
 
 /// How many differences a message names.
@@ -21,23 +20,26 @@ pub struct Contents {
     pub(super) test_data: Option<BTreeMap<String, String>>,
 }
 
-fn sources(catalog: &Catalog) -> impl Iterator<Item = &Arc<Source>> {
-    catalog.sources().chain(&catalog.manifest.source)
-}
-
 impl Contents {
     pub fn of(catalog: &Catalog) -> Result<Self> {
+        let mut sources: Vec<_> = catalog.sources().collect();
+        sources.extend(&catalog.manifest.source);
         // Hashing is most of a locked build, and each file keeps its digest.
-        let sources: Vec<_> = sources(catalog).collect();
-        let entry = |source: &&Arc<Source>| (source.path.clone(), hex(source.sha256()));
-        let shares = jobs::map(&Vec::from_iter(sources.chunks(64)), |share| {
-            Ok::<_, Error>(share.iter().map(entry).collect::<Vec<_>>())
-        })?;
-        let mut data = BTreeMap::new();
+        jobs::for_each(sources.len(), &|position| {
+            sources[position].sha256();
+        });
+        let (mut files, mut data) = (BTreeMap::new(), BTreeMap::new());
+        for source in sources {
+            files.insert(source.path.clone(), hex(source.sha256()));
+        }
         for (path, disk) in test_data(catalog)? {
             data.insert(path, digest_of(&disk).map_err(Error::io("read", &disk))?);
         }
-        Ok(Self { files: shares.into_iter().flatten().collect(), test_data: Some(data) })
+        Ok(Self { files, test_data: Some(data) })
+    }
+
+    fn digest(&self, path: &str) -> Option<&String> {
+        self.files.get(path).or_else(|| self.test_data.as_ref()?.get(path))
     }
 
     pub(super) fn entries(&self) -> impl Iterator<Item = (&String, &String)> {
@@ -50,24 +52,30 @@ impl Contents {
         if self.test_data.is_none() {
             now.test_data = None;
         }
-        let (locked, now) =
-            (BTreeMap::from_iter(self.entries()), BTreeMap::from_iter(now.entries()));
-        let changed = now.iter().filter_map(|(path, digest)| {
-            let how = match locked.get(path) {
-                Some(old) if old == digest => return None,
-                Some(old) if differs_in_line_ends(catalog, path, old) => {
+        let mut differences = Vec::new();
+        for (path, digest) in now.entries() {
+            let how = match self.digest(path) {
+                Some(old) if old == digest => continue,
+                Some(old)
+                    if differences.len() < SHOWN && differs_in_line_ends(catalog, path, old) =>
+                {
                     "has other line ends (did Git convert them?)"
                 }
                 Some(_) => "has changed",
                 None => "was added",
             };
-            Some(format!("{path} {how}"))
-        });
-        let removed = locked.keys().filter(|path| !now.contains_key(*path));
-        let mut all = changed.chain(removed.map(|path| format!("{path} was removed")));
-        let shown: Vec<_> = all.by_ref().take(SHOWN).collect();
-        let more = if all.next().is_some() { "; and more" } else { "" };
-        Ok((!shown.is_empty()).then(|| shown.join("; ") + more))
+            differences.push(format!("{path} {how}"));
+        }
+        for (path, _) in self.entries() {
+            if now.digest(path).is_none() {
+                differences.push(format!("{path} was removed"));
+            }
+        }
+        if differences.len() > SHOWN {
+            differences.truncate(SHOWN);
+            differences.push("and more".into());
+        }
+        Ok((!differences.is_empty()).then(|| differences.join("; ")))
     }
 }
 

@@ -2,9 +2,8 @@
 
 use super::contents::Contents;
 use crate::toml::{self, Item};
-use crate::{Catalog, Diagnostic, Level, Result, Source, hex, join, sha256};
+use crate::{Catalog, Demands, Diagnostic, Level, Result, Source, hex, join, sha256};
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::sync::Arc;
 
 pub const LOCK: &str = "ukembed.lock";
@@ -81,22 +80,18 @@ impl Lock {
     }
 
     /// Why this lock proves less than a build asks for, if it does.
-    pub fn weakness(
-        &self,
-        level: Level,
-        allow: &BTreeSet<String>,
-        deny_warnings: bool,
-    ) -> Option<String> {
+    pub(super) fn weakness(&self, demands: &Demands) -> Option<String> {
+        let level = demands.level;
         if Level::named(&self.level).is_none_or(|locked| locked < level) {
             return Some(format!(
                 "it records the level `{}`, and this build asks for `{level}`",
                 self.level
             ));
         }
-        if let Some(rule) = self.allow.difference(allow).next() {
+        if let Some(rule) = self.allow.iter().find(|rule| !demands.allow.contains(rule)) {
             return Some(format!("it allows `{rule}`, and this build does not"));
         }
-        if deny_warnings && self.warnings > 0 {
+        if demands.deny_warnings && self.warnings > 0 {
             return Some("it passed with warnings, and this build denies them".into());
         }
         None
@@ -104,12 +99,19 @@ impl Lock {
 }
 
 pub(super) fn names(list: Item<'_>) -> Read<BTreeSet<String>> {
-    Ok(list.strings()?.iter().map(|(name, _)| name.to_string()).collect())
+    let mut names = BTreeSet::new();
+    for (name, _) in list.strings()? {
+        names.insert(name.into());
+    }
+    Ok(names)
 }
 
 fn digests(table: Item<'_>) -> Read<BTreeMap<String, String>> {
-    let entry = |file: Item<'_>| Ok((file.key.into(), file.string()?.into()));
-    table.entries()?.into_iter().map(entry).collect()
+    let mut digests = BTreeMap::new();
+    for file in table.entries()? {
+        digests.insert(file.key.into(), file.string()?.into());
+    }
+    Ok(digests)
 }
 
 /// Paths hold no control characters, so these are the only escapes that TOML needs.
@@ -121,8 +123,9 @@ fn list(items: &BTreeSet<String>) -> String {
     format!("[{}]", join(items.iter().map(|item| quote(item))))
 }
 
-impl fmt::Display for Lock {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+#[cfg(any(test, feature = "cli"))]
+impl std::fmt::Display for Lock {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let table = |digests: &BTreeMap<String, String>| -> String {
             digests
                 .iter()
@@ -238,11 +241,13 @@ unchecked = ["a.mlir"]
     #[test]
     fn a_lock_must_be_as_strict_as_the_build() {
         let lock = parse(FORMAT_1).unwrap();
-        let allowed = BTreeSet::from(["unchecked".to_owned()]);
-        assert_eq!(lock.weakness(Level::Lit, &allowed, false), None);
-        assert!(
-            lock.weakness(Level::Lit, &BTreeSet::new(), false).unwrap().contains("`unchecked`")
-        );
-        assert!(lock.weakness(Level::Lit, &allowed, true).unwrap().contains("warnings"));
+        let weakness = |level, allow: &[&str], deny_warnings| {
+            let allow = allow.iter().map(|rule| rule.to_string()).collect();
+            lock.weakness(&Demands { level, allow, deny_warnings, require_targets: false })
+        };
+        assert_eq!(weakness(Level::Lit, &["unchecked"], false), None);
+        assert!(weakness(Level::Check, &["unchecked"], false).unwrap().contains("`lit`"));
+        assert!(weakness(Level::Lit, &[], false).unwrap().contains("`unchecked`"));
+        assert!(weakness(Level::Lit, &["unchecked"], true).unwrap().contains("warnings"));
     }
 }

@@ -49,6 +49,17 @@ fn the_library_follows_the_catalog_and_the_target_list() {
         holds("a_gfx942.mlir gfx950/b c.mlir");
         build().passes().never_says("Verifying").never_says("Building");
 
+        for table in ["/t.c", "/t.h", "/tConfig.cmake", ""] {
+            let path = format!("b/t.ukembed{table}");
+            p.command("rm").args(["-r", &path]).run().passes();
+            holds("a_gfx942.mlir gfx950/b c.mlir");
+            assert!(p.path(&path).exists(), "{generator}: {path}");
+            build().passes().never_says("Verifying").never_says("Building");
+        }
+        // The tables come out the same, so nothing is compiled.
+        p.write("my k/a_gfx942.mlir", VALID);
+        build().passes().says("Verifying").never_says("Building");
+
         p.write("my k/gfx950/new.mlir", VALID);
         holds("a_gfx942.mlir gfx950/b c.mlir gfx950/new.mlir");
         p.write("my k/gfx950/new.mlir", INVALID);

@@ -3,7 +3,7 @@
 use crate::support::*;
 use std::fs;
 
-const PUBLISHED: [&str; 10] = [
+const PUBLISHED: [&str; 11] = [
     "ukembed",
     "ukembed-build",
     "ukembed-catalog",
@@ -12,6 +12,7 @@ const PUBLISHED: [&str; 10] = [
     "ukembed-host",
     "ukembed-iree",
     "ukembed-model",
+    "ukembed-tables",
     "ukembed-ukernels",
     "ukembed-verify",
 ];

@@ -50,7 +50,7 @@ fn check_case(rule: &str, case: &str, folder: &Path, cache: &Path) {
 }
 
 fn each_rule_has_a_case_of_each_kind() {
-    for rule in ukembed_verify::rule::CHECK {
+    for rule in ukembed_catalog::rule::CHECK {
         let cases = folders(&root().join(rule));
         let passing = cases.iter().filter(|(case, _)| case.starts_with("ok-")).count();
         assert!(0 < passing && passing < cases.len(), "{rule}");

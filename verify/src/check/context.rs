@@ -3,8 +3,8 @@
 use super::answers::Answers;
 use super::launch::Launch;
 use crate::program::{Program, targets};
-use crate::rule::UNCHECKED;
 use std::collections::BTreeMap;
+use ukembed_catalog::rule::UNCHECKED;
 use ukembed_catalog::{Diagnostic, Manifest, Severity, Target, join};
 use ukembed_iree::Facts;
 use ukembed_model::ir::Loc;

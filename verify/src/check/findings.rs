@@ -1,10 +1,9 @@
 //! What the rules have found, by the pattern or function that it is about.
 
 use crate::coverage::Outcome;
-use crate::policy::Policy;
 use crate::program::{PlacedFunction, PlacedPattern};
 use std::collections::BTreeMap;
-use ukembed_catalog::{Diagnostic, Target, View};
+use ukembed_catalog::{Diagnostic, Policy, Target, View};
 
 /// The ids of what a finding is about.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,7 +101,7 @@ impl<'p> Findings<'p> {
         let mut judgement = Judgement { outcome: Outcome::Passed, has_fault: false };
         for finding in parts.into_iter().flat_map(|part| self.about(part)) {
             if target.is_none_or(|target| concerns(finding, target)) {
-                judgement.outcome.worsen(&self.policy.judge(finding));
+                judgement.outcome.worsen(&Outcome::of(finding, self.policy));
                 judgement.has_fault |= self.policy.is_fault(finding);
             }
         }

@@ -5,9 +5,8 @@ use super::findings::{About, Finding, Findings};
 use super::launch::{Launch, Launched};
 use crate::coverage::{Outcome, Row};
 use crate::program::{PlacedFunction, PlacedPattern};
-use crate::rule;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use ukembed_catalog::{Diagnostic, FileId, Level, Place, Severity, Target, View, join};
+use ukembed_catalog::{Diagnostic, FileId, Level, Place, Severity, Target, View, join, rule};
 
 pub(crate) struct Subject<'p, 'a> {
     /// `None` for a function that no pattern selects.

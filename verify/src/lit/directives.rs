@@ -1,9 +1,8 @@
 //! Lines that look like directives, and that lit or FileCheck passes over in silence.
 
-use crate::rule;
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use ukembed_catalog::{Diagnostic, Place, Source, edit_distance};
+use ukembed_catalog::{Diagnostic, Place, Source, edit_distance, rule};
 
 const DEFAULT_PREFIX: &str = "CHECK";
 /// What may follow a prefix. `-COUNT-` then takes a number.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use ukembed_catalog::{Error, Result};
 use ukembed_host::process::End;
 use ukembed_host::script::Script;
-use ukembed_host::{env, output};
+use ukembed_host::{Scratch, env, output};
 use ukembed_iree::Toolchain;
 
 /// `not` inverts an ordinary exit, and lets neither a crash nor a missing program pass for one.
@@ -44,8 +44,7 @@ pub(super) fn run(
     let parent =
         Some(std::env::temp_dir()).filter(|dir| plain(dir).is_some()).unwrap_or("/tmp".into());
     let failed = Error::io("prepare a test in", &parent);
-    let scratch =
-        tempfile::Builder::new().prefix("ukembed-").tempdir_in(&parent).map_err(&failed)?;
+    let scratch = Scratch::new_in(&parent).map_err(&failed)?;
     let root = scratch.path();
     let paths = prepare(root, filecheck, file, commands).map_err(&failed)?;
 

@@ -4,11 +4,11 @@ use super::directives;
 use super::runner::{Role, Runner};
 use super::verdict::TestResult;
 use crate::options::Options;
-use crate::record::{Record, is_input};
+use crate::record::Record;
 use crate::session::Session;
 use std::path::PathBuf;
 use std::sync::Arc;
-use ukembed_catalog::{Result, Source, mlir_files};
+use ukembed_catalog::{Result, Source, is_test_input, mlir_files};
 
 /// Runs plain lit tests: each file, and the `*.mlir` below each folder.
 pub fn run_paths(
@@ -19,8 +19,9 @@ pub fn run_paths(
     let mut files = Vec::new();
     for path in paths {
         if path.is_dir() {
-            let tests =
-                mlir_files(path)?.into_iter().filter(|file| !is_input(&file.to_string_lossy()));
+            let tests = mlir_files(path)?
+                .into_iter()
+                .filter(|file| !is_test_input(&file.to_string_lossy()));
             files.extend(tests.map(|file| path.join(file)));
         } else {
             files.push(path.clone());

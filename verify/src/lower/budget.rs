@@ -1,8 +1,7 @@
 //! What a kernel uses, against what the manifest lets it.
 
 use super::job::Job;
-use crate::rule;
-use ukembed_catalog::{Diagnostic, Manifest, Resource, Severity, plural};
+use ukembed_catalog::{Diagnostic, Manifest, Resource, Severity, plural, rule};
 use ukembed_iree::Usage;
 
 pub(super) fn check(job: &Job<'_, '_, '_>, usage: &Usage, manifest: &Manifest) -> Vec<Diagnostic> {

@@ -1,11 +1,10 @@
 //! Taking one probe as far as the level asks.
 
 use super::job::{Attempt, Job};
-use super::{kept_probes, run};
+use super::run;
 use crate::options::RAISE_TIMEOUT;
-use crate::rule;
 use crate::session::Session;
-use ukembed_catalog::{Diagnostic, Level, Result, Severity};
+use ukembed_catalog::{Diagnostic, Level, Result, Severity, rule};
 use ukembed_host::process::End;
 use ukembed_iree::probe::Probe;
 use ukembed_iree::{Failure, KERNEL, Lowered, Usage, holds_kernel};
@@ -21,7 +20,7 @@ pub(super) fn attempt(
     let question = format!("{outline} {:?} {level}", probe.sizes);
     let key = session.cache.key("probe", &[pair.kernel.source.sha256(), question.as_bytes()]);
     if let Some(usage) = session.cache.get(&key) {
-        return Ok(Attempt { reached: level, usage: Some(usage), findings: Vec::new() });
+        return Ok(Attempt::with_no_finding(level, usage));
     }
     let attempt = compile_and_run(session, job, probe)?;
     if let Some(usage) = &attempt.usage
@@ -53,15 +52,14 @@ fn compile_and_run(session: &Session<'_>, job: &Job<'_, '_, '_>, probe: &Probe) 
             kernel_dropped(job)
         }
         Lowered::Compiled { usage, ir, .. } => {
-            let lowered =
-                Attempt { reached: Level::Lower, usage: Some(usage), findings: Vec::new() };
+            let lowered = Attempt::with_no_finding(Level::Lower, usage);
             return match session.options.level {
                 Level::Run => run::run(job, probe, &ir, lowered),
                 _ => Ok(lowered),
             };
         }
     };
-    Ok(Attempt::stopped_by(kept_probes::keep(session, job, probe, &program, fault)?))
+    Ok(Attempt { failed_program: Some(program), ..Attempt::stopped_by(fault) })
 }
 
 fn kernel_text<'j>(session: &Session<'_>, job: &Job<'j, '_, '_>) -> Result<&'j str> {

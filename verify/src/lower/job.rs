@@ -1,9 +1,8 @@
 //! One pattern's probes for one processor, and findings about them.
 
 use crate::program::Pair;
-use crate::rule;
 use std::sync::OnceLock;
-use ukembed_catalog::{Diagnostic, Level, Severity, Target};
+use ukembed_catalog::{Diagnostic, Level, Severity, Target, rule};
 use ukembed_iree::probe::{Dropped, Probe};
 use ukembed_iree::{Facts, Usage};
 use ukembed_model::ir::Loc;
@@ -28,12 +27,18 @@ pub(super) struct Attempt {
     /// Known if it compiled with the kernel in it.
     pub usage: Option<Usage>,
     pub findings: Vec<Diagnostic>,
+    /// The probe's text, if the first finding is that it did not compile as it should.
+    pub failed_program: Option<String>,
 }
 
 impl Attempt {
     /// It got no further than `check` had.
     pub(super) fn stopped_by(finding: Diagnostic) -> Self {
-        Self { reached: Level::Check, usage: None, findings: vec![finding] }
+        Self { reached: Level::Check, usage: None, findings: vec![finding], failed_program: None }
+    }
+
+    pub(super) fn with_no_finding(reached: Level, usage: Usage) -> Self {
+        Self { reached, usage: Some(usage), findings: Vec::new(), failed_program: None }
     }
 }
 

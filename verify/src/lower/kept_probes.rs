@@ -1,6 +1,6 @@
 //! Saving a probe that failed, so that a person can compile it again.
 
-use super::job::Job;
+use super::job::{Attempt, Job};
 use crate::cache;
 use crate::session::Session;
 use ukembed_catalog::{Diagnostic, Result, hex, join, sha256};
@@ -10,8 +10,21 @@ use ukembed_iree::probe::Probe;
 /// The most that the folder holds.
 const KEPT_BYTES: u64 = 64 << 20;
 
-/// Saves `program`, and tells in `fault` how to compile it.
-pub(super) fn keep(
+/// Saves the probes of `job` that failed, and tells in each one's fault how to compile it.
+pub(super) fn keep_failed(
+    session: &Session<'_>,
+    job: &Job<'_, '_, '_>,
+    attempts: &mut [Attempt],
+) -> Result<()> {
+    for (probe, attempt) in job.plan.probes.iter().zip(attempts) {
+        if let (Ok(probe), Some(program)) = (probe, &attempt.failed_program) {
+            attempt.findings[0] = keep(session, job, probe, program, attempt.findings[0].clone())?;
+        }
+    }
+    Ok(())
+}
+
+fn keep(
     session: &Session<'_>,
     job: &Job<'_, '_, '_>,
     probe: &Probe,

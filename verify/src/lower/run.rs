@@ -5,7 +5,7 @@ use ukembed_catalog::Result;
 use ukembed_iree::probe::Probe;
 #[cfg(feature = "run")]
 use {
-    crate::rule,
+    ukembed_catalog::rule,
     ukembed_catalog::{Diagnostic, Level, Severity, join},
     ukembed_emulate::{Expected, Fault, Interruption, Kind},
 };

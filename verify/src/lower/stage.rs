@@ -1,17 +1,15 @@
 //! From each subject that `check` left to its rows: one for each probe, or one that says why it has none.
 
 use super::job::{Attempt, Job, Plan};
-use super::{budget, compile};
+use super::{budget, compile, kept_probes};
 use crate::check::{Checked, Idle, Subject};
 use crate::coverage::{Figures, Outcome, Row};
-use crate::policy::Policy;
 use crate::program::Pair;
 use crate::record::Record;
-use crate::rule;
 use crate::session::Session;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
-use ukembed_catalog::{Diagnostic, Level, Manifest, Result, Severity};
+use ukembed_catalog::{Diagnostic, Level, Manifest, Policy, Result, Severity, rule};
 use ukembed_iree::probe;
 
 /// A pattern's id and a kernel's, where a subject has them.
@@ -45,7 +43,9 @@ pub(crate) fn lower(
     for (subject, job) in checked.subjects.iter().zip(&jobs) {
         match job {
             Some(job) => {
-                let attempts = attempts.next().unwrap_or_default();
+                let mut attempts = attempts.next().unwrap_or_default();
+                // Only now, so that a run that is interrupted leaves no probe that it never told of.
+                kept_probes::keep_failed(session, job, &mut attempts)?;
                 record_job(job, &subject.row(), attempts, manifest, record);
             }
             None => {
@@ -185,7 +185,7 @@ fn record_job(
             let over_budget =
                 attempt.usage.iter().flat_map(|usage| budget::check(job, usage, manifest));
             for finding in attempt.findings.iter().cloned().chain(over_budget) {
-                row.outcome.worsen(&record.policy.judge(&finding));
+                row.outcome.worsen(&Outcome::of(&finding, &record.policy));
             }
         } else {
             row.outcome.worsen(&Outcome::Unchecked(

@@ -1,9 +1,8 @@
 //! A pattern or a function in its file, and findings about them.
 
 use crate::coverage::Item;
-use crate::rule;
 use std::sync::Arc;
-use ukembed_catalog::{Diagnostic, FileId, Place, Severity, Source, Target, View, join};
+use ukembed_catalog::{Diagnostic, FileId, Place, Severity, Source, Target, View, join, rule};
 use ukembed_model::ir::Loc;
 use ukembed_model::{ConditionId, Family, Function, Pattern, Space};
 

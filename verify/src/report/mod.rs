@@ -1,9 +1,11 @@
 //! The outcome of a verification, and its forms.
 
-#[cfg(feature = "json")]
+#[cfg(feature = "cli")]
 mod json;
+#[cfg(feature = "cli")]
 mod junit;
 mod summary;
+#[cfg(feature = "cli")]
 mod tables;
 
 pub use summary::Report;

@@ -19,6 +19,10 @@ pub struct Report {
     pub(crate) files: BTreeMap<String, Outcome>,
     pub(crate) rows: Vec<Row>,
     /// From the `lower` level up.
+    #[cfg_attr(
+        not(feature = "cli"),
+        expect(dead_code, reason = "only the command line shows them")
+    )]
     pub(crate) figures: Vec<Figures>,
 }
 

@@ -3,7 +3,7 @@
 use crate::check::context::Context;
 use crate::check::launch::Launch;
 use crate::program::PlacedFunction;
-use crate::rule::ARCHS;
+use ukembed_catalog::rule::ARCHS;
 use ukembed_catalog::{Diagnostic, FileId, Target, Targets, join};
 use ukembed_model::{Archs, KernelInfo};
 

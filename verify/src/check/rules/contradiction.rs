@@ -2,7 +2,7 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use crate::rule::CONTRADICTION;
+use ukembed_catalog::rule::CONTRADICTION;
 use ukembed_catalog::{Diagnostic, plural};
 use ukembed_model::{ConditionId, Family, Impossible, OpKind, Test};
 

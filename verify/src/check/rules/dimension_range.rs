@@ -2,7 +2,7 @@
 
 use crate::check::context::Context;
 use crate::program::{PlacedFunction, PlacedPattern};
-use crate::rule::DIMENSION_RANGE;
+use ukembed_catalog::rule::DIMENSION_RANGE;
 use ukembed_catalog::{Diagnostic, plural};
 use ukembed_model::{ConditionId, Impossible, KernelInfo, LoopBounds, SizeTest, Test};
 

@@ -3,8 +3,8 @@
 use crate::check::context::Context;
 use crate::check::findings::Finding;
 use crate::program::PlacedPattern;
-use crate::rule::DROPPED_TYPES;
 use std::collections::{BTreeMap, BTreeSet};
+use ukembed_catalog::rule::DROPPED_TYPES;
 use ukembed_catalog::{Catalog, ComponentSet, Diagnostic, FileId, Place, View, join};
 
 /// What a pattern is for. A specialisation pattern is no substitute for one that selects a kernel.

@@ -3,9 +3,9 @@
 use crate::check::context::Context;
 use crate::check::findings::{About, Finding};
 use crate::program::{PlacedFunction, Program, targets};
-use crate::rule::DUPLICATE_FUNCTION;
 use std::collections::BTreeMap;
 use ukembed_catalog::Severity;
+use ukembed_catalog::rule::DUPLICATE_FUNCTION;
 
 pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
     let program = context.program;

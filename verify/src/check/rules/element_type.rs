@@ -2,7 +2,7 @@
 
 use crate::check::context::Context;
 use crate::program::{Pair, PlacedFunction, PlacedPattern};
-use crate::rule::ELEMENT_TYPE;
+use ukembed_catalog::rule::ELEMENT_TYPE;
 use ukembed_catalog::{Diagnostic, join};
 use ukembed_model::{Family, IntrinsicUse, KernelInfo, Matmul};
 

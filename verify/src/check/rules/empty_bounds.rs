@@ -2,9 +2,9 @@
 
 use crate::check::context::Context;
 use crate::program::{PlacedFunction, PlacedPattern};
-use crate::rule::EMPTY_BOUNDS;
 use std::collections::BTreeMap;
 use ukembed_catalog::Diagnostic;
+use ukembed_catalog::rule::EMPTY_BOUNDS;
 use ukembed_model::{ConditionId, Extent, Impossible, KernelInfo, SizeTest, Test};
 
 const NEVER: &str = "the pattern can never match; widen or drop a condition";

@@ -2,8 +2,8 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use crate::rule::ENDLESS_REWRITE;
 use ukembed_catalog::Diagnostic;
+use ukembed_catalog::rule::ENDLESS_REWRITE;
 use ukembed_model::{Annotated, AttributeTest};
 
 pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {

@@ -1,8 +1,8 @@
 //! A kernel that starts from zero, behind a pattern that lets the op start from something else.
 
 use crate::program::Pair;
-use crate::rule::IGNORED_ACCUMULATOR;
 use ukembed_catalog::Diagnostic;
+use ukembed_catalog::rule::IGNORED_ACCUMULATOR;
 use ukembed_model::OpKind;
 
 pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {

@@ -2,7 +2,7 @@
 
 use crate::check::context::Context;
 use crate::program::{PlacedFunction, PlacedPattern};
-use crate::rule::INCOMPLETE_ANNOTATION;
+use ukembed_catalog::rule::INCOMPLETE_ANNOTATION;
 use ukembed_catalog::{Diagnostic, join};
 use ukembed_iree::spelling::{VOCABULARY, key_of};
 use ukembed_model::{Annotated, Annotation, AnnotationValue, KernelInfo, Part, Pattern};

@@ -2,12 +2,11 @@
 
 use crate::check::context::Context;
 use crate::check::findings::{About, Finding};
-use crate::policy::Policy;
 use crate::program::{PlacedPattern, Program, targets};
-use crate::rule::MISSING_FILE;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use ukembed_catalog::{Catalog, Diagnostic, FileId, Severity, View, join};
+use ukembed_catalog::rule::MISSING_FILE;
+use ukembed_catalog::{Catalog, Diagnostic, FileId, Policy, Severity, View, join};
 use ukembed_model::Named;
 
 pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {

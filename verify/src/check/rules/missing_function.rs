@@ -3,8 +3,8 @@
 use crate::check::context::Context;
 use crate::check::findings::Finding;
 use crate::program::{PlacedPattern, Program, targets};
-use crate::rule::MISSING_FUNCTION;
 use std::collections::BTreeSet;
+use ukembed_catalog::rule::MISSING_FUNCTION;
 use ukembed_catalog::{Diagnostic, FileId, Place, join, join_some};
 use ukembed_model::{Descriptor, Form, Named};
 

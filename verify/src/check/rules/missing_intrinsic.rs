@@ -2,7 +2,7 @@
 
 use crate::check::context::Context;
 use crate::check::launch::Launch;
-use crate::rule::MISSING_INTRINSIC;
+use ukembed_catalog::rule::MISSING_INTRINSIC;
 use ukembed_catalog::{Diagnostic, Target, join};
 use ukembed_model::{Intrinsic, IntrinsicUse};
 

@@ -3,7 +3,7 @@
 use super::unknown_native::declaration;
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use crate::rule::NATIVE_ARGUMENTS;
+use ukembed_catalog::rule::NATIVE_ARGUMENTS;
 use ukembed_catalog::{Diagnostic, Manifest, join, plural};
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_model::{NativeCall, Parameter};

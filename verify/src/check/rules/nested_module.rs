@@ -2,8 +2,8 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use crate::rule::NESTED_MODULE;
 use ukembed_catalog::Diagnostic;
+use ukembed_catalog::rule::NESTED_MODULE;
 
 const HELP: &str = "a file may have one `module` around all that it holds, and no other";
 

@@ -3,7 +3,7 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use crate::rule::{NEVER_MATCHES, UNCHECKED};
+use ukembed_catalog::rule::{NEVER_MATCHES, UNCHECKED};
 use ukembed_catalog::{Diagnostic, Severity, plural};
 use ukembed_iree::spelling::MAPS_KEY;
 use ukembed_model::{

@@ -3,8 +3,8 @@
 use crate::check::context::Context;
 use crate::check::findings::{About, Finding};
 use crate::program::{PlacedPattern, Program, targets};
-use crate::rule::OVERLAP;
 use std::collections::BTreeMap;
+use ukembed_catalog::rule::OVERLAP;
 use ukembed_catalog::{Diagnostic, Severity, join};
 use ukembed_model::{Meeting, PatternIndex, Shaped, meet};
 

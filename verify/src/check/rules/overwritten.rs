@@ -5,11 +5,11 @@ use super::overlap::describe;
 use crate::check::context::Context;
 use crate::check::findings::{About, Finding};
 use crate::program::{PlacedPattern, Program, targets};
-use crate::rule::OVERWRITTEN;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use ukembed_catalog::Diagnostic;
+use ukembed_catalog::rule::OVERWRITTEN;
 use ukembed_iree::spelling::{GENERIC_OP, is_gone_by_second_pass};
 use ukembed_model::{
     Annotation, Meeting, OpKind, OpName, Pattern, Test, for_each_succession, meet,

@@ -2,8 +2,8 @@
 
 use crate::check::tiles::{Dimension, dimensions};
 use crate::program::Pair;
-use crate::rule::PARTIAL_TILE;
 use ukembed_catalog::Diagnostic;
+use ukembed_catalog::rule::PARTIAL_TILE;
 
 pub(super) fn check(pair: Pair<'_, '_>) -> Vec<Diagnostic> {
     // A tile that is larger than the op is cut down to it.

@@ -1,7 +1,7 @@
 //! A kernel whose parameters or results do not have the number, kind or rank of the op's.
 
 use crate::program::Pair;
-use crate::rule::SIGNATURE;
+use ukembed_catalog::rule::SIGNATURE;
 use ukembed_catalog::{Diagnostic, join, plural};
 use ukembed_model::{DescriptorKind, Family, Type, TypeKind};
 

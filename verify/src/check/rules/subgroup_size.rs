@@ -2,7 +2,7 @@
 
 use crate::check::context::Context;
 use crate::check::launch::Launch;
-use crate::rule::SUBGROUP_SIZE;
+use ukembed_catalog::rule::SUBGROUP_SIZE;
 use ukembed_catalog::{Diagnostic, join};
 use ukembed_model::IntrinsicUse;
 

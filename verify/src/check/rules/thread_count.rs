@@ -2,7 +2,7 @@
 
 use crate::check::context::Context;
 use crate::check::launch::Launch;
-use crate::rule::THREAD_COUNT;
+use ukembed_catalog::rule::THREAD_COUNT;
 use ukembed_catalog::{Diagnostic, Severity};
 use ukembed_iree::Facts;
 use ukembed_model::Config;

@@ -3,7 +3,7 @@
 use crate::check::context::Context;
 use crate::check::tiles::{Dimension, dimensions};
 use crate::program::{Pair, PlacedFunction, PlacedPattern};
-use crate::rule::{TILE_SIZE, UNCHECKED};
+use ukembed_catalog::rule::{TILE_SIZE, UNCHECKED};
 use ukembed_catalog::{Diagnostic, Severity, plural};
 use ukembed_iree::TileFit;
 use ukembed_model::{IntrinsicFamily, KernelInfo, Layout, OpKind};

@@ -1,9 +1,9 @@
 //! A kernel that needs something else from its file. IREE imports the named function alone.
 
 use crate::program::Pair;
-use crate::rule::UNIMPORTED_SYMBOL;
 use std::collections::BTreeSet;
 use ukembed_catalog::Diagnostic;
+use ukembed_catalog::rule::UNIMPORTED_SYMBOL;
 use ukembed_model::Named;
 
 pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {

@@ -2,7 +2,7 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use crate::rule::UNKNOWN_NATIVE;
+use ukembed_catalog::rule::UNKNOWN_NATIVE;
 use ukembed_catalog::{Diagnostic, Manifest, Native};
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_model::{NativeCall, NativeKind, Pass};

@@ -2,8 +2,8 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use crate::rule::UNKNOWN_OP;
 use ukembed_catalog::Diagnostic;
+use ukembed_catalog::rule::UNKNOWN_OP;
 use ukembed_iree::spelling::COMMON_OPS;
 use ukembed_model::OpName;
 

@@ -3,9 +3,9 @@
 use crate::check::context::Context;
 use crate::check::findings::{About, Finding};
 use crate::program::PlacedFunction;
-use crate::rule::UNUSED_KERNEL;
 use std::collections::HashSet;
 use ukembed_catalog::Severity;
+use ukembed_catalog::rule::UNUSED_KERNEL;
 use ukembed_model::AnnotationValue;
 
 pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {

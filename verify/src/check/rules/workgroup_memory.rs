@@ -3,7 +3,7 @@
 use crate::check::context::Context;
 use crate::check::launch::{Launch, Launched};
 use crate::program::PlacedPattern;
-use crate::rule::{UNCHECKED, WORKGROUP_MEMORY};
+use ukembed_catalog::rule::{UNCHECKED, WORKGROUP_MEMORY};
 use ukembed_catalog::{Diagnostic, Severity};
 use ukembed_model::{Allocation, Config, Family, Space};
 

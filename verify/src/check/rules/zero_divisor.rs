@@ -2,8 +2,8 @@
 
 use crate::check::context::Context;
 use crate::program::{PlacedFunction, PlacedPattern};
-use crate::rule::ZERO_DIVISOR;
 use ukembed_catalog::Diagnostic;
+use ukembed_catalog::rule::ZERO_DIVISOR;
 use ukembed_model::KernelInfo;
 
 pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {

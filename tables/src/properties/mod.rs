@@ -4,13 +4,13 @@ mod c_agrees;
 mod subsets;
 
 use crate::layout::Layout;
-use crate::payload::{Encoding, payloads};
+use crate::payload::payloads;
+use crate::plan::Verified;
 use std::path::Path;
 use ukembed::__private::{Data, Paths, RawComponent, RawFile, RawTable, phf};
 use ukembed::{File, Table};
 use ukembed_catalog::Level;
 use ukembed_catalog::{Catalog, Preference, Sdks, Selection, Source, TargetList};
-use ukembed_verify::Report;
 
 const PROCESSORS: [&str; 7] = ["gfx942", "gfx950", "gfx90a", "gfx1100", "gfx1151", "npu", "fork"];
 const GENERICS: [&str; 2] = ["gfx9-4-generic", "gfx11-generic"];
@@ -64,20 +64,14 @@ fn map<K: Copy + phf::PhfHash, V: Copy>(entries: Vec<(K, V)>) -> phf::Map<K, V> 
     }
 }
 
-fn layout<'a>(
-    name: &'a str,
-    selection: &'a Selection<'a>,
-    preference: &Preference,
-    report: &'a Report,
-) -> Layout<'a> {
-    let payloads = payloads(selection, Encoding::Text, false, &Default::default()).unwrap();
-    Layout::new(name, selection, preference, report, (Encoding::Text, payloads))
+fn layout<'a>(name: &'a str, selection: &'a Selection<'a>, preference: &Preference) -> Layout<'a> {
+    static VERIFIED: Verified = Verified { level: Level::Lit, iree_release: None, bytecode: None };
+    Layout::new(name, selection, preference, &VERIFIED, payloads(selection, None, false))
 }
 
 /// The table that the generated source would define.
 fn table(selection: &Selection<'_>, preference: &Preference) -> &'static Table {
-    let report = Report::of_faults(Level::Lit, Vec::new());
-    let layout = layout("t", selection, preference, &report);
+    let layout = layout("t", selection, preference);
     let (key, displacements, slots) = layout.paths();
     let files = layout.files.iter().map(|row| {
         File(RawFile {

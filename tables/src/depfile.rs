@@ -1,19 +1,17 @@
 //! What an embedding read, as a rule for make, Ninja and CMake.
 
 use std::path::Path;
-use std::time::SystemTime;
 use ukembed_catalog::{Error, Result, entries};
 use ukembed_host::env;
-use ukembed_host::output;
 
-/// Writes a rule whose target is the depfile itself. Unchanged tables keep their time stamps, so
-/// this file is the one that shows the work done. It is dated `start`, so that an edit made since
+/// A rule whose target is the depfile itself. Unchanged tables keep their time stamps, so that file
+/// is the one that shows the work done. It is dated before the work, so that an edit made since
 /// counts as newer.
-pub(crate) fn write(depfile: &Path, catalog: &Path, start: SystemTime) -> Result<()> {
+pub(crate) fn rule(depfile: &Path, catalog: &Path) -> Result<String> {
     let failed = Error::io("write", depfile);
     // A folder's time stamp changes when a file comes or goes.
     let mut inputs: Vec<_> =
-        entries(catalog)?.into_iter().map(|entry| catalog.join(entry)).collect();
+        entries(catalog)?.into_iter().map(|entry| catalog.join(entry.path)).collect();
     inputs.extend(env::inputs().files);
     let target = std::path::absolute(depfile).map_err(&failed)?;
     let mut text = escape(&target.to_string_lossy()) + ":";
@@ -32,15 +30,7 @@ pub(crate) fn write(depfile: &Path, catalog: &Path, start: SystemTime) -> Result
             text += &format!(" \\\n  {}", plain.map_or("ukembed-always-rerun".into(), escape));
         }
     }
-    output::write_all(&[(depfile.into(), (text + "\n").into())])?;
-    if output::replaceable_file(depfile).map_err(&failed)?.is_none() {
-        return Ok(());
-    }
-    std::fs::File::options()
-        .append(true)
-        .open(depfile)
-        .and_then(|file| file.set_modified(start))
-        .map_err(&failed)
+    Ok(text + "\n")
 }
 
 fn escape(path: &str) -> String {

@@ -1,10 +1,10 @@
 //! What a table holds, in the flat form that every language's table is written from.
 
-use crate::payload::{Encoding, Payload};
+use crate::payload::Payload;
+use crate::plan::Verified;
 use std::collections::BTreeMap;
 use ukembed::__private::path_hashes;
 use ukembed_catalog::{File, Preference, Selection, Target, View};
-use ukembed_verify::Report;
 
 pub(crate) struct Layout<'a> {
     pub name: &'a str,
@@ -17,7 +17,7 @@ pub(crate) struct Layout<'a> {
     pub components: Vec<ComponentRow<'a>>,
     pub iree_release: &'a str,
     pub level: &'a str,
-    pub encoding: Encoding,
+    pub encoding: &'a str,
 }
 
 pub(crate) struct FileRow<'a> {
@@ -48,8 +48,8 @@ impl<'a> Layout<'a> {
         name: &'a str,
         selection: &'a Selection<'a>,
         preference: &Preference,
-        report: &'a Report,
-        (encoding, payloads): (Encoding, Vec<Payload<'a>>),
+        verified: &'a Verified,
+        payloads: Vec<Payload<'a>>,
     ) -> Self {
         let catalog = selection.catalog;
         let views = |has: &dyn Fn(&View) -> bool| {
@@ -74,10 +74,12 @@ impl<'a> Layout<'a> {
             views: views(&|view| view.files.contains(id)),
             named_by: positions(&file.named_by),
         };
-        let names = |file: &'a File| {
-            [&*file.role, file.source.name()]
-                .map(|name| (name, positions(&catalog.roles[&file.role])))
-        };
+        let mut roles = BTreeMap::new();
+        for file in selection.files() {
+            let peers = positions(&catalog.roles[&file.role]);
+            roles.insert(&*file.role, peers.clone());
+            roles.insert(file.source.name(), peers);
+        }
         let order = preference.order();
         let component = |i: &usize| {
             let component = &catalog.manifest.components[*i];
@@ -93,11 +95,11 @@ impl<'a> Layout<'a> {
             name,
             selection,
             files: selection.files.iter().zip(selection.files()).zip(payloads).map(row).collect(),
-            roles: selection.files().flat_map(names).collect(),
+            roles,
             components: order.iter().map(component).collect(),
-            iree_release: report.iree_release.as_deref().unwrap_or("none"),
-            encoding,
-            level: report.level.name(),
+            iree_release: verified.iree_release.as_deref().unwrap_or("none"),
+            encoding: if verified.bytecode.is_some() { "bytecode" } else { "text" },
+            level: verified.level.name(),
         }
     }
 
@@ -131,14 +133,15 @@ impl<'a> Layout<'a> {
 
     /// The names of the built components, sorted.
     pub(crate) fn built_components(&self) -> Vec<&'a str> {
-        let mut names: Vec<_> =
-            self.components.iter().filter(|c| c.is_built()).map(|c| c.name).collect();
-        names.sort_unstable();
+        let mut names = Vec::new();
+        for component in self.components.iter().filter(|component| component.is_built()) {
+            names.insert(names.partition_point(|name| *name < component.name), component.name);
+        }
         names
     }
 
     /// Each target that a built one serves (a generic's members too), and the components built for it.
-    pub(crate) fn components_by_target(&self) -> BTreeMap<Target, Vec<&'a str>> {
+    pub(crate) fn components_by_target(&self) -> Vec<(Target, Vec<&'a str>)> {
         let manifest = &self.selection.catalog.manifest;
         let served = |target: Target| {
             let view = self.selection.view_for(&target);

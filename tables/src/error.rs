@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-/// A failure of [`Build::try_embed`](crate::Build::try_embed). It prints as rustc's errors do.
+/// A failure of `try_embed`. It prints each error with its place and its remedy.
 ///
 /// ```no_run
-/// match ukembed_build::Build::new("ukernels").try_embed("kernels") {
+/// match ukembed_tables::Locked::new("ukernels").try_embed("kernels") {
 ///     Ok(()) => println!("cargo::rustc-cfg=has_kernels"),
 ///     Err(error) if error.is_catalog_fault() => panic!("{error}"),
 ///     Err(_) => println!("cargo::warning=building without kernels"),

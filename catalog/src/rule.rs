@@ -3,7 +3,7 @@
 /// Defines a constant for each id, and a list of them.
 macro_rules! ids {
     ($(#[$doc:meta])* $list:ident: $($name:ident = $id:literal,)*) => {
-        $(pub(crate) const $name: &str = $id;)*
+        $(pub const $name: &str = $id;)*
         $(#[$doc])*
         pub const $list: &[&str] = &[$($name),*];
     };
@@ -25,6 +25,7 @@ ids! {
     /// About the catalog and its tests, or about any level.
     GENERAL:
     TARGET_NAME = "target-name",
+    SKIPPED_FILE = "skipped-file",
     EMPTY_COMPONENT = "empty-component",
     UNSERVED_TARGET = "unserved-target",
     IGNORED_DIRECTIVE = "ignored-directive",
@@ -82,7 +83,7 @@ ids! {
     STEP_LIMIT = "step-limit",
 }
 
-/// The id of the notes about `ukembed.lock`, which never fail a build.
+/// The id of what is said about `ukembed.lock`. Only a build that cannot run IREE fails with it.
 pub const LOCK: &str = "lock";
 
 pub(crate) fn allowable() -> impl Iterator<Item = &'static str> + Clone {

@@ -88,8 +88,8 @@ fn c_and_rust_agree() {
         let selection = catalog.select(if seed % 2 == 0 { TargetList::All } else { listed });
         let Ok(preference) = Preference::new(&selection, &sdks) else { continue };
 
-        let (name, report) = (format!("t{seed}"), Report::of_faults(Level::Lit, Vec::new()));
-        let layout = layout(&name, &selection, &preference, &report);
+        let name = format!("t{seed}");
+        let layout = layout(&name, &selection, &preference);
         std::fs::write(dir.path().join(format!("{name}.h")), c::header(&layout)).unwrap();
         std::fs::write(dir.path().join(format!("{name}.c")), c::source(&layout, false)).unwrap();
         let names: Vec<_> = catalog

@@ -33,7 +33,7 @@ pub(crate) fn source(layout: &Layout<'_>) -> String {
         "name": layout.name,
         "iree": layout.iree_release,
         "level": layout.level,
-        "encoding": layout.encoding.name(),
+        "encoding": layout.encoding,
         "targets": layout.targets(),
         "components": layout.components.iter().filter(|row| row.is_built()).map(component).collect::<Value>(),
         "files": layout.files.iter().map(file).collect::<Value>(),

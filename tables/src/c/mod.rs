@@ -5,4 +5,4 @@ mod table;
 mod toc;
 
 pub use plain::c_embed_data;
-pub(crate) use table::{flat_names, header, source};
+pub(crate) use table::{flat_names, header, source, stamp};

@@ -1,0 +1,168 @@
+//! What each finding means for the verdict: which are allowed, and whether warnings are.
+
+use crate::{
+    Diagnostic, Error, Level, Lexeme, Manifest, Place, Result, Selection, Severity, Source,
+    TargetList, lexemes, rule,
+};
+use std::sync::Arc;
+
+/// What a call asks of the verdict, whether the tools give it or a lock does.
+#[derive(Clone, Debug, Default)]
+pub struct Demands {
+    pub level: Level,
+    /// Rules to accept everywhere.
+    pub allow: Vec<String>,
+    pub deny_warnings: bool,
+    pub require_targets: bool,
+}
+
+pub struct Policy {
+    /// Its `allow` holds the manifest's rules too.
+    pub demands: Demands,
+    /// What comments allow: the file, the line below the comment, and the rule. Sorted.
+    local: Vec<(String, usize, String)>,
+}
+
+impl Policy {
+    pub fn new(demands: &Demands, manifest: &Manifest) -> Result<Self> {
+        for rule in &demands.allow {
+            if let Some(Diagnostic { message, help, .. }) = unknown_allow(rule) {
+                return Err(Error::Setup(format!("{message}\n{}", help.unwrap_or_default())));
+            }
+        }
+        let (mut demands, mut faults) = (demands.clone(), Vec::new());
+        for (rule, at) in &manifest.allow {
+            faults.extend(unknown_allow(rule).map(|fault| fault.at(at.clone())));
+            demands.allow.push(rule.clone());
+        }
+        Error::unless_empty(faults)?;
+        Ok(Self { demands, local: Vec::new() })
+    }
+
+    /// What reading the catalog and selecting from it found.
+    pub fn findings_about(&self, selection: &Selection<'_>) -> Result<Vec<Diagnostic>> {
+        let Demands { level, require_targets, .. } = self.demands;
+        if let (TargetList::Empty(origin), true) = (&selection.list, require_targets) {
+            return Err(Error::Setup(format!(
+                "targets are required, and the list from {origin} is empty\nName at least one, or `all`."
+            )));
+        }
+        let mut findings = selection.catalog.warnings.clone();
+        findings.extend(selection.unserved(if require_targets {
+            Severity::Error
+        } else {
+            Severity::Warning
+        }));
+        if level >= Level::Lower {
+            for programs in &selection.catalog.manifest.programs {
+                findings.push(not_compiled(programs));
+            }
+        }
+        Ok(findings)
+    }
+
+    /// Takes in a file's `// ukembed: allow(RULE)` comments, and returns their faults.
+    pub fn read_comments(&mut self, source: &Arc<Source>) -> Vec<Diagnostic> {
+        let mut faults = Vec::new();
+        if !source.text().contains("ukembed:") {
+            return faults;
+        }
+        for (offset, lexeme) in lexemes(&source.bytes) {
+            let Lexeme::Comment(comment) = lexeme else { continue };
+            let comment = String::from_utf8_lossy(comment);
+            let Some(request) = after_allow(&comment) else { continue };
+            let place = Place::at_offset(source, offset);
+            let Some((rules, _reason)) =
+                request.strip_prefix('(').and_then(|rest| rest.split_once(')'))
+            else {
+                let fault = Diagnostic::error(rule::UNKNOWN_ALLOW, "this names no rule").at(place);
+                faults.push(fault.help("write `// ukembed: allow(RULE)`"));
+                continue;
+            };
+            let below = next_line_of_code(source, place.line);
+            for rule in rules.split(',').map(str::trim) {
+                faults.extend(unknown_allow(rule).map(|fault| fault.at(place.clone())));
+                let allowance = (source.path.clone(), below, rule.into());
+                if let Err(position) = self.local.binary_search(&allowance) {
+                    self.local.insert(position, allowance);
+                }
+            }
+        }
+        faults
+    }
+
+    pub fn allows(&self, finding: &Diagnostic) -> bool {
+        let is_marked = |at: &Place| {
+            self.local
+                .binary_search(&(at.source.path.clone(), at.line, finding.rule.into()))
+                .is_ok()
+        };
+        // It is an error only where the call requires its targets, which no allowance undoes.
+        let is_required = finding.rule == rule::UNSERVED_TARGET && finding.is_error();
+        !is_required
+            && (self.allows_everywhere(finding.rule) || finding.anchors.iter().any(is_marked))
+    }
+
+    pub(crate) fn allows_everywhere(&self, id: &str) -> bool {
+        self.demands.allow.iter().any(|rule| rule == id)
+    }
+
+    pub(crate) fn is_allowed_by_a_comment(&self, id: &str) -> bool {
+        self.local.iter().any(|(_, _, rule)| rule == id)
+    }
+
+    /// Whether it is an error that stands. Only such a one stops further work on its subject.
+    pub fn is_fault(&self, finding: &Diagnostic) -> bool {
+        finding.is_error() && !self.allows(finding)
+    }
+
+    /// Whether it fails the build.
+    pub fn fails(&self, finding: &Diagnostic) -> bool {
+        let is_denied = finding.severity == Severity::Warning && self.demands.deny_warnings;
+        (finding.is_error() || is_denied) && !self.allows(finding)
+    }
+
+    /// A finding as it is shown: a warning that fails the build is an error.
+    pub fn as_shown(&self, mut finding: Diagnostic) -> Diagnostic {
+        if !finding.is_error() && self.fails(&finding) {
+            finding.severity = Severity::Error;
+            finding.notes.push("this is a warning, and warnings are denied".into());
+        }
+        finding
+    }
+}
+
+fn not_compiled(programs: &Place) -> Diagnostic {
+    let message =
+        "these programs were not compiled: this ukembed makes its probes from patterns only";
+    Diagnostic::warning(rule::UNCHECKED, message).at(programs.clone())
+}
+
+/// What follows `ukembed: allow` in a comment.
+fn after_allow(comment: &str) -> Option<&str> {
+    let request = comment.trim_start_matches(['/', ' ', '\t']).strip_prefix("ukembed:")?;
+    Some(request.trim_start().strip_prefix("allow")?.trim_start())
+}
+
+fn next_line_of_code(source: &Source, after: usize) -> usize {
+    let is_filler =
+        |line: &[u8]| line.trim_ascii().is_empty() || line.trim_ascii().starts_with(b"//");
+    let mut number = after + 1;
+    while source.line(number).is_some_and(is_filler) {
+        number += 1;
+    }
+    number
+}
+
+/// What is wrong with allowing `id`, if anything.
+fn unknown_allow(id: &str) -> Option<Diagnostic> {
+    if rule::allowable().any(|known| known == id) {
+        return None;
+    }
+    let message = match rule::FIXED.contains(&id) {
+        true => format!("the rule `{id}` cannot be allowed"),
+        false => format!("there is no rule `{id}`"),
+    };
+    let fault = Diagnostic::error(rule::UNKNOWN_ALLOW, message);
+    Some(fault.help("a rule's id is in the brackets of its message").suggest(id, rule::allowable()))
+}

@@ -1,0 +1,89 @@
+//! Diagnostics as rustc would print them.
+
+use crate::{Diagnostic, Place, Severity, join};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+
+impl Diagnostic {
+    pub fn render(&self, color: bool) -> String {
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
+        let about = match (&self.subject, self.targets.as_slice()) {
+            (Some(subject), []) => Some(format!("in @{subject}")),
+            (Some(subject), targets) => Some(format!("in @{subject}, for {}", join(targets))),
+            (None, _) => None,
+        };
+        let mut groups = vec![
+            Group::with_title(level.primary_title(&self.message).id(self.rule))
+                .elements(self.place.iter().map(show))
+                .elements(about.iter().chain(&self.notes).map(|note| Level::NOTE.message(note)))
+                .elements(self.help.iter().map(|help| Level::HELP.message(help))),
+        ];
+        let related = self.related.iter();
+        groups.extend(related.map(|(at, why)| Level::NOTE.secondary_title(why).element(show(at))));
+        renderer(color).render(&groups)
+    }
+}
+
+/// The first line of an error that has no place.
+pub(crate) fn title(text: &str, color: bool) -> String {
+    renderer(color).render(&[Group::with_title(Level::ERROR.primary_title(text))])
+}
+
+fn renderer(color: bool) -> Renderer {
+    if color { Renderer::styled() } else { Renderer::plain() }
+}
+
+/// The place's line, with the word at its column underlined.
+fn show(place: &Place) -> Element<'_> {
+    let path = place.source.disk.display().to_string();
+    let Some(line) = place.source.line(place.line) else {
+        return Origin::path(path).into();
+    };
+    let line = line.trim_ascii_end();
+    let indent = line.len() - line.trim_ascii_start().len();
+    let (before, rest) =
+        line.split_at(place.column.checked_sub(1).unwrap_or(indent).min(line.len()));
+    let (before, rest) = (String::from_utf8_lossy(before), String::from_utf8_lossy(rest));
+    let ends_word = |c: char| !(c.is_alphanumeric() || "_.-".contains(c));
+    let width = match rest.char_indices().skip(1).find(|(_, c)| ends_word(*c)) {
+        Some((end, '"')) if place.column != 0 && rest.starts_with('"') => end + 1,
+        Some((end, _)) if place.column != 0 => end,
+        _ => rest.len(),
+    };
+    Snippet::source(format!("{before}{rest}"))
+        .line_start(place.line)
+        .path(path)
+        .annotation(AnnotationKind::Primary.span(before.len()..before.len() + width))
+        .into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Source;
+
+    #[test]
+    fn shows_the_source_line() {
+        let source =
+            Source::new("a.mlir".into(), "k/a.mlir".into(), b"one\r\n  %x = two.op 3\r\n".into());
+        let fault =
+            Diagnostic::error("parse", "no such op").at(Place::new(&source, 2, 8)).help("fix it");
+        assert_eq!(
+            fault.render(false),
+            "error[parse]: no such op\n --> k/a.mlir:2:8\n  |\n2 |   %x = two.op 3\n  |        ^^^^^^\n  |\n  = help: fix it"
+        );
+    }
+
+    #[test]
+    fn any_place_in_any_bytes_renders() {
+        let source =
+            Source::new("a".into(), "a".into(), b"\xef\xbb\xbf\t\xc3\xa9\xff\0\n\n\"".into());
+        for (line, column) in (0..6).flat_map(|line| (0..12).map(move |column| (line, column))) {
+            let fault = Diagnostic::error("parse", "x").at(Place::new(&source, line, column));
+            assert!(fault.render(false).contains("--> a"));
+        }
+    }
+}

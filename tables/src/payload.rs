@@ -1,0 +1,48 @@
+//! The bytes that stand for each file in a table.
+
+use std::sync::OnceLock;
+use ukembed_catalog::{Selection, sha256};
+use ukembed_host::jobs;
+
+pub(crate) struct Payload<'a> {
+    /// What a lookup returns.
+    pub bytes: &'a [u8],
+    pub sha256: [u8; 32],
+    deflated: OnceLock<Vec<u8>>,
+}
+
+impl Payload<'_> {
+    /// `bytes` as a raw DEFLATE stream, if that is what the table holds.
+    pub(crate) fn deflated(&self) -> Option<&[u8]> {
+        self.deflated.get().map(Vec::as_slice)
+    }
+
+    pub(crate) fn stored(&self) -> &[u8] {
+        self.deflated().unwrap_or(self.bytes)
+    }
+}
+
+/// One for each selected file.
+pub(crate) fn payloads<'a>(
+    selection: &Selection<'a>,
+    bytecode: Option<&'a [Vec<u8>]>,
+    compress: bool,
+) -> Vec<Payload<'a>> {
+    let mut all = Vec::new();
+    for (position, file) in selection.files().enumerate() {
+        let (bytes, sha256) = match bytecode {
+            Some(bytecode) => (&bytecode[position], sha256(&bytecode[position])),
+            None => (&file.source.bytes, *file.source.sha256()),
+        };
+        all.push(Payload { bytes, sha256, deflated: OnceLock::new() });
+    }
+    if compress {
+        jobs::for_each(all.len(), &|position| {
+            let payload = &all[position];
+            payload
+                .deflated
+                .get_or_init(|| miniz_oxide::deflate::compress_to_vec(payload.bytes, 9));
+        });
+    }
+    all
+}
