@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-const LOCK_FILE: &str = ".ukembed-turn";
+const LOCK_FILE: &str = ".ukembed.turn";
 
 /// The lock is on a file, which is removed again. The folder's own lock may be the caller's, as in
 /// `flock out make`.

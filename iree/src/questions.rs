@@ -15,7 +15,7 @@ const NO_OP: &str = "ukembed.no_such_op";
 const PARTS_TO_A_RUN: usize = 500;
 
 /// One line of MLIR.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug)]
 pub struct Question(String);
 
 /// What `iree-opt` said of a question.

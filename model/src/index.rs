@@ -74,11 +74,13 @@ impl Region {
     }
 
     fn enclosing(&self, other: &Self) -> Self {
-        let shared = self.0.iter().filter_map(|(axis, (low, high))| {
-            let (start, end) = other.0.get(axis)?;
-            Some((axis.clone(), (*low.min(start), *high.max(end))))
-        });
-        Self(shared.collect())
+        let mut shared = BTreeMap::new();
+        for (axis, (low, high)) in &self.0 {
+            if let Some((start, end)) = other.0.get(axis) {
+                shared.insert(axis.clone(), (*low.min(start), *high.max(end)));
+            }
+        }
+        Self(shared)
     }
 }
 
@@ -102,8 +104,8 @@ impl Node {
         let upper = Self::over(leaves.split_off(leaves.len() / 2));
         let lower = Self::over(leaves);
         let (region, first) = (lower.region.enclosing(&upper.region), lower.first.min(upper.first));
-        let mut children = vec![lower, upper];
-        children.sort_by_key(|child| child.first);
+        let children =
+            if lower.first < upper.first { vec![lower, upper] } else { vec![upper, lower] };
         Self { region, first, children }
     }
 

@@ -48,8 +48,9 @@ pub fn for_each_succession(
 fn classes(patterns: &[(&Pattern, &Space)]) -> Vec<Class> {
     let mut classes: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (position, (pattern, _)) in patterns.iter().enumerate() {
-        let guards: BTreeSet<_> = pattern.guards().collect();
-        let keys: BTreeSet<_> = pattern.final_annotations().iter().map(|set| &set.key).collect();
+        let (mut guards, mut keys) = (BTreeSet::new(), BTreeSet::new());
+        guards.extend(pattern.guards());
+        keys.extend(pattern.final_annotations().iter().map(|set| set.key.as_str()));
         classes.entry((guards, keys)).or_default().push(position);
     }
     classes.into_values().map(|positions| Class { positions, index: Default::default() }).collect()

@@ -3,13 +3,15 @@
 use crate::coverage::{Figures, Outcome, Row};
 use crate::options::Options;
 use crate::report::Report;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use ukembed_catalog::{Diagnostic, Policy, Result, Selection, Source};
 
 pub(crate) struct Record {
     pub policy: Policy,
     /// For each file that is to be verified, how parsing it and running its RUN lines ended.
-    files: BTreeMap<String, Option<Outcome>>,
+    files: BTreeMap<String, Outcome>,
+    /// Those of them on which no work has ended yet.
+    untouched: HashSet<String>,
     pub rows: Vec<Row>,
     pub figures: Vec<Figures>,
     findings: Vec<Diagnostic>,
@@ -22,13 +24,17 @@ impl Record {
         let mut record = Self {
             policy: Policy::new(&options.demands(), &selection.catalog.manifest)?,
             files: BTreeMap::new(),
+            untouched: HashSet::new(),
             rows: Vec::new(),
             figures: Vec::new(),
             findings: Vec::new(),
             allowed: Vec::new(),
         };
         for source in selection.sources() {
-            record.files.insert(source.path.clone(), None);
+            record
+                .files
+                .insert(source.path.clone(), Outcome::Unchecked("it was not verified".into()));
+            record.untouched.insert(source.path.clone());
         }
         record.add_all(record.policy.findings_about(selection)?);
         Ok(record)
@@ -61,19 +67,16 @@ impl Record {
 
     /// Notes how some work on a file as a whole ended. A file with none is not passed.
     pub(crate) fn finish_file(&mut self, source: &Source, outcome: &Outcome) {
-        if let Some(so_far) = self.files.get_mut(&source.path) {
-            so_far.get_or_insert(Outcome::Passed).worsen(outcome);
+        let Some(so_far) = self.files.get_mut(&source.path) else { return };
+        if self.untouched.remove(&source.path) {
+            *so_far = Outcome::Passed;
         }
+        so_far.worsen(outcome);
     }
 
     pub(crate) fn into_report(self, iree_release: Option<String>) -> Report {
-        let Self { policy, files, rows, figures, mut findings, mut allowed } = self;
+        let Self { policy, mut files, rows, figures, mut findings, mut allowed, .. } = self;
         let level = policy.demands.level;
-        let not_verified = || Outcome::Unchecked("it was not verified".into());
-        let mut files: BTreeMap<_, _> = files
-            .into_iter()
-            .map(|(path, done)| (path, done.unwrap_or_else(not_verified)))
-            .collect();
         let mut worsen = |path: &str, outcome: &Outcome| {
             if let Some(so_far) = files.get_mut(path) {
                 so_far.worsen(outcome);

@@ -2,7 +2,7 @@
 
 use crate::cache::Cache;
 use crate::options::Options;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -72,23 +72,24 @@ impl<'a> Session<'a> {
             .inspect(|answer| self.cache.put(&key, answer)))
     }
 
-    /// Asks, in one process, those of the questions that the cache has no reply to.
-    pub(crate) fn replies<'q>(
-        &self,
-        questions: BTreeSet<&'q Question>,
-    ) -> Result<BTreeMap<&'q Question, Reply>> {
+    /// A reply to each question. Those that the cache lacks are asked in one process, each once.
+    pub(crate) fn replies(&self, questions: &[Question]) -> Result<Vec<Reply>> {
         let key = |question: &Question| self.cache.key("question", &[question.as_bytes()]);
-        let cached = questions
-            .iter()
-            .filter_map(|question| Some((*question, self.cache.get(&key(question))?)));
-        let mut replies: BTreeMap<_, _> = cached.collect();
-        let open: Vec<_> =
-            questions.into_iter().filter(|question| !replies.contains_key(question)).collect();
+        let (mut replies, mut open) = (HashMap::new(), Vec::new());
+        for question in questions {
+            if !replies.contains_key(question.as_bytes()) {
+                let cached: Option<Reply> = self.cache.get(&key(question));
+                if cached.is_none() {
+                    open.push(question);
+                }
+                replies.insert(question.as_bytes(), cached);
+            }
+        }
         for (question, reply) in open.iter().zip(self.tools.ask(&open)?) {
             self.cache.put(&key(question), &reply);
-            replies.insert(question, reply);
+            replies.insert(question.as_bytes(), Some(reply));
         }
-        Ok(replies)
+        Ok(questions.iter().filter_map(|question| replies[question.as_bytes()].clone()).collect())
     }
 
     /// A function of a valid file, as text whose locations are in `file`.

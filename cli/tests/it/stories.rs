@@ -77,7 +77,11 @@ fn hipblaslt_pays_only_for_the_gpus_asked_for() {
     p.make_crate("hipblaslt", ".targets(\"MI300X, gfx942:xnack-\")", crate::consumer::READ_BACK);
     p.cargo("run").env("UKEMBED_TARGETS", "gfx950").run().prints("gfx942/mm.mlir");
     p.make_crate("hipblaslt", ".require_targets(true)", crate::consumer::READ_BACK);
-    p.cargo("run").env("UKEMBED_TARGETS", "").run().prints("");
+    p.cargo("run")
+        .env("UKEMBED_TARGETS", "")
+        .run()
+        .exits(101)
+        .says("from UKEMBED_TARGETS is empty");
     p.cargo("run")
         .env("UKEMBED_TARGETS", "gfx1100")
         .run()
@@ -99,7 +103,7 @@ fn our_kernels_crate_has_a_feature_for_each_target() {
     );
     p.write("Cargo.toml", p.read("Cargo.toml") + &dependency);
     p.run("lock k").passes();
-    p.cargo("run").without_iree().env("GPU_TARGETS", "gfx1100").run().prints("gfx942");
+    p.cargo("run").without_iree().env("GPU_TARGETS", "gfx1100").run().prints("gfx1100 gfx942");
 
     let features = std::fs::read_to_string(repository().join("ukernels/Cargo.toml")).unwrap();
     let catalog = ukembed_catalog::Catalog::load(&repository().join("ukernels"), None).unwrap();

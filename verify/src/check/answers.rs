@@ -14,11 +14,11 @@ pub(crate) struct Answers {
     /// For the processors that were asked about and that IREE knows.
     facts: BTreeMap<Target, Facts>,
     /// Whether an intrinsic that IREE does not list compiles anyway, where a trial could tell.
-    trials: BTreeMap<(Target, String), bool>,
-    /// Whether each op that a pattern names exists.
-    pub(super) ops: BTreeMap<String, bool>,
-    /// For each data-tiled kernel, by its id.
-    pub(super) tile_fits: BTreeMap<usize, TileFit>,
+    trials: Vec<(Target, Intrinsic, bool)>,
+    /// Those of the ops that patterns name that IREE has.
+    pub(super) existing_ops: BTreeSet<String>,
+    /// For each function, by its id. Only a data-tiled kernel has one.
+    pub(super) tile_fits: Vec<Option<TileFit>>,
 }
 
 /// Each of these takes a process, so they are asked side by side.
@@ -30,7 +30,7 @@ enum Query {
 
 enum Answer {
     Processor(Target, Option<Facts>),
-    OpsAndTiles(BTreeMap<String, bool>, BTreeMap<usize, TileFit>),
+    OpsAndTiles(BTreeSet<String>, Vec<Option<TileFit>>),
     Release(String),
 }
 
@@ -41,8 +41,10 @@ impl Answers {
         launches: &[Launch<'_, '_>],
     ) -> Result<Self> {
         let mut answers = Self::default();
-        let demanding = launches.iter().filter(|launch| launch.has_demands());
-        let processors: BTreeSet<_> = demanding.flat_map(Launch::processors).collect();
+        let mut processors = BTreeSet::new();
+        for launch in launches.iter().filter(|launch| launch.has_demands()) {
+            processors.extend(launch.processors());
+        }
         let questions = processors.iter().cloned().map(Query::Processor);
         let questions = questions.chain([Query::OpsAndTiles, Query::Release]);
         answers.add(session, program, questions.collect())?;
@@ -70,7 +72,7 @@ impl Answers {
                 Answer::Processor(processor, facts) => {
                     self.facts.extend(facts.map(|facts| (processor, facts)))
                 }
-                Answer::OpsAndTiles(ops, fits) => (self.ops, self.tile_fits) = (ops, fits),
+                Answer::OpsAndTiles(ops, fits) => (self.existing_ops, self.tile_fits) = (ops, fits),
                 Answer::Release(release) => self.release = release,
             }
         }
@@ -82,26 +84,25 @@ impl Answers {
         session: &Session<'_>,
         launches: &[Launch<'_, '_>],
     ) -> Result<()> {
-        let mut unlisted = BTreeMap::new();
+        let mut unlisted: Vec<(Target, Intrinsic)> = Vec::new();
         for launch in launches {
             for intrinsic in launch.intrinsics.iter().map(|used| used.intrinsic.real()) {
                 for processor in launch.processors() {
-                    if self
-                        .facts(&processor)
-                        .is_some_and(|facts| !facts.intrinsics.contains(&intrinsic))
-                    {
-                        unlisted.insert((processor, intrinsic.name.clone()), intrinsic.clone());
+                    let Some(facts) = self.facts(&processor) else { continue };
+                    let trial = (processor, intrinsic.clone());
+                    if !facts.intrinsics.contains(&intrinsic) && !unlisted.contains(&trial) {
+                        unlisted.push(trial);
                     }
                 }
             }
         }
-        let unlisted = Vec::from_iter(unlisted);
-        let results =
-            session.map("Trying intrinsics", &unlisted, |((processor, _), intrinsic)| {
-                session.compiles(processor, intrinsic)
-            })?;
-        for ((key, _), compiles) in unlisted.into_iter().zip(results) {
-            self.trials.extend(compiles.map(|compiles| (key, compiles)));
+        let results = session.map("Trying intrinsics", &unlisted, |(processor, intrinsic)| {
+            session.compiles(processor, intrinsic)
+        })?;
+        for ((processor, intrinsic), compiles) in unlisted.into_iter().zip(results) {
+            if let Some(compiles) = compiles {
+                self.trials.push((processor, intrinsic, compiles));
+            }
         }
         Ok(())
     }
@@ -132,8 +133,10 @@ impl Answers {
         if listed.contains(&real) {
             return Some(true);
         }
-        if let Some(compiles) = self.trials.get(&(processor.clone(), real.name.clone())) {
-            return Some(*compiles);
+        for (tried_on, tried, compiles) in &self.trials {
+            if tried_on == processor && *tried == real {
+                return Some(*compiles);
+            }
         }
         // With no trial, only the lack of a whole kind of instruction is certain. IREE does not
         // list scaled WMMA apart from the plain.
@@ -157,16 +160,29 @@ fn ask(session: &Session<'_>, program: &Program<'_>, question: &Query) -> Result
 }
 
 fn ask_ops_and_tiles(session: &Session<'_>, program: &Program<'_>) -> Result<Answer> {
-    let named = program.patterns.iter().flat_map(|placed| &placed.pattern.op_names);
-    let ops: BTreeMap<_, _> = named.map(|op| (&op.name, Question::op(&op.name))).collect();
-    let layout =
-        |placed: &PlacedFunction<'_>| Some((placed.id, Question::layout(placed.function)?));
-    let layouts: BTreeMap<_, _> = program.functions.iter().filter_map(layout).collect();
-    let replies = session.replies(ops.values().chain(layouts.values()).collect())?;
-    Ok(Answer::OpsAndTiles(
-        ops.iter()
-            .map(|(name, question)| (name.to_string(), replies[question].op_exists()))
-            .collect(),
-        layouts.iter().map(|(id, question)| (*id, replies[question].tile_fit())).collect(),
-    ))
+    let (mut ops, mut kernels, mut questions) = (BTreeSet::new(), Vec::new(), Vec::new());
+    for placed in &program.patterns {
+        for op in &placed.pattern.op_names {
+            ops.insert(op.name.clone());
+        }
+    }
+    questions.extend(ops.iter().map(|op| Question::op(op)));
+    for placed in &program.functions {
+        if let Some(question) = Question::layout(placed.function) {
+            kernels.push(placed.id);
+            questions.push(question);
+        }
+    }
+    let replies = session.replies(&questions)?;
+    let (about_ops, about_kernels) = replies.split_at(ops.len());
+    let (mut existing_ops, mut tile_fits) = (BTreeSet::new(), vec![None; program.functions.len()]);
+    for (op, reply) in ops.into_iter().zip(about_ops) {
+        if reply.op_exists() {
+            existing_ops.insert(op);
+        }
+    }
+    for (id, reply) in kernels.into_iter().zip(about_kernels) {
+        tile_fits[id] = Some(reply.tile_fit());
+    }
+    Ok(Answer::OpsAndTiles(existing_ops, tile_fits))
 }

@@ -2,11 +2,11 @@
 
 use crate::coverage::Outcome;
 use crate::program::{PlacedFunction, PlacedPattern};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use ukembed_catalog::{Diagnostic, Policy, Target, View};
 
 /// The ids of what a finding is about.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum About {
     Pattern(usize),
     Function(usize),
@@ -38,7 +38,7 @@ pub(super) struct Findings<'p> {
     policy: &'p Policy,
     pub all: Vec<Finding>,
     /// Positions in `all`.
-    index: BTreeMap<About, Vec<usize>>,
+    index: HashMap<About, Vec<usize>>,
 }
 
 /// What the findings make of one pattern, kernel and target.
@@ -49,7 +49,7 @@ pub(super) struct Judgement {
 
 impl<'p> Findings<'p> {
     pub(super) fn new(policy: &'p Policy) -> Self {
-        Self { policy, all: Vec::new(), index: BTreeMap::new() }
+        Self { policy, all: Vec::new(), index: HashMap::new() }
     }
 
     pub(super) fn push(&mut self, finding: Finding) {

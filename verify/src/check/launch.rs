@@ -87,7 +87,11 @@ impl<'p, 'a> Launch<'p, 'a> {
     }
 
     pub(super) fn processors(&self) -> BTreeSet<Target> {
-        targets(self.views()).iter().flat_map(Target::processors).collect()
+        let mut processors = BTreeSet::new();
+        for target in targets(self.views()) {
+            processors.extend(target.processors());
+        }
+        processors
     }
 
     /// A finding about what is at `at`: in the kernel if there is one, else in the pattern.

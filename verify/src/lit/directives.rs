@@ -57,17 +57,21 @@ pub(super) fn ignored(source: &Arc<Source>) -> Vec<Diagnostic> {
 
 /// The prefixes that some FileCheck in the file's RUN lines reads, under any features.
 fn enabled_prefixes(text: &str) -> BTreeSet<&str> {
-    let commands =
-        text.lines().filter_map(|line| line.split_once("RUN:").or(line.split_once("DEFINE:")));
-    let words: Vec<_> =
-        commands.flat_map(|(_, command)| command.split([' ', '\t', '=', '"', '\''])).collect();
-    let words: Vec<_> = words.into_iter().filter(|word| !["", "\\"].contains(word)).collect();
+    let mut words = Vec::new();
+    for line in text.lines() {
+        if let Some((_, command)) = line.split_once("RUN:").or(line.split_once("DEFINE:")) {
+            words.extend(command.split([' ', '\t', '=', '"', '\'']));
+        }
+    }
+    words.retain(|word| !["", "\\"].contains(word));
     let mut prefixes = BTreeSet::new();
     for call in words.split(|word| word.contains("FileCheck")).skip(1) {
-        let flags = call
-            .windows(2)
-            .filter(|pair| pair[0].trim_start_matches('-').starts_with("check-prefix"));
-        let named: Vec<_> = flags.flat_map(|pair| pair[1].split(',')).collect();
+        let mut named = Vec::new();
+        for pair in call.windows(2) {
+            if pair[0].trim_start_matches('-').starts_with("check-prefix") {
+                named.extend(pair[1].split(','));
+            }
+        }
         // A substitution may stand for any prefix.
         if named.is_empty() || named.iter().any(|prefix| prefix.contains(['%', '$'])) {
             prefixes.insert(DEFAULT_PREFIX);

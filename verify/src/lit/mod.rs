@@ -2,6 +2,8 @@
 
 mod condition;
 mod directives;
+#[cfg(feature = "cli")]
+mod plain;
 mod reads;
 mod runner;
 mod script;
@@ -10,6 +12,7 @@ mod stage;
 mod substitute;
 mod verdict;
 
-pub use stage::run_paths;
+#[cfg(feature = "cli")]
+pub use plain::run_paths;
 pub(crate) use stage::verify;
 pub use verdict::{TestResult, Verdict};

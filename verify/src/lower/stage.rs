@@ -7,7 +7,7 @@ use crate::coverage::{Figures, Outcome, Row};
 use crate::program::Pair;
 use crate::record::Record;
 use crate::session::Session;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::OnceLock;
 use ukembed_catalog::{Diagnostic, Level, Manifest, Policy, Result, Severity, rule};
 use ukembed_iree::probe;
@@ -29,7 +29,7 @@ pub(crate) fn lower(
     record: &mut Record,
 ) -> Result<()> {
     // A subject with an error would fail again here, for the same reason.
-    let mut work: BTreeMap<Ids, Work<'_, '_>> = BTreeMap::new();
+    let mut work: HashMap<Ids, Work<'_, '_>> = HashMap::new();
     for subject in checked.subjects.iter().filter(|subject| !subject.has_fault) {
         work.entry(subject.ids()).or_insert_with(|| plan(subject, record));
     }
@@ -109,7 +109,7 @@ fn plan<'p, 'a>(subject: &Subject<'p, 'a>, record: &mut Record) -> Work<'p, 'a> 
 /// `None` also for a target that IREE does not know, which `check` has reported.
 fn job<'j, 'p, 'a>(
     subject: &'j Subject<'p, 'a>,
-    work: &'j BTreeMap<Ids, Work<'p, 'a>>,
+    work: &'j HashMap<Ids, Work<'p, 'a>>,
     checked: &'j Checked<'p, 'a>,
 ) -> Option<Job<'j, 'p, 'a>> {
     let (Some(Work::Probes(plan)), false) = (work.get(&subject.ids()), subject.has_fault) else {
@@ -158,8 +158,10 @@ fn hidden_by_allowance(
     {
         return None;
     }
-    let rules: BTreeSet<_> =
-        attempt.findings.iter().map(|finding| format!("`{}`", finding.rule)).collect();
+    let mut rules = BTreeSet::new();
+    for finding in &attempt.findings {
+        rules.insert(format!("`{}`", finding.rule));
+    }
     Some(job.not_done(
         level,
         &format!("a probe ended at {}, which is allowed", ukembed_catalog::join(rules)),
@@ -197,11 +199,13 @@ fn record_job(
     record_figures(job, &attempts, manifest, record);
 
     // Each row has its own reason, and the messages tell each kind of finding once.
-    let mut told = BTreeSet::new();
+    let mut told = Vec::new();
     for finding in attempts.into_iter().flat_map(|attempt| attempt.findings) {
         let cause =
             if finding.rule == rule::UNCHECKED { finding.message.clone() } else { String::new() };
-        if told.insert((finding.rule, finding.severity, cause)) {
+        let kind = (finding.rule, finding.severity, cause);
+        if !told.contains(&kind) {
+            told.push(kind);
             record.add(finding);
         }
     }

@@ -1,7 +1,7 @@
 //! From each pattern to its kernel, as IREE finds it: the file by name, then the function in it.
 
 use super::placed::{PlacedFunction, PlacedPattern};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use ukembed_catalog::{Catalog, FileId, Selection, View};
 
 pub(super) struct Linker<'f, 'a> {
@@ -20,8 +20,11 @@ impl<'f, 'a> Linker<'f, 'a> {
             functions: HashMap::new(),
         };
         for (id, file) in selection.files.iter().zip(selection.files()) {
-            for name in BTreeSet::from(file.names()) {
-                linker.files_by_name.entry(name).or_default().push(*id);
+            for name in file.names() {
+                let files = linker.files_by_name.entry(name).or_default();
+                if files.last() != Some(id) {
+                    files.push(*id);
+                }
             }
         }
         for placed in functions {

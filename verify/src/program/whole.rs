@@ -3,9 +3,9 @@
 use super::link::Linker;
 use super::placed::{PlacedFunction, PlacedPattern};
 use crate::parse::Modules;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
-use ukembed_catalog::{FileId, Selection, Source, Target, TargetList, View};
+use ukembed_catalog::{FileId, Selection, Source, TargetList, View};
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_model::{Module, NativeKind, Pass, Space};
 
@@ -18,14 +18,14 @@ pub(crate) struct Program<'a> {
     pub functions: Vec<PlacedFunction<'a>>,
     by_name: BTreeMap<&'a str, Vec<usize>>,
     by_file_and_name: HashMap<(FileId, &'a str), usize>,
-    /// The functions that some pattern selects, and the views in which one does.
-    selected: BTreeMap<usize, BTreeSet<Option<&'a Target>>>,
+    /// For each function that some pattern selects, by its id, the views in which one does.
+    selected: Vec<Option<Vec<&'a View>>>,
     /// The string literals of the files that have no module, and the files that hold each.
     unread_strings: OnceLock<HashMap<Vec<u8>, Vec<FileId>>>,
     /// The views of every target, whether the build is for it or not.
     every_view: OnceLock<Vec<View>>,
     /// For each file that calls natives of IREE's, the pass that it is for.
-    passes: BTreeMap<FileId, Pass>,
+    passes: Vec<Option<Pass>>,
 }
 
 impl<'a> Program<'a> {
@@ -59,15 +59,19 @@ impl<'a> Program<'a> {
         }
         let linker = Linker::new(selection, &functions);
         patterns.iter_mut().for_each(|pattern| linker.link(pattern));
-        let mut selected: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        let mut selected: Vec<Option<Vec<&View>>> = vec![None; functions.len()];
         for kernel in patterns.iter().flat_map(|pattern| &pattern.kernels) {
-            selected
-                .entry(kernel.id)
-                .or_default()
-                .extend(kernel.views.iter().map(|view| view.target.as_ref()));
+            let views = selected[kernel.id].get_or_insert_default();
+            for view in &kernel.views {
+                if !views.iter().any(|known| known.target == view.target) {
+                    views.push(view);
+                }
+            }
         }
-        let passes =
-            modules.iter().filter_map(|(file, module)| Some((*file, pass_of(module)?))).collect();
+        let mut passes = vec![None; selection.catalog.files.len()];
+        for (file, module) in modules {
+            passes[*file] = pass_of(module);
+        }
         Self {
             selection,
             modules,
@@ -139,17 +143,15 @@ impl<'a> Program<'a> {
     }
 
     pub(crate) fn is_selected(&self, function: &PlacedFunction<'_>) -> bool {
-        self.selected.contains_key(&function.id)
+        self.selected[function.id].is_some()
     }
 
     pub(crate) fn is_selected_in(&self, function: &PlacedFunction<'_>, view: &View) -> bool {
-        self.selected
-            .get(&function.id)
-            .is_some_and(|targets| targets.contains(&view.target.as_ref()))
+        self.selected[function.id].iter().flatten().any(|known| known.target == view.target)
     }
 
     pub(crate) fn pass_of(&self, file: FileId) -> Option<Pass> {
-        self.passes.get(&file).copied()
+        self.passes[file]
     }
 
     /// The files that may select `function` and were not read, because they were not selected or not valid.
@@ -161,8 +163,11 @@ impl<'a> Program<'a> {
             let mut strings: HashMap<_, Vec<_>> = HashMap::new();
             let files = self.selection.catalog.files.iter().enumerate();
             for (id, file) in files.filter(|(id, _)| !self.modules.contains_key(id)) {
-                for text in BTreeSet::from_iter(ukembed_catalog::strings(&file.source.bytes)) {
-                    strings.entry(text).or_default().push(id);
+                for text in ukembed_catalog::strings(&file.source.bytes) {
+                    let holders = strings.entry(text).or_default();
+                    if holders.last() != Some(&id) {
+                        holders.push(id);
+                    }
                 }
             }
             strings

@@ -7,5 +7,7 @@ mod junit;
 mod summary;
 #[cfg(feature = "cli")]
 mod tables;
+#[cfg(feature = "cli")]
+mod verdict_line;
 
 pub use summary::Report;

@@ -1,8 +1,10 @@
-//! A report, and its verdict in one line.
+//! A report: the status of each file, and all that was found.
 
-use crate::coverage::{Figures, Item, Outcome, Row, Status};
+#![cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only its forms read it all"))]
+
+use crate::coverage::{Figures, Outcome, Row, Status};
 use std::collections::BTreeMap;
-use ukembed_catalog::{Diagnostic, Level, Severity, plural};
+use ukembed_catalog::{Diagnostic, Level, Severity};
 
 #[derive(Debug)]
 pub struct Report {
@@ -19,10 +21,6 @@ pub struct Report {
     pub(crate) files: BTreeMap<String, Outcome>,
     pub(crate) rows: Vec<Row>,
     /// From the `lower` level up.
-    #[cfg_attr(
-        not(feature = "cli"),
-        expect(dead_code, reason = "only the command line shows them")
-    )]
     pub(crate) figures: Vec<Figures>,
 }
 
@@ -53,52 +51,5 @@ impl Report {
     pub(crate) fn files_that_are(&self, status: Status) -> impl Iterator<Item = &str> {
         let files = self.files.iter().filter(move |(_, outcome)| outcome.status() == status);
         files.map(|(path, _)| path.as_str())
-    }
-
-    /// One line, such as "13 files passed `lit` with IREE 3.14.0; 1 warning".
-    pub fn summary(&self) -> String {
-        let tally = |status| self.files_that_are(status).count();
-        let (level, total) = (self.level, plural(self.files.len(), "file"));
-        let mut text = match (tally(Status::Failed), tally(Status::Passed)) {
-            _ if self.files.is_empty() => "no file was verified".into(),
-            (0, passed) if passed == self.files.len() => format!("{total} passed `{level}`"),
-            (0, passed) => format!("{passed} of {total} passed `{level}`"),
-            (failed, _) => format!("{failed} of {total} failed `{level}`"),
-        };
-        if let Some(release) = &self.iree_release {
-            text += &format!(" with IREE {release}");
-        }
-        if self.locked {
-            text += ", according to ukembed.lock";
-        }
-        let (reached, kernels) = self.kernels_that_reached_the_level();
-        if reached < kernels {
-            text += &format!(
-                "; {reached} of {} reached `{level}` on every probe",
-                plural(kernels, "kernel")
-            );
-        }
-        for (count, noun) in [
-            (tally(Status::Unchecked), "partly unchecked file"),
-            (self.count(Severity::Error), "error"),
-            (self.count(Severity::Warning), "warning"),
-            (self.allowed.len(), "allowed finding"),
-        ] {
-            if count > 0 {
-                text += &format!("; {}", plural(count, noun));
-            }
-        }
-        text
-    }
-
-    /// How many did so in all their rows, and how many there are.
-    fn kernels_that_reached_the_level(&self) -> (usize, usize) {
-        let mut kernels: BTreeMap<&Item, bool> = BTreeMap::new();
-        for row in &self.rows {
-            if let Some(kernel) = &row.kernel {
-                *kernels.entry(kernel).or_insert(true) &= row.reached == self.level;
-            }
-        }
-        (kernels.values().filter(|has_reached| **has_reached).count(), kernels.len())
     }
 }

@@ -24,6 +24,17 @@ fn main() {
     (0..2).for_each(|i| println!("{}", rounds.iter().map(|round| round[i]).fold(f64::MAX, f64::min)));
 }"#;
 
+/// A build script's front end.
+#[derive(Clone, Copy)]
+struct Builder {
+    name: &'static str,
+    package: &'static str,
+    folder: &'static str,
+}
+
+const BUILD: Builder = Builder { name: "Build", package: "ukembed-build", folder: "embed" };
+const LOCKED: Builder = Builder { name: "Locked", package: "ukembed-tables", folder: "tables" };
+
 impl Bench {
     fn make_crate(&self, name: &str, dependencies: &str, main: &str) -> Result<PathBuf> {
         let dir = self.dir.join(name);
@@ -38,18 +49,19 @@ impl Bench {
         Ok(dir)
     }
 
-    fn our_crate(&self, files: usize) -> Result<PathBuf> {
+    fn our_crate(&self, builder: Builder, files: usize) -> Result<PathBuf> {
         self.lock(files)?;
-        let [runtime, build] = ["runtime", "embed"].map(|folder| root().join(folder));
-        let dependencies = format!(
-            "ukembed.path = {runtime:?}\n[build-dependencies]\nukembed-build.path = {build:?}"
-        );
+        let Builder { name, package, folder } = builder;
+        let [runtime, build] = ["runtime", folder].map(|folder| root().join(folder));
+        let dependencies =
+            format!("ukembed.path = {runtime:?}\n[build-dependencies]\n{package}.path = {build:?}");
         let main = "mod kernels { ukembed::include_table!(\"kernels\"); }\nfn main() { std::hint::black_box(&kernels::TABLE); }";
-        let dir = self.make_crate(&format!("ours{files}"), &dependencies, main)?;
+        let dir = self.make_crate(&format!("with-{folder}-{files}"), &dependencies, main)?;
         fs::create_dir_all(dir.join("examples"))?;
         fs::write(dir.join("examples/lookup.rs"), LOOKUP)?;
         let script = format!(
-            "fn main() {{ ukembed_build::Build::new({:?}).allow({:?}).embed(\"kernels\") }}",
+            "fn main() {{ {}::{name}::new({:?}).allow({:?}).embed(\"kernels\") }}",
+            package.replace('-', "_"),
             self.catalog(files),
             ALLOW[1]
         );
@@ -73,10 +85,8 @@ pub fn rust(bench: &Bench) -> Result {
         "static DIR: include_dir::Dir = include_dir::include_dir!({:?});\nfn main() {{ std::hint::black_box(&DIR); }}",
         bench.catalog(2000)
     );
-    let (ours, theirs) = (
-        bench.our_crate(2000)?,
-        bench.make_crate("with-include-dir", "include_dir = '0.7'", &main)?,
-    );
+    let theirs = bench.make_crate("with-include-dir", "include_dir = '0.7'", &main)?;
+    let ours = [(LOCKED, bench.our_crate(LOCKED, 2000)?), (BUILD, bench.our_crate(BUILD, 2000)?)];
     for (profile, flags) in [
         ("default profile", &[][..]),
         ("optimised build scripts", &["--config", "profile.release.build-override.opt-level=3"]),
@@ -86,16 +96,23 @@ pub fn rust(bench: &Bench) -> Result {
             once(bench.cargo(dir, &["clean", "--release", "--package"]).args(dir.file_name()))?;
             once(bench.cargo(dir, &["build", "--release"]).args(flags))
         };
-        pair(1, || rebuild(&ours), || rebuild(&theirs))?;
-        show_both(
-            &format!("Embed and compile as Rust, 2,000 files, {profile}, against include_dir"),
-            pair(3, || rebuild(&ours), || rebuild(&theirs))?,
-        );
+        for (Builder { name, .. }, ours) in &ours {
+            pair(1, || rebuild(ours), || rebuild(&theirs))?;
+            show_both(
+                &format!(
+                    "Embed and compile as Rust with `{name}`, 2,000 files, {profile}, against include_dir"
+                ),
+                pair(5, || rebuild(ours), || rebuild(&theirs))?,
+            );
+        }
     }
     for files in [13, 2000] {
         let printed = String::from_utf8(
             bench
-                .cargo(&bench.our_crate(files)?, &["run", "--release", "--example", "lookup"])
+                .cargo(
+                    &bench.our_crate(LOCKED, files)?,
+                    &["run", "--release", "--example", "lookup"],
+                )
                 .output()?
                 .stdout,
         )?;
@@ -192,16 +209,18 @@ pub fn clean_build(bench: &Bench) -> Result {
         "#[derive(rust_embed::Embed)]\n#[folder = {:?}]\nstruct Files;\nfn main() {{ std::hint::black_box(Files::get(\"a\")); }}",
         bench.catalog(13)
     );
-    let crates =
-        [bench.our_crate(13)?, bench.make_crate("with-rust-embed", "rust-embed = '8'", &main)?];
+    let theirs = bench.make_crate("with-rust-embed", "rust-embed = '8'", &main)?;
     let clean = |dir: &Path| {
         once(&mut bench.cargo(dir, &["fetch"]))?;
         let _ = fs::remove_dir_all(bench.dir.join("target/debug"));
         once(&mut bench.cargo(dir, &["build"]))
     };
-    show_time(
-        "A clean debug build, 13 files, against rust-embed",
-        pair(1, || clean(&crates[0]), || clean(&crates[1]))?,
-    );
+    for builder in [LOCKED, BUILD] {
+        let ours = bench.our_crate(builder, 13)?;
+        show_time(
+            &format!("A clean debug build with `{}`, 13 files, against rust-embed", builder.name),
+            pair(3, || clean(&ours), || clean(&theirs))?,
+        );
+    }
     Ok(())
 }

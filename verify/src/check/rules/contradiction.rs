@@ -68,7 +68,7 @@ fn uneven_lists(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
 fn excluded_name(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Option<Diagnostic> {
     let (op, (id, contraction)) = (placed.pattern.root_name()?, placed.pattern.contraction()?);
     // A name that is no op at all has its own error.
-    if op.kind.can_be(contraction.family) || context.answers.ops.get(&op.name) != Some(&true) {
+    if op.kind.can_be(contraction.family) || !context.answers.existing_ops.contains(&op.name) {
         return None;
     }
     let family = match contraction.family {

@@ -52,7 +52,10 @@ fn losses(
         replaced_files(catalog, view, id).filter_map(|other| services.get(&other)).flatten();
     let lost: Vec<_> = replaced.filter(|(service, _)| !is_kept(service)).collect();
     let example = lost.iter().map(|(_, placed)| placed).min_by_key(|placed| placed.id)?;
-    let types: BTreeSet<_> = lost.iter().map(|(service, _)| &service.types).collect();
+    let mut types = BTreeSet::new();
+    for (service, _) in &lost {
+        types.insert(service.types.as_str());
+    }
     let file = &catalog.files[id];
     let message = format!(
         "{} replaces {} on {view}, and has nothing for {}",

@@ -14,10 +14,13 @@ pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Ve
     faults.extend(missing_strategy(placed, program));
     let Some(descriptor) = placed.pattern.mlir_descriptor() else { return faults };
     if placed.pattern.kernel_file().is_some() {
-        let files: BTreeSet<_> = placed.kernel_files.iter().flat_map(|(_, files)| files).collect();
-        faults.extend(
-            files.into_iter().filter_map(|file| not_in_file(placed, descriptor, *file, program)),
-        );
+        let mut files = BTreeSet::new();
+        for (_, in_view) in &placed.kernel_files {
+            files.extend(in_view.iter().copied());
+        }
+        for file in files {
+            faults.extend(not_in_file(placed, descriptor, file, program));
+        }
     } else {
         faults.extend(in_no_file(placed, descriptor, program));
     }
@@ -95,7 +98,7 @@ fn unserialized(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Vec<Diagno
     let (mut open, mut seen) = (Vec::from_iter(strategy.needs.iter().rev()), BTreeSet::new());
     let mut faults = Vec::new();
     while let Some(Named { name, at }) = open.pop() {
-        if !program.modules[&placed.file].symbols.contains(name) || !seen.insert(name) {
+        if !program.modules[&placed.file].symbols.contains(name) || !seen.insert(name.as_str()) {
             continue;
         }
         let functions =

@@ -90,7 +90,7 @@ pub(super) fn check_info(
     if layout.types.as_ref().is_some_and(|types| !kernel.function.takes(types)) {
         return unchecked(Severity::Warning, "the layout is for other element types");
     }
-    let detail = match (context.answers.tile_fits.get(&kernel.id), other_shape(kernel, layout)) {
+    let detail = match (&context.answers.tile_fits[kernel.id], other_shape(kernel, layout)) {
         (Some(TileFit::Unanswered(said)), _) => return unchecked(Severity::Warning, said),
         (Some(TileFit::Differs(said)), _) => Some(format!("IREE says: {said}")),
         (None, None) => return unchecked(Severity::Note, "it leaves a size of a tile open"),

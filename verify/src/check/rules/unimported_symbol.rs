@@ -20,5 +20,11 @@ pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnos
         kernel.against(fault, *at, "it is used here").help("write it out in the kernel")
     };
     let mut seen = BTreeSet::new();
-    kernel.function.references.iter().filter(|used| seen.insert(&used.name)).map(fault).collect()
+    kernel
+        .function
+        .references
+        .iter()
+        .filter(|used| seen.insert(used.name.as_str()))
+        .map(fault)
+        .collect()
 }

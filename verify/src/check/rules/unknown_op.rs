@@ -8,18 +8,12 @@ use ukembed_iree::spelling::COMMON_OPS;
 use ukembed_model::OpName;
 
 pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
-    let (ops, release) = (&context.answers.ops, &context.answers.release);
+    let (ops, release) = (&context.answers.existing_ops, &context.answers.release);
     let fault = |OpName { name, at, .. }: &OpName| {
-        let existing = ops.iter().filter(|(_, exists)| **exists).map(|(name, _)| name.as_str());
+        let existing = ops.iter().map(String::as_str);
         let others = COMMON_OPS.into_iter().chain(existing).filter(|other| other != name);
         let fault = placed.error(UNKNOWN_OP, *at, format!("IREE {release} has no op `{name}`"));
         fault.help("an op's name is `dialect.op`").suggest(name, others)
     };
-    placed
-        .pattern
-        .op_names
-        .iter()
-        .filter(|op| ops.get(&op.name) != Some(&true))
-        .map(fault)
-        .collect()
+    placed.pattern.op_names.iter().filter(|op| !ops.contains(&op.name)).map(fault).collect()
 }
