@@ -2,7 +2,9 @@
 
 use crate::{File, FileId};
 use std::collections::{BTreeSet, HashMap};
+use std::convert::Infallible;
 use std::io::BufRead;
+use ukembed_host::jobs;
 
 /// The parts of MLIR text that mean something without a parser.
 #[derive(Debug, PartialEq, Eq)]
@@ -116,7 +118,8 @@ fn shared_files_named(files: &[File]) -> Vec<Vec<FileId>> {
         }
         named
     };
-    files.iter().map(named).collect()
+    let Ok(all) = jobs::map(files, |file| Ok::<_, Infallible>(named(file)));
+    all
 }
 
 #[test]

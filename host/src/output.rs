@@ -14,7 +14,11 @@ const MAX_LINKS: usize = 40;
 
 /// Files that belong together. They are replaced in the order in which they were added.
 #[derive(Default)]
-pub struct Outputs(Vec<Output>);
+pub struct Outputs {
+    all: Vec<Output>,
+    /// Whether to leave the time of writing to the system, as Cargo does with its own outputs.
+    pub skips_sync: bool,
+}
 
 struct Output {
     path: PathBuf,
@@ -35,12 +39,12 @@ enum LastStep<'a> {
 
 impl Outputs {
     pub fn add(&mut self, path: PathBuf, bytes: Vec<u8>) {
-        self.0.push(Output { path, bytes, date: None });
+        self.all.push(Output { path, bytes, date: None });
     }
 
     /// Adds a file whose time stamp a build tool reads.
     pub fn add_dated(&mut self, path: PathBuf, bytes: Vec<u8>, date: SystemTime) {
-        self.0.push(Output { path, bytes, date: Some(date) });
+        self.all.push(Output { path, bytes, date: Some(date) });
     }
 
     /// Writes every file, replacing none until all are on disk. An unchanged one keeps its time
@@ -49,7 +53,7 @@ impl Outputs {
     /// A link stays, and the file that it leads to is replaced. A FIFO or a device is written into.
     pub fn write(&self) -> Result<()> {
         let (mut files, mut streams) = (Vec::new(), Vec::new());
-        for output in &self.0 {
+        for output in &self.all {
             match replaceable_file(&output.path).map_err(output.failed())? {
                 Some(file) => files.push((output, file)),
                 None => streams.push(output),
@@ -68,7 +72,7 @@ impl Outputs {
         let _turn = is_shared.then(|| Turn::take(folder_of(&files[0].1)).ok());
         let mut steps = Vec::new();
         for (output, file) in &files {
-            steps.push(output.prepare(file).map_err(output.failed())?);
+            steps.push(output.prepare(file, self.skips_sync).map_err(output.failed())?);
         }
         for (step, (output, _)) in steps.iter().zip(&files) {
             step.take().map_err(output.failed())?;
@@ -106,7 +110,7 @@ impl Output {
             && fs::read(file).is_ok_and(|old| old == self.bytes)
     }
 
-    fn prepare<'a>(&self, file: &'a Path) -> io::Result<LastStep<'a>> {
+    fn prepare<'a>(&self, file: &'a Path, skips_sync: bool) -> io::Result<LastStep<'a>> {
         if self.is_in(file) {
             let Some(date) = self.date else { return Ok(LastStep::Nothing) };
             if let Ok(open) = open_for_dating(file) {
@@ -117,7 +121,9 @@ impl Output {
         if let Some(date) = self.date {
             open.set_modified(date)?;
         }
-        open.sync_all()?;
+        if !skips_sync {
+            open.sync_all()?;
+        }
         Ok(LastStep::Replace(staged, file))
     }
 }
@@ -141,7 +147,9 @@ impl LastStep<'_> {
 
 /// Writes one file, as [`Outputs::write`] does.
 pub fn write(path: &Path, bytes: Vec<u8>) -> Result<()> {
-    Outputs(vec![Output { path: path.into(), bytes, date: None }]).write()
+    let mut outputs = Outputs::default();
+    outputs.add(path.into(), bytes);
+    outputs.write()
 }
 
 /// Writes to standard output. A reader that stops early, as `head` does, is no error.

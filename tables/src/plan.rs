@@ -106,6 +106,7 @@ impl<'a> Plan<'a> {
         let layout =
             Layout::new(&request.name, &self.selection, &self.preference, verified, payloads);
         let mut outputs = Outputs::default();
+        outputs.skips_sync = request.is_build_script;
         for (suffix, bytes) in sources(request, &layout) {
             outputs.add(request.out.join(format!("{}{suffix}", request.name)), bytes);
         }
