@@ -45,6 +45,9 @@ pub enum Command {
         /// Print what was done for each pattern, target and probe
         #[arg(long)]
         coverage: bool,
+        /// Also write the report as the result of the Bazel test that this run is
+        #[arg(long, hide = true)]
+        bazel_test: bool,
     },
     /// Verify a catalog and write its tables
     #[command(after_help = "Examples:
@@ -135,6 +138,9 @@ pub enum Toolchain {
     },
     /// Show the tools that verification would use
     Show,
+    /// Put the tools in a folder for Bazel's rules, and print what they came from
+    #[command(hide = true)]
+    Export { dir: PathBuf },
 }
 
 #[derive(Args)]

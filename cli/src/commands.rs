@@ -18,14 +18,13 @@ use ukembed_verify::{self as verify, Options, Report, lit};
 pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
     let base = Options { progress: Some(terminal.clone()), ..Options::default() };
     match command {
-        Command::Verify { selection, checks, require_targets, format, coverage } => {
-            return run_verify(
-                &selection,
-                &Options { require_targets, ..checks.options(base) },
-                format,
-                coverage,
-                terminal,
-            );
+        Command::Verify { selection, checks, require_targets, format, coverage, bazel_test } => {
+            let options = Options { require_targets, ..checks.options(base) };
+            let report = run_verify(&selection, &options, format, coverage, terminal)?;
+            if bazel_test {
+                report.write_for_bazel()?;
+            }
+            return Ok(report.passed());
         }
         Command::Embed(args) => {
             return Ok(terminal.report(&ukembed_build::__private::embed(&request(args, base))?));
@@ -67,6 +66,9 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
         }
         Command::Toolchain(Toolchain::Install { release }) => {
             terminal.print(&lines([verify::install(Some(&release), &base)?.display()]))?;
+        }
+        Command::Toolchain(Toolchain::Export { dir }) => {
+            terminal.print(&lines(ukembed_iree::export(&dir)?.iter().map(|path| path.display())))?
         }
         Command::CEmbedData { args } => ukembed_build::__private::c_embed_data(&args)?,
         Command::Completions { shell } => {
@@ -127,7 +129,7 @@ fn run_verify(
     format: Format,
     coverage: bool,
     terminal: &Terminal,
-) -> Result<bool> {
+) -> Result<Report> {
     let report = match with_selection(args, |selection| verify::verify(selection, options)) {
         Err(Error::Faults(faults)) => Report::of_faults(options.level, faults),
         other => other?,
@@ -142,7 +144,7 @@ fn run_verify(
     };
     terminal.print(&result)?;
     terminal.say(&(beside + &report.figures_table() + &report.summary()));
-    Ok(report.passed())
+    Ok(report)
 }
 
 fn request(args: args::Embed, base: Options) -> Request {

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use ukembed_host::{Error, Result, env};
 
+pub(crate) const VARIABLE: &str = "UKEMBED_FILECHECK";
+
 /// `UKEMBED_FILECHECK`, else beside IREE's tools, else on `PATH`, where Debian adds LLVM's version
 /// to its name.
 pub fn find(iree_dir: Option<&Path>) -> Result<PathBuf> {
-    if let Some(named) = env::path("UKEMBED_FILECHECK") {
-        let missing = format!("UKEMBED_FILECHECK is {}, which is not a file", named.display());
-        return named.is_file().then_some(named).ok_or(Error(missing));
+    if let Some(named) = env::path(VARIABLE) {
+        return if named.is_file() { Ok(named) } else { Err(not_a_file(&named)) };
     }
     let beside = iree_dir.map(|dir| dir.join("FileCheck")).filter(|path| path.is_file());
     let versioned =
@@ -20,4 +21,20 @@ pub fn find(iree_dir: Option<&Path>) -> Result<PathBuf> {
                 .into(),
         )
     })
+}
+
+fn not_a_file(named: &Path) -> Error {
+    /// As many as Linux follows.
+    const MAX_LINKS: usize = 40;
+    let mut message = format!("{VARIABLE} is {}, which is not a file", named.display());
+    let follow = |link: &PathBuf| Some(link.with_file_name(link.read_link().ok()?));
+    let end = std::iter::successors(follow(&named.to_owned()), follow).take(MAX_LINKS).last();
+    if let Some(end) = end.filter(|end| end.starts_with("/tmp") && !end.exists()) {
+        message += &format!(
+            "\nIt leads to {}, and a sandbox hides /tmp. \
+             Move FileCheck out of /tmp, or give Bazel --sandbox_add_mount_pair=/tmp.",
+            end.display()
+        );
+    }
+    Error(message)
 }

@@ -3,6 +3,7 @@
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
+mod export;
 mod facts;
 pub mod filecheck;
 mod find;
@@ -19,6 +20,7 @@ pub mod spelling;
 mod toolchain;
 mod usage;
 
+pub use export::export;
 pub use facts::Facts;
 pub use find::{HOW_TO_GET_IREE, IREE_DIR};
 pub use install::install;

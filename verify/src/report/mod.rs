@@ -1,6 +1,8 @@
 //! The outcome of a verification, and its forms.
 
 #[cfg(feature = "cli")]
+mod bazel;
+#[cfg(feature = "cli")]
 mod json;
 #[cfg(feature = "cli")]
 mod junit;
