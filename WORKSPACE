@@ -17,7 +17,3 @@ rules_rust_transitive_dependencies()
 load("//bazel:crates.bzl", "ukembed_crates")
 
 ukembed_crates()
-
-load("@ukembed_crates//:defs.bzl", "crate_repositories")
-
-crate_repositories()

@@ -1,40 +1,36 @@
 """ukembed's own crates under rules_rust."""
 
-load("@rules_rust//rust:defs.bzl", "rust_binary", "rust_library", "rust_test")
-load("@ukembed_crates//:defs.bzl", "all_crate_deps")
-load("//bazel/private:versions.bzl", "RUST_EDITION", "UKEMBED_VERSION")
+load("@rules_rust//rust:defs.bzl", "rust_test")
+load("//bazel/private:crate.bzl", "RULES", "attributes")
+load("//bazel/private:crate_graph.bzl", "OWN_CRATES")
 
 visibility("//...")
 
-def ukembed_crate(name, deps = [], crate_features = [], compile_data = [], cargo_only_tests = [], visibility = None):
-    """The crate in this package, and `unit_test` for a library. Other people's crates come from its Cargo.toml.
+def ukembed_crate(name, compile_data = [], cargo_only_tests = [], visibility = None):
+    """The crate in this package, and `unit_test` for a library. Its dependencies and features are Cargo's.
 
     Args:
       name: The crate's name.
-      deps: The crates of this repository that it or its tests use.
-      crate_features: Its features.
       compile_data: The files outside src/ that it includes.
       cargo_only_tests: Unit tests that Bazel leaves out, since they need to start in the crate's folder.
       visibility: By default, this repository.
     """
-    is_binary = bool(native.glob(["src/main.rs"], allow_empty = True))
-    common = {"crate_features": crate_features, "edition": RUST_EDITION, "version": UKEMBED_VERSION}
-    (rust_binary if is_binary else rust_library)(
+    crate = OWN_CRATES.get(native.package_name())
+    if not crate or crate["name"] != name:
+        fail("crate_graph.bzl has no crate %s in this folder. Run `cargo xtask bazel`." % name)
+    RULES[crate["kind"]](
         name = name,
         srcs = native.glob(["src/**/*.rs"]),
         compile_data = compile_data + native.glob(["src/**"], exclude = ["**/*.rs"], allow_empty = True),
-        proc_macro_deps = all_crate_deps(proc_macro = True),
+        crate_root = crate["root"],
         visibility = visibility or ["//:__subpackages__"],
-        deps = deps + all_crate_deps(),
-        **common
+        **attributes(crate, "deps")
     )
-    if not is_binary:
+    if crate["kind"] != "binary":
         rust_test(
             name = "unit_test",
             size = "small",
             args = ["--skip=" + test for test in cargo_only_tests],
             crate = name,
-            proc_macro_deps = all_crate_deps(proc_macro_dev = True),
-            deps = all_crate_deps(normal_dev = True),
-            **common
+            **attributes(crate, "test_deps")
         )

@@ -1,8 +1,11 @@
-"""IREE's tools as a repository."""
+"""IREE's tools as a repository, for a binary that Bazel builds only after it has fetched them.
+
+This does what iree/src/export.rs does for the Cargo toolchain. A test holds the two together.
+"""
 
 load(":versions.bzl", "IREE_RELEASE")
 
-_BUILD = """\
+TOOLS_BUILD = """\
 package(default_visibility = ["//visibility:public"])
 
 filegroup(
@@ -21,6 +24,9 @@ def _run(ctx, *command):
     if result.return_code != 0:
         fail("`%s` failed:\n%s" % (" ".join([str(word) for word in command]), result.stderr))
     return result.stdout
+
+def _is_script(ctx, program):
+    return _run(ctx, "head", "-c", "2", program) == "#!"
 
 def _variable(ctx, name):
     """A variable that holds a path. A relative one starts at the top of the workspace."""
@@ -75,13 +81,23 @@ def _find_filecheck(ctx, folder):
     found = [path for path in [named, beside] + [ctx.which(name) for name in names] if path and path.exists]
     return found[0] if found else None
 
+def _place_filecheck(ctx, program):
+    """Links to it, so that it finds its libraries. The sandbox hides /tmp, so one from there is copied, if that works."""
+    if str(program).startswith("/tmp/") and not _is_script(ctx, program):
+        ctx.watch(program)
+        _run(ctx, "cp", program, "FileCheck")
+        if ctx.execute(["./FileCheck", "--version"], timeout = 60).return_code == 0:
+            return
+        ctx.delete("FileCheck")
+    ctx.symlink(program, "FileCheck")
+
 def _iree_repository_impl(ctx):
     folder = _variable(ctx, "UKEMBED_IREE_DIR") or _installed(ctx)
     if folder:
         opt = folder.get_child("iree-opt")
         if not opt.exists:
             fail("UKEMBED_IREE_DIR is %s, and there is no iree-opt in it" % folder)
-        if _run(ctx, "head", "-c", "2", opt) == "#!":
+        if _is_script(ctx, opt):
             fail(
                 "%s is a script, so Bazel cannot know what it runs. " % opt +
                 "Set UKEMBED_IREE_DIR to the native tools: a wheel has them in iree/compiler/_mlir_libs.",
@@ -94,8 +110,8 @@ def _iree_repository_impl(ctx):
 
     filecheck = _find_filecheck(ctx, folder)
     if filecheck:
-        ctx.symlink(filecheck.realpath, "FileCheck")
-    ctx.file("BUILD.bazel", _BUILD)
+        _place_filecheck(ctx, filecheck.realpath)
+    ctx.file("BUILD.bazel", TOOLS_BUILD)
 
 iree_repository = repository_rule(
     implementation = _iree_repository_impl,

@@ -11,7 +11,6 @@ def _ukembed_toolchain_impl(ctx):
     filecheck = ctx.attr.filecheck and ctx.attr.filecheck[DefaultInfo].files_to_run.executable
     return [platform_common.ToolchainInfo(
         ukembed = ctx.executable.ukembed,
-        ukembed_files = _files([ctx.attr.ukembed]),
         iree_opt = iree["iree-opt"],
         filecheck = filecheck,
         all_files = _files([ctx.attr.ukembed] + programs),

@@ -1,5 +1,3 @@
-"""Versions that Bazel needs before any of our Rust has run. A test holds them to the Rust ones."""
+"""The version that Bazel needs before any of our Rust has run. A test holds it to the Rust one."""
 
 IREE_RELEASE = "3.14.0"
-RUST_EDITION = "2024"
-UKEMBED_VERSION = "0.1.0"

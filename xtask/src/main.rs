@@ -1,7 +1,9 @@
-//! Tasks for working on ukembed: `cargo xtask test`, `lint` and `bench`.
+//! Tasks for working on ukembed: `cargo xtask test`, `lint`, `bazel` and `bench`.
 
 mod bazel;
+mod bazel_files;
 mod bench;
+mod crate_graph;
 mod shell;
 mod tools;
 
@@ -11,6 +13,7 @@ use std::process::ExitCode;
 const USAGE: &str = "\
 usage: cargo xtask test [ARGS]   get the tools, and run `cargo test --workspace ARGS`
        cargo xtask lint          check formatting and lints
+       cargo xtask bazel         renew Bazel's view of the crates, after a change to a Cargo.toml or Cargo.lock
        cargo xtask bench DIR [PART]...   time ukembed beside its peers, on the IREE builtin files in DIR";
 
 fn main() -> ExitCode {
@@ -19,6 +22,7 @@ fn main() -> ExitCode {
         Some(("test", args)) => test(args),
         Some(("bench", [builtins, parts @ ..])) => bench::bench(builtins.as_ref(), parts),
         Some(("lint", [])) => lint(),
+        Some(("bazel", [])) => bazel_files::write(),
         _ => Err(USAGE.into()),
     };
     result

@@ -1,4 +1,0 @@
-"""Stand-in: declares nothing."""
-
-def crate_universe_dependencies():
-    pass
