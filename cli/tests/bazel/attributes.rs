@@ -48,9 +48,7 @@ fn paths(checkout: &Checkout<'_>, table: &str) -> Vec<String> {
     lines.lines().map(|line| line.split_once("  ").unwrap().1.into()).collect()
 }
 
-#[test]
-fn attributes_and_flags() {
-    let Some(bazel) = Bazel::find("7.7.1", &[]) else { return };
+pub fn attributes_and_flags(bazel: &Bazel) {
     let checkout = bazel.checkout();
     checkout.write("user/BUILD.bazel", BUILD);
     let checks = "// RUN: iree-opt %S/Inputs/in.mlir | FileCheck %s\n// CHECK: module\n";
@@ -72,8 +70,7 @@ fn attributes_and_flags() {
     let report = |path| checkout.read(&format!("bazel-testlogs/user/verify/{path}/test.xml"));
 
     let good = "//user:verify //user:verify_mixed //user:flag //user:none //user:mixed //user:flat //user:allowed";
-    let run = checkout.run(&format!("test {good} --//bazel:targets=gfx942,gfx950")).passes();
-    assert!(tests(&run, "PASSED").contains(&&*format!("//user:verify/k/{ODD}")), "{}", run.stdout);
+    checkout.run(&format!("test {good} --//bazel:targets=gfx942,gfx950")).passes();
     let shared = [ODD, "new/a.mlir", "old/a.mlir", "reads.mlir"];
     assert_eq!(paths(&checkout, "none"), shared);
     assert_eq!(
@@ -84,18 +81,22 @@ fn attributes_and_flags() {
     assert!(checkout.read("bazel-bin/user/flat.c").contains("\"a.mlir\""));
     assert!(checkout.read("bazel-bin/user/flat.c").contains("flat_inflate"));
     assert!(checkout.read("bazel-bin/user/flat.json").contains(r#""encoding": "bytecode""#));
-    assert!(report("k/gfx1100/broken.mlir").contains("<skipped"));
-    assert!(report("k/test/checks.mlir").contains(r#"name="test/checks.mlir"></testcase>"#));
-    assert!(report("k/follows.mlir").contains(r#"name="follows.mlir"></testcase>"#));
+    assert!(!report("catalog").contains("broken.mlir"));
+    assert!(report("catalog").contains(r#"name="follows.mlir"></testcase>"#));
 
-    // A shared file is left out with the patterns that name it, which its test cannot see.
+    // A shared file is left out with the patterns that name it.
     checkout.run("test //user:verify //user:flag --//bazel:targets=").passes();
     assert_eq!(paths(&checkout, "flag"), shared);
-    assert!(report("k/follows.mlir").contains("<skipped"));
+    assert!(!report("catalog").contains("follows.mlir"));
 
-    let run = checkout.run("test //user:verify").exits(3);
+    let run = checkout.run("test //user:verify //user:verify_mixed").exits(3);
     let failed = ["//user:verify/catalog", "//user:verify/k/gfx1100/broken.mlir"];
     assert_eq!(tests(&run, "FAILED"), failed);
+    for test in [&format!("//user:verify/k/{ODD}"), "//user:verify_mixed/gfx942/made.mlir"] {
+        assert!(tests(&run, "PASSED").contains(&test), "{}", run.stdout);
+    }
+    assert!(report("k/test/checks.mlir").contains(r#"name="test/checks.mlir"></testcase>"#));
+    assert!(report("k/follows.mlir").contains(r#"name="follows.mlir"></testcase>"#));
 
     for (args, message) in [
         ("//user:denied", "warnings are denied"),

@@ -1,12 +1,11 @@
 //! A copy of the repository, and a Bazel to run in it.
 
 use crate::support::{CommandExt, Project, Run, repository};
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use ukembed_host::{env, process};
 
@@ -15,12 +14,18 @@ pub struct Bazel {
     program: PathBuf,
     release: &'static str,
     config: &'static [&'static str],
+    /// Where each test has its copy in turn. In a new place, Cargo would compile our crates again.
+    place: Arc<Project>,
     _turn: MutexGuard<'static, ()>,
 }
 
 impl Bazel {
-    /// `None`, after saying so, when this machine lacks the release. In CI that is a failure.
-    pub fn find(release: &'static str, config: &'static [&'static str]) -> Option<Self> {
+    /// `None` when this machine lacks the release.
+    pub fn find(
+        release: &'static str,
+        config: &'static [&'static str],
+        place: Arc<Project>,
+    ) -> Option<Self> {
         static TURN: Mutex<()> = Mutex::new(());
         let is_release = |program: &PathBuf| {
             let mut command = Command::new(program);
@@ -30,32 +35,38 @@ impl Bazel {
         let prefix = env::cache_home().map(|home| home.join("bazel").join(release));
         let installed = prefix.filter(|prefix| prefix.join("complete").exists());
         let installed = installed.map(|prefix| prefix.join("bin/bazel"));
-        let Some(program) = installed.or_else(|| env::program("bazel").filter(is_release)) else {
-            let why = format!(
-                "Bazel {release} is missing. `cargo xtask test` installs it with micromamba, mamba or conda"
-            );
-            assert!(env::text("CI").is_none_or(|ci| ci != "true"), "{why}");
-            // The harness would swallow `eprintln!`.
-            let _ = writeln!(std::io::stderr(), "NOT RUN: {why}");
-            return None;
-        };
+        let program = installed.or_else(|| env::program("bazel").filter(is_release))?;
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        Some(Self { program, release, config, _turn })
+        Some(Self { program, release, config, place, _turn })
     }
 
     pub fn checkout(&self) -> Checkout<'_> {
-        let project = Project::empty();
+        self.place.command("find").args([".", "-mindepth", "1", "-delete"]).run().passes();
+        self.copy_into(self.place.clone())
+    }
+
+    pub fn checkout_elsewhere(&self) -> Checkout<'_> {
+        self.copy_into(Arc::new(Project::empty()))
+    }
+
+    fn copy_into(&self, project: Arc<Project>) -> Checkout<'_> {
         let copy = r#"mkdir repo && tar -C "$0" --exclude=target --exclude=.git --exclude='bazel-*' -cf - . | tar -C repo -xf -"#;
         project.command("sh").args(["-c", copy]).arg(repository()).run().passes();
-        Checkout { bazel: self, project, workspaces: RefCell::default() }
+        Checkout {
+            bazel: self,
+            project,
+            workspaces: RefCell::default(),
+            install_base: OnceCell::new(),
+        }
     }
 }
 
 pub struct Checkout<'a> {
     bazel: &'a Bazel,
     /// The copy is its folder `repo`.
-    pub project: Project,
+    pub project: Arc<Project>,
     workspaces: RefCell<BTreeSet<&'static str>>,
+    install_base: OnceCell<String>,
 }
 
 impl Checkout<'_> {
@@ -66,7 +77,15 @@ impl Checkout<'_> {
 
     pub fn run_in(&self, workspace: &'static str, args: &str) -> Run {
         self.workspaces.borrow_mut().insert(workspace);
-        self.command(workspace, args).run()
+        let mut command = self.command(workspace, args);
+        if ["build", "run", "test"].iter().any(|name| args.starts_with(name)) {
+            // Bazel runs each test through a script in its own installation. That is in the user's
+            // cache, which may be under /tmp, and the sandbox hides /tmp.
+            let ask = || self.command(workspace, "info install_base").run().passes().stdout;
+            let install_base = self.install_base.get_or_init(ask).trim_end();
+            command.arg(format!("--sandbox_add_mount_pair={install_base}"));
+        }
+        command.run()
     }
 
     pub fn read(&self, path: &str) -> String {
@@ -114,6 +133,15 @@ pub fn tests<'a>(run: &'a Run, status: &str) -> Vec<&'a str> {
     let lines = run.stdout.lines().filter(|line| line.starts_with("//"));
     let named = lines.filter_map(|line| Some(line.split_once(&format!(" {status} in "))?.0.trim()));
     let mut names: Vec<_> = named.filter(|name| !name.ends_with("(cached)")).collect();
+    names.sort();
+    names
+}
+
+/// The tests that Bazel did not start, since they do not suit the configuration.
+pub fn skipped(run: &Run) -> Vec<&str> {
+    let lines = run.stdout.lines().filter(|line| line.starts_with("//"));
+    let mut names: Vec<_> =
+        lines.filter_map(|line| Some(line.strip_suffix(" SKIPPED")?.trim())).collect();
     names.sort();
     names
 }

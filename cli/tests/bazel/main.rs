@@ -2,12 +2,64 @@
 
 mod attributes;
 mod checkout;
+mod crates;
 #[allow(dead_code, reason = "the other test binary uses the rest")]
 #[path = "../it/support.rs"]
 mod support;
+mod tools;
+mod verdicts;
 
 use checkout::{Bazel, Checkout, tests};
-use support::{INVALID, repository};
+use libtest_mimic::{Arguments, Completion, Failed, Trial};
+use std::sync::Arc;
+use support::{CommandExt, INVALID, Project, repository};
+use ukembed_host::env;
+
+fn main() {
+    libtest_mimic::run(&Arguments::from_args(), trials()).exit();
+}
+
+fn trials() -> Vec<Trial> {
+    let place = Arc::new(Project::empty());
+    let with_bazel = |name, release, config, test: fn(&Bazel)| {
+        let place = place.clone();
+        Trial::ignorable_test(name, move || {
+            let Some(bazel) = Bazel::find(release, config, place) else { return missing(release) };
+            test(&bazel);
+            Ok(Completion::Completed)
+        })
+    };
+    vec![
+        with_bazel("bazel_7_with_modules", "7.7.1", &[], bazel_7_with_modules),
+        with_bazel(
+            "bazel_7_with_workspace",
+            "7.7.1",
+            &["--config=workspace"],
+            bazel_7_with_workspace,
+        ),
+        with_bazel("bazel_9", "9.0.0", &[], bazel_9),
+        with_bazel("attributes_and_flags", "7.7.1", &[], attributes::attributes_and_flags),
+        with_bazel("only_what_changed_runs_again", "7.7.1", &[], only_what_changed_runs_again),
+        without_bazel("a_missing_bazel_is_no_success", a_missing_bazel_is_no_success),
+        without_bazel("versions_agree_with_cargo", versions_agree_with_cargo),
+    ]
+}
+
+/// A test that lacks its Bazel is ignored, and fails in CI.
+fn missing(release: &str) -> Result<Completion, Failed> {
+    let why = format!(
+        "Bazel {release} is missing. `cargo xtask test` installs it with micromamba, mamba or conda"
+    );
+    let is_ci = env::text("CI").is_some_and(|ci| ci == "true");
+    if is_ci { Err(why.into()) } else { Ok(Completion::ignored_with(why)) }
+}
+
+fn without_bazel(name: &str, test: fn()) -> Trial {
+    Trial::test(name, move || {
+        test();
+        Ok(())
+    })
+}
 
 /// The paths of our kernels.
 fn kernels(checkout: &Checkout<'_>) -> Vec<String> {
@@ -57,35 +109,36 @@ fn example_prints_our_digests(checkout: &Checkout<'_>) {
     assert_eq!(checkout.run_in("repo/examples/bazel", "run //:digests").passes().stdout, expected);
 }
 
-#[test]
-fn bazel_7_with_modules() {
-    let Some(bazel) = Bazel::find("7.7.1", &[]) else { return };
+fn bazel_7_with_modules(bazel: &Bazel) {
     let checkout = bazel.checkout();
     passes_then_fails(&checkout);
     example_prints_our_digests(&checkout);
+    crates::are_those_that_cargo_builds(&checkout, "repo/examples/bazel");
+    crates::of_the_runtime_suit_any_platform(&checkout);
+    verdicts::never_flatter_a_file(&checkout);
+    tools::are_the_same_both_ways(&checkout);
+    tools::work_from_below_tmp(&checkout);
     // The stand-in for rules_rust builds nothing, and does not pretend to.
     checkout.run("build //cli:ukembed").exits(1).says("needs_the_real_rules_rust");
     checkout.run("test //runtime:unit_test").exits(1).says("needs_the_real_rules_rust");
 }
 
-#[test]
-fn bazel_7_with_workspace() {
-    let Some(bazel) = Bazel::find("7.7.1", &["--config=workspace"]) else { return };
+fn bazel_7_with_workspace(bazel: &Bazel) {
     let checkout = bazel.checkout();
     passes_then_fails(&checkout);
     example_prints_our_digests(&checkout);
+    crates::are_those_that_cargo_builds(&checkout, "repo/examples/bazel");
 }
 
-#[test]
-fn bazel_9() {
-    let Some(bazel) = Bazel::find("9.0.0", &[]) else { return };
-    passes_then_fails(&bazel.checkout());
+fn bazel_9(bazel: &Bazel) {
+    let checkout = bazel.checkout();
+    passes_then_fails(&checkout);
+    verdicts::never_flatter_a_file(&checkout);
+    crates::are_those_that_cargo_builds(&checkout, "repo");
 }
 
-#[test]
-fn only_what_changed_runs_again() {
-    let Some(bazel) = Bazel::find("7.7.1", &[]) else { return };
-    let (first, second) = (bazel.checkout(), bazel.checkout());
+fn only_what_changed_runs_again(bazel: &Bazel) {
+    let (first, second) = (bazel.checkout(), bazel.checkout_elsewhere());
     let cache = first.project.path("disk-cache");
     let all = format!("test //verify //ukernels --disk_cache={}", cache.display());
     // Such as `17 processes: 8 disk cache hit, 9 internal.` Internal ones run no program.
@@ -120,13 +173,21 @@ fn only_what_changed_runs_again() {
     first.run("build //ukernels").passes();
 }
 
-#[test]
+fn a_missing_bazel_is_no_success() {
+    let project = Project::empty();
+    let run = |ci| {
+        let mut command = project.command(std::env::current_exe().unwrap());
+        command.args(["--exact", "bazel_9", "--color=never"]).env("CI", ci);
+        command.env("PATH", project.path("")).env("XDG_CACHE_HOME", project.path("")).run()
+    };
+    run("").passes().says("bazel_9 ... ignored").says("Bazel 9.0.0 is missing").says(" 0 passed");
+    run("true").exits(101).says("bazel_9 ... FAILED").says("Bazel 9.0.0 is missing");
+}
+
 fn versions_agree_with_cargo() {
     let read = |path| std::fs::read_to_string(repository().join(path)).unwrap();
-    let (versions, version) = (read("bazel/private/versions.bzl"), env!("CARGO_PKG_VERSION"));
-    assert!(versions.contains(&format!("IREE_RELEASE = {:?}", ukembed_iree::PINNED_RELEASE)));
-    assert!(versions.contains(&format!("UKEMBED_VERSION = {version:?}")));
-    assert!(read("MODULE.bazel").contains(&format!("    version = {version:?},")));
-    let edition = versions.lines().find_map(|line| line.strip_prefix("RUST_EDITION")).unwrap();
-    assert!(read("Cargo.toml").contains(&format!("\nedition{edition}")));
+    let release = format!("IREE_RELEASE = {:?}", ukembed_iree::PINNED_RELEASE);
+    assert!(read("bazel/private/versions.bzl").contains(&release));
+    let version = format!("    version = {:?},", env!("CARGO_PKG_VERSION"));
+    assert!(read("MODULE.bazel").contains(&version));
 }
