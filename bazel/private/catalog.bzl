@@ -23,7 +23,7 @@ CHECK_ATTRS = {
     "allow": attr.string_list(doc = "Rules whose findings are accepted everywhere."),
     "deny_warnings": attr.bool(doc = "Whether warnings fail."),
     "level": attr.string(doc = "How much to prove. When unset, ukembed's default."),
-    "require_targets": attr.bool(doc = "Whether a listed target that gets no file of its own fails."),
+    "require_targets": attr.bool(doc = "Whether an empty list fails, and also a listed target that gets no file of its own."),
 }
 
 def check_arguments(ctx):

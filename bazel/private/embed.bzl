@@ -1,7 +1,7 @@
 """The rule that verifies a catalog and writes its tables."""
 
 load(":catalog.bzl", "CATALOG_ATTRS", "CHECK_ATTRS", "check_arguments", "for_action", "read_catalog")
-load(":targets.bzl", "targets_argument")
+load(":targets.bzl", "targets_arguments")
 load(":toolchain.bzl", "TOOLCHAIN_TYPE", "environment")
 
 _EMIT = {"c": "c", "h": "c", "json": "json", "rs": "rust"}
@@ -24,7 +24,8 @@ def _ukembed_embed_impl(ctx):
     ctx.actions.run(
         executable = tools.ukembed,
         arguments = (
-            ["embed", targets_argument(ctx)] +
+            ["embed"] +
+            targets_arguments(ctx) +
             _output_arguments(ctx.outputs.outs) +
             check_arguments(ctx) +
             ["--sdk=%s=%s" % item for item in ctx.attr.sdk.items()] +

@@ -22,39 +22,28 @@ TARGETS_ATTRS = {
 def _text(ctx):
     return ctx.attr._targets[_TargetsInfo].list if ctx.attr.targets == _UNSET else ";".join(ctx.attr.targets)
 
-def _words(ctx):
-    return "".join([c if c.isalnum() or c in "-_" else " " for c in _text(ctx).lower().elems()]).split(" ")
+def target_items(ctx):
+    """The items of the rule's target list, in lower case and without features.
 
-def targets_argument(ctx):
+    Args:
+      ctx: The context of a rule with `TARGETS_ATTRS`.
+
+    Returns:
+      A list of names.
+    """
+    words = "".join([c if c.isalnum() or c in "-_:+" else " " for c in _text(ctx).lower().elems()]).split(" ")
+    return [word.removeprefix("amdgcn-amd-amdhsa--").partition(":")[0] for word in words]
+
+def targets_arguments(ctx):
     """Spells the rule's target list for the command line.
 
     Args:
       ctx: The context of a rule with `TARGETS_ATTRS`.
 
     Returns:
-      The argument. There always is one, so that the environment cannot supply a list.
+      The arguments. There always is a list, so that the environment cannot supply one.
     """
-    if "native" in _words(ctx):
+    if "native" in target_items(ctx):
         fail("the target list says `native`, and no cache key covers a machine's GPUs. Name the targets instead.")
-    return "--targets=" + _text(ctx)
-
-_says_all = rule(
-    implementation = lambda ctx: [config_common.FeatureFlagInfo(value = str("all" in _words(ctx)))],
-    attrs = TARGETS_ATTRS,
-    doc = "Whether the target list is `all`, for a `config_setting`. A macro sees neither the flag nor into a `select`.",
-)
-
-def compatible_if_all(name, targets):
-    """A value for `target_compatible_with` that makes Bazel skip a target unless the target list is `all`.
-
-    Args:
-      name: A name for the targets that this declares.
-      targets: The attribute `targets`, or `None`.
-
-    Returns:
-      A `select`.
-    """
-    private = {"tags": ["manual"], "visibility": ["//visibility:private"]}
-    _says_all(name = name, targets = targets, **private)
-    native.config_setting(name = name + "/all", flag_values = {":" + name: "True"}, **private)
-    return select({":%s/all" % name: [], "//conditions:default": [Label(":needs_the_target_list_all")]})
+    origin = "the flag --@ukembed//bazel:targets" if ctx.attr.targets == _UNSET else "the attribute `targets`"
+    return ["--targets=" + _text(ctx), "--targets-from=" + origin]

@@ -1,15 +1,17 @@
 """A test for each file of a catalog, and one for the whole."""
 
 load(":catalog.bzl", "CATALOG_ATTRS", "CHECK_ATTRS", "MANIFEST", "check_arguments", "read_catalog")
-load(":targets.bzl", "compatible_if_all", "targets_argument")
+load(":left_out.bzl", "is_left_out")
+load(":targets.bzl", "target_items", "targets_arguments")
 load(":toolchain.bzl", "TOOLCHAIN_TYPE", "environment")
 
 _SuiteInfo = provider(
     "What the tests of one suite share.",
     fields = {
+        "items": "The items of the target list.",
         "prefix": "What starts the short path of each file of the catalog.",
         "runfiles": "The manifest, and what RUN lines read.",
-        "targets": "The argument that holds the target list.",
+        "targets": "The arguments that hold the target list.",
     },
 )
 
@@ -17,9 +19,37 @@ def _shared_impl(ctx):
     catalog = read_catalog(ctx)
     lit_inputs = [file for file in ctx.files.srcs if "Inputs" in file.short_path[len(catalog.prefix):].split("/")]
     runfiles = ctx.runfiles(catalog.manifest + lit_inputs + ctx.files.data)
-    return [_SuiteInfo(prefix = catalog.prefix, runfiles = runfiles, targets = targets_argument(ctx))]
+    return [_SuiteInfo(items = target_items(ctx), prefix = catalog.prefix, runfiles = runfiles, targets = targets_arguments(ctx))]
 
 _shared = rule(implementation = _shared_impl, attrs = CATALOG_ATTRS)
+
+_PART_ATTRS = {
+    "srcs": attr.label_list(allow_files = True, doc = "The files to verify."),
+    "suite": attr.label(providers = [_SuiteInfo], doc = "The catalog that they are in."),
+}
+
+def _paths(ctx):
+    prefix = ctx.attr.suite[_SuiteInfo].prefix
+    paths = [file.short_path[len(prefix):] for file in ctx.files.srcs if file.extension == "mlir"]
+    if not paths:
+        fail("holds no .mlir file. Name the manifest by its own label.", attr = "srcs")
+    return paths
+
+def _paths_not_left_out(ctx):
+    return [path for path in _paths(ctx) if not is_left_out(path, ctx.attr.suite[_SuiteInfo].items)]
+
+_has_work = rule(
+    implementation = lambda ctx: [config_common.FeatureFlagInfo(value = str(bool(_paths_not_left_out(ctx))))],
+    attrs = _PART_ATTRS,
+    doc = "Whether a test has a file to verify, for a `config_setting`. A macro sees neither the flag nor into a `select`.",
+)
+
+def _compatible_if_it_has_work(test, src, suite, compatible_with):
+    """A value for the test's `target_compatible_with`, with which Bazel skips it otherwise."""
+    private = {"tags": ["manual"], "testonly": True, "visibility": ["//visibility:private"]}
+    _has_work(name = test + ".work", srcs = [src], suite = suite, compatible_with = compatible_with, **private)
+    native.config_setting(name = test + ".has_work", flag_values = {":%s.work" % test: "True"}, **private)
+    return select({":%s.has_work" % test: [], "//conditions:default": [Label(":left_out_by_the_target_list")]})
 
 def _quote(word):
     return "'" + word.replace("'", "'\\''") + "'"
@@ -27,12 +57,14 @@ def _quote(word):
 def _ukembed_test_impl(ctx):
     tools = ctx.toolchains[TOOLCHAIN_TYPE]
     suite = ctx.attr.suite[_SuiteInfo]
-    paths = [file.short_path[len(suite.prefix):] for file in ctx.files.srcs if file.extension == "mlir"]
-    if not paths:
-        fail("holds no .mlir file. Name the manifest by its own label.", attr = "srcs")
+
+    # A file's own test verifies it whatever the list, so that it cannot pass with nothing done.
+    targets = ["--targets=all"] if ctx.attr.is_part else suite.targets
+    paths = _paths_not_left_out(ctx) if ctx.attr.is_part else _paths(ctx)
     command = (
         ["%s=%s" % item for item in environment(tools, lambda file: file.short_path).items()] +
-        ["./" + tools.ukembed.short_path, "verify", "--bazel-test", suite.targets] +
+        ["./" + tools.ukembed.short_path, "verify", "--bazel-test"] +
+        targets +
         check_arguments(ctx) +
         ["--file=" + path for path in paths] +
         ["--", suite.prefix.rstrip("/") or "."]
@@ -47,17 +79,14 @@ def _ukembed_test_impl(ctx):
 _ukembed_test = rule(
     implementation = _ukembed_test_impl,
     test = True,
-    attrs = CHECK_ATTRS | {
-        "srcs": attr.label_list(allow_files = True, doc = "The files to verify."),
-        "suite": attr.label(providers = [_SuiteInfo], doc = "The catalog that they are in."),
-    },
+    attrs = CHECK_ATTRS | _PART_ATTRS | {"is_part": attr.bool(doc = "Whether `srcs` is less than the catalog.")},
     toolchains = [TOOLCHAIN_TYPE],
 )
 
 def ukembed_test_suite(name, srcs, **kwargs):
     """A `test_suite` of `NAME/FILE` for each file, at the level `lit`, and `NAME/catalog`, at `level`.
 
-    Unless the target list is `all`, Bazel skips each `NAME/FILE`, and `NAME/catalog` verifies the selected files.
+    Bazel skips the test of a file whose path names only targets that the list leaves out.
 
     Args:
       name: The suite's name.
@@ -80,18 +109,10 @@ def ukembed_test_suite(name, srcs, **kwargs):
     tests = [name + "/catalog"]
     _ukembed_test(name = tests[0], srcs = srcs, **whole)
 
-    # A test that has started can only pass or fail. Whether a list selects a file depends on the
-    # text of other files, which Bazel cannot know before. So only `all` is sure to select it.
-    compatibility = (whole.get("target_compatible_with") or []) + compatible_if_all(name + "/targets", kwargs.get("targets"))
-
     # These two rules are about what a catalog lacks, and one file lacks nearly everything.
     allow = (whole.get("allow") or []) + ["empty-component", "unserved-target"]
-    part = {"size": "small"} | whole | {
-        "allow": allow,
-        "level": "lit",
-        "require_targets": False,
-        "target_compatible_with": compatibility,
-    }
+    part = {"size": "small"} | whole | {"allow": allow, "is_part": True, "level": "lit", "require_targets": False}
+    constraints = part.pop("target_compatible_with", None) or []
     for src in srcs:
         label = native.package_relative_label(src)
         parts = label.name.split("/")
@@ -100,7 +121,8 @@ def ukembed_test_suite(name, srcs, **kwargs):
         is_local = label == native.package_relative_label(":" + label.name)
         path = label.name if is_local or not label.package else label.package + "/" + label.name
         tests.append("%s/%s%s" % (name, path, "" if path.endswith(".mlir") else ".files"))
-        _ukembed_test(name = tests[-1], srcs = [src], **part)
+        has_work = _compatible_if_it_has_work(tests[-1], src, part["suite"], part.get("compatible_with"))
+        _ukembed_test(name = tests[-1], srcs = [src], target_compatible_with = constraints + has_work, **part)
 
     native.test_suite(
         name = name,

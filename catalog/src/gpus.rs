@@ -18,7 +18,7 @@ pub struct GivenList {
 }
 
 /// The list that the call gave, else `UKEMBED_TARGETS`, else `GPU_TARGETS`, else everything.
-pub fn listed_targets(catalog: &Catalog, given: Option<&GivenList>) -> Result<TargetList> {
+pub fn target_list(catalog: &Catalog, given: Option<&GivenList>) -> Result<TargetList> {
     let Some(GivenList { text, origin }) = given.cloned().or_else(from_environment) else {
         return Ok(TargetList::All);
     };
@@ -26,11 +26,6 @@ pub fn listed_targets(catalog: &Catalog, given: Option<&GivenList>) -> Result<Ta
         Err(Error::Setup(why)) => Err(Error::Setup(format!("{why}\nThe list came from {origin}."))),
         list => list,
     }
-}
-
-pub fn target_list(catalog: &Catalog, flag: Option<&str>) -> Result<TargetList> {
-    let given = flag.map(|text| GivenList { text: text.into(), origin: "--targets".into() });
-    listed_targets(catalog, given.as_ref())
 }
 
 fn from_environment() -> Option<GivenList> {

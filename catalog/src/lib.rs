@@ -39,7 +39,7 @@ pub use diagnostic::{
     Diagnostic, Place, Severity, edit_distance, join, join_some, nearest, plural,
 };
 pub use error::{Error, Result};
-pub use gpus::{GivenList, listed_targets, target_list};
+pub use gpus::{GivenList, target_list};
 pub use level::Level;
 pub use manifest::{Component, Manifest, Native};
 pub use policy::{Demands, Policy};

@@ -68,6 +68,15 @@ impl TargetList {
         })
     }
 
+    /// The name of every family, some more than once.
+    pub fn families() -> Vec<String> {
+        let mut names = Vec::new();
+        for (series, kind, _) in FAMILIES {
+            names.extend(names_of_family(series, kind));
+        }
+        names
+    }
+
     /// The GPUs in an enumerator's output.
     pub fn gpus(output: &str) -> impl Iterator<Item = &str> {
         Self::items(output).filter(|item| item.starts_with("gfx") && *item != CPU)
@@ -80,19 +89,22 @@ impl TargetList {
     }
 }
 
+fn names_of_family(series: &str, kind: &str) -> [String; 3] {
+    [format!("{series}-{kind}"), format!("{series}-all"), format!("{kind}-all")]
+}
+
 fn expand(item: &str, known: &Targets) -> Result<Vec<Target>> {
-    let (mut members, mut others) = (Vec::new(), vec!["all".into(), "native".into()]);
+    let mut members = Vec::new();
     for (series, kind, processors) in FAMILIES {
-        for name in [format!("{series}-{kind}"), format!("{series}-all"), format!("{kind}-all")] {
-            if name.eq_ignore_ascii_case(item) {
-                members.extend(processors.iter().filter_map(|name| known.find(name)));
-            }
-            others.push(name);
+        if names_of_family(series, kind).iter().any(|name| name.eq_ignore_ascii_case(item)) {
+            members.extend(processors.iter().filter_map(|name| known.find(name)));
         }
     }
     if !members.is_empty() && known.find(item).is_none() {
         return Ok(members);
     }
+    let mut others = TargetList::families();
+    others.extend(["all".into(), "native".into()]);
     Ok(vec![known.parse(item, &others)?])
 }
 

@@ -5,7 +5,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
-use ukembed_catalog::Level;
+use ukembed_catalog::{GivenList, Level};
 use ukembed_verify::{Options, Renewal};
 
 const AFTER_HELP: &str = "\
@@ -36,7 +36,7 @@ pub enum Command {
         selection: Selection,
         #[command(flatten)]
         checks: Checks,
-        /// Fail when a listed target gets no file of its own
+        /// Fail when the list is empty, or a listed target gets no file of its own
         #[arg(long)]
         require_targets: bool,
         /// The form of the report. JSON and JUnit go to standard output
@@ -170,7 +170,7 @@ pub struct Embed {
     pub depfile: Option<PathBuf>,
     #[command(flatten)]
     pub sdks: Sdks,
-    /// Fail when a listed target gets no file of its own
+    /// Fail when the list is empty, or a listed target gets no file of its own
     #[arg(long)]
     pub require_targets: bool,
     #[command(flatten)]
@@ -193,11 +193,15 @@ pub struct Selection {
     /// The GPUs to build for [default: UKEMBED_TARGETS, else GPU_TARGETS, else all]
     #[arg(long, value_name = "LIST")]
     targets: Option<Vec<String>>,
+    /// What messages call the source of the list, for a build system that hands one on
+    #[arg(long, hide = true, default_value = "--targets")]
+    targets_from: String,
 }
 
 impl Selection {
-    pub fn targets(&self) -> Option<String> {
-        self.targets.as_ref().map(|lists| lists.join(";"))
+    pub fn targets(&self) -> Option<GivenList> {
+        let text = self.targets.as_ref()?.join(";");
+        Some(GivenList { text, origin: self.targets_from.clone() })
     }
 }
 

@@ -7,11 +7,13 @@ use clap::CommandFactory;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::Arc;
-use ukembed_build::__private::{Emit, Request};
+use std::time::SystemTime;
+use ukembed_build::Encoding;
 use ukembed_catalog::{
     Catalog, Error, Preference, Resolution, Result, Sdks, Selection, Severity, join, plural,
 };
 use ukembed_host::env;
+use ukembed_tables::__private::{Emit, Request, c_embed_data};
 use ukembed_verify::{self as verify, Options, Report, lit};
 
 /// Returns whether the catalog or the tests passed.
@@ -27,7 +29,7 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
             return Ok(report.passed());
         }
         Command::Embed(args) => {
-            return Ok(terminal.report(&ukembed_build::__private::embed(&request(args, base))?));
+            return Ok(terminal.report(&run_embed(args, base)?));
         }
         Command::Lock { catalog, checks } => {
             let (renewal, options) = (checks.renewal(), checks.options(base));
@@ -70,7 +72,7 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
         Command::Toolchain(Toolchain::Export { dir }) => {
             terminal.print(&lines(ukembed_iree::export(&dir)?.iter().map(|path| path.display())))?
         }
-        Command::CEmbedData { args } => ukembed_build::__private::c_embed_data(&args)?,
+        Command::CEmbedData { args } => c_embed_data(&args)?,
         Command::Completions { shell } => {
             // `generate` would panic on a closed pipe.
             let mut script = Vec::new();
@@ -101,7 +103,7 @@ fn with_selection<T>(
     then: impl FnOnce(&Selection<'_>) -> Result<T>,
 ) -> Result<T> {
     let catalog = load(&args.catalog)?;
-    then(&catalog.select(ukembed_catalog::target_list(&catalog, args.targets().as_deref())?))
+    then(&catalog.select(ukembed_catalog::target_list(&catalog, args.targets().as_ref())?))
 }
 
 fn with_device<T>(
@@ -147,31 +149,32 @@ fn run_verify(
     Ok(report)
 }
 
-fn request(args: args::Embed, base: Options) -> Request {
+fn run_embed(args: args::Embed, base: Options) -> Result<Report> {
     let emit = |emit: &args::Emit| match emit {
         args::Emit::Rust => Emit::Rust,
         args::Emit::C => Emit::C,
         args::Emit::Cmake => Emit::Cmake,
         args::Emit::Json => Emit::Json,
     };
-    Request {
+    let request = Request {
         targets: args.selection.targets(),
         dir: args.selection.catalog.dir,
         files: args.selection.catalog.files,
         sdks: args.sdks.sdk,
         name: args.name,
         out: args.out,
-        encoding: match args.encoding {
-            args::Encoding::Text => ukembed_build::Encoding::Text,
-            args::Encoding::Bytecode => ukembed_build::Encoding::Bytecode,
-        },
         compress: args.compress,
-        is_out_dir: false,
+        is_build_script: false,
         flatten: args.flatten,
-        depfile: args.depfile,
+        depfile: args.depfile.map(|path| (path, SystemTime::now())),
         emit: args.emit.iter().map(emit).collect(),
-        options: Options { require_targets: args.require_targets, ..args.checks.options(base) },
-    }
+    };
+    let encoding = match args.encoding {
+        args::Encoding::Text => Encoding::Text,
+        args::Encoding::Bytecode => Encoding::Bytecode,
+    };
+    let options = Options { require_targets: args.require_targets, ..args.checks.options(base) };
+    ukembed_build::__private::embed(&request, encoding, &options)
 }
 
 fn show_tests(outcomes: &[lit::TestResult], terminal: &Terminal) -> Result<bool> {

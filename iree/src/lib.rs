@@ -3,6 +3,7 @@
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
+#[cfg(feature = "cli")]
 mod export;
 mod facts;
 pub mod filecheck;
@@ -20,6 +21,7 @@ pub mod spelling;
 mod toolchain;
 mod usage;
 
+#[cfg(feature = "cli")]
 pub use export::export;
 pub use facts::Facts;
 pub use find::{HOW_TO_GET_IREE, IREE_DIR};

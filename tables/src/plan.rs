@@ -9,7 +9,7 @@ use crate::{cargo, rust};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use ukembed_catalog::{
-    Catalog, Error, GivenList, Level, Preference, Result, Sdks, Selection, listed_targets,
+    Catalog, Error, GivenList, Level, Preference, Result, Sdks, Selection, target_list,
 };
 use ukembed_host::output::Outputs;
 
@@ -90,7 +90,7 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(request: &'a Request, catalog: &'a Catalog) -> Result<Self> {
-        let selection = catalog.select(listed_targets(catalog, request.targets.as_ref())?);
+        let selection = catalog.select(target_list(catalog, request.targets.as_ref())?);
         let preference = Preference::new(&selection, &Sdks::parse(&request.sdks)?)?;
         #[cfg(feature = "cli")]
         if request.flatten {

@@ -1,16 +1,19 @@
-//! `cargo xtask bazel`: the Bazel files that come from Cargo's data.
+//! `cargo xtask bazel`: the Bazel files that come from Cargo's data, and from our table of targets.
 
+use crate::bazel_targets;
 use crate::crate_graph::{self, Crate, Graph, Kind, PLATFORMS, Purpose};
 use crate::shell::{Result, root};
 use std::path::PathBuf;
 use ukembed_host::output;
 
 const GRAPH_FILE: &str = "bazel/private/crate_graph.bzl";
+const TARGETS_FILE: &str = "bazel/private/target_table.bzl";
 
 pub fn write() -> Result {
-    let files = stale_files()?;
-    output::write_all(&files)?;
-    files.iter().for_each(|(path, _)| eprintln!("wrote {}", path.display()));
+    for (path, bytes) in stale_files()? {
+        output::write(&path, bytes)?;
+        eprintln!("wrote {}", path.display());
+    }
     Ok(())
 }
 
@@ -18,9 +21,12 @@ pub fn write() -> Result {
 fn stale_files() -> Result<Vec<(PathBuf, Vec<u8>)>> {
     let graph = crate_graph::resolve()?;
     let mut files = Vec::new();
-    let (path, text) = (root().join(GRAPH_FILE), graph_file(&graph));
-    if !std::fs::read_to_string(&path).is_ok_and(|old| old == text) {
-        files.push((path, text.into_bytes()));
+    for (path, text) in [(GRAPH_FILE, graph_file(&graph)), (TARGETS_FILE, bazel_targets::table()?)]
+    {
+        let path = root().join(path);
+        if !std::fs::read_to_string(&path).is_ok_and(|old| old == text) {
+            files.push((path, text.into_bytes()));
+        }
     }
     // These are written once, since some have more in them than their crate.
     for (folder, ours) in graph.iter().filter(|(_, entry)| entry.is_ours) {
@@ -112,7 +118,7 @@ fn dependency_lines(entry: &Crate, purpose: Purpose, graph: &Graph) -> String {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn bazel_files_agree_with_cargo() {
+    fn bazel_files_are_fresh() {
         let stale: Vec<_> =
             super::stale_files().unwrap().into_iter().map(|(path, _)| path).collect();
         assert!(stale.is_empty(), "run `cargo xtask bazel` to renew {stale:?}");

@@ -2,6 +2,7 @@
 
 mod bazel;
 mod bazel_files;
+mod bazel_targets;
 mod bench;
 mod crate_graph;
 mod shell;
@@ -13,7 +14,7 @@ use std::process::ExitCode;
 const USAGE: &str = "\
 usage: cargo xtask test [ARGS]   get the tools, and run `cargo test --workspace ARGS`
        cargo xtask lint          check formatting and lints
-       cargo xtask bazel         renew Bazel's view of the crates, after a change to a Cargo.toml or Cargo.lock
+       cargo xtask bazel         renew Bazel's view of the crates and of the GPU targets
        cargo xtask bench DIR [PART]...   time ukembed beside its peers, on the IREE builtin files in DIR";
 
 fn main() -> ExitCode {
@@ -43,14 +44,10 @@ fn lint() -> Result {
     tools::iree()?;
     run(cargo().args(["fmt", "--all", "--check"]))?;
     bazel::lint()?;
-    run(cargo().args([
-        "clippy",
-        "--workspace",
-        "--all-targets",
-        "--locked",
-        "--",
-        "-D",
-        "warnings",
-    ]))?;
+    // A build script compiles a crate with fewer features than the workspace does.
+    let builders = [["--package", "ukembed-tables"], ["--package", "ukembed-build"]];
+    for scope in [["--workspace", "--all-targets"]].iter().chain(&builders) {
+        run(cargo().arg("clippy").args(scope).args(["--locked", "--", "-D", "warnings"]))?;
+    }
     run(cargo().args(["doc", "--no-deps", "--locked"]).env("RUSTDOCFLAGS", "-D warnings"))
 }

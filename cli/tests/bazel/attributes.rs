@@ -1,6 +1,6 @@
 //! Each attribute and flag, on a catalog of a user's.
 
-use crate::checkout::{Bazel, Checkout, tests};
+use crate::checkout::{Bazel, Checkout, skipped, tests};
 use crate::digests;
 use crate::support::{INVALID, VALID};
 
@@ -70,7 +70,9 @@ pub fn attributes_and_flags(bazel: &Bazel) {
     let report = |path| checkout.read(&format!("bazel-testlogs/user/verify/{path}/test.xml"));
 
     let good = "//user:verify //user:verify_mixed //user:flag //user:none //user:mixed //user:flat //user:allowed";
-    checkout.run(&format!("test {good} --//bazel:targets=gfx942,gfx950")).passes();
+    let run = checkout.run(&format!("test {good} --//bazel:targets=gfx942,gfx950")).passes();
+    assert!(tests(&run, "PASSED").contains(&&*format!("//user:verify/k/{ODD}")), "{}", run.stdout);
+    assert_eq!(skipped(&run), ["//user:verify/k/gfx1100/broken.mlir"]);
     let shared = [ODD, "new/a.mlir", "old/a.mlir", "reads.mlir"];
     assert_eq!(paths(&checkout, "none"), shared);
     assert_eq!(
@@ -89,12 +91,9 @@ pub fn attributes_and_flags(bazel: &Bazel) {
     assert_eq!(paths(&checkout, "flag"), shared);
     assert!(!report("catalog").contains("follows.mlir"));
 
-    let run = checkout.run("test //user:verify //user:verify_mixed").exits(3);
+    let run = checkout.run("test //user:verify").exits(3);
     let failed = ["//user:verify/catalog", "//user:verify/k/gfx1100/broken.mlir"];
     assert_eq!(tests(&run, "FAILED"), failed);
-    for test in [&format!("//user:verify/k/{ODD}"), "//user:verify_mixed/gfx942/made.mlir"] {
-        assert!(tests(&run, "PASSED").contains(&test), "{}", run.stdout);
-    }
     assert!(report("k/test/checks.mlir").contains(r#"name="test/checks.mlir"></testcase>"#));
     assert!(report("k/follows.mlir").contains(r#"name="follows.mlir"></testcase>"#));
 

@@ -109,3 +109,12 @@ fn the_package_lists_only_what_was_built() {
     p.command(p.path("b/main")).run().prints("gemm_gfx1100.mlir");
     configure("COMPONENTS gemm mha").exits(1).says("[mha]").says("[gfx1100]");
 }
+
+#[test]
+fn a_required_list_that_is_empty_names_its_variable() {
+    let p = Project::new(&[("k/a_gfx942.mlir", VALID)]);
+    p.make_cmake_project("C", "ukembed_add_library(t CATALOG k REQUIRE_TARGETS)");
+    p.cmake("-B b -DGPU_TARGETS=;").run().passes();
+    let run = p.cmake("--build b --target t").run().exits(2);
+    run.says("the list from the CMake variable GPU_TARGETS is empty");
+}

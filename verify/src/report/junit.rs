@@ -16,14 +16,20 @@ struct Case<'a> {
 
 impl Report {
     pub fn to_junit(&self) -> String {
+        self.to_junit_with("")
+    }
+
+    /// `unchecked_mark` follows the name of each file that is partly unchecked.
+    pub(super) fn to_junit_with(&self, unchecked_mark: &str) -> String {
         let cases = self.cases();
         let tally = |status| cases.values().filter(|case| case.outcome.status() == status).count();
         let (tests, failures, skipped) =
             (cases.len(), tally(Status::Failed), tally(Status::Unchecked));
         let class = format!("ukembed.{}", self.level);
         let element = |(name, case): (&&str, &Case<'_>)| {
+            let mark = if case.outcome.status() == Status::Unchecked { unchecked_mark } else { "" };
             format!(
-                "    <testcase classname=\"{class}\" name=\"{}\">{}</testcase>\n",
+                "    <testcase classname=\"{class}\" name=\"{}{mark}\">{}</testcase>\n",
                 escape(name),
                 case.body()
             )
