@@ -49,10 +49,7 @@ function(ukembed_add_library target)
   endif()
   # One word, which no generator splits or drops.
   string(REGEX REPLACE "[;\r\n]" "," gpus "${gpus}")
-  set(flags "--targets=${gpus}" "--name=${arg_NAME}")
-  if(arg_REQUIRE_TARGETS)
-    list(APPEND flags "--targets-from=${origin}")
-  endif()
+  set(flags "--targets=${gpus}" "--targets-from=${origin}" "--name=${arg_NAME}")
 
   foreach(keyword IN LISTS switches single repeated)
     string(TOLOWER "--${keyword}" flag)

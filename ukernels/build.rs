@@ -15,11 +15,19 @@ fn main() {
     if features.is_empty() {
         return Build::new(".").embed("ukernels");
     }
-    let list = variable("UKEMBED_TARGETS")
-        .or_else(|| variable("GPU_TARGETS").filter(|list| !list.trim().is_empty()))
-        .unwrap_or("all".into());
-    // A crate that names its targets builds even where the variables are meant for another tool.
-    if Build::new(".").targets(format!("{list};{features}")).try_embed("ukernels").is_err() {
-        Build::new(".").targets(features).embed("ukernels");
+    let own_list = variable("UKEMBED_TARGETS");
+    let shared_list = variable("GPU_TARGETS").filter(|list| !list.trim().is_empty());
+    let list = own_list.clone().or(shared_list).unwrap_or("all".into());
+    // A crate that names its targets builds whatever the variables say. GPU_TARGETS may well be
+    // meant for another tool.
+    let mut build = Build::new(".");
+    build.targets(format!("{list};{features}")).allow("unserved-target");
+    if build.try_embed("ukernels").is_err() {
+        build.targets(features).embed("ukernels");
+        if own_list.is_some() {
+            println!(
+                "cargo::warning=UKEMBED_TARGETS is ignored: {list:?} is no list of known targets"
+            );
+        }
     }
 }

@@ -1,8 +1,7 @@
 """Which files a target list leaves out, as far as their paths tell.
 
 A test that has started can only pass or fail. Bazel can skip one only before any program has run,
-so this is the one part of selecting that the binary cannot do. Skipping too much is safe, since a
-suite's `catalog` test verifies all that is selected.
+so this is the one part of selecting that the binary cannot do.
 """
 
 load(":target_table.bzl", "REACH")
@@ -21,6 +20,8 @@ def is_left_out(path, items):
     for part in path.lower().removesuffix(".mlir").split("/"):
         # Only a processor or a generic reaches itself.
         named = [word for word in part.split("_") if word in REACH.get(word, [])] or named
-    if not named or "all" in items:
+
+    # The other items are `all`, and the manifest's own targets, which may fall back to any.
+    if not named or [item for item in items if item not in REACH]:
         return False
-    return not [target for item in items for target in REACH.get(item, []) if target in named]
+    return not [target for item in items for target in REACH[item] if target in named]

@@ -32,7 +32,7 @@ def target_items(ctx):
       A list of names.
     """
     words = "".join([c if c.isalnum() or c in "-_:+" else " " for c in _text(ctx).lower().elems()]).split(" ")
-    return [word.removeprefix("amdgcn-amd-amdhsa--").partition(":")[0] for word in words]
+    return [word.removeprefix("amdgcn-amd-amdhsa--").partition(":")[0] for word in words if word]
 
 def targets_arguments(ctx):
     """Spells the rule's target list for the command line.

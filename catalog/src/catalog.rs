@@ -13,6 +13,10 @@ pub const MANIFEST: &str = "ukembed.toml";
 /// The files below a folder of this name are lit tests.
 pub(crate) const TEST_FOLDER: &str = "test";
 
+fn is_test(path: &str) -> bool {
+    path.split('/').any(|part| part == TEST_FOLDER)
+}
+
 /// Whether `path` is in an `Inputs` folder, where by LLVM's custom tests keep what they read.
 pub fn is_test_input(path: &str) -> bool {
     path.split('/').any(|part| part == "Inputs")
@@ -84,7 +88,14 @@ impl Catalog {
             return Err(walk::no_mlir_file(root, &skipped.unwrap_or_default()));
         }
         let mut catalog = Self::read(root, &mlir_files)?;
-        catalog.warnings.extend(warnings);
+        for warning in warnings {
+            let skipped = warning.place.as_ref().map(|place| &place.source);
+            let is_test_data =
+                skipped.is_some_and(|file| is_test(&file.path) && catalog.mentions(file.name()));
+            if !is_test_data {
+                catalog.warnings.push(warning);
+            }
+        }
         catalog.test_folders = Some(test_folders);
         Ok(catalog)
     }
@@ -125,7 +136,7 @@ impl Catalog {
         for source in sources {
             let naming::Naming { targets, role } =
                 naming::read(&source, &manifest.targets, &mut findings);
-            if source.path.split('/').any(|part| part == TEST_FOLDER) {
+            if is_test(&source.path) {
                 tests.push(Test { source, targets });
             } else {
                 let component = owner(&source, &manifest, &mut findings);
@@ -145,6 +156,16 @@ impl Catalog {
         Error::unless_empty(catalog.duplicate_roles())?;
         catalog.warnings.extend(catalog.idle_components());
         Ok(catalog)
+    }
+
+    /// Whether the call named its files.
+    pub(crate) fn is_listed(&self) -> bool {
+        self.test_folders.is_none()
+    }
+
+    /// Whether some MLIR file has this text, as one with a RUN line that reads a file has its name.
+    pub(crate) fn mentions(&self, text: &str) -> bool {
+        self.sources().any(|source| source.text().contains(text))
     }
 
     /// Every MLIR file, tests too.

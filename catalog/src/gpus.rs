@@ -1,7 +1,7 @@
 //! Where the target list comes from: the call, the environment, or this machine's GPUs.
 
 use crate::{Catalog, Error, Result, TargetList};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 use ukembed_host::{env, process};
@@ -56,7 +56,16 @@ fn find(name: &str) -> Option<PathBuf> {
     let search = env::var("PATH").unwrap_or_default();
     let folders = std::env::split_paths(&search).chain([rocm.join("bin"), rocm.join("llvm/bin")]);
     let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-    folders.map(|folder| folder.join(&name)).find(|program| program.is_file())
+    folders.map(|folder| folder.join(&name)).find(|program| is_program(program))
+}
+
+fn is_program(path: &Path) -> bool {
+    let Ok(metadata) = path.metadata() else { return false };
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::mode(&metadata) & 0o111 == 0 {
+        return false;
+    }
+    metadata.is_file()
 }
 
 /// What the program printed, or else how it failed to list a GPU.

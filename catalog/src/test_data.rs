@@ -9,10 +9,7 @@ use std::path::{Path, PathBuf};
 /// Each one's path in the catalog, and where it is on disk.
 pub(crate) fn test_data(catalog: &Catalog) -> Result<Vec<(String, PathBuf)>> {
     // Editors and file managers leave hidden files about, so one counts only if a RUN line names it.
-    let is_named = |name: &OsStr| {
-        let name = name.to_string_lossy();
-        catalog.sources().any(|source| source.text().contains(&*name))
-    };
+    let is_named = |name: &OsStr| catalog.mentions(&name.to_string_lossy());
     let folders = match &catalog.test_folders {
         Some(folders) => folders.clone(),
         None => Listing::of(&catalog.root)?.test_folders,

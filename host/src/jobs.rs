@@ -1,6 +1,5 @@
 //! Parallel work, within the jobserver of Cargo or make when there is one.
 
-use crate::env;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread::{self, Scope};
@@ -59,10 +58,15 @@ fn until_one_fails(count: usize, succeeds: &(dyn Fn(usize) -> bool + Sync)) {
     {
         return jobserver::share(client, extra, &worker);
     }
-    // Cargo tells a build script its `-j` in this variable too.
-    let allowed = env::inherited("NUM_JOBS").and_then(|jobs| jobs.to_str()?.parse().ok());
-    let extra = extra.min(allowed.unwrap_or(usize::MAX).saturating_sub(1));
+    #[cfg(not(feature = "tools"))]
+    let extra = extra.min(jobs_of_cargo().unwrap_or(usize::MAX).saturating_sub(1));
     share(extra, &worker);
+}
+
+/// Cargo's `-j`, for a build script that is compiled without the jobserver.
+#[cfg(not(feature = "tools"))]
+fn jobs_of_cargo() -> Option<usize> {
+    crate::env::inherited("NUM_JOBS")?.to_str()?.parse().ok()
 }
 
 fn share(extra: usize, worker: Worker<'_>) {

@@ -67,12 +67,16 @@ impl Outputs {
             stream.write_all(&output.bytes).map_err(output.failed())?;
         }
 
+        // With nothing to replace, there is no need of a turn, which would change the folder's date.
+        let is_current = files.iter().all(|(output, file)| output.is_in(file));
+        let needs_turn = !is_current && files.len() > 1;
         // A file system with no locks is no reason to fail a build.
-        let is_shared = files.len() > 1 && !files.iter().all(|(output, file)| output.is_in(file));
-        let _turn = is_shared.then(|| Turn::take(folder_of(&files[0].1)).ok());
+        let _turn = needs_turn.then(|| Turn::take(folder_of(&files[0].1)).ok());
         let mut steps = Vec::new();
         for (output, file) in &files {
-            steps.push(output.prepare(file, self.skips_sync).map_err(output.failed())?);
+            let is_unchanged = is_current || output.is_in(file);
+            let step = output.prepare(file, is_unchanged, self.skips_sync);
+            steps.push(step.map_err(output.failed())?);
         }
         for (step, (output, _)) in steps.iter().zip(&files) {
             step.take().map_err(output.failed())?;
@@ -110,8 +114,13 @@ impl Output {
             && fs::read(file).is_ok_and(|old| old == self.bytes)
     }
 
-    fn prepare<'a>(&self, file: &'a Path, skips_sync: bool) -> io::Result<LastStep<'a>> {
-        if self.is_in(file) {
+    fn prepare<'a>(
+        &self,
+        file: &'a Path,
+        is_unchanged: bool,
+        skips_sync: bool,
+    ) -> io::Result<LastStep<'a>> {
+        if is_unchanged {
             let Some(date) = self.date else { return Ok(LastStep::Nothing) };
             if let Ok(open) = open_for_dating(file) {
                 return Ok(LastStep::Date(open, date));

@@ -1,11 +1,14 @@
 //! Taking turns with other processes at writing into one folder.
 
-use crate::interrupt::Hold;
-use std::fs::{self, File};
+use crate::interrupt::{self, Hold};
+use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 const LOCK_FILE: &str = ".ukembed.turn";
+/// Waiting in the lock itself would not notice an interrupt.
+const PAUSE: Duration = Duration::from_millis(5);
 
 /// The lock is on a file, which is removed again. The folder's own lock may be the caller's, as in
 /// `flock out make`.
@@ -18,16 +21,25 @@ pub(crate) struct Turn {
 impl Turn {
     /// Waits until no other process has its turn in `folder`.
     pub(crate) fn take(folder: &Path) -> io::Result<Self> {
-        let path = folder.join(LOCK_FILE);
+        let (path, hold) = (folder.join(LOCK_FILE), Hold::new()?);
         loop {
-            let file = File::options().create(true).append(true).open(&path)?;
-            if let Err(cause) = file.lock() {
-                let _ = fs::remove_file(&path);
-                return Err(cause);
-            }
-            // Whoever had the turn before has removed this file, and a third may have locked the next.
-            if is_at(&file, &path)? {
-                return Ok(Self { _hold: Hold::new()?, path, _locked: file });
+            // Another user's file can be locked, and not written.
+            let file = File::options().create(true).append(true).open(&path);
+            let file = file.or_else(|_| File::open(&path))?;
+            match file.try_lock() {
+                // Whoever had the turn before may have removed this file, and a third locked the next.
+                Ok(()) if is_at(&file, &path)? => {
+                    return Ok(Self { path, _locked: file, _hold: hold });
+                }
+                Ok(()) => {}
+                Err(TryLockError::WouldBlock) => {
+                    interrupt::check()?;
+                    std::thread::sleep(PAUSE);
+                }
+                Err(TryLockError::Error(cause)) => {
+                    let _ = fs::remove_file(&path);
+                    return Err(cause);
+                }
             }
         }
     }

@@ -189,6 +189,11 @@ fn kind_of_linalg_op(op: &str) -> OpKind {
     }
 }
 
+/// Whether no release compiles for this processor, which then need not be asked about.
+pub fn is_too_old(processor: &str) -> bool {
+    ["gfx6", "gfx7", "gfx8"].iter().any(|series| processor.starts_with(series))
+}
+
 #[test]
 fn archs_count_from_3_10() {
     let releases = ["3.9.0rc20251125", "3.10.0", "3.14.0rc20261115", "4.0.0", "unknown"];

@@ -44,10 +44,11 @@ fn write_source(out: &mut String, layout: &Layout<'_>, blob: Option<&mut Vec<u8>
 #[allow(dead_code)]
 pub static TABLE: ::ukembed::Table = ::ukembed::Table(ukembed_rows::TABLE);
 
-#[allow(dead_code, unused_imports)]
+#[allow(dead_code)]
 mod ukembed_rows {
-    use ::ukembed::__private::{Aligned, Data, Paths, RawComponent, RawTable, Reach, phf, row};
+    use ::ukembed::__private as raw;
 
+    #[allow(clippy::indexing_slicing)]
     pub(super) const fn file(position: usize) -> &'static ::ukembed::File {
         &FILES[position]
     }
@@ -85,9 +86,9 @@ impl SharedValues {
         let targets: Vec<_> = row.file.targets.iter().map(Target::as_str).collect();
         let (component, views) = (row.component, row.views);
         let value = format!(
-            "Reach {{ targets: &{targets:?}, component: {component:?}, views: {views:#b} }}"
+            "raw::Reach {{ targets: &{targets:?}, component: {component:?}, views: {views:#b} }}"
         );
-        self.name_of("REACH", "Reach", value)
+        self.name_of("REACH", "raw::Reach", value)
     }
 }
 
@@ -96,8 +97,8 @@ fn write_table(out: &mut String, layout: &Layout<'_>, shared: &mut SharedValues)
     for (name, files) in &layout.roles {
         roles.entry(*name, shared.list(files));
     }
-    let roles = roles.phf_path("phf").build().to_string().replace('\n', "\n        ");
-    writeln!(out, "\n    pub(super) const TABLE: RawTable = RawTable {{")?;
+    let roles = roles.phf_path("raw::phf").build().to_string().replace('\n', "\n        ");
+    writeln!(out, "\n    pub(super) const TABLE: raw::RawTable = raw::RawTable {{")?;
     writeln!(out, "        iree_release: {:?},", layout.iree_release)?;
     writeln!(out, "        level: {:?},", layout.level)?;
     writeln!(out, "        encoding: {:?},", layout.encoding)?;
@@ -107,12 +108,12 @@ fn write_table(out: &mut String, layout: &Layout<'_>, shared: &mut SharedValues)
     for component in &layout.components {
         writeln!(
             out,
-            "            RawComponent {{ name: {:?}, views: {:#b}, conflicts: {:#b} }},",
+            "            raw::RawComponent {{ name: {:?}, views: {:#b}, conflicts: {:#b} }},",
             component.name, component.views, component.conflicts
         )?;
     }
     writeln!(out, "        ],\n        files: &FILES,")?;
-    writeln!(out, "        paths: Paths {{\n            key: {key},")?;
+    writeln!(out, "        paths: raw::Paths {{\n            key: {key},")?;
     writeln!(out, "            displacements: &{displacements:?},")?;
     writeln!(out, "            slots: &{slots:?},\n        }},")?;
     writeln!(out, "        roles: {roles},\n    }};")
@@ -133,7 +134,7 @@ fn write_files(
         let bytes = row.payload.bytes;
         let data = match (row.payload.deflated(), &mut blob) {
             (Some(_), _) => format!("::ukembed::__packed!(DATA_{i}, {})", bytes.len()),
-            (None, None) => format!("Data::Plain(&DATA_{i}.0)"),
+            (None, None) => format!("raw::Data::Plain(&DATA_{i}.0)"),
             (None, Some(blob)) => {
                 let (start, end) = (blob.len(), blob.len() + bytes.len() + 1);
                 blob.extend_from_slice(bytes);
@@ -143,7 +144,7 @@ fn write_files(
         };
         let (path, role) = (row.file.path(), &row.file.role);
         let (reach, named_by) = (shared.reach(row), shared.list(&row.named_by));
-        write!(out, "        row({path:?}, {role:?}, {reach}, {named_by},\n            b\"")?;
+        write!(out, "        raw::row({path:?}, {role:?}, {reach}, {named_by},\n            b\"")?;
         for byte in row.payload.sha256 {
             write!(out, "\\x{byte:02x}")?;
         }
@@ -163,8 +164,8 @@ fn write_blob_reader(out: &mut String, layout: &Layout<'_>, size: usize) -> fmt:
     }
     let (name, identity) = (layout.name, hex(&sha256(&digests)[..16]).to_uppercase());
     writeln!(out, "\n    ::ukembed::__blob!(\"{name}{BLOB}\", UKEMBED_{identity}, {size});\n")?;
-    writeln!(out, "    const fn in_blob(start: usize, end: usize) -> Data {{")?;
-    writeln!(out, "        Data::Lazy(blob::get, start, end)\n    }}")
+    writeln!(out, "    const fn in_blob(start: usize, end: usize) -> raw::Data {{")?;
+    writeln!(out, "        raw::Data::Lazy(blob::get, start, end)\n    }}")
 }
 
 fn write_literals(out: &mut String, layout: &Layout<'_>) -> fmt::Result {
@@ -172,7 +173,9 @@ fn write_literals(out: &mut String, layout: &Layout<'_>) -> fmt::Result {
         let len = row.payload.bytes.len() + 1;
         let (start, end) = match row.payload.deflated() {
             Some(_) => (format!("const DATA_{i}: &[u8] = b"), "\""),
-            None => (format!("static DATA_{i}: Aligned<[u8; {len}]> = Aligned(*b"), "\\0\")"),
+            None => {
+                (format!("static DATA_{i}: raw::Aligned<[u8; {len}]> = raw::Aligned(*b"), "\\0\")")
+            }
         };
         write!(out, "\n    {start}\"")?;
         for (n, line) in row.payload.stored().split(|byte| *byte == b'\n').enumerate() {

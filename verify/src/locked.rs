@@ -25,14 +25,14 @@ pub fn verify_unless_locked(selection: &Selection<'_>, options: &Options) -> Res
     }
     let session = match &standing {
         Standing::Covers(_) => Session::open(options)?,
-        Standing::Absent(why) | Standing::Stale(why) | Standing::Weak(why) => {
+        Standing::Absent(why) | Standing::Stale(why) | Standing::Weak { why, .. } => {
             Session::try_open(options)?.ok_or_else(|| nothing_can_verify(why))?
         }
     };
     record.add_all(match standing {
         Standing::Stale(why) => Some(note(why).help(RENEW)),
         Standing::Covers(lock) => lock.note_other_releases(catalog, Some(&session.release()?)),
-        Standing::Absent(_) | Standing::Weak(_) => None,
+        Standing::Absent(_) | Standing::Weak { .. } => None,
     });
     stages::all(&session, selection, record)
 }

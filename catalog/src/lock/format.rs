@@ -79,20 +79,20 @@ impl Lock {
         hex(&sha256(text.as_bytes()))
     }
 
-    /// Why this lock proves less than a build asks for, if it does.
-    pub(super) fn weakness(&self, demands: &Demands) -> Option<String> {
-        let level = demands.level;
-        if Level::named(&self.level).is_none_or(|locked| locked < level) {
-            return Some(format!(
-                "it records the level `{}`, and this build asks for `{level}`",
-                self.level
-            ));
+    /// Why this lock proves less than a build asks for, if it does, and the flag that mends that.
+    pub(super) fn weakness(&self, demands: &Demands) -> Option<(String, String)> {
+        let (locked, level) = (&self.level, demands.level);
+        if Level::named(locked).is_none_or(|locked| locked < level) {
+            let why = format!("it records the level `{locked}`, and this build asks for `{level}`");
+            return Some((why, format!("--level={level}")));
         }
         if let Some(rule) = self.allow.iter().find(|rule| !demands.allow.contains(rule)) {
-            return Some(format!("it allows `{rule}`, and this build does not"));
+            let why = format!("it allows `{rule}`, and this build does not");
+            return Some((why, format!("--allow={}", demands.allow.join(","))));
         }
         if demands.deny_warnings && self.warnings > 0 {
-            return Some("it passed with warnings, and this build denies them".into());
+            let why = "it passed with warnings, and this build denies them";
+            return Some((why.into(), "--deny-warnings".into()));
         }
         None
     }
@@ -246,8 +246,8 @@ unchecked = ["a.mlir"]
             lock.weakness(&Demands { level, allow, deny_warnings, require_targets: false })
         };
         assert_eq!(weakness(Level::Lit, &["unchecked"], false), None);
-        assert!(weakness(Level::Check, &["unchecked"], false).unwrap().contains("`lit`"));
-        assert!(weakness(Level::Lit, &[], false).unwrap().contains("`unchecked`"));
-        assert!(weakness(Level::Lit, &["unchecked"], true).unwrap().contains("warnings"));
+        assert!(weakness(Level::Check, &["unchecked"], false).unwrap().0.contains("`lit`"));
+        assert!(weakness(Level::Lit, &[], false).unwrap().0.contains("`unchecked`"));
+        assert!(weakness(Level::Lit, &["unchecked"], true).unwrap().0.contains("warnings"));
     }
 }

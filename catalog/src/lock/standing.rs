@@ -22,8 +22,11 @@ pub enum Standing {
     Absent(String),
     /// It cannot be read, or is about other files.
     Stale(String),
-    /// It proves less than the build asks for.
-    Weak(String),
+    /// It proves less than the build asks for. The flag of `ukembed lock` mends that.
+    Weak {
+        why: String,
+        flag: String,
+    },
     Covers(Box<Lock>),
 }
 
@@ -40,7 +43,7 @@ impl Standing {
             return Ok(Self::Stale(because(&difference)));
         }
         Ok(match lock.weakness(&policy.demands) {
-            Some(weakness) => Self::Weak(because(&weakness)),
+            Some((why, flag)) => Self::Weak { why: because(&why), flag },
             None => Self::Covers(lock.into()),
         })
     }

@@ -1,7 +1,7 @@
 //! The verdict of a build that has a lock and no verifier.
 
 use super::standing::Standing;
-use crate::{Catalog, Demands, Diagnostic, Error, Policy, Result, Selection, rule};
+use crate::{Catalog, Demands, Diagnostic, Error, Level, Policy, Result, Selection, rule};
 
 /// The IREE release that verified `selection`, and the findings to show. It fails unless the lock
 /// covers the build and none of those is an error.
@@ -13,9 +13,13 @@ pub fn sole_verdict(
     let mut policy = Policy::new(demands, &catalog.manifest)?;
     let lock = match Standing::of(catalog, &policy)? {
         Standing::Covers(lock) => lock,
-        Standing::Absent(why) => return Err(refusal(why, &first_lock(catalog, demands))),
-        Standing::Stale(why) => return Err(refusal(why, &run_lock(catalog))),
-        Standing::Weak(why) => return Err(refusal(why, &stronger_lock(catalog, demands))),
+        Standing::Absent(why) => return Err(refusal(why, remedy(catalog, &first_flags(demands)))),
+        // A renewal keeps the lock's level and allowances.
+        Standing::Stale(why) => return Err(refusal(why, remedy(catalog, ""))),
+        Standing::Weak { why, flag } => {
+            let or = "; or ask for less, with `level`, `allow` or `deny_warnings` in build.rs";
+            return Err(refusal(why, remedy(catalog, &format!(" {flag}")) + or));
+        }
     };
     let mut findings = policy.findings_about(selection)?;
     findings.extend(lock.note_other_releases(catalog, None));
@@ -36,22 +40,26 @@ pub fn sole_verdict(
     Ok((lock.iree, shown))
 }
 
-fn refusal(why: String, help: &str) -> Error {
+fn refusal(why: String, help: String) -> Error {
     Diagnostic::error(rule::LOCK, why).help(help).into()
 }
 
-/// A renewal keeps the lock's level and allowances.
-fn run_lock(catalog: &Catalog) -> String {
-    format!("run `ukembed lock` on {}", catalog.root.display())
+fn remedy(catalog: &Catalog, flags: &str) -> String {
+    let files = if catalog.is_listed() {
+        ", with a `--file` for each file that build.rs lists"
+    } else {
+        ""
+    };
+    format!("run `ukembed lock {}{flags}`{files}", catalog.root.display())
 }
 
-fn first_lock(catalog: &Catalog, demands: &Demands) -> String {
-    let (level, allow) = (demands.level, demands.allow.join(","));
-    let deny = if demands.deny_warnings { " --deny-warnings" } else { "" };
-    format!("{}, with `--level={level} --allow={allow}{deny}`", run_lock(catalog))
-}
-
-fn stronger_lock(catalog: &Catalog, demands: &Demands) -> String {
-    let renew = first_lock(catalog, demands);
-    format!("{renew}; or ask for less, with `level`, `allow` or `deny_warnings` in build.rs")
+fn first_flags(demands: &Demands) -> String {
+    let mut flags = String::new();
+    if demands.level != Level::default() {
+        flags += &format!(" --level={}", demands.level);
+    }
+    for rule in &demands.allow {
+        flags += &format!(" --allow={rule}");
+    }
+    flags
 }

@@ -11,6 +11,7 @@ ukembed_test_suite(name = "flag", srcs = ALL, level = "lit")
 ukembed_test_suite(name = "listed", srcs = ALL, level = "lit", targets = select({"//conditions:default": ["gfx942:xnack-"]}))
 ukembed_test_suite(name = "denied", srcs = ["unchecked.mlir"], level = "lit", targets = [], deny_warnings = True)
 ukembed_test_suite(name = "required", srcs = ["gfx942/a.mlir"], require_targets = True)
+ukembed_test_suite(name = "own", srcs = ["own/a_gfx942.mlir", "own/ukembed.toml"], strip_prefix = "own", targets = ["mine"])
 
 filegroup(name = "all_files", srcs = ALL)
 ukembed_test_suite(name = "group", srcs = [":all_files"], level = "lit", targets = ["MI300X"])
@@ -62,7 +63,9 @@ pub fn never_flatter_a_file(checkout: &Checkout<'_>) {
     let run = checkout.run("test //v:flag").exits(3);
     assert_eq!(tests(&run, "FAILED"), ["//v:flag/catalog", "//v:flag/gfx1100/broken.mlir"]);
     assert!(skipped(&run).is_empty(), "{}", run.stdout);
-    checkout.run("test //v:listed/gfx942/a.mlir").passes();
+    checkout.write("v/own/ukembed.toml", "target.mine.fallback = 'gfx942'");
+    checkout.write("v/own/a_gfx942.mlir", VALID);
+    checkout.run("test //v:listed/gfx942/a.mlir //v:own/own/a_gfx942.mlir").passes();
     checkout
         .run("test //v:listed/gfx1100/broken.mlir")
         .exits(1)

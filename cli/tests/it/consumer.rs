@@ -29,7 +29,7 @@ impl Project {
             "build.rs",
             format!("fn main() {{ ukembed_build::Build::new(\"k\"){calls}.embed(\"kernels\"); }}"),
         );
-        let module = "#![deny(warnings)]\nmod kernels { ukembed::include_table!(\"kernels\"); }";
+        let module = "#![deny(warnings)]\n#![forbid(unused_imports, unused_qualifications)]\nmod kernels { ukembed::include_table!(\"kernels\"); }";
         self.write("src/main.rs", format!("{module}\nfn main() {{ {main} }}"));
     }
 

@@ -147,12 +147,10 @@ fn an_interrupted_test_leaves_nothing() {
 #[test]
 fn an_interrupted_compile_leaves_nothing() {
     let p = Project::starter(&[]);
-    p.wrap_iree(
-        r#"case "$*" in *intermediates*) mktemp; touch "$here/started"; exec sleep 600;; esac"#,
-    );
+    let hang = r#"[ -e "$here/started" ] || { mktemp; touch "$here/started"; exec sleep 600; }"#;
+    p.wrap_iree(&format!(r#"case "$*" in *intermediates*) {hang};; esac"#));
     interrupt(&p, &mut ukembed_with_default_signals(&p, "verify k --level lower"), 15);
     // Nor did it cache a verdict on what it cut short.
-    p.wrap_iree("");
     p.run("verify k --level lower --deny-warnings").passes();
 }
 

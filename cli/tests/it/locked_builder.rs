@@ -45,10 +45,11 @@ fn it_fails_without_a_lock_that_covers_the_build_and_never_runs_iree() {
     let p = Project::new(&[("k/a.mlir", VALID), ("k/gfx942/b.mlir", VALID)]);
     p.count_runs();
     let lock = |flags: &str| (p.run(&format!("lock k {flags}")).passes(), p.runs());
-    let fails = |why: &str| {
-        p.cargo("build").run().exits(101).says(why).says("run `ukembed lock`");
+    let fails_until = |flags: &str, why: &str| {
+        p.cargo("build").run().exits(101).says(why).says(&format!("run `ukembed lock k{flags}`"));
         assert_eq!(p.runs(), 0);
     };
+    let fails = |why: &str| fails_until("", why);
     p.make_locked_crate("light", "", READ_BACK);
     fails("there is no k/ukembed.lock");
     lock("");
@@ -67,9 +68,9 @@ fn it_fails_without_a_lock_that_covers_the_build_and_never_runs_iree() {
     p.write("k/c.mlir", VALID);
     fails("c.mlir was added");
     lock("--level lit");
-    fails("it records the level `lit`");
+    fails_until(" --level=check", "it records the level `lit`");
     lock("--level check --allow overlap");
-    fails("it allows `overlap`");
+    fails_until(" --allow=", "it allows `overlap`");
     p.write("k/ukembed.lock", p.read("k/ukembed.lock").replace("[\"overlap\"]", "[]"));
     fails("merged or edited");
 
@@ -84,17 +85,19 @@ fn it_reports_what_build_reports() {
     let unchecked = "// REQUIRES: no-such-feature\n// RUN: false\nmodule {}\n";
     let p = Project::new(&[("k/a_gfx942.mlir", unchecked)]);
     p.run("lock k").passes();
-    let build = |calls: &str| {
-        p.make_locked_crate("reports", calls, "");
-        p.cargo("build").run()
+    let both = |calls: &str, status, message: &str| {
+        for make in [Project::make_crate, Project::make_locked_crate] {
+            make(&p, "reports", calls, "");
+            p.cargo("build").without_iree().run().exits(status).says(message);
+        }
     };
-    build("").passes().says("a_gfx942.mlir was partly unchecked");
-    build(".deny_warnings(true)").exits(101).says("it passed with warnings");
-    build(".allow(\"overlapp\")").exits(101).says("did you mean `overlap`?");
-    build(".targets(\"gfx950\").require_targets(true)").exits(101).says("no file of its own");
-    build(".targets(\"\").require_targets(true)").exits(101).says("`targets` in build.rs is empty");
+    both("", 0, "a_gfx942.mlir was partly unchecked");
+    both(".deny_warnings(true)", 101, "it passed with warnings");
+    both(".allow(\"overlapp\")", 101, "did you mean `overlap`?");
+    both(".targets(\"gfx950\").require_targets(true)", 101, "no file of its own");
+    both(".targets(\"\").require_targets(true)", 101, "`targets` in build.rs is empty");
     p.write("k/ukembed.toml", "\nalow = []");
-    build("").exits(101).says("k/ukembed.toml:2:1: error[manifest]");
+    both("", 101, "k/ukembed.toml:2:1: error[manifest]");
 }
 
 #[test]

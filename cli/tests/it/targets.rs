@@ -45,6 +45,16 @@ fn the_products_are_those_of_iree() {
 }
 
 #[test]
+fn iree_knows_none_of_the_processors_that_it_is_not_asked_about() {
+    let (p, mut old) = (Project::empty(), Targets::default().all());
+    old.retain(|target| ukembed_iree::spelling::is_too_old(target.as_str()));
+    assert!(!old.is_empty());
+    for target in old {
+        assert_eq!(processor_in_iree(&p, target.as_str()), None);
+    }
+}
+
+#[test]
 fn old_and_new_chips_select_their_files() {
     let p = Project::new(&[("k/a_gfx803.mlir", VALID), ("k/a_gfx12-5-generic.mlir", VALID)]);
     p.run("list k --targets gfx803").prints("a_gfx803.mlir");
@@ -104,5 +114,7 @@ fn a_slip_in_a_files_ending_is_not_passed_over() {
     p.run("verify k").fails_once(2, "`A.MLIR` is skipped");
     p.run("lit k").exits(1).says("FAIL: k/A.MLIR");
     let p = Project::new(&[("k/b.mlir", VALID), ("k/test/Inputs/A.MLIR", INVALID)]);
+    p.write("k/test/reads.mlir", "// RUN: grep word %S/expected.MLIR");
+    p.write("k/test/expected.MLIR", "word");
     p.run("verify k --deny-warnings").passes();
 }

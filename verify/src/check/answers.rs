@@ -52,7 +52,11 @@ impl Answers {
         // Such a layout can reach processors that the catalog has no file for.
         if program.functions.iter().any(|function| answers.is_layout_for_any_processor(function)) {
             let mut others = program.selection.catalog.manifest.targets.all();
-            others.retain(|target| !target.is_generic() && !processors.contains(target));
+            others.retain(|target| {
+                !target.is_generic()
+                    && !spelling::is_too_old(target.as_str())
+                    && !processors.contains(target)
+            });
             answers.add(session, program, others.into_iter().map(Query::Processor).collect())?;
         }
         answers.try_unlisted_intrinsics(session, launches)?;
