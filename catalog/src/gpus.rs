@@ -70,6 +70,8 @@ fn is_program(path: &Path) -> bool {
 
 /// What the program printed, or else how it failed to list a GPU.
 fn enumerate(program: PathBuf) -> std::result::Result<String, String> {
+    // So that a build runs again when the program changes.
+    env::stamp(&program);
     let output = process::run(&mut Command::new(program), Vec::new(), Duration::from_secs(30));
     let output = output.map_err(|cause| cause.to_string())?;
     if !output.succeeded() {

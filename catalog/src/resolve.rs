@@ -26,7 +26,7 @@ pub struct Resolution<'a> {
     disabled: ComponentSet,
     active: ComponentSet,
     /// One for each name that was to be switched off, and is no component, and one if the
-    /// target list leaves the device out.
+    /// device was not built.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -153,7 +153,9 @@ impl<'a> Resolution<'a> {
 fn not_built(selection: &Selection<'_>, device: &Target) -> Option<Diagnostic> {
     let list = match &selection.list {
         _ if selection.view_for(device).target.is_some() => return None,
-        TargetList::All => return None,
+        TargetList::All => {
+            format!("{} has no file of its own for it", selection.catalog.root.display())
+        }
         TargetList::Only(targets) => format!("the target list has only {}", join(targets)),
         TargetList::Empty(origin) => format!("the target list from {origin} is empty"),
     };

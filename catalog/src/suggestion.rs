@@ -45,6 +45,7 @@ fn with_features_set_apart(name: &str, known: &[String]) -> Option<String> {
 
 /// `gfx12-generic` for `gfx12`, `gfx9-4-generic` for `gfx94`, and the family for `gfx120x`.
 fn group_for_series<'a>(name: &str, known: &'a [String]) -> Option<&'a String> {
+    let name = name.strip_suffix("-generic").unwrap_or(name);
     let is_its_generic = |known: &&String| {
         let series = known.strip_suffix("-generic").map(|series| series.replace('-', ""));
         series.is_some_and(|series| series == name.replace('-', ""))
@@ -63,9 +64,7 @@ fn group_for_series<'a>(name: &str, known: &'a [String]) -> Option<&'a String> {
 fn slip_for<'a>(name: &str, known: &'a [String]) -> Option<&'a String> {
     let (mut best, mut least) = (Vec::new(), (name.len() / 2, usize::MAX));
     for other in known {
-        // One digit sets products of different architectures apart, so there it is no slip.
-        let is_other_product = !other.starts_with("gfx") && digits(name) != digits(other);
-        if is_other_product {
+        if !is_same_series(name, other) {
             continue;
         }
         // Related chips share the start of their names.
@@ -82,8 +81,17 @@ fn slip_for<'a>(name: &str, known: &'a [String]) -> Option<&'a String> {
     nearest(name, best)
 }
 
-fn digits(name: &str) -> String {
-    name.replace(|c: char| !c.is_ascii_digit(), "")
+/// Whether `name` has the number of `other`, but for a slip that makes no other architecture of it.
+fn is_same_series(name: &str, other: &str) -> bool {
+    let digits = |name: &str| name.replace(|c: char| !c.is_ascii_digit(), "");
+    let (ours, theirs) = (digits(name), digits(other));
+    let is_processor = other.starts_with("gfx") && !other.contains('-');
+    if !is_processor {
+        return ours == theirs;
+    }
+    let has_as_many = |digit| ours.matches(digit).count() == theirs.matches(digit).count();
+    // A processor's last character tells apart the chips of one series.
+    name.starts_with(&other[..other.len() - 1]) || ('0'..='9').all(has_as_many)
 }
 
 #[cfg(test)]
@@ -114,6 +122,12 @@ mod tests {
             ("gfx110", Some("gfx110X-all")),
             ("mi300", Some("mi300a")),
             ("mi-455x", Some("mi455x")),
+            ("gfx10-generic", Some("gfx10-3-generic")),
+            ("gfx95O", Some("gfx950")),
+            ("gfx11-5-generic", None),
+            ("gfx14-generic", None),
+            ("gfx1400", None),
+            ("gfx970", None),
             ("mi450x", None),
             ("rx7600xt", None),
             ("hopper", None),

@@ -39,9 +39,7 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
             return show_tests(&lit::run_paths(&paths, &feature, &tools.options(base))?, terminal);
         }
         Command::List { selection } => with_selection(&selection, |selection| {
-            terminal.diagnostics(
-                selection.catalog.warnings.iter().chain(&selection.unserved(Severity::Warning)),
-            );
+            show_warnings(selection, terminal);
             terminal.print(&lines(selection.files().map(|file| file.path())))
         })?,
         Command::Spec { catalog, device, out, checks } => {
@@ -106,6 +104,11 @@ fn with_selection<T>(
     then(&catalog.select(ukembed_catalog::target_list(&catalog, args.targets().as_ref())?))
 }
 
+fn show_warnings(selection: &Selection<'_>, terminal: &Terminal) {
+    let unserved = selection.unserved(Severity::Warning);
+    terminal.diagnostics(selection.catalog.warnings.iter().chain(&unserved));
+}
+
 fn with_device<T>(
     selection: &args::Selection,
     args: &args::Device,
@@ -120,6 +123,7 @@ fn with_device<T>(
             &Sdks::parse(&args.sdks.sdk)?,
         )?;
         let resolution = Resolution::new(selection, &preference, device, &disabled());
+        show_warnings(selection, terminal);
         terminal.diagnostics(&resolution.warnings);
         then(selection.catalog, &resolution)
     })

@@ -127,6 +127,8 @@ impl Output {
             }
         }
         let (staged, open) = Staged::new_in(folder_of(file), &self.bytes)?;
+        #[cfg(unix)]
+        check_sticky_folder(file, &open)?;
         if let Some(date) = self.date {
             open.set_modified(date)?;
         }
@@ -135,6 +137,20 @@ impl Output {
         }
         Ok(LastStep::Replace(staged, file))
     }
+}
+
+/// In a folder such as `/tmp`, anyone can stage a file, and only an owner can replace one.
+#[cfg(unix)]
+fn check_sticky_folder(file: &Path, staged: &File) -> io::Result<()> {
+    use std::os::unix::fs::MetadataExt;
+    const STICKY: u32 = 0o1000;
+    const ROOT: u32 = 0;
+    let Ok(old) = file.metadata() else { return Ok(()) };
+    let (folder, user) = (folder_of(file).metadata()?, staged.metadata()?.uid());
+    if folder.mode() & STICKY == 0 || [ROOT, folder.uid(), old.uid()].contains(&user) {
+        return Ok(());
+    }
+    Err(io::Error::other("it is another user's, in a folder where only its owner can replace it"))
 }
 
 /// Only a file's owner may date it. Giving it the date that it has shows whether we are.

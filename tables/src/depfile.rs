@@ -1,8 +1,21 @@
 //! What an embedding read, as a rule for make, Ninja and CMake.
 
 use std::path::Path;
-use ukembed_catalog::{Error, Result, entries};
+use ukembed_catalog::lock::LOCK;
+use ukembed_catalog::{Catalog, Error, MANIFEST, Result, entries};
 use ukembed_host::env;
+
+/// Refuses a depfile that would take the place of one of the catalog's own files.
+pub(crate) fn check_path(depfile: &Path, catalog: &Catalog) -> Result<()> {
+    let Ok(real) = depfile.canonicalize() else { return Ok(()) };
+    let settings = [MANIFEST, LOCK].map(|name| catalog.root.join(name));
+    let mut files = catalog.sources().map(|source| &source.disk).chain(&settings);
+    if files.any(|file| file.canonicalize().is_ok_and(|file| file == real)) {
+        let why = format!("cannot write {}: it is a file of the catalog", depfile.display());
+        return Err(Error::Setup(why));
+    }
+    Ok(())
+}
 
 /// A rule whose target is the depfile itself. Unchanged tables keep their time stamps, so that file
 /// is the one that shows the work done. It is dated before the work, so that an edit made since

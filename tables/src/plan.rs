@@ -96,6 +96,10 @@ impl<'a> Plan<'a> {
         if request.flatten {
             c::flat_names(&selection)?;
         }
+        #[cfg(feature = "cli")]
+        if let Some((path, _)) = &request.depfile {
+            depfile::check_path(path, catalog)?;
+        }
         Ok(Self { request, selection, preference })
     }
 

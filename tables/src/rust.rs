@@ -44,11 +44,10 @@ fn write_source(out: &mut String, layout: &Layout<'_>, blob: Option<&mut Vec<u8>
 #[allow(dead_code)]
 pub static TABLE: ::ukembed::Table = ::ukembed::Table(ukembed_rows::TABLE);
 
-#[allow(dead_code)]
+#[allow(dead_code, clippy::indexing_slicing, clippy::unreadable_literal)]
 mod ukembed_rows {
     use ::ukembed::__private as raw;
 
-    #[allow(clippy::indexing_slicing)]
     pub(super) const fn file(position: usize) -> &'static ::ukembed::File {
         &FILES[position]
     }

@@ -100,9 +100,17 @@ fn a_depfile_that_cannot_be_written_leaves_the_tables() {
     p.write("file", "");
     let before = contents_of(&p, "out");
     let too_long = "d".repeat(300);
-    for depfile in
-        ["k", "file/d", "missing/", "/proc/version/d", "/dev/full", "out/kernels.c", &too_long]
-    {
+    for depfile in [
+        "k",
+        "file/d",
+        "missing/",
+        "/proc/version/d",
+        "/dev/full",
+        "out/kernels.c",
+        "k/mha_gfx942.mlir",
+        "k/ukembed.toml",
+        &too_long,
+    ] {
         p.run(&format!("embed k --out out --emit c --depfile {depfile}")).fails_once(2, depfile);
         assert_eq!(contents_of(&p, "out"), before, "{depfile}");
     }

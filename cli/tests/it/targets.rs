@@ -96,7 +96,12 @@ fn resolve_says_when_the_device_was_not_built() {
     for flags in ["", "--targets gfx950", "--targets gfx9-4-generic"] {
         resolve(flags).prints("a_gfx9-4-generic.mlir b.mlir").never_says("not built");
     }
-    p.run("resolve k --device gfx1100").prints("b.mlir").never_says("not built");
+    p.run("resolve k --device gfx1100")
+        .prints("b.mlir")
+        .says("not built: k has no file of its own");
+    p.run("resolve k --device gfx1100 --targets gfx1100")
+        .prints("b.mlir")
+        .says("no file of its own");
 }
 
 #[test]
@@ -105,6 +110,7 @@ fn a_slip_in_a_files_ending_is_not_passed_over() {
         let p = Project::new(&[("k/b.mlir", VALID), (&format!("k/{name}"), INVALID)]);
         let message = format!("`{name}` is skipped");
         p.run("list k").prints("b.mlir").says(&message);
+        p.run("resolve k --device gfx942").prints("b.mlir").says(&message);
         p.run("lock k").passes().says(&message);
         p.ukembed("embed k --out out").without_iree().run().passes().says(&message);
         p.run("verify k --deny-warnings").fails_once(1, &message);
