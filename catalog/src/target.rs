@@ -93,6 +93,11 @@ impl Targets {
 
     /// The target with just this name. A product's name is an ordinary word here.
     pub fn exact(&self, name: &str) -> Option<Target> {
+        // Every word of every path comes here, in a build script that is not optimised.
+        let may_be_builtin = name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("gfx"));
+        if !may_be_builtin && self.declared.is_empty() {
+            return None;
+        }
         self.find(name).filter(|target| target.0.eq_ignore_ascii_case(name))
     }
 

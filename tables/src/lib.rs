@@ -7,7 +7,7 @@
 //!
 //! The crate then reads the table through `ukembed::include_table!("kernels")`.
 //!
-//! This crate holds no verifier, so it compiles in less than half the time of `ukembed-build`. That
+//! This crate holds no verifier, so it compiles in about half the time of `ukembed-build`. That
 //! one writes the same table, and runs IREE whenever the lock does not cover the build.
 
 #![warn(missing_docs)]

@@ -1,7 +1,7 @@
 //! A table as Rust source.
 //!
-//! Its form is the one that rustc checks quickest. Each row is one call with plain arguments, and a
-//! list is a named constant. With struct literals and borrows in one static, 2,000 files take it six
+//! Its form is the one that rustc checks quickest. Each row is one call with plain arguments, and
+//! what rows have in common is a named constant. Struct literals with borrows in them take it several
 //! times as long.
 
 use crate::layout::{FileRow, Layout};
@@ -9,6 +9,8 @@ use std::collections::HashMap;
 use std::fmt::{self, Write};
 use std::path::Path;
 use ukembed_catalog::{Catalog, Target, hex, sha256};
+
+const PRIVATE: &str = "::ukembed::__private";
 
 /// The ending of the file that holds a large table's data.
 pub(crate) const BLOB: &str = ".bin";
@@ -38,23 +40,20 @@ fn write_source(out: &mut String, layout: &Layout<'_>, blob: Option<&mut Vec<u8>
         writeln!(out, "\n#[doc = {doc:?}]\n#[allow(dead_code)]")?;
         writeln!(out, "pub const {name}: &::ukembed::File = ukembed_rows::file({i});")?;
     }
+    write_table(out, layout)?;
     out.push_str(
         "
-/// The embedded files.
-#[allow(dead_code)]
-pub static TABLE: ::ukembed::Table = ::ukembed::Table(ukembed_rows::TABLE);
-
 #[allow(dead_code, clippy::indexing_slicing, clippy::unreadable_literal)]
 mod ukembed_rows {
-    use ::ukembed::__private as raw;
-
     pub(super) const fn file(position: usize) -> &'static ::ukembed::File {
         &FILES[position]
     }
 ",
     );
+    if !layout.files.is_empty() {
+        writeln!(out, "\n    use {PRIVATE} as raw;")?;
+    }
     let mut shared = SharedValues::default();
-    write_table(out, layout, &mut shared)?;
     write_files(out, layout, blob, &mut shared)?;
     writeln!(out, "\n{}}}", shared.definitions)
 }
@@ -91,31 +90,33 @@ impl SharedValues {
     }
 }
 
-fn write_table(out: &mut String, layout: &Layout<'_>, shared: &mut SharedValues) -> fmt::Result {
+fn write_table(out: &mut String, layout: &Layout<'_>) -> fmt::Result {
     let ((key, displacements, slots), mut roles) = (layout.paths(), phf_codegen::Map::new());
     for (name, files) in &layout.roles {
-        roles.entry(*name, shared.list(files));
+        roles.entry(*name, format!("&{files:?}"));
     }
-    let roles = roles.phf_path("raw::phf").build().to_string().replace('\n', "\n        ");
-    writeln!(out, "\n    pub(super) const TABLE: raw::RawTable = raw::RawTable {{")?;
-    writeln!(out, "        iree_release: {:?},", layout.iree_release)?;
-    writeln!(out, "        level: {:?},", layout.level)?;
-    writeln!(out, "        encoding: {:?},", layout.encoding)?;
-    writeln!(out, "        targets: &{:?},", layout.targets())?;
-    writeln!(out, "        declared: &{:?},", layout.declared())?;
-    writeln!(out, "        components: &[")?;
+    let roles =
+        roles.phf_path(format!("{PRIVATE}::phf")).build().to_string().replace('\n', "\n    ");
+    writeln!(out, "\n/// The embedded files.\n#[allow(dead_code, clippy::unreadable_literal)]")?;
+    writeln!(out, "pub static TABLE: ::ukembed::Table = ::ukembed::Table({PRIVATE}::RawTable {{")?;
+    writeln!(out, "    iree_release: {:?},", layout.iree_release)?;
+    writeln!(out, "    level: {:?},", layout.level)?;
+    writeln!(out, "    encoding: {:?},", layout.encoding)?;
+    writeln!(out, "    targets: &{:?},", layout.targets())?;
+    writeln!(out, "    declared: &{:?},", layout.declared())?;
+    writeln!(out, "    components: &[")?;
     for component in &layout.components {
         writeln!(
             out,
-            "            raw::RawComponent {{ name: {:?}, views: {:#b}, conflicts: {:#b} }},",
+            "        {PRIVATE}::RawComponent {{ name: {:?}, views: {:#b}, conflicts: {:#b} }},",
             component.name, component.views, component.conflicts
         )?;
     }
-    writeln!(out, "        ],\n        files: &FILES,")?;
-    writeln!(out, "        paths: raw::Paths {{\n            key: {key},")?;
-    writeln!(out, "            displacements: &{displacements:?},")?;
-    writeln!(out, "            slots: &{slots:?},\n        }},")?;
-    writeln!(out, "        roles: {roles},\n    }};")
+    writeln!(out, "    ],\n    files: &ukembed_rows::FILES,")?;
+    writeln!(out, "    paths: {PRIVATE}::Paths {{\n        key: {key},")?;
+    writeln!(out, "        displacements: &{displacements:?},")?;
+    writeln!(out, "        slots: &{slots:?},\n    }},")?;
+    writeln!(out, "    roles: {roles},\n}});")
 }
 
 fn write_files(
@@ -128,7 +129,7 @@ fn write_files(
         out,
         "\n    // Path, role, devices, the files that it follows, SHA-256 and contents."
     )?;
-    writeln!(out, "    static FILES: [::ukembed::File; {}] = [", layout.files.len())?;
+    writeln!(out, "    pub(super) static FILES: [::ukembed::File; {}] = [", layout.files.len())?;
     for (i, row) in layout.files.iter().enumerate() {
         let bytes = row.payload.bytes;
         let data = match (row.payload.deflated(), &mut blob) {
@@ -138,7 +139,7 @@ fn write_files(
                 let (start, end) = (blob.len(), blob.len() + bytes.len() + 1);
                 blob.extend_from_slice(bytes);
                 blob.extend_from_slice(&[0; 64][..end.next_multiple_of(64) - blob.len()]);
-                format!("in_blob({start}, {end})")
+                format!("raw::Data::Lazy(BLOB, {start}, {end})")
             }
         };
         let (path, role) = (row.file.path(), &row.file.role);
@@ -163,8 +164,7 @@ fn write_blob_reader(out: &mut String, layout: &Layout<'_>, size: usize) -> fmt:
     }
     let (name, identity) = (layout.name, hex(&sha256(&digests)[..16]).to_uppercase());
     writeln!(out, "\n    ::ukembed::__blob!(\"{name}{BLOB}\", UKEMBED_{identity}, {size});\n")?;
-    writeln!(out, "    const fn in_blob(start: usize, end: usize) -> raw::Data {{")?;
-    writeln!(out, "        raw::Data::Lazy(blob::get, start, end)\n    }}")
+    writeln!(out, "    const BLOB: fn() -> &'static [u8] = blob::get;")
 }
 
 fn write_literals(out: &mut String, layout: &Layout<'_>) -> fmt::Result {

@@ -102,7 +102,7 @@ pub fn rust(bench: &Bench) -> Result {
                 &format!(
                     "Embed and compile as Rust with `{name}`, 2,000 files, {profile}, against include_dir"
                 ),
-                pair(5, || rebuild(ours), || rebuild(&theirs))?,
+                pair(9, || rebuild(ours), || rebuild(&theirs))?,
             );
         }
     }
