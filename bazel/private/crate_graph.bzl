@@ -63,21 +63,6 @@ OWN_CRATES = {
         "root": "src/lib.rs",
         "version": "0.1.0",
     },
-    "emulate": {
-        "deps": [
-            {"crate": "float8-0.7.0"},
-            {"crate": "half-2.7.1"},
-            {"crate": "iree"},
-            {"crate": "model"},
-        ],
-        "edition": "2024",
-        "features": [],
-        "kind": "library",
-        "name": "ukembed_emulate",
-        "package": "ukembed-emulate",
-        "root": "src/lib.rs",
-        "version": "0.1.0",
-    },
     "host": {
         "deps": [
             {"crate": "jobserver-0.1.36"},
@@ -93,6 +78,21 @@ OWN_CRATES = {
         "test_deps": [
             {"crate": "tempfile-3.27.0"},
         ],
+        "version": "0.1.0",
+    },
+    "interpret": {
+        "deps": [
+            {"crate": "float8-0.7.0"},
+            {"crate": "half-2.7.1"},
+            {"crate": "iree"},
+            {"crate": "model"},
+        ],
+        "edition": "2024",
+        "features": [],
+        "kind": "library",
+        "name": "ukembed_interpret",
+        "package": "ukembed-interpret",
+        "root": "src/lib.rs",
         "version": "0.1.0",
     },
     "iree": {
@@ -164,8 +164,8 @@ OWN_CRATES = {
     "verify": {
         "deps": [
             {"crate": "catalog"},
-            {"crate": "emulate"},
             {"crate": "host"},
+            {"crate": "interpret"},
             {"crate": "iree"},
             {"crate": "model"},
             {"crate": "nanoserde-0.2.1"},

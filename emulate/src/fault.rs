@@ -1,10 +1,18 @@
-//! What can be wrong with a run.
+//! What can be wrong with a kernel, and what the emulator can lack. The two are never mixed up.
+
+use crate::Place;
+
+/// What the emulator has no model of, such as "the instruction `v_sin_f32`".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unmodelled(pub String);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    WrongResult,
-    UnwrittenOutput,
+pub enum FaultKind {
+    /// Two waves touch the same bytes, one of them writing, and no barrier is between.
     Race,
+    /// A register or memory is used while a load or store of it is pending.
+    MissingWait,
+    /// Of workgroup memory.
     UninitializedRead,
     OutOfBounds,
     /// Past the end of a buffer resource, where the hardware reads zero and drops writes.
@@ -15,24 +23,45 @@ pub enum Kind {
 
 #[derive(Clone, Debug)]
 pub struct Fault {
-    pub kind: Kind,
-    /// What the kernel does, such as "never writes 12 of its 256 elements".
+    pub kind: FaultKind,
+    /// What the kernel does, as words that follow its name: "reads workgroup memory that ...".
     pub message: String,
-    /// The workgroup.
-    pub place: String,
-    /// A picture of the tile.
-    pub map: Option<String>,
+    /// The instruction at which it showed.
+    pub at: Access,
+    /// The earlier one that it clashes with: the other half of a race, or what is pending.
+    pub earlier: Option<Access>,
+    pub location: Option<Location>,
 }
 
-impl Fault {
-    pub(crate) fn new(kind: Kind, message: String) -> Self {
-        Self { kind, message, place: String::new(), map: None }
-    }
+/// One execution of an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Access {
+    pub place: Place,
+    pub action: Action,
+    pub workgroup: [u32; 3],
+    pub wave: u32,
 }
 
-/// Keeps the first fault of each kind.
-pub(crate) fn note(faults: &mut Vec<Fault>, kind: Kind, message: impl FnOnce() -> String) {
-    if faults.iter().all(|fault| fault.kind != kind) {
-        faults.push(Fault::new(kind, message()));
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Read,
+    Write,
+    /// It touches no memory, as a barrier or the use of a register does not.
+    Other,
+}
+
+/// A byte of memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Location {
+    Workgroup {
+        offset: u32,
+    },
+    /// `offset` can lie outside the buffer.
+    Buffer {
+        index: usize,
+        offset: i64,
+    },
+    Scratch {
+        offset: u32,
+    },
 }

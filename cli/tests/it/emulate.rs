@@ -4,7 +4,7 @@ use crate::edits::*;
 use crate::support::*;
 use std::collections::BTreeSet;
 use std::time::Duration;
-use ukembed_emulate::Expected;
+use ukembed_interpret::Expected;
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_iree::{Facts, Lowered, Parsed, Toolchain, probe};
 use ukembed_model::{Intrinsic, Module, Part};
@@ -66,17 +66,17 @@ fn irees_ordinary_code_gives_right_answers_on_every_modelled_instruction() {
         else {
             panic!("{name}")
         };
-        let outcome = ukembed_emulate::run(&ir, processor, &probe, Expected::Sum);
+        let outcome = ukembed_interpret::run(&ir, processor, &probe, Expected::Sum);
         assert!(
             outcome.faults.is_empty() && outcome.interruption.is_none(),
             "{name} on {processor}: {outcome:#?}"
         );
-        let used = ukembed_emulate::INSTRUCTIONS
+        let used = ukembed_interpret::INSTRUCTIONS
             .iter()
             .find(|known| ir.contains(&format!("\"{}\"", known.0)));
         seen.insert(used.expect(name).0);
     }
-    assert_eq!(seen.len(), ukembed_emulate::INSTRUCTIONS.len());
+    assert_eq!(seen.len(), ukembed_interpret::INSTRUCTIONS.len());
 }
 
 #[test]

@@ -9,6 +9,7 @@ const PUBLISHED: [&str; 11] = [
     "ukembed-catalog",
     "ukembed-cli",
     "ukembed-emulate",
+    "ukembed-interpret",
     "ukembed-host",
     "ukembed-iree",
     "ukembed-model",

@@ -7,7 +7,7 @@ use ukembed_iree::probe::Probe;
 use {
     ukembed_catalog::rule,
     ukembed_catalog::{Diagnostic, Level, Severity, join},
-    ukembed_emulate::{Expected, Fault, Interruption, Kind},
+    ukembed_interpret::{Expected, Fault, Interruption, Kind},
 };
 
 #[cfg(not(feature = "run"))]
@@ -27,7 +27,7 @@ pub(super) fn run(
     // Unless the accumulator is zero, `check` has reported this and it was allowed.
     let expected =
         if job.plan.pair.ignores_accumulator() { Expected::SumOrProduct } else { Expected::Sum };
-    let outcome = ukembed_emulate::run(ir, job.processor.as_str(), probe, expected);
+    let outcome = ukembed_interpret::run(ir, job.processor.as_str(), probe, expected);
     let mut findings: Vec<_> =
         outcome.faults.into_iter().map(|fault| finding(job, probe, fault)).collect();
     if let Some(Interruption::Unmodelled(what)) = &outcome.interruption {
