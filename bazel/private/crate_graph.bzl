@@ -63,6 +63,18 @@ OWN_CRATES = {
         "root": "src/lib.rs",
         "version": "0.1.0",
     },
+    "emulate": {
+        "deps": [
+            {"crate": "half-2.7.1"},
+        ],
+        "edition": "2024",
+        "features": [],
+        "kind": "library",
+        "name": "ukembed_emulate",
+        "package": "ukembed-emulate",
+        "root": "src/lib.rs",
+        "version": "0.1.0",
+    },
     "host": {
         "deps": [
             {"crate": "jobserver-0.1.36"},
@@ -80,21 +92,6 @@ OWN_CRATES = {
         ],
         "version": "0.1.0",
     },
-    "interpret": {
-        "deps": [
-            {"crate": "float8-0.7.0"},
-            {"crate": "half-2.7.1"},
-            {"crate": "iree"},
-            {"crate": "model"},
-        ],
-        "edition": "2024",
-        "features": [],
-        "kind": "library",
-        "name": "ukembed_interpret",
-        "package": "ukembed-interpret",
-        "root": "src/lib.rs",
-        "version": "0.1.0",
-    },
     "iree": {
         "deps": [
             {"crate": "host"},
@@ -102,7 +99,7 @@ OWN_CRATES = {
             {"crate": "nanoserde-0.2.1"},
         ],
         "edition": "2024",
-        "features": ["cli"],
+        "features": ["cli", "run"],
         "kind": "library",
         "name": "ukembed_iree",
         "package": "ukembed-iree",
@@ -118,6 +115,21 @@ OWN_CRATES = {
         "kind": "library",
         "name": "ukembed_model",
         "package": "ukembed-model",
+        "root": "src/lib.rs",
+        "test_deps": [
+            {"crate": "fastrand-2.5.0"},
+        ],
+        "version": "0.1.0",
+    },
+    "reference": {
+        "deps": [
+            {"crate": "emulate"},
+        ],
+        "edition": "2024",
+        "features": [],
+        "kind": "library",
+        "name": "ukembed_reference",
+        "package": "ukembed-reference",
         "root": "src/lib.rs",
         "test_deps": [
             {"crate": "fastrand-2.5.0"},
@@ -164,11 +176,12 @@ OWN_CRATES = {
     "verify": {
         "deps": [
             {"crate": "catalog"},
+            {"crate": "emulate"},
             {"crate": "host"},
-            {"crate": "interpret"},
             {"crate": "iree"},
             {"crate": "model"},
             {"crate": "nanoserde-0.2.1"},
+            {"crate": "reference"},
             {"crate": "regex-lite-0.1.9"},
             {"crate": "serde_json-1.0.157"},
             {"crate": "shlex-2.0.1"},
@@ -430,18 +443,6 @@ THIRD_PARTY_CRATES = {
         "package": "fastrand",
         "root": "src/lib.rs",
         "version": "2.5.0",
-    },
-    "float8-0.7.0": {
-        "deps": [
-            {"crate": "half-2.7.1"},
-        ],
-        "edition": "2021",
-        "features": ["std"],
-        "kind": "library",
-        "name": "float8",
-        "package": "float8",
-        "root": "src/lib.rs",
-        "version": "0.7.0",
     },
     "glob-0.3.4": {
         "edition": "2021",

@@ -75,6 +75,7 @@ ids! {
     SPILL = "spill",
     BUDGET = "budget",
     WRONG_RESULT = "wrong-result",
+    LOST_PRECISION = "lost-precision",
     UNWRITTEN_OUTPUT = "unwritten-output",
     RACE = "race",
     UNINITIALIZED_READ = "uninitialized-read",

@@ -15,6 +15,8 @@ mod messages;
 mod parse;
 pub mod probe;
 mod questions;
+#[cfg(feature = "run")]
+mod source_lines;
 #[cfg(feature = "cli")]
 pub mod spec;
 pub mod spelling;
@@ -26,7 +28,7 @@ pub use export::export;
 pub use facts::Facts;
 pub use find::{HOW_TO_GET_IREE, IREE_DIR};
 pub use install::install;
-pub use lower::{Failure, KERNEL, Lowered, holds_kernel};
+pub use lower::{Code, Failure, KERNEL, Lowered, holds_kernel};
 pub use messages::{Message, messages};
 pub use parse::Parsed;
 pub use questions::{Question, Reply, TileFit};

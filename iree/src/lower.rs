@@ -4,7 +4,7 @@ use crate::facts::Facts;
 use crate::messages::messages;
 use crate::parse::Parsed;
 use crate::probe::program;
-use crate::spelling::{DEVICE_FLAG, LINKER_HAS_NO_ROOM, UNKNOWN_FLAG};
+use crate::spelling::{CONTAINER_FLAG, DEVICE_FLAG, LINKER_HAS_NO_ROOM, UNKNOWN_FLAG};
 use crate::toolchain::Toolchain;
 use crate::usage::Usage;
 use std::path::Path;
@@ -20,14 +20,15 @@ pub const KERNEL: &str = "kernel";
 ///
 /// IREE splits a dynamic size that it knows to be a multiple, and applies patterns to the result. A
 /// probe is annotated from the start, and would lose its annotations in that split.
-const FLAGS: [&str; 3] = [
+pub(crate) const FLAGS: [&str; 3] = [
     "--compile-mode=hal-executable",
-    "--iree-rocm-container-type=hsaco",
+    CONTAINER_FLAG,
     "--iree-codegen-block-dynamic-dimensions-of-contractions=false",
 ];
-/// These write the IR out before the last pass that keeps locations, and as it goes to LLVM.
-const PRINTING: [&str; 5] = [
-    "--mlir-print-ir-before=strip-debuginfo,iree-hal-serialize-target-executables",
+/// The last pass that gets locations, and the one that hands the IR to LLVM.
+const STRIP: &str = "strip-debuginfo";
+pub(crate) const SERIALIZE: &str = "iree-hal-serialize-target-executables";
+pub(crate) const PRINTED_FORM: [&str; 4] = [
     "--mlir-print-op-generic",
     "--mlir-print-local-scope",
     "--mlir-print-debuginfo",
@@ -38,8 +39,7 @@ const CAUSE_CHARS: usize = 300;
 
 pub enum Lowered {
     Compiled {
-        /// The executable as it went to LLVM, in generic form.
-        ir: String,
+        code: Code,
         usage: Usage,
         /// Whether code from the kernel was left after the last pass that keeps locations.
         has_kernel: bool,
@@ -47,6 +47,13 @@ pub enum Lowered {
     Failed(Failure),
     /// This release does not read the probe, or does not leave what ukembed reads. The text says which.
     Unusable(String),
+}
+
+/// The machine code of a probe.
+pub struct Code {
+    pub assembly: String,
+    /// How many workgroups it takes there to be along x, y and z, where it says.
+    pub grid: [Option<u32>; 3],
 }
 
 /// A compile that failed because of what it was given.
@@ -91,10 +98,12 @@ impl Toolchain {
         {
             return Err(no_room());
         }
-        Ok(match Usage::read(&assembly) {
-            Some(usage) => Lowered::Compiled { ir, usage, has_kernel: holds_kernel(&located) },
-            None => Lowered::Unusable("its assembly does not say what the kernel uses".into()),
-        })
+        let Some(usage) = Usage::read(&assembly) else {
+            return Ok(Lowered::Unusable("its assembly does not say what the kernel uses".into()));
+        };
+        let grid = [workgroups(&ir, 'x'), workgroups(&ir, 'y'), workgroups(&ir, 'z')];
+        let code = Code { assembly, grid };
+        Ok(Lowered::Compiled { code, usage, has_kernel: holds_kernel(&located) })
     }
 
     fn explain_failure(
@@ -132,15 +141,16 @@ impl Toolchain {
         let folder = scratch.path();
         let assembly = format!("--iree-hal-dump-executable-intermediates-to={}", folder.display());
         let ir = format!("--mlir-print-ir-tree-dir={}", folder.display());
-        let flags = [&FLAGS[..], &PRINTING, &[&assembly, &ir]].concat();
+        let before = format!("--mlir-print-ir-before={STRIP},{SERIALIZE}");
+        let flags = [&FLAGS[..], &PRINTED_FORM, &[&before, &assembly, &ir]].concat();
         let output = self.compile(processor, program, &flags)?.output;
         if !made_code_object(&output) {
             // Asked while the compile's files still take up their room.
             output::check_room_in(folder)?;
         }
         let dumps = Dumps {
-            located: find(folder, "strip-debuginfo.mlir"),
-            last: find(folder, "serialize-target-executables.mlir"),
+            located: find(folder, &format!("{STRIP}.mlir")),
+            last: find(folder, &format!("{SERIALIZE}.mlir")),
             assembly: find(folder, ".rocmasm"),
         };
         Ok((output, dumps))
@@ -175,13 +185,21 @@ fn made_code_object(output: &Output) -> bool {
         && !output.stderr.contains("error: ")
 }
 
+/// The end of the range of a workgroup's id along an axis, if the IR reads that id. For a dynamic
+/// count it is the most that a GPU takes.
+fn workgroups(ir: &str, axis: char) -> Option<u32> {
+    let (_, properties) = ir.split_once(&format!("\"rocdl.workgroup.id.{axis}\"() <{{range = "))?;
+    let (range, _) = properties.split_once('>')?;
+    range.rsplit(' ').next()?.parse().ok()
+}
+
 /// Whether a dump goes on to the line that closes its op, which alone is not indented.
 fn is_whole_op(dump: &str) -> bool {
     dump.lines().rfind(|line| !line.is_empty()).is_some_and(|line| line.starts_with("})"))
 }
 
 /// The text of a file below `folder` whose name ends so.
-fn find(folder: &Path, ending: &str) -> Option<String> {
+pub(crate) fn find(folder: &Path, ending: &str) -> Option<String> {
     for path in folder.read_dir().ok()?.flatten().map(|entry| entry.path()) {
         if path.is_dir() {
             if let Some(text) = find(&path, ending) {

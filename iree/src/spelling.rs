@@ -13,6 +13,8 @@ pub const PINNED_RELEASE: &str = "3.14.0";
 /// The flag that names an AMD target. Each release rejects the other's.
 pub(crate) const TARGET_FLAGS: [&str; 2] = ["--iree-rocm-target", "--iree-hip-target"];
 pub(crate) const DEVICE_FLAG: &str = "--iree-hal-target-device=hip";
+/// Asks for a plain code object.
+pub(crate) const CONTAINER_FLAG: &str = "--iree-rocm-container-type=hsaco";
 /// The pipeline that ukernels go through.
 pub(crate) const PIPELINES: [&str; 2] = ["#iree_gpu.pipeline<TileAndFuse>", "LLVMGPUTileAndFuse"];
 /// The dialect and prefix of the ops and types through which a dispatch reaches its buffers.

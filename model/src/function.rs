@@ -19,6 +19,8 @@ pub struct Function {
     pub reads_last_parameter: bool,
     /// Those in its body: each once, at its first use.
     pub intrinsics: Vec<IntrinsicUse>,
+    /// How much of a dynamic size it takes at a time, where its code shows that.
+    pub reduction_step: Option<i64>,
     /// Its allocations of workgroup memory.
     pub allocations: Vec<Allocation>,
     /// The other symbols that its body uses, such as functions that it calls.

@@ -8,8 +8,9 @@ use ukembed_model::{
 
 /// What a probe's accumulator is filled with when the pattern leaves that open.
 const SOME_START: f64 = 5.0;
-/// Buffers are addressed with 32 bits.
-const MAX_BYTES: u64 = 1 << 31;
+/// What one workgroup gets of an operand must be less, and a whole operand less than the second.
+const MAX_TILE_BYTES: u64 = 2 << 30;
+const MAX_BYTES: u64 = 1 << 40;
 
 /// A probe that the pattern should have, and that could not be made.
 #[derive(Debug)]
@@ -28,17 +29,17 @@ pub fn plan(pattern: &Pattern, kernel: &Function) -> Result<Vec<Result<Probe, Dr
     Ok(probes)
 }
 
-struct Planner<'a> {
+pub(super) struct Planner<'a> {
     pattern: &'a Pattern,
-    config: &'a Config,
-    op: Matmul,
-    space: Space,
+    pub config: &'a Config,
+    pub op: Matmul,
+    pub space: Space,
     /// What the pattern requires the accumulator to be filled with.
     required_start: Option<f64>,
 }
 
 impl<'a> Planner<'a> {
-    fn new(pattern: &'a Pattern, kernel: &Function) -> Result<Self, String> {
+    pub(super) fn new(pattern: &'a Pattern, kernel: &Function) -> Result<Self, String> {
         if let Some(part) = pattern.first_unmodelled() {
             return Err(format!("it is not known which ops meet {part}"));
         }
@@ -76,13 +77,17 @@ impl<'a> Planner<'a> {
         self.probe(ProbeKind::SeveralTiles, wishes, Some(SOME_START))
     }
 
-    /// `None` if the pattern matches no op with a dynamic size.
+    /// `None` if the pattern matches no op with a dynamic size. Its static sizes are the smallest,
+    /// so that its program also serves the further probes.
     fn dynamic(&self) -> Option<Result<Probe, Dropped>> {
         let dynamic: Vec<_> = (0..self.space.loops).filter(|i| self.can_be_dynamic(*i)).collect();
         if dynamic.is_empty() {
             return None;
         }
         let wishes = |index: usize| {
+            if !dynamic.contains(&index) {
+                return Vec::new();
+            }
             let two_tiles = self.config.tile_of(index).map(|tile| tile.saturating_mul(2));
             two_tiles.into_iter().chain([self.steps(index, 3)]).collect()
         };
@@ -111,7 +116,7 @@ impl<'a> Planner<'a> {
     }
 
     /// `wishes` gives the sizes that an extent should reach, the best first.
-    fn probe(
+    pub(super) fn probe(
         &self,
         kind: ProbeKind,
         wishes: impl Fn(usize) -> Vec<i64>,
@@ -131,14 +136,8 @@ impl<'a> Planner<'a> {
             dynamic: Vec::new(),
             start: self.required_start.or(start),
         };
-        let shapes = probe.shapes();
-        match shapes.iter().find(|shape| shape.bytes().is_none_or(|bytes| bytes >= MAX_BYTES)) {
-            Some(shape) => {
-                let reason = format!(
-                    "its {shape} is too large, since a probe's operands must be under 2 GiB"
-                );
-                Err(Dropped { kind, reason, shapes })
-            }
+        match too_large(&probe) {
+            Some(reason) => Err(Dropped { kind, reason, shapes: probe.shapes() }),
             None => Ok(probe),
         }
     }
@@ -158,6 +157,22 @@ impl<'a> Planner<'a> {
         }
         self.space.witness(&least)
     }
+}
+
+/// Why a probe is too large to try, if it is.
+fn too_large(probe: &Probe) -> Option<String> {
+    let is_over = |shape: &Shaped, limit: u64| shape.bytes().is_none_or(|bytes| bytes >= limit);
+    for (shape, tile) in probe.shapes().iter().zip(probe.shapes_of(&probe.tile)) {
+        if is_over(&tile, MAX_TILE_BYTES) {
+            return Some(format!(
+                "its {shape} is too large: one workgroup would get 2 GiB or more"
+            ));
+        }
+        if is_over(shape, MAX_BYTES) {
+            return Some(format!("its {shape} is too large: it would take 1 TiB or more"));
+        }
+    }
+    None
 }
 
 fn plain_matmul(pattern: &Pattern) -> Result<(Matmul, Space), String> {

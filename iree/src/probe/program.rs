@@ -8,6 +8,9 @@ use crate::spelling::DISPATCH;
 use ukembed_model::ir::quote;
 use ukembed_model::{Part, Pattern, Shaped};
 
+/// The name of a probe's function, also in its machine code.
+pub const ENTRY_POINT: &str = "probe";
+
 /// An executable of one function, which takes `sizes` at run time and then these bindings.
 fn executable(
     facts: &Facts,
@@ -24,12 +27,12 @@ fn executable(
         "#layout = #hal.pipeline.layout<constants = {constants}, bindings = [{bindings}]>
 hal.executable public @probe {{
   hal.executable.variant public @rocm target({target}) {{
-    hal.executable.export public @probe ordinal(0) layout(#layout) count(%device: !hal.device{parameters}) -> (index, index, index) {{
+    hal.executable.export public @{ENTRY_POINT} ordinal(0) layout(#layout) count(%device: !hal.device{parameters}) -> (index, index, index) {{
       %x, %y, %z = {DISPATCH}.workgroup_count_from_slice({arguments})
       hal.return %x, %y, %z : index, index, index
     }}
     builtin.module {{
-      func.func @probe() {{
+      func.func @{ENTRY_POINT}() {{
 {body}        return
       }}
       {kernel}

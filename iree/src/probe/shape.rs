@@ -8,6 +8,21 @@ pub enum ProbeKind {
     Smallest,
     SeveralTiles,
     Dynamic,
+    /// With this size of the reduction. It and those below are for `run` only.
+    Reduction(i64),
+    /// With sizes a little over a multiple of the tile and the step, and a little under one.
+    JustOver,
+    JustUnder,
+    /// With that input, or the result, over 4 GiB.
+    HugeLhs,
+    HugeRhs,
+}
+
+impl ProbeKind {
+    /// Whether the level `lower` has it too.
+    pub fn is_basic(self) -> bool {
+        matches!(self, Self::Smallest | Self::SeveralTiles | Self::Dynamic)
+    }
 }
 
 impl fmt::Display for ProbeKind {
@@ -16,6 +31,11 @@ impl fmt::Display for ProbeKind {
             Self::Smallest => "smallest",
             Self::SeveralTiles => "several-tiles",
             Self::Dynamic => "dynamic",
+            Self::Reduction(size) => return write!(f, "k-{size}"),
+            Self::JustOver => "just-over",
+            Self::JustUnder => "just-under",
+            Self::HugeLhs => "huge-lhs",
+            Self::HugeRhs => "huge-rhs",
         })
     }
 }
@@ -50,7 +70,21 @@ impl Probe {
 
     /// The operands' types, with the sizes that it is run with.
     pub fn shapes(&self) -> Vec<Shaped> {
-        self.space.shapes(&self.sizes.iter().copied().map(Some).collect::<Vec<_>>())
+        self.shapes_of(&self.sizes)
+    }
+
+    pub(super) fn shapes_of(&self, sizes: &[i64]) -> Vec<Shaped> {
+        self.space.shapes(&sizes.iter().copied().map(Some).collect::<Vec<_>>())
+    }
+
+    /// The same sizes, given at run time to the program of `other`, if that can take them.
+    pub fn on_program_of(&self, other: &Self) -> Option<Self> {
+        let fits = |extent: usize| match other.dynamic.contains(&extent) {
+            true => self.sizes[extent] <= i32::MAX.into(),
+            false => self.sizes[extent] == other.sizes[extent],
+        };
+        let is_served = self.start == other.start && (0..self.sizes.len()).all(fits);
+        is_served.then(|| Self { dynamic: other.dynamic.clone(), ..self.clone() })
     }
 
     /// The operands' types, as the program has them.

@@ -1,6 +1,6 @@
 //! Reading a function.
 
-use super::{attribute, dataflow, kernel_info};
+use super::{attribute, dataflow, kernel_info, step};
 use crate::function::{Allocation, Function};
 use crate::intrinsic::{Intrinsic, IntrinsicUse, Matmul};
 use crate::ir::Op;
@@ -39,6 +39,7 @@ pub(super) fn read(op: &Op<'_>, is_nested: bool, vocabulary: &Vocabulary) -> Opt
         results: results.into_iter().map(Type::read).collect(),
         reads_last_parameter: last_parameter.is_some_and(|last| dataflow::is_read(&ops, last)),
         intrinsics,
+        reduction_step: step::reduction_step(body),
         allocations: body.iter().filter_map(|op| allocation(op)).collect(),
         references: references.filter(|reference| reference.name != name).collect(),
         info: op
@@ -67,7 +68,7 @@ fn references(op: &Op<'_>) -> Vec<Named> {
     names.map(|name| Named { name, at: op.at }).collect()
 }
 
-fn allocation(op: &Op<'_>) -> Option<Allocation> {
+pub(super) fn allocation(op: &Op<'_>) -> Option<Allocation> {
     if !["memref.alloc", "memref.alloca", "bufferization.alloc_tensor"].contains(&op.name) {
         return None;
     }

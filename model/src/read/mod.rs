@@ -1,5 +1,6 @@
 //! From what `iree-opt` prints for a file to its [`Module`].
 
+mod accesses;
 mod attribute;
 mod dataflow;
 mod function;
@@ -10,6 +11,8 @@ mod natives;
 mod pdl;
 mod pdl_values;
 mod places;
+mod step;
 mod transform;
 
+pub use accesses::allocations_used_at;
 pub use module::{Generic, function_text};

@@ -1,49 +1,35 @@
-//! Taking one probe as far as the level asks.
+//! Compiling one probe, and seeing that its kernel is in the code.
 
 use super::job::{Attempt, Job};
-use super::run;
 use crate::options::RAISE_TIMEOUT;
 use crate::session::Session;
 use ukembed_catalog::{Diagnostic, Level, Result, Severity, rule};
 use ukembed_host::process::End;
 use ukembed_iree::probe::Probe;
-use ukembed_iree::{Failure, KERNEL, Lowered, Usage, holds_kernel};
+use ukembed_iree::{Code, Failure, KERNEL, Lowered, Usage, holds_kernel};
 
-/// Only a probe that went all the way with no finding is cached.
-pub(super) fn attempt(
+pub(super) enum Compiled {
+    Yes { program: String, code: Code, usage: Usage },
+    No(Attempt),
+}
+
+pub(super) fn compile(
     session: &Session<'_>,
     job: &Job<'_, '_, '_>,
     probe: &Probe,
-) -> Result<Attempt> {
-    let (pair, level) = (job.plan.pair, session.options.level);
-    let outline = probe.program(pair.placed.pattern, job.kernel_name(), job.facts);
-    let question = format!("{outline} {:?} {level}", probe.sizes);
-    let key = session.cache.key("probe", &[pair.kernel.source.sha256(), question.as_bytes()]);
-    if let Some(usage) = session.cache.get(&key) {
-        return Ok(Attempt::with_no_finding(level, usage));
-    }
-    let attempt = compile_and_run(session, job, probe)?;
-    if let Some(usage) = &attempt.usage
-        && attempt.reached == level
-        && attempt.findings.is_empty()
-    {
-        session.cache.put(&key, usage);
-    }
-    Ok(attempt)
-}
-
-fn compile_and_run(session: &Session<'_>, job: &Job<'_, '_, '_>, probe: &Probe) -> Result<Attempt> {
+) -> Result<Compiled> {
     let kernel = kernel_text(session, job)?;
     if !holds_kernel(kernel) {
         let why =
             "its ops carry locations of their own, so they could not be found again in the result";
-        return Ok(Attempt::stopped_by(job.not_done(Level::Lower, why)));
+        return Ok(Compiled::No(Attempt::stopped_by(job.not_done(Level::Lower, why))));
     }
     let program = probe.program(job.plan.pair.placed.pattern, kernel, job.facts);
     let fault = match session.tools.lower(job.processor.as_str(), job.facts, &program)? {
         Lowered::Unusable(said) => {
             let why = format!("IREE {} cannot take ukembed's probe", session.release()?);
-            return Ok(Attempt::stopped_by(job.not_done(Level::Lower, &why).note(said)));
+            let warning = job.not_done(Level::Lower, &why).note(said);
+            return Ok(Compiled::No(Attempt::stopped_by(warning)));
         }
         Lowered::Failed(failure) => does_not_compile(job, &failure),
         Lowered::Compiled { usage, has_kernel, .. }
@@ -51,15 +37,9 @@ fn compile_and_run(session: &Session<'_>, job: &Job<'_, '_, '_>, probe: &Probe) 
         {
             kernel_dropped(job)
         }
-        Lowered::Compiled { usage, ir, .. } => {
-            let lowered = Attempt::with_no_finding(Level::Lower, usage);
-            return match session.options.level {
-                Level::Run => run::run(job, probe, &ir, lowered),
-                _ => Ok(lowered),
-            };
-        }
+        Lowered::Compiled { code, usage, .. } => return Ok(Compiled::Yes { program, code, usage }),
     };
-    Ok(Attempt { failed_program: Some(program), ..Attempt::stopped_by(fault) })
+    Ok(Compiled::No(Attempt { failed_program: Some(program), ..Attempt::stopped_by(fault) }))
 }
 
 fn kernel_text<'j>(session: &Session<'_>, job: &Job<'j, '_, '_>) -> Result<&'j str> {

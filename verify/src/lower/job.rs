@@ -10,6 +10,7 @@ use ukembed_model::ir::Loc;
 /// A pattern with one of its kernels, and their probes.
 pub(super) struct Plan<'p, 'a> {
     pub pair: Pair<'p, 'a>,
+    /// The basic ones come first.
     pub probes: Vec<Result<Probe, Dropped>>,
     /// The kernel's text, which is needed only when a probe is not in the cache.
     pub kernel_text: OnceLock<String>,
@@ -29,16 +30,22 @@ pub(super) struct Attempt {
     pub findings: Vec<Diagnostic>,
     /// The probe's text, if the first finding is that it did not compile as it should.
     pub failed_program: Option<String>,
+    /// Whether the emulator was stopped by the time limit.
+    pub ran_out_of_time: bool,
 }
 
 impl Attempt {
     /// It got no further than `check` had.
     pub(super) fn stopped_by(finding: Diagnostic) -> Self {
-        Self { reached: Level::Check, usage: None, findings: vec![finding], failed_program: None }
+        Self::new(Level::Check, None, vec![finding])
     }
 
     pub(super) fn with_no_finding(reached: Level, usage: Usage) -> Self {
-        Self { reached, usage: Some(usage), findings: Vec::new(), failed_program: None }
+        Self::new(reached, Some(usage), Vec::new())
+    }
+
+    fn new(reached: Level, usage: Option<Usage>, findings: Vec<Diagnostic>) -> Self {
+        Self { reached, usage, findings, failed_program: None, ran_out_of_time: false }
     }
 }
 

@@ -1,10 +1,12 @@
 //! The `lower` and `run` levels: each pattern's probes compile, with its kernel in them, and
 //! compute the right numbers.
 
+mod attempts;
 mod budget;
 mod compile;
 mod job;
 mod kept_probes;
+#[cfg_attr(not(feature = "run"), path = "no_run.rs")]
 mod run;
 mod stage;
 

@@ -1,16 +1,17 @@
 //! From each subject that `check` left to its rows: one for each probe, or one that says why it has none.
 
+use super::attempts::{attempt_all, repeats};
 use super::job::{Attempt, Job, Plan};
-use super::{budget, compile, kept_probes};
+use super::{budget, kept_probes, run};
 use crate::check::{Checked, Idle, Subject};
 use crate::coverage::{Figures, Outcome, Row};
 use crate::program::Pair;
 use crate::record::Record;
 use crate::session::Session;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::sync::OnceLock;
-use ukembed_catalog::{Diagnostic, Level, Manifest, Policy, Result, Severity, rule};
-use ukembed_iree::probe;
+use ukembed_catalog::{Diagnostic, Level, Manifest, Result, Severity, rule};
+use ukembed_iree::probe::{self, Dropped, Probe};
 
 /// A pattern's id and a kernel's, where a subject has them.
 type Ids = (Option<usize>, Option<usize>);
@@ -31,7 +32,7 @@ pub(crate) fn lower(
     // A subject with an error would fail again here, for the same reason.
     let mut work: HashMap<Ids, Work<'_, '_>> = HashMap::new();
     for subject in checked.subjects.iter().filter(|subject| !subject.has_fault) {
-        work.entry(subject.ids()).or_insert_with(|| plan(subject, record));
+        work.entry(subject.ids()).or_insert_with(|| plan(subject, session.options.level, record));
     }
     let jobs: Vec<_> =
         checked.subjects.iter().map(|subject| job(subject, &work, checked)).collect();
@@ -60,12 +61,16 @@ pub(crate) fn lower(
     Ok(())
 }
 
-fn plan<'p, 'a>(subject: &Subject<'p, 'a>, record: &mut Record) -> Work<'p, 'a> {
+fn plan<'p, 'a>(subject: &Subject<'p, 'a>, level: Level, record: &mut Record) -> Work<'p, 'a> {
     let warning = match (subject.pattern, subject.kernel) {
         (Some(placed), Some(kernel)) => {
             let pair = Pair { placed, kernel };
             match probe::plan(placed.pattern, kernel.function) {
-                Ok(probes) => {
+                Ok(mut probes) => {
+                    if level == Level::Run {
+                        let further = run::further_probes(placed.pattern, kernel.function);
+                        probes.extend(further.into_iter().map(Ok));
+                    }
                     return Work::Probes(Plan { pair, probes, kernel_text: OnceLock::new() });
                 }
                 Err(why) => pair.unchecked(
@@ -119,55 +124,6 @@ fn job<'j, 'p, 'a>(
     Some(Job { plan, processor, facts: checked.answers.facts(processor)? })
 }
 
-/// Stops after a probe with an error that stands. The rest would repeat it, and where IREE has
-/// dropped the kernel its own code for a large probe can take all memory.
-fn attempt_all(
-    session: &Session<'_>,
-    job: &Job<'_, '_, '_>,
-    policy: &Policy,
-) -> Result<Vec<Attempt>> {
-    let mut attempts = Vec::new();
-    for probe in &job.plan.probes {
-        let mut attempt = match probe {
-            Ok(probe) => compile::attempt(session, job, probe)?,
-            Err(dropped) => {
-                let why = format!("the `{}` probe was dropped: {}", dropped.kind, dropped.reason);
-                Attempt::stopped_by(job.not_done(Level::Lower, &why))
-            }
-        };
-        let has_fault = attempt.findings.iter().any(|finding| policy.is_fault(finding));
-        if !has_fault {
-            attempt.findings.extend(hidden_by_allowance(job, &attempt, session.options.level));
-        }
-        attempts.push(attempt);
-        if has_fault {
-            break;
-        }
-    }
-    Ok(attempts)
-}
-
-/// Allowing an error accepts it, and not the lack of the work that it stopped.
-fn hidden_by_allowance(
-    job: &Job<'_, '_, '_>,
-    attempt: &Attempt,
-    level: Level,
-) -> Option<Diagnostic> {
-    if attempt.reached == level
-        || attempt.findings.iter().any(|finding| finding.rule == rule::UNCHECKED)
-    {
-        return None;
-    }
-    let mut rules = BTreeSet::new();
-    for finding in &attempt.findings {
-        rules.insert(format!("`{}`", finding.rule));
-    }
-    Some(job.not_done(
-        level,
-        &format!("a probe ended at {}, which is allowed", ukembed_catalog::join(rules)),
-    ))
-}
-
 /// `checked` is the subject's row as `check` left it.
 fn record_job(
     job: &Job<'_, '_, '_>,
@@ -184,40 +140,42 @@ fn record_job(
         let mut row = Row { probe: Some(kind), shapes, ..checked.clone() };
         if let Some(attempt) = attempts.get(position) {
             row.reached = attempt.reached;
-            let over_budget =
-                attempt.usage.iter().flat_map(|usage| budget::check(job, usage, manifest));
+            let measured = attempt.usage.iter().filter(|_| kind.is_basic());
+            let over_budget = measured.flat_map(|usage| budget::check(job, usage, manifest));
             for finding in attempt.findings.iter().cloned().chain(over_budget) {
                 row.outcome.worsen(&Outcome::of(&finding, &record.policy));
             }
         } else {
             row.outcome.worsen(&Outcome::Unchecked(
-                "it was not tried, since an earlier probe failed".into(),
+                "it was not tried, since an earlier probe failed or did not end".into(),
             ));
         }
         record.rows.push(row);
     }
     record_figures(job, &attempts, manifest, record);
 
-    // Each row has its own reason, and the messages tell each kind of finding once.
-    let mut told = Vec::new();
+    let mut told: Vec<Diagnostic> = Vec::new();
     for finding in attempts.into_iter().flat_map(|attempt| attempt.findings) {
-        let cause =
-            if finding.rule == rule::UNCHECKED { finding.message.clone() } else { String::new() };
-        let kind = (finding.rule, finding.severity, cause);
-        if !told.contains(&kind) {
-            told.push(kind);
-            record.add(finding);
+        if !told.iter().any(|told| repeats(&finding, told)) {
+            told.push(finding);
         }
     }
+    record.add_all(told);
 }
 
+/// They are of the probes that `lower` has, so that they and the budgets are the same at `run`.
 fn record_figures(
     job: &Job<'_, '_, '_>,
     attempts: &[Attempt],
     manifest: &Manifest,
     record: &mut Record,
 ) {
-    let measured: Vec<_> = attempts.iter().filter_map(|attempt| attempt.usage.as_ref()).collect();
+    let is_basic = |probe: &&std::result::Result<Probe, Dropped>| {
+        probe.as_ref().map_or(true, |probe| probe.kind.is_basic())
+    };
+    let probes = job.plan.probes.iter().filter(is_basic).count();
+    let basic = attempts.iter().take(probes);
+    let measured: Vec<_> = basic.filter_map(|attempt| attempt.usage.as_ref()).collect();
     let Some((first, rest)) = measured.split_first() else { return };
     let usage = rest.iter().fold((*first).clone(), |most, usage| most.max(usage));
     record.add_all(budget::check(job, &usage, manifest));
@@ -228,6 +186,6 @@ fn record_figures(
         target: job.processor.clone(),
         usage,
         measured_probes: measured.len(),
-        probes: job.plan.probes.len(),
+        probes,
     });
 }

@@ -1,0 +1,19 @@
+//! Makes the operands of a matmul, and holds what a workgroup wrote against the plain product.
+//!
+//! The operands are such that every order of summing gives the same bits, so there is no tolerance.
+//!
+//! This crate is a part of ukembed's implementation. Its interface may change in any release.
+
+mod compare;
+mod map;
+mod matmul;
+mod operands;
+#[cfg(test)]
+mod tests;
+mod tile;
+mod values;
+
+pub use compare::{Difference, DifferenceKind, Expected, compare};
+pub use matmul::{Axis, Matmul, format_named};
+pub use operands::{Operand, Operands};
+pub use values::Inputs;

@@ -1,0 +1,165 @@
+//! One workgroup's part of the result, and its plain product.
+
+use crate::matmul::{Axis, INPUTS, MOST_OPERANDS, Matmul};
+use crate::operands::Operands;
+use crate::values::Spot;
+use std::ops::Range;
+
+/// How many steps of the reduction are held at a time. A tile's inputs then fit in a CPU's cache.
+const CHUNK: usize = 128;
+
+/// A position in each operand, in elements.
+type Offsets = [u64; MOST_OPERANDS];
+
+/// Its elements are in the order of batch, row and column.
+pub(crate) struct Tile<'a> {
+    matmul: &'a Matmul,
+    ranges: Vec<(&'a Axis, Range<u64>)>,
+    batches: Vec<Offsets>,
+    rows: Vec<Offsets>,
+    columns: Vec<Offsets>,
+}
+
+impl<'a> Tile<'a> {
+    /// The one that holds an element of the accumulator.
+    pub(crate) fn around(matmul: &'a Matmul, position: u64) -> Self {
+        let mut ranges = Vec::new();
+        let mut groups = [const { Vec::new() }; 3];
+        for axis in matmul.parallel_axes() {
+            let start = index_along(matmul, axis, position) / axis.tile * axis.tile;
+            let range = start..axis.size.min(start + axis.tile);
+            let group = match INPUTS.map(|input| axis.strides[input] != 0) {
+                [true, true] => 0,
+                [true, false] => 1,
+                [false, _] => 2,
+            };
+            groups[group].push((axis, range.clone()));
+            ranges.push((axis, range));
+        }
+        let [batches, rows, columns] = groups.map(|axes| points(&axes));
+        Self { matmul, ranges, batches, rows, columns }
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub(crate) fn holds(&self, position: u64) -> bool {
+        let mut ranges = self.ranges.iter();
+        ranges.all(|(axis, range)| range.contains(&index_along(self.matmul, axis, position)))
+    }
+
+    /// Where each of its elements is in the accumulator.
+    pub(crate) fn positions(&self) -> Vec<u64> {
+        let (accumulator, mut positions) = (self.matmul.accumulator(), Vec::new());
+        for batch in &self.batches {
+            for row in &self.rows {
+                let start = batch[accumulator] + row[accumulator];
+                positions.extend(self.columns.iter().map(|column| start + column[accumulator]));
+            }
+        }
+        positions
+    }
+
+    /// The sum of each element's products. `None` if `should_stop` said so.
+    pub(crate) fn products(
+        &self,
+        operands: &Operands<'_>,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Option<Vec<f64>> {
+        let depth: u64 = operands.reductions.iter().map(|(axis, _)| axis.size).product();
+        let block = self.rows.len() * self.columns.len();
+        let mut sums = vec![0.0; self.batches.len() * block];
+        for first in (0..depth).step_by(CHUNK) {
+            if should_stop() {
+                return None;
+            }
+            let indices = first..depth.min(first + CHUNK as u64);
+            let steps: Vec<_> = indices.map(|index| step(operands, index)).collect();
+            for (batch, sums) in self.batches.iter().zip(sums.chunks_mut(block)) {
+                let lhs = lines(operands, 0, batch, &self.rows, &steps);
+                let rhs = lines(operands, 1, batch, &self.columns, &steps);
+                add_products(sums, &lhs, &rhs, steps.len());
+            }
+        }
+        Some(sums)
+    }
+}
+
+fn index_along(matmul: &Matmul, axis: &Axis, position: u64) -> u64 {
+    position / axis.strides[matmul.accumulator()] % axis.size
+}
+
+fn moved(mut offsets: Offsets, axis: &Axis, index: u64) -> Offsets {
+    for (offset, stride) in offsets.iter_mut().zip(&axis.strides) {
+        *offset += index * stride;
+    }
+    offsets
+}
+
+/// Every combination of indices, with the last axis moving fastest.
+fn points(axes: &[(&Axis, Range<u64>)]) -> Vec<Offsets> {
+    let mut points = vec![[0; MOST_OPERANDS]];
+    for (axis, range) in axes {
+        let along = |outer: Offsets| range.clone().map(move |index| moved(outer, axis, index));
+        points = points.into_iter().flat_map(along).collect();
+    }
+    points
+}
+
+/// One point of the reduction: its offsets, and its [`Spot::step`].
+fn step(operands: &Operands<'_>, mut index: u64) -> (Offsets, u64) {
+    let (mut offsets, mut step) = ([0; MOST_OPERANDS], 0);
+    for (axis, weight) in &operands.reductions {
+        offsets = moved(offsets, axis, index % axis.size);
+        step += index % axis.size * weight;
+        index /= axis.size;
+    }
+    (offsets, step)
+}
+
+/// An input's elements, times their scales, line after line.
+fn lines(
+    operands: &Operands<'_>,
+    input: usize,
+    batch: &Offsets,
+    lines: &[Offsets],
+    steps: &[(Offsets, u64)],
+) -> Vec<f64> {
+    let scales = input + INPUTS.len();
+    let mut numbers = Vec::with_capacity(lines.len() * steps.len());
+    for start in lines {
+        let line = batch[input] + start[input];
+        for (offsets, step) in steps {
+            let spot = Spot { position: line + offsets[input], line, step: *step };
+            let mut number = operands.values.input(input, spot);
+            if operands.matmul.is_scaled() {
+                let position = batch[scales] + start[scales] + offsets[scales];
+                number *= operands.values.scale(scales, position);
+            }
+            numbers.push(number);
+        }
+    }
+    numbers
+}
+
+fn add_products(sums: &mut [f64], lhs: &[f64], rhs: &[f64], depth: usize) {
+    for (sums, row) in sums.chunks_mut(rhs.len() / depth).zip(lhs.chunks(depth)) {
+        for (sum, column) in sums.iter_mut().zip(rhs.chunks(depth)) {
+            *sum += dot(row, column);
+        }
+    }
+}
+
+/// Keeps several sums, so that the compiler can use vector instructions.
+#[inline]
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a_blocks.iter().zip(b_blocks) {
+        for lane in 0..8 {
+            sums[lane] += a[lane] * b[lane];
+        }
+    }
+    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+}

@@ -1,0 +1,146 @@
+//! Taking each probe of a job as far as the level asks.
+
+use super::compile::{Compiled, compile};
+use super::job::{Attempt, Job};
+use super::run::Executable;
+use crate::session::Session;
+use std::collections::BTreeSet;
+use ukembed_catalog::{Diagnostic, Level, Policy, Result, join, rule};
+use ukembed_iree::probe::Probe;
+
+/// One for each of the job's probes, as far as they were tried.
+pub(super) fn attempt_all(
+    session: &Session<'_>,
+    job: &Job<'_, '_, '_>,
+    policy: &Policy,
+) -> Result<Vec<Attempt>> {
+    let mut prober = Prober { session, job, policy, attempts: Vec::new(), dynamic: None };
+    for probe in &job.plan.probes {
+        let mut attempt = match probe {
+            Ok(probe) if !probe.kind.is_basic() && !prober.has_compiled_any() => break,
+            Ok(probe) => prober.attempt(&prober.on_shared_program(probe))?,
+            Err(dropped) => {
+                let why = format!("the `{}` probe was dropped: {}", dropped.kind, dropped.reason);
+                Attempt::stopped_by(job.not_done(Level::Lower, &why))
+            }
+        };
+        if !attempt.findings.iter().any(|finding| policy.is_fault(finding)) {
+            attempt.findings.extend(hidden_by_allowance(job, &attempt, session.options.level));
+        }
+        let is_last = ends_the_job(&attempt, policy);
+        prober.attempts.push(attempt);
+        if is_last {
+            break;
+        }
+    }
+    Ok(prober.attempts)
+}
+
+/// After these, each further probe would take long to say the same. Where IREE has dropped the
+/// kernel, its own code for a large probe can even take all memory.
+fn ends_the_job(attempt: &Attempt, policy: &Policy) -> bool {
+    let is_costly = |finding: &Diagnostic| {
+        [rule::KERNEL_DROPPED, rule::STEP_LIMIT].contains(&finding.rule) && policy.is_fault(finding)
+    };
+    attempt.ran_out_of_time || attempt.findings.iter().any(is_costly)
+}
+
+struct Prober<'a> {
+    session: &'a Session<'a>,
+    job: &'a Job<'a, 'a, 'a>,
+    policy: &'a Policy,
+    attempts: Vec<Attempt>,
+    /// The job's one program with dynamic sizes, once it has been run.
+    dynamic: Option<Executable>,
+}
+
+impl Prober<'_> {
+    fn has_compiled_any(&self) -> bool {
+        self.attempts.iter().any(|attempt| attempt.usage.is_some())
+    }
+
+    /// A further probe needs no compile of its own if the dynamic one compiled, and can take its sizes.
+    fn on_shared_program(&self, probe: &Probe) -> Probe {
+        for (earlier, attempt) in self.job.plan.probes.iter().zip(&self.attempts) {
+            if let Ok(earlier) = earlier
+                && !earlier.dynamic.is_empty()
+                && attempt.usage.is_some()
+                && let Some(shared) = probe.on_program_of(earlier)
+            {
+                return shared;
+            }
+        }
+        probe.clone()
+    }
+
+    /// Only a probe that went all the way with no finding is cached.
+    fn attempt(&mut self, probe: &Probe) -> Result<Attempt> {
+        let Self { session, job, .. } = *self;
+        let (pair, level) = (job.plan.pair, session.options.level);
+        let outline = probe.program(pair.placed.pattern, job.kernel_name(), job.facts);
+        let question = format!("{outline} {} {:?} {level}", probe.kind, probe.sizes);
+        let key = session.cache.key("probe", &[pair.kernel.source.sha256(), question.as_bytes()]);
+        if let Some(usage) = session.cache.get(&key) {
+            return Ok(Attempt::with_no_finding(level, usage));
+        }
+        let attempt = self.compile_and_run(probe)?;
+        if let Some(usage) = &attempt.usage
+            && attempt.reached == level
+            && attempt.findings.is_empty()
+        {
+            session.cache.put(&key, usage);
+        }
+        Ok(attempt)
+    }
+
+    fn compile_and_run(&mut self, probe: &Probe) -> Result<Attempt> {
+        let is_dynamic = !probe.dynamic.is_empty();
+        if let Some(executable) = self.dynamic.as_ref().filter(|_| is_dynamic) {
+            return self.run(executable, probe);
+        }
+        let executable = match compile(self.session, self.job, probe)? {
+            Compiled::No(attempt) => return Ok(attempt),
+            Compiled::Yes { usage, .. } if self.session.options.level == Level::Lower => {
+                return Ok(Attempt::with_no_finding(Level::Lower, usage));
+            }
+            Compiled::Yes { program, code, usage } => Executable::new(program, code, usage),
+        };
+        let attempt = self.run(&executable, probe);
+        if is_dynamic {
+            self.dynamic = Some(executable);
+        }
+        attempt
+    }
+
+    fn run(&self, executable: &Executable, probe: &Probe) -> Result<Attempt> {
+        let will_be_shown = |finding: &Diagnostic| {
+            let mut earlier = self.attempts.iter().flat_map(|attempt| &attempt.findings);
+            !self.policy.allows(finding) && !earlier.any(|told| repeats(finding, told))
+        };
+        executable.run(self.session, self.job, probe, &will_be_shown)
+    }
+}
+
+/// Each row has its own reason, and the messages tell each kind of finding once for a job.
+pub(super) fn repeats(finding: &Diagnostic, told: &Diagnostic) -> bool {
+    (finding.rule, finding.severity) == (told.rule, told.severity)
+        && (finding.rule != rule::UNCHECKED || finding.message == told.message)
+}
+
+/// Allowing an error accepts it, and not the lack of the work that it stopped.
+fn hidden_by_allowance(
+    job: &Job<'_, '_, '_>,
+    attempt: &Attempt,
+    level: Level,
+) -> Option<Diagnostic> {
+    if attempt.reached == level
+        || attempt.findings.iter().any(|finding| finding.rule == rule::UNCHECKED)
+    {
+        return None;
+    }
+    let mut rules = BTreeSet::new();
+    for finding in &attempt.findings {
+        rules.insert(format!("`{}`", finding.rule));
+    }
+    Some(job.not_done(level, &format!("a probe ended at {}, which is allowed", join(rules))))
+}

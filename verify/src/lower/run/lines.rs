@@ -1,0 +1,58 @@
+//! From instructions back to the kernel's source.
+
+use super::Executable;
+use crate::lower::job::Job;
+use crate::session::Session;
+use ukembed_catalog::Result;
+use ukembed_emulate::{Kernel, Place};
+use ukembed_iree::Parsed;
+use ukembed_iree::probe::ENTRY_POINT;
+use ukembed_model::allocations_used_at;
+use ukembed_model::ir::Loc;
+
+impl Executable {
+    /// `None` for an instruction that IREE added, or that LLVM made from several lines.
+    pub(super) fn line_of(
+        &self,
+        session: &Session<'_>,
+        job: &Job<'_, '_, '_>,
+        place: Place,
+    ) -> Result<Option<Loc>> {
+        if self.with_lines.get().is_none() {
+            let assembly =
+                session.tools.assembly_with_lines(job.processor.as_str(), &self.program)?;
+            self.with_lines.get_or_init(|| self.same_code(&assembly?));
+        }
+        let with_lines = self.with_lines.get().and_then(Option::as_ref);
+        let line = with_lines.and_then(|kernel| kernel.source_line(place));
+        Ok(line.map(|at| Loc { line: at.line as usize, column: at.column as usize }))
+    }
+
+    /// The lines of other code would point at the wrong places.
+    fn same_code(&self, assembly: &str) -> Option<Kernel> {
+        let (ran, other) = (self.kernel.as_ref().ok()?, Kernel::read(assembly, ENTRY_POINT).ok()?);
+        let mnemonic = |instruction: &String| instruction.split(' ').next().map(str::to_owned);
+        let [ran_code, other_code] = [ran, &other].map(|it| it.instructions().iter().map(mnemonic));
+        ran_code.eq(other_code).then_some(other)
+    }
+}
+
+/// The allocation of workgroup memory that these lines of the kernel touch, if just one fits.
+pub(super) fn allocation_at(
+    session: &Session<'_>,
+    job: &Job<'_, '_, '_>,
+    lines: &[Loc],
+) -> Result<Option<Loc>> {
+    let kernel = job.plan.pair.kernel;
+    let Parsed::Valid(generic) = session.tools.parse(&kernel.source.bytes)? else {
+        return Ok(None);
+    };
+    let mut fitting = Vec::from_iter(kernel.function.allocations.iter().map(|it| it.at));
+    for line in lines {
+        let used = allocations_used_at(&generic, *line);
+        if !used.is_empty() {
+            fitting.retain(|allocation| used.contains(allocation));
+        }
+    }
+    Ok(if let [only] = fitting[..] { Some(only) } else { None })
+}
