@@ -107,6 +107,7 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
         scaled: "scaled",
         intrinsic: "intrinsic",
         element_types: ["lhs_elem_type", "rhs_elem_type", "acc_elem_type"],
+        unswizzled: "unswizzled_operands",
         intrinsics: "intrinsics",
         subgroups: "subgroups",
         interleaved: "operands_interleaving_intrinsics",

@@ -58,6 +58,8 @@ pub struct Layout {
     pub m: Unrolling,
     pub n: Unrolling,
     pub k: Unrolling,
+    /// The operands whose tiles are plain row-major matrices.
+    pub unswizzled: Vec<i64>,
 }
 
 /// How a tile repeats its intrinsic along one loop.

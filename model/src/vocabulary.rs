@@ -56,6 +56,7 @@ pub struct LayoutNames {
     pub intrinsic: &'static str,
     /// Those of the two inputs and of the accumulator.
     pub element_types: [&'static str; 3],
+    pub unswizzled: &'static str,
     /// Each of these goes on with `_m`, `_n` or `_k`.
     pub intrinsics: &'static str,
     pub subgroups: &'static str,

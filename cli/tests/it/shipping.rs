@@ -3,7 +3,7 @@
 use crate::support::*;
 use std::fs;
 
-const PUBLISHED: [&str; 11] = [
+const PUBLISHED: [&str; 12] = [
     "ukembed",
     "ukembed-build",
     "ukembed-catalog",

@@ -62,7 +62,8 @@ fn layout(text: Text<'_>, names: &LayoutNames) -> Option<Layout> {
         false => (intrinsic.sizes, intrinsic.types.clone()),
     };
     let [m, n, k] = ["m", "n", "k"].map(|axis| unrolling(text, axis, names));
-    Some(Layout { text: text.to_string(), intrinsic, is_scaled, sizes, types, m, n, k })
+    let unswizzled = text.get(names.unswizzled).and_then(Text::ints).unwrap_or_default();
+    Some(Layout { text: text.to_string(), intrinsic, is_scaled, sizes, types, m, n, k, unswizzled })
 }
 
 fn stated_types(layout: Text<'_>, names: &LayoutNames) -> Option<MatrixTypes> {
