@@ -12,19 +12,16 @@ const SMALLEST_FAILS: Edit = Sub(
 );
 const SUBTRACTS: Edit = Sub(KERNEL, "arith.addf", "arith.subf");
 
-fn bound(value: &str, dim: &str, min: &str, max: &str) -> String {
-    format!(
-        "  %min = pdl.attribute = {min}\n  %max = pdl.attribute = {max}\n  pdl.apply_native_constraint \"{}\"({value}, {dim}, %min, %max : !pdl.value{})\n  pdl.rewrite",
-        if dim.contains(',') { "dimsMultipliedIsBound" } else { "dimIsBound" },
-        ", !pdl.attribute".repeat(2 + dim.split(',').count())
-    )
-}
-
 /// Each row as `probe reached status`.
 fn rows(report: &Value) -> Vec<String> {
     let text = |value: &Value| value.as_str().unwrap_or("-").to_owned();
     let row = |row: &Value| ["probe", "reached", "status"].map(|key| text(&row[key])).join(" ");
     report["coverage"].as_array().unwrap().iter().map(row).collect()
+}
+
+/// The rows of the probes that `lower` has too.
+fn basic_rows(report: &Value) -> Vec<String> {
+    rows(report)[..3].to_vec()
 }
 
 fn statuses(report: &Value) -> Vec<&str> {
@@ -42,10 +39,7 @@ fn a_right_catalog_has_a_passed_row_for_each_probe() {
     assert_eq!(p.run("verify k --level lit --format json").json()["coverage"], json!([]));
     assert_eq!(rows(&p.run("verify k --format json").json()), ["- check passed"]);
     let report = p.run("verify k --level run --format json").passes().json();
-    assert_eq!(
-        rows(&report),
-        ["smallest run passed", "several-tiles run passed", "dynamic run passed"]
-    );
+    assert!(rows(&report).iter().all(|row| row.ends_with(" run passed")));
     assert_eq!(
         report["coverage"][1],
         json!({
@@ -64,7 +58,7 @@ fn an_allowed_failure_to_compile_is_unchecked_everywhere() {
     let run = p.run("verify k --level run --allow lowering --format json").passes();
     let report = run.json();
     assert_eq!(
-        rows(&report),
+        basic_rows(&report),
         ["smallest check unchecked", "several-tiles run passed", "dynamic run passed"]
     );
     assert_eq!(statuses(&report), ["unchecked"; 2]);
@@ -127,19 +121,15 @@ fn an_allowed_finding_hides_no_other() {
 fn a_wrong_kernel_fails_its_own_file() {
     let p = Project::starter(&[SUBTRACTS]);
     let report = p.run("verify k --level run --format json").exits(1).json();
-    assert_eq!(
-        rows(&report),
-        ["smallest run failed", "several-tiles check unchecked", "dynamic check unchecked"]
-    );
+    assert_eq!(rows(&report).len(), 14);
+    assert!(rows(&report).iter().all(|row| row.ends_with(" run failed")));
     assert_eq!(statuses(&report), ["failed"; 2]);
     p.run("verify k --level run --format junit")
         .says("name=\"matmul_f16.mlir\"><failure message=\"wrong-result: ");
 
     let allowed = p.run("verify k --level run --allow wrong-result --format json").passes().json();
-    assert_eq!(
-        rows(&allowed),
-        ["smallest run passed", "several-tiles run passed", "dynamic run passed"]
-    );
+    assert_eq!(rows(&allowed).len(), 14);
+    assert!(rows(&allowed).iter().all(|row| row.ends_with(" run passed")));
 }
 
 #[test]
@@ -163,13 +153,13 @@ fn an_allowed_fault_does_not_come_back_as_another() {
 
 #[test]
 fn a_dropped_probe_is_a_row_with_its_reason() {
-    let with = |condition: String| {
+    let with = |dims: &str, min: &str, max: &str| {
         let p = Project::starter(&[]);
-        p.write(PATTERN, p.read(PATTERN).replace("  pdl.rewrite", &condition));
+        p.require_bound("%a", dims, min, max);
         p.run("verify k --level lower --format json").passes().says("warning[unchecked]").json()
     };
-    // One tile of A is 1 GiB.
-    let large = with(bound("%a", "%columns", "33554432", "{}"));
+    // One tile of A is one step short of 2 GiB.
+    let large = with("%columns", "67108848", "{}");
     assert_eq!(
         rows(&large),
         ["smallest lower passed", "several-tiles check unchecked", "dynamic check unchecked"]
@@ -178,12 +168,12 @@ fn a_dropped_probe_is_a_row_with_its_reason() {
         large["coverage"][1]["reason"]
             .as_str()
             .unwrap()
-            .contains("tensor<48x33554448xf16> is too large")
+            .contains("tensor<48x67108864xf16> is too large")
     );
     assert_eq!(statuses(&large), ["unchecked"; 2]);
 
     // Each product of two multiples of 16 is a multiple of 256.
-    let none = with(bound("%a", "%rows, %columns", "257", "511"));
+    let none = with("%rows, %columns", "257", "511");
     assert_eq!(
         rows(&none),
         ["smallest check unchecked", "several-tiles check unchecked", "dynamic check unchecked"]
@@ -194,10 +184,7 @@ fn a_dropped_probe_is_a_row_with_its_reason() {
 #[test]
 fn a_probe_grows_as_far_as_a_bound_on_a_product_lets_it() {
     let p = Project::starter(&[]);
-    p.write(
-        PATTERN,
-        p.read(PATTERN).replace("  pdl.rewrite", &bound("%c", "%rows, %columns", "{}", "768")),
-    );
+    p.require_bound("%c", "%rows, %columns", "{}", "768");
     let report = p.run("verify k --level run --format json --deny-warnings").passes().json();
     assert_eq!(report["coverage"][1]["shapes"][2], "tensor<48x16xf32>");
 }
@@ -279,7 +266,7 @@ fn a_pattern_that_the_targets_leave_out_vouches_for_no_kernel() {
     let shared = Project::starter(&[Append(KERNEL, "util.func private @wide() { util.return }")]);
     shared.write(OTHER, shared.read(PATTERN).replace("matmul_16x16", "wide"));
     let run = shared.run(&format!("{verify} --deny-warnings")).passes();
-    assert_eq!(rows(&run.json())[3..], ["- check unchecked"]);
+    assert_eq!(rows(&run.json()).last().unwrap(), "- check unchecked");
 
     let out_of_reach =
         Project::starter(&[Move(PATTERN, OTHER), Move(KERNEL, "k/gfx942/matmul_f16.mlir")]);

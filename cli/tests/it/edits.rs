@@ -39,6 +39,21 @@ impl Project {
         p
     }
 
+    /// Makes the starter's pattern bound one size, or a product of sizes. `{}` is no bound.
+    pub fn require_bound(&self, value: &str, dims: &str, min: &str, max: &str) {
+        let text = self.read(PATTERN);
+        let (id, count) = (text.len(), dims.split(',').count());
+        let name = if count > 1 { "dimsMultipliedIsBound" } else { "dimIsBound" };
+        let types = ", !pdl.attribute".repeat(count + 2);
+        let condition = format!(
+            "  %min{id} = pdl.attribute = {min}
+  %max{id} = pdl.attribute = {max}
+  pdl.apply_native_constraint \"{name}\"({value}, {dims}, %min{id}, %max{id} : !pdl.value{types})
+  pdl.rewrite"
+        );
+        self.write(PATTERN, text.replace("  pdl.rewrite", &condition));
+    }
+
     pub fn edit(&self, edits: &[Edit]) {
         for edit in edits {
             match *edit {

@@ -22,6 +22,7 @@ mod lock;
 mod locked_builder;
 mod lower;
 mod outputs;
+mod probes;
 mod reliability;
 mod scale;
 mod shipping;

@@ -223,30 +223,62 @@ const REPORTED_PATTERNS: [(&str, &str); 7] = [
     ("check-without-colon", "ignored-directive"),
 ];
 
-#[test]
-#[ignore = "needs IREE's builtin files"]
-fn reported_faults_in_patterns_have_their_verdicts() {
-    let (p, mut seen) = (Project::empty(), 0);
+/// The like for the group of kernels.
+const REPORTED_KERNELS: [(&str, &str); 9] = [
+    ("wrong-at-three-steps", "wrong-result"),
+    ("ignores-long-k", "wrong-result"),
+    ("sum-through-f16", "lost-precision"),
+    ("inputs-through-bf16", "lost-precision"),
+    ("barrier-without-fence", "race"),
+    ("wait-without-signal", "barrier-mismatch"),
+    ("false-exact-flag", "wrong-result"),
+    ("operand-over-4-gib", "wrong-result"),
+    ("int8-wrong-lane", "wrong-result"),
+];
+
+/// Runs each case of a group. Returns the run of each in `rules`, and what it must say.
+fn reported(group: &str, rules: &[(&str, &str)]) -> Vec<(Run, String)> {
+    let (p, mut failed) = (Project::empty(), Vec::new());
     for case in std::fs::read_to_string(input("reported/cases.tsv")).unwrap().lines() {
-        let [name, "patterns", level, verdict] = case.split('\t').collect::<Vec<_>>()[..] else {
-            continue;
+        let [name, its_group, level, verdict] = case.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("{case}")
         };
+        if its_group != group {
+            continue;
+        }
+        eprintln!("case {name}");
         let verify = |flags: &str| {
             let mut verify =
                 p.ukembed(&format!("verify . --level {level} --deny-warnings {flags}"));
             verify.current_dir(input("reported").join(name)).run()
         };
-        let rule = REPORTED_PATTERNS.iter().find(|(known, _)| *known == name).map(|(_, rule)| rule);
-        seen += usize::from(rule.is_some());
-        match (verdict, rule) {
-            ("pass", _) => verify("").passes(),
-            (_, Some(rule)) => {
-                verify("--allow unchecked,spill").fails_once(1, &format!("error[{rule}]"))
-            }
-            (_, None) => verify("--allow unchecked,spill").exits(1),
-        };
+        if verdict == "pass" {
+            verify("").passes();
+            continue;
+        }
+        let run = verify("--allow unchecked,spill").exits(1);
+        if let Some((_, rule)) = rules.iter().find(|(known, _)| *known == name) {
+            failed.push((run, format!("error[{rule}]")));
+        }
     }
-    assert_eq!(seen, REPORTED_PATTERNS.len());
+    assert_eq!(failed.len(), rules.len());
+    failed
+}
+
+#[test]
+#[ignore = "needs IREE's builtin files"]
+fn reported_faults_in_patterns_have_their_verdicts() {
+    for (run, error) in reported("patterns", &REPORTED_PATTERNS) {
+        run.fails_once(1, &error);
+    }
+}
+
+#[test]
+#[ignore = "needs IREE's builtin files"]
+fn reported_faults_in_kernels_have_their_verdicts() {
+    for (run, error) in reported("kernels", &REPORTED_KERNELS) {
+        run.says(&error).never_says("was not run");
+    }
 }
 
 #[test]

@@ -76,12 +76,17 @@ struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
-    /// Each wish is an extent and the size that it should reach. The others are their smallest.
+    /// Each wish is an extent and the size that it should reach. The others are their smallest,
+    /// but none is 1 that can be more: IREE has paths of its own for that size.
     fn probe(&self, kind: ProbeKind, wishes: &[(usize, i64)]) -> Option<Probe> {
         let wishes_of = |index: usize| {
             let wish = wishes.iter().find(|(extent, _)| *extent == index);
             let largest = self.planner.space.extents[index].largest();
-            Vec::from_iter(wish.map(|(_, size)| largest.map_or(*size, |most| most.min(*size))))
+            match wish {
+                Some((_, size)) => vec![largest.map_or(*size, |largest| largest.min(*size))],
+                None if self.planner.can_be_dynamic(index) => vec![2],
+                None => Vec::new(),
+            }
         };
         self.planner.probe(kind, wishes_of, None).ok()
     }
@@ -95,7 +100,9 @@ impl Sweep<'_> {
     fn add_reductions(&mut self) {
         let Some(Reduction { extent, step, elements }) = self.reduction else { return };
         let bounds = &self.planner.space.extents[extent];
-        let (least, mut sizes) = (bounds.smallest().unwrap_or(1), Vec::new());
+        // IREE folds away a plain op's dimensions of size 1.
+        let least = if let Matmul::Plain(_) = self.planner.op { 2 } else { 1 };
+        let (least, mut sizes) = (bounds.at_least(least).unwrap_or(least), Vec::new());
         for step in [bounds.multiple, step] {
             let first = (least - 1) / step + 1;
             let counts = first..=MOST_STEPS.max(first.saturating_add(FEWEST_COUNTS - 1));

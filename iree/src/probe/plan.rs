@@ -94,7 +94,7 @@ impl<'a> Planner<'a> {
         Some(self.probe(ProbeKind::Dynamic, wishes, None).map(|probe| Probe { dynamic, ..probe }))
     }
 
-    fn can_be_dynamic(&self, index: usize) -> bool {
+    pub(super) fn can_be_dynamic(&self, index: usize) -> bool {
         let extent = &self.space.extents[index];
         // IREE proves a negated test, or one of a product, of static sizes only.
         let needs_static_size = self.pattern.size_tests().any(|(id, test)| {

@@ -19,8 +19,13 @@ impl Cost {
     }
 }
 
-#[allow(clippy::zombie_processes, reason = "wait4 reaps it")]
 pub fn once(command: &mut Command) -> Result<Cost> {
+    with_status(command, 0)
+}
+
+/// It is an error if the command does not exit with `expected`.
+#[allow(clippy::zombie_processes, reason = "wait4 reaps it")]
+pub fn with_status(command: &mut Command, expected: i32) -> Result<Cost> {
     let start = Instant::now();
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
     let (mut errors, mut status) = (String::new(), -1);
@@ -36,7 +41,8 @@ pub fn once(command: &mut Command) -> Result<Cost> {
         seconds: start.elapsed().as_secs_f64(),
         megabytes: usage.ru_maxrss as f64 * 1024.0 / 1e6,
     };
-    if status == 0 { Ok(cost) } else { Err(format!("{command:?} failed:\n{errors}").into()) }
+    let is_expected = libc::WIFEXITED(status) && libc::WEXITSTATUS(status) == expected;
+    if is_expected { Ok(cost) } else { Err(format!("{command:?} failed:\n{errors}").into()) }
 }
 
 /// Takes turns between the two, so that both meet the same machine, and gives each one's median.

@@ -3,6 +3,7 @@
 mod corpus;
 mod embedding;
 mod measure;
+mod running;
 mod verifying;
 
 use crate::shell::{Result, cargo, command, root, run};
@@ -15,7 +16,7 @@ type Part = fn(&Bench) -> Result;
 const PARTS: [(&str, Part); 7] = [
     ("verify", verifying::against_lit),
     ("scale", verifying::scale),
-    ("run", verifying::run_against_lower),
+    ("run", running::against_lower),
     ("rust", embedding::rust),
     ("c", embedding::c),
     ("encodings", embedding::encodings),

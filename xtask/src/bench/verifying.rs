@@ -62,26 +62,3 @@ pub fn scale(bench: &Bench) -> Result {
     );
     Ok(())
 }
-
-pub fn run_against_lower(bench: &Bench) -> Result {
-    let (all, one) = (bench.catalog(13), bench.dir.join("one-pattern"));
-    let patterns = fs::read_to_string(all.join("ukernel_patterns_gfx942.mlir"))?;
-    let pattern = patterns
-        .split("\npdl.pattern ")
-        .find(|pattern| pattern.starts_with("@annotate_matmul_like_f16_large "));
-    fs::create_dir_all(&one)?;
-    fs::write(
-        one.join("patterns_gfx942.mlir"),
-        format!("pdl.pattern {}", pattern.ok_or("no f16 pattern")?),
-    )?;
-    fs::copy(
-        all.join("iree_uk_amdgpu_matmul_f16.mlir"),
-        one.join("iree_uk_amdgpu_matmul_f16.mlir"),
-    )?;
-    let at = |level| once(bench.ukembed("verify", &one).args(["--no-cache", "--level", level]));
-    show_time(
-        "`run` against `lower`, `pingpong_large_f16`",
-        pair(3, || at("run"), || at("lower"))?,
-    );
-    Ok(())
-}
