@@ -50,6 +50,16 @@ pub enum Action {
     Other,
 }
 
+impl Action {
+    pub(crate) fn present_tense(self) -> &'static str {
+        match self {
+            Self::Read => "reads",
+            Self::Write => "writes",
+            Self::Other => "uses",
+        }
+    }
+}
+
 /// A byte of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Location {
@@ -64,4 +74,32 @@ pub enum Location {
     Scratch {
         offset: u32,
     },
+}
+
+/// The first fault of each kind.
+#[derive(Default)]
+pub(crate) struct Faults {
+    list: Vec<Fault>,
+    /// Whether two accesses to workgroup memory have clashed.
+    pub has_workgroup_clash: bool,
+}
+
+impl Faults {
+    pub(crate) fn has(&self, kind: FaultKind) -> bool {
+        self.list.iter().any(|fault| fault.kind == kind)
+    }
+
+    pub(crate) fn add(&mut self, fault: Fault) {
+        if !self.has(fault.kind) {
+            self.list.push(fault);
+        }
+    }
+
+    pub(crate) fn into_list(mut self) -> Vec<Fault> {
+        // A read that races with a write finds nothing there if its wave happens to be run first.
+        if self.has_workgroup_clash {
+            self.list.retain(|fault| fault.kind != FaultKind::UninitializedRead);
+        }
+        self.list
+    }
 }

@@ -96,6 +96,18 @@ impl Format {
         }
     }
 
+    /// The bits of the nearest float, with ties to even. A number that is too large becomes
+    /// infinity, or NaN where there is none, or the largest number where there is neither.
+    #[inline]
+    pub(crate) fn round(self, value: f64) -> u64 {
+        match self {
+            Self::F16 => f16::from_f64_const(round_to(value, 10, -14)).to_bits().into(),
+            Self::Bf16 => bf16::from_f64_const(round_to(value, 7, -126)).to_bits().into(),
+            Self::F32 | Self::F64 | Self::Int(_) | Self::F8E8M0 => self.encode(value),
+            small => small.small_float().round(value),
+        }
+    }
+
     fn small_float(self) -> SmallFloat {
         let (exponent_bits, mantissa_bits, bias, specials) = match self {
             Self::F4E2M1 => (2, 1, 1, Specials::None),
@@ -135,6 +147,21 @@ impl SmallFloat {
         if bits == magnitude { value } else { -value }
     }
 
+    fn round(self, value: f64) -> u64 {
+        let all_ones = self.sign_bit() - 1;
+        let sign = if value.is_sign_negative() { self.sign_bit() } else { 0 };
+        let infinity = all_ones >> self.mantissa_bits << self.mantissa_bits;
+        let (largest, beyond) = match self.specials {
+            Specials::None => (all_ones, all_ones | sign),
+            Specials::Ieee if value.is_nan() => (infinity - 1, all_ones),
+            Specials::Ieee => (infinity - 1, infinity | sign),
+            Specials::AllOnesIsNan => (all_ones - 1, all_ones | sign),
+            Specials::NegativeZeroIsNan => (all_ones, self.sign_bit()),
+        };
+        let rounded = round_to(value, self.mantissa_bits, 1 - self.bias);
+        if rounded.abs() <= self.decode(largest) { self.encode(rounded) } else { beyond }
+    }
+
     fn encode(self, value: f64) -> u64 {
         let exponent = exponent_of(value).max(1 - self.bias);
         let significand = (value.abs() * power_of_two(self.mantissa_bits as i32 - exponent)) as u64;
@@ -143,6 +170,12 @@ impl SmallFloat {
         let has_sign = magnitude != 0 || self.specials != Specials::NegativeZeroIsNan;
         if value.is_sign_negative() && has_sign { magnitude | self.sign_bit() } else { magnitude }
     }
+}
+
+/// To a float with this many bits after the point, and no upper limit.
+fn round_to(value: f64, mantissa_bits: u32, least_exponent: i32) -> f64 {
+    let step = power_of_two(exponent_of(value).max(least_exponent) - mantissa_bits as i32);
+    (value / step).round_ties_even() * step
 }
 
 fn power_of_two(exponent: i32) -> f64 {

@@ -2,14 +2,28 @@
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
+mod abi;
+mod assembly;
+mod bits;
+mod budget;
+mod decode;
+mod execute;
 mod fault;
 mod format;
+mod instruction;
 mod kernel;
 mod launch;
+mod matrix;
+mod memory;
+mod opcodes;
 mod outcome;
+mod target;
+mod wave;
+mod workgroup;
 
 pub use fault::{Access, Action, Fault, FaultKind, Location, Unmodelled};
 pub use format::Format;
 pub use kernel::{Kernel, Place, SourceLine};
 pub use launch::{Buffer, Launch};
+pub use matrix::matrix_mnemonics;
 pub use outcome::{Counts, Outcome, Stop, Workgroup, Written};

@@ -1,0 +1,189 @@
+//! Works out each lane's address, and what a buffer resource lets through.
+
+use std::array::from_fn;
+
+use crate::Unmodelled;
+use crate::bits::set_bits;
+use crate::instruction::{Addressing, BufferAddress, Direction, Transfer};
+use crate::memory::{Memory, Request, SCRATCH_APERTURE, Space, WORKGROUP_APERTURE};
+use crate::wave::Registers;
+
+/// Code masks a lane off by giving it an offset of about 2 GiB or more.
+const FAR_OFFSET: u64 = 0x7fff_0000;
+
+pub(super) fn request(
+    transfer: &Transfer,
+    offset: i64,
+    registers: &Registers,
+    memory: &Memory<'_, '_>,
+) -> Result<Request, Unmodelled> {
+    let vectors = &registers.vectors;
+    let request =
+        |space, addresses| Request::new(space, registers.exec(), transfer.width.bytes, addresses);
+    let pointers = |first: usize| -> [u64; 64] {
+        let (low, high) = (&vectors[first], &vectors[first + 1]);
+        from_fn(|lane| {
+            (u64::from(high[lane]) << 32 | u64::from(low[lane])).wrapping_add_signed(offset)
+        })
+    };
+    let narrow = |vector: Option<usize>, base: u32| {
+        let base = base.wrapping_add(offset as u32);
+        vector.map_or([0; 64], |vector| vectors[vector]).map(|it| u64::from(it.wrapping_add(base)))
+    };
+    Ok(match transfer.addressing {
+        Addressing::Workgroup { vector } => request(Space::Workgroup, narrow(Some(vector), 0)),
+        Addressing::Scratch { vector, scalar } => {
+            let base = scalar.map_or(0, |scalar| registers.scalars.words[scalar]);
+            request(Space::Scratch, narrow(vector, base))
+        }
+        Addressing::Global { vector, scalar: None } => request(Space::Global, pointers(vector)),
+        Addressing::Global { vector, scalar: Some(scalar) } => {
+            let base = registers.pair(scalar).wrapping_add_signed(offset);
+            request(Space::Global, vectors[vector].map(|it| base.wrapping_add(it.into())))
+        }
+        Addressing::Flat { vector } => by_aperture(request(Space::Global, pointers(vector)))?,
+        Addressing::Buffer(address) => {
+            let mut request = request(Space::Global, [0; 64]);
+            Resource::read(address.resource, registers).address(
+                &address,
+                offset,
+                registers,
+                &mut request,
+            )?;
+            mark_steered(&mut request, transfer.direction, memory);
+            request
+        }
+    })
+}
+
+fn by_aperture(mut request: Request) -> Result<Request, Unmodelled> {
+    let mut spaces =
+        set_bits(request.lanes).map(|lane| match request.addresses[lane] >> 32 << 32 {
+            WORKGROUP_APERTURE => Space::Workgroup,
+            SCRATCH_APERTURE => Space::Scratch,
+            _ => Space::Global,
+        });
+    let space = spaces.next().unwrap_or(Space::Global);
+    if spaces.any(|other| other != space) {
+        return Err(Unmodelled("a flat access whose lanes are in different memories".into()));
+    }
+    if space != Space::Global {
+        request.addresses = request.addresses.map(|address| address & 0xffff_ffff);
+    }
+    Ok(Request { space, ..request })
+}
+
+/// A guard that cuts off a buffer's own data is never meant. Beyond the buffer, a far offset is
+/// meant, and so is any in a fetch, as that has no other way to pad with zeros.
+fn mark_steered(request: &mut Request, direction: Direction, memory: &Memory<'_, '_>) {
+    let candidates = if direction == Direction::Fetch { request.lanes } else { request.steered };
+    let is_beyond = |lane: &usize| {
+        let allowed = request.bytes - usize::from(request.guarded[*lane]);
+        memory.bytes_from(Space::Global, request.addresses[*lane]) <= allowed as u64
+    };
+    request.steered =
+        set_bits(candidates).filter(is_beyond).fold(0, |lanes, lane| lanes | 1 << lane);
+}
+
+/// The fields of a buffer resource's four registers.
+struct Resource {
+    base: u64,
+    stride: u64,
+    records: u64,
+    is_swizzled: bool,
+    adds_lane: bool,
+    /// RDNA's choice of range check.
+    out_of_bounds_select: Option<u32>,
+}
+
+/// Which accesses are in range. The scalar offset is added after this check.
+enum Check {
+    /// Those that end within `records` bytes.
+    Bytes,
+    /// Those with an index under `records`.
+    Index,
+    /// The same, if they also end within the stride.
+    IndexAndStride,
+    /// All, unless `records` is 0.
+    NotEmpty,
+}
+
+impl Resource {
+    fn read(first: usize, registers: &Registers) -> Self {
+        let (low, high) = (registers.pair(first), registers.pair(first + 2));
+        let is_rdna = registers.target.family.is_rdna();
+        Self {
+            base: low & 0xffff_ffff_ffff,
+            stride: low >> 48 & 0x3fff,
+            records: high & 0xffff_ffff,
+            // On CDNA, bit 62 swizzles only the cache, and IREE sets it with a stride.
+            is_swizzled: low >> if is_rdna { 62 } else { 63 } != 0,
+            adds_lane: high >> (32 + 23) & 1 != 0,
+            out_of_bounds_select: is_rdna.then_some((high >> (32 + 28) & 3) as u32),
+        }
+    }
+
+    fn check(&self, has_index: bool) -> Check {
+        match self.out_of_bounds_select {
+            Some(0) => Check::IndexAndStride,
+            Some(1) => Check::Index,
+            Some(2) => Check::NotEmpty,
+            None if has_index && self.stride != 0 => Check::Index,
+            Some(_) | None => Check::Bytes,
+        }
+    }
+
+    /// Fills in the addresses, what is guarded, and as `steered` the lanes with a far offset.
+    fn address(
+        &self,
+        address: &BufferAddress,
+        constant: i64,
+        registers: &Registers,
+        request: &mut Request,
+    ) -> Result<(), Unmodelled> {
+        let lanes_of = |vector: Option<usize>| vector.map_or(&[0; 64], |it| &registers.vectors[it]);
+        let offsets =
+            lanes_of(address.offset).map(|it| u64::from(it.wrapping_add(constant as u32)));
+        let base = self.base + registers.uniform(&address.scalar_offset);
+        if self.is_swizzled || self.adds_lane {
+            return self.address_scratch(base, offsets, address, request);
+        }
+        let (indices, check) = (lanes_of(address.index), self.check(address.index.is_some()));
+        let bytes = request.bytes as u64;
+        for lane in set_bits(request.lanes) {
+            let (index, offset) = (u64::from(indices[lane]), offsets[lane]);
+            request.addresses[lane] = base + index * self.stride + offset;
+            let room = match check {
+                Check::Bytes => self.records.saturating_sub(offset),
+                Check::Index if index < self.records => bytes,
+                Check::IndexAndStride if index < self.records => self.stride.saturating_sub(offset),
+                Check::NotEmpty if self.records != 0 => bytes,
+                _ => 0,
+            };
+            if room < bytes {
+                // Each dword is checked by itself.
+                request.guarded[lane] = (bytes - room / 4 * 4) as u8;
+                request.steered |= u64::from(offset.max(index) >= FAR_OFFSET) << lane;
+            }
+        }
+        Ok(())
+    }
+
+    /// CDNA 1 and 2 reach scratch through a resource that interleaves the lanes. What is added to
+    /// its base therefore counts the bytes of all 64.
+    fn address_scratch(
+        &self,
+        base: u64,
+        offsets: [u64; 64],
+        address: &BufferAddress,
+        request: &mut Request,
+    ) -> Result<(), Unmodelled> {
+        if !self.adds_lane || base >> 32 << 32 != SCRATCH_APERTURE || address.index.is_some() {
+            return Err(Unmodelled("a swizzled buffer resource".into()));
+        }
+        request.space = Space::Scratch;
+        request.addresses =
+            offsets.map(|offset| (offset + (base - SCRATCH_APERTURE) / 64) & 0xffff_ffff);
+        Ok(())
+    }
+}

@@ -1,0 +1,122 @@
+//! Runs a row of the opcode table on its operands.
+
+use crate::Format;
+use crate::bits::set_bits;
+use crate::instruction::{Adjustment, Calculation, Shuffle};
+use crate::opcodes::{Inputs, Type};
+use crate::wave::Registers;
+
+pub(super) struct Workspace {
+    inputs: Inputs,
+    /// For each calculation of an instruction.
+    results: [[u64; 64]; 2],
+}
+
+impl Default for Workspace {
+    fn default() -> Self {
+        Self { inputs: [[0; 64]; 4], results: [[0; 64]; 2] }
+    }
+}
+
+impl Workspace {
+    pub(super) fn scalar(&mut self, calculation: &Calculation, registers: &mut Registers) {
+        self.read(calculation, registers, 1);
+        let flags = self.compute(calculation, registers, 0, 1);
+        if let Some(destination) = &calculation.destination {
+            registers.write(destination, &self.results[0], 0);
+        }
+        if calculation.opcode.sets_flag {
+            registers.scalars.scc = flags != 0;
+        }
+    }
+
+    pub(super) fn vector(&mut self, calculations: &[Calculation], registers: &mut Registers) {
+        let (exec, count) = (registers.exec(), registers.target.lanes);
+        let (mut lanes, mut flags) = ([exec; 2], [0; 2]);
+        for (index, calculation) in calculations.iter().enumerate() {
+            self.read(calculation, registers, count);
+            if let Some(shuffle) = &calculation.shuffle {
+                lanes[index] = shuffle.apply(&mut self.inputs[0], exec);
+            }
+            flags[index] = self.compute(calculation, registers, index, count);
+        }
+        for (index, calculation) in calculations.iter().enumerate() {
+            if let Some(destination) = &calculation.destination {
+                registers.write(destination, &self.results[index], lanes[index]);
+            }
+            for mask in &calculation.masks {
+                registers.set_mask(*mask, flags[index] & lanes[index]);
+            }
+        }
+    }
+
+    #[inline]
+    fn read(&mut self, calculation: &Calculation, registers: &Registers, count: usize) {
+        for (source, values) in calculation.sources.iter().zip(&mut self.inputs) {
+            registers.read(source, &mut values[..count]);
+        }
+        if registers.denormal_mode & 1 == 0 {
+            let typed = calculation.opcode.sources.iter().zip(&mut self.inputs);
+            typed.for_each(|(kind, values)| flush_denormals(Some(*kind), &mut values[..count]));
+        }
+    }
+
+    /// Gives the flags.
+    #[inline]
+    fn compute(
+        &mut self,
+        calculation: &Calculation,
+        registers: &Registers,
+        index: usize,
+        count: usize,
+    ) -> u64 {
+        let (opcode, results) = (calculation.opcode, &mut self.results[index][..count]);
+        let flags = (opcode.compute)(&self.inputs, results);
+        if let (Some(adjustment), Some(Type::Float(format))) =
+            (calculation.adjustment, opcode.result)
+        {
+            results
+                .iter_mut()
+                .for_each(|bits| *bits = format.round(adjustment.apply(format.decode(*bits))));
+        }
+        if registers.denormal_mode & 2 == 0 {
+            flush_denormals(opcode.result, results);
+        }
+        flags
+    }
+}
+
+fn flush_denormals(kind: Option<Type>, values: &mut [u64]) {
+    if kind == Some(Type::Float(Format::F32)) {
+        values
+            .iter_mut()
+            .filter(|bits| **bits & 0x7f80_0000 == 0)
+            .for_each(|bits| *bits &= 1 << 31);
+    }
+}
+
+impl Adjustment {
+    fn apply(self, value: f64) -> f64 {
+        match value * self.factor {
+            scaled if !self.clamps => scaled,
+            scaled if scaled > 0.0 => scaled.min(1.0),
+            // A NaN too.
+            _ => 0.0,
+        }
+    }
+}
+
+impl Shuffle {
+    /// Gives the lanes that are to be written.
+    fn apply(&self, values: &mut [u64; 64], exec: u64) -> u64 {
+        let (before, mut lanes) = (*values, exec & self.lanes);
+        for lane in set_bits(lanes) {
+            let from = self.from[lane].filter(|from| self.reads_inactive || exec >> from & 1 != 0);
+            values[lane] = from.map_or(0, |from| before[usize::from(from)]);
+            if from.is_none() && !self.reads_zero {
+                lanes &= !(1 << lane);
+            }
+        }
+        lanes
+    }
+}

@@ -1,0 +1,81 @@
+//! Loads and stores. Registers are given by number.
+
+use super::Source;
+
+/// A load or store in which each lane has its own address.
+pub(crate) struct Transfer {
+    pub direction: Direction,
+    pub addressing: Addressing,
+    pub width: Width,
+    /// One, or the two of `ds_read2` and `ds_write2`.
+    pub pieces: Vec<Piece>,
+    pub transpose: Option<Transpose>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Direction {
+    Load,
+    Store,
+    /// A load from global memory straight into workgroup memory.
+    Fetch,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Piece {
+    pub offset: i64,
+    /// The first vector register of its data. A fetch has none.
+    pub register: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Width {
+    pub bytes: usize,
+    pub is_signed: bool,
+    /// The half of the register that it uses, where it leaves the other alone.
+    pub half: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Addressing {
+    Workgroup {
+        vector: usize,
+    },
+    /// A scalar pair plus one vector register, or a vector pair.
+    Global {
+        vector: usize,
+        scalar: Option<usize>,
+    },
+    /// The address tells which memory it is in.
+    Flat {
+        vector: usize,
+    },
+    Scratch {
+        vector: Option<usize>,
+        scalar: Option<usize>,
+    },
+    Buffer(BufferAddress),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct BufferAddress {
+    pub resource: usize,
+    pub index: Option<usize>,
+    pub offset: Option<usize>,
+    pub scalar_offset: Source,
+}
+
+/// The elements that a group of lanes loads are the rows of a matrix, one after another. Each of
+/// those lanes gets a column.
+#[derive(Clone, Copy)]
+pub(crate) struct Transpose {
+    pub element_bits: usize,
+    pub lanes: usize,
+}
+
+pub(crate) struct ScalarLoad {
+    pub to: usize,
+    pub width: Width,
+    pub base: usize,
+    pub register_offset: Option<usize>,
+    pub offset: i64,
+}

@@ -1,0 +1,199 @@
+//! Moves the bytes of one instruction, lane by lane.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::history::{History, Horizon};
+use super::{Accessor, CONSTANTS, Memory, PAGE, Page, Touch, UNWRITTEN};
+use crate::Fault;
+use crate::bits::{low_bits, set_bits};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Space {
+    Workgroup,
+    Global,
+    Scratch,
+}
+
+/// What each lane of an instruction asks of memory.
+pub(crate) struct Request {
+    pub space: Space,
+    pub lanes: u64,
+    /// For each lane.
+    pub bytes: usize,
+    pub addresses: [u64; 64],
+    /// How many of a lane's last bytes lie beyond its buffer resource.
+    pub guarded: [u8; 64],
+    /// The lanes whose offsets were plainly meant to be out of range.
+    pub steered: u64,
+}
+
+/// The bytes of each lane.
+pub(crate) type Data = [[u8; 16]; 64];
+
+/// Bytes that a read should not have had. Compilers widen, hoist and mask loads, and then drop such
+/// bytes, so they are a fault only once they are used.
+pub(crate) struct Unsound {
+    /// For each lane, a bit for each byte.
+    pub bytes: [u16; 64],
+    pub fault: Fault,
+}
+
+/// Reads of the kernel's arguments can run on this far, as LLVM widens them.
+const CONSTANTS_REACH: u64 = 1 << 17;
+
+impl Request {
+    pub(crate) fn new(space: Space, lanes: u64, bytes: usize, addresses: [u64; 64]) -> Self {
+        Self { space, lanes, bytes, addresses, guarded: [0; 64], steered: 0 }
+    }
+}
+
+impl Memory<'_, '_> {
+    /// Bytes that are out of bounds are left as they are in `data`.
+    pub(crate) fn read(
+        &mut self,
+        request: &Request,
+        by: &Accessor,
+        data: &mut Data,
+    ) -> Option<Box<Unsound>> {
+        let mut unsound = None;
+        for lane in set_bits(request.lanes) {
+            let address = request.addresses[lane];
+            let wanted = request.bytes - usize::from(request.guarded[lane]);
+            let length = self.bytes_from(request.space, address).min(wanted as u64) as usize;
+            let bytes = &mut data[lane][..length];
+            let unwritten = match request.space {
+                _ if length == 0 => 0,
+                Space::Scratch => {
+                    bytes.copy_from_slice(&self.scratch(by, lane)[address as usize..][..length]);
+                    0
+                }
+                space => self.read_pages(space, address, by, bytes),
+            };
+            if length < wanted
+                && self.read_constants(request.space, address, &mut data[lane][..wanted])
+            {
+                continue;
+            }
+            if unwritten != 0 || length < request.bytes {
+                self.judge_read(request, lane, length, unwritten, by, &mut unsound);
+            }
+        }
+        unsound
+    }
+
+    pub(crate) fn write(&mut self, request: &Request, touch: Touch, by: &Accessor, data: &Data) {
+        for lane in set_bits(request.lanes) {
+            let address = request.addresses[lane];
+            let wanted = request.bytes - usize::from(request.guarded[lane]);
+            let length = self.bytes_from(request.space, address).min(wanted as u64) as usize;
+            let bytes = &data[lane][..length];
+            match request.space {
+                _ if length == 0 => {}
+                Space::Scratch => {
+                    self.scratch(by, lane)[address as usize..][..length].copy_from_slice(bytes)
+                }
+                space => self.write_pages(space, address, touch, by, bytes),
+            }
+            if length < request.bytes {
+                self.judge_write(request, lane, length, by);
+            }
+        }
+    }
+
+    /// How many bytes there are from an address on.
+    #[inline]
+    pub(crate) fn bytes_from(&self, space: Space, address: u64) -> u64 {
+        match space {
+            Space::Global => self.global.bytes_from(address),
+            Space::Workgroup => u64::from(self.descriptor.workgroup_bytes).saturating_sub(address),
+            Space::Scratch => u64::from(self.descriptor.scratch_bytes).saturating_sub(address),
+        }
+    }
+
+    /// Returns whether the address is among the constants.
+    fn read_constants(&self, space: Space, address: u64, bytes: &mut [u8]) -> bool {
+        let offset = address.wrapping_sub(CONSTANTS);
+        let is_constant = space == Space::Global && offset < CONSTANTS_REACH;
+        if is_constant {
+            let constants = self.global.constants.iter().skip(offset as usize);
+            bytes.iter_mut().zip(constants).for_each(|(byte, constant)| *byte = *constant);
+        }
+        is_constant
+    }
+
+    fn scratch(&mut self, by: &Accessor, lane: usize) -> &mut [u8] {
+        let bytes = &mut self.scratch[by.wave * self.descriptor.target.lanes + lane];
+        bytes.resize(self.descriptor.scratch_bytes as usize, UNWRITTEN);
+        bytes
+    }
+
+    /// Returns a bit for each byte of workgroup memory that nothing has written.
+    #[inline]
+    fn read_pages(&mut self, space: Space, address: u64, by: &Accessor, bytes: &mut [u8]) -> u16 {
+        let (mut done, mut unwritten) = (0, 0);
+        while done < bytes.len() {
+            let (number, range) = within_page(address + done as u64, bytes.len() - done);
+            let (page, horizon) = self.page(space, number);
+            bytes[done..][..range.len()].copy_from_slice(&page.bytes[range.clone()]);
+            if space == Space::Workgroup && !page.history.is_written(range.clone()) {
+                unwritten |= unwritten_bytes(&page.history, range.clone()) << done;
+            }
+            done += range.len();
+            if let Some(clash) = page.history.read(range, by, horizon) {
+                self.report_clash(space, number, Touch::Read, by, &clash);
+            }
+        }
+        unwritten
+    }
+
+    #[inline]
+    fn write_pages(
+        &mut self,
+        space: Space,
+        address: u64,
+        touch: Touch,
+        by: &Accessor,
+        bytes: &[u8],
+    ) {
+        let mut done = 0;
+        while done < bytes.len() {
+            let (number, range) = within_page(address + done as u64, bytes.len() - done);
+            let (page, horizon) = self.page(space, number);
+            let new = &bytes[done..][..range.len()];
+            let old = &mut Rc::make_mut(&mut page.bytes)[range.clone()];
+            done += range.len();
+            let clash = page.history.write(touch, range, [old, new], by, horizon);
+            old.copy_from_slice(new);
+            if let Some(clash) = clash {
+                self.report_clash(space, number, touch, by, &clash);
+            }
+        }
+    }
+
+    #[inline]
+    fn page(&mut self, space: Space, number: u64) -> (&mut Page, &Horizon) {
+        if space == Space::Workgroup {
+            return (&mut self.workgroup_pages[number as usize], &self.workgroup_horizon);
+        }
+        let fresh =
+            || Page { bytes: self.global.first_contents(number), history: History::default() };
+        (self.global_pages.entry(number).or_insert_with(fresh), &self.global_horizon)
+    }
+}
+
+/// The page of an address, and as many of `length` bytes as lie in it.
+#[inline]
+fn within_page(address: u64, length: usize) -> (u64, Range<usize>) {
+    let start = address as usize % PAGE;
+    (address / PAGE as u64, start..PAGE.min(start + length))
+}
+
+fn unwritten_bytes(history: &History, bytes: Range<usize>) -> u16 {
+    bytes.rev().fold(0, |bits, byte| bits << 1 | u16::from(!history.is_written(byte..byte + 1)))
+}
+
+/// A bit for each of these bytes of a lane.
+pub(super) fn byte_mask(bytes: Range<usize>) -> u16 {
+    (low_bits(bytes.end as u32) & !low_bits(bytes.start as u32)) as u16
+}

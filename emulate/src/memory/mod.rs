@@ -1,0 +1,137 @@
+//! Memory as one workgroup sees it. Every access goes through [`Memory::read`] or [`Memory::write`].
+
+mod access;
+mod global;
+mod history;
+mod report;
+
+use std::rc::Rc;
+
+pub(crate) use access::{Data, Request, Space, Unsound};
+use global::ByPage;
+pub(crate) use global::{CONSTANTS, Global, buffer_address};
+pub(crate) use history::{Accessor, Touch};
+use history::{History, Horizon, TOUCHES};
+
+use crate::assembly::Descriptor;
+use crate::fault::Faults;
+use crate::{Location, Written};
+
+/// Small, as the rows of a tile lie far apart.
+const PAGE: usize = 1024;
+
+/// A flat address with one of these as its upper half is in that memory.
+pub(crate) const WORKGROUP_APERTURE: u64 = 2 << 32;
+pub(crate) const SCRATCH_APERTURE: u64 = 3 << 32;
+
+/// What memory holds before it is written. It is a NaN in most formats, so it shows in results.
+const UNWRITTEN: u8 = 0xff;
+
+struct Page {
+    /// Shared until it is written.
+    bytes: Rc<[u8; PAGE]>,
+    history: History,
+}
+
+/// Numbers of a wave's accesses, as of its signal to a barrier.
+#[derive(Clone, Copy)]
+pub(crate) struct Progress {
+    pub started: u32,
+    /// By touch, the last access before any that is pending in workgroup memory.
+    pub in_workgroup: [u32; 3],
+    /// The same for global memory.
+    pub in_global: [u32; 3],
+}
+
+pub(crate) struct Memory<'a, 'launch> {
+    pub faults: &'a mut Faults,
+    pub workgroup: [u32; 3],
+    descriptor: &'a Descriptor,
+    global: &'a mut Global<'launch>,
+    global_pages: ByPage<Page>,
+    global_horizon: Horizon,
+    workgroup_pages: Vec<Page>,
+    workgroup_horizon: Horizon,
+    /// By thread. No other thread can reach it, so it has no history.
+    scratch: Vec<Vec<u8>>,
+}
+
+impl<'a, 'launch> Memory<'a, 'launch> {
+    pub(crate) fn new(
+        workgroup: [u32; 3],
+        descriptor: &'a Descriptor,
+        global: &'a mut Global<'launch>,
+        faults: &'a mut Faults,
+    ) -> Self {
+        let unwritten = Rc::new([UNWRITTEN; PAGE]);
+        let page = |_| Page { bytes: Rc::clone(&unwritten), history: History::default() };
+        Self {
+            faults,
+            workgroup,
+            descriptor,
+            global,
+            global_pages: ByPage::default(),
+            global_horizon: Horizon::default(),
+            workgroup_pages: (0..descriptor.workgroup_bytes.div_ceil(PAGE as u32))
+                .map(page)
+                .collect(),
+            workgroup_horizon: Horizon::default(),
+            scratch: vec![Vec::new(); descriptor.threads().next_multiple_of(64)],
+        }
+    }
+
+    /// `signals` has each wave's progress, in order.
+    pub(crate) fn pass_barrier(&mut self, signals: &[Progress]) {
+        // One compute unit's cache keeps its waves' accesses in order, so those need no wait.
+        let needs_wait = self.descriptor.spans_two_caches();
+        for (wave, progress) in signals.iter().enumerate() {
+            let in_global = if needs_wait { progress.in_global } else { [progress.started; 3] };
+            for (horizon, finished) in [
+                (&mut self.workgroup_horizon, progress.in_workgroup),
+                (&mut self.global_horizon, in_global),
+            ] {
+                horizon.started[wave] = progress.started;
+                for touch in TOUCHES {
+                    horizon.released[touch as usize][wave] = finished[touch as usize];
+                }
+            }
+        }
+        self.workgroup_horizon.barriers += 1;
+        self.global_horizon.barriers += 1;
+    }
+
+    /// Gives what the workgroup wrote. `has_peers` says that others run in the same launch.
+    pub(crate) fn finish(self, has_peers: bool) -> Vec<Written> {
+        let mut pages = Vec::from_iter(self.global_pages);
+        pages.sort_unstable_by_key(|(number, _)| *number);
+        let mut written = Vec::new();
+        for (number, page) in pages {
+            if let Some(Location::Buffer { index, offset }) =
+                self.global.locate(number * PAGE as u64)
+            {
+                page.append_writes(index, offset.cast_unsigned(), &mut written);
+            }
+            if has_peers && let Some(race) = self.global.merge(self.workgroup, number, page) {
+                self.faults.add(race);
+            }
+        }
+        written
+    }
+}
+
+impl Page {
+    fn append_writes(&self, buffer: usize, start: u64, written: &mut Vec<Written>) {
+        for (range, place) in self.history.last_writes() {
+            let (offset, bytes) = (start + range.start as u64, &self.bytes[range]);
+            match written.last_mut() {
+                Some(last)
+                    if (last.buffer, last.place) == (buffer, place)
+                        && last.offset + last.bytes.len() as u64 == offset =>
+                {
+                    last.bytes.extend(bytes);
+                }
+                _ => written.push(Written { buffer, offset, bytes: bytes.to_vec(), place }),
+            }
+        }
+    }
+}

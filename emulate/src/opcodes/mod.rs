@@ -1,0 +1,131 @@
+//! The table of arithmetic: for each mnemonic, what one lane computes.
+//!
+//! A row is a closure, and its types tell the decoder what the operands are. A `bool` is a flag: SCC
+//! for a scalar instruction, and a lane's bit of a mask for a vector one.
+
+mod compare;
+mod convert;
+mod divide;
+mod float;
+mod integer;
+mod scalar;
+mod value;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+pub(crate) use value::Type;
+use value::{Output, Value};
+
+/// Up to four sources, with a value for each lane.
+pub(crate) type Inputs = [[u64; 64]; 4];
+
+/// Fills as many lanes as the slice has, and returns their flags as a mask.
+type Compute = dyn Fn(&Inputs, &mut [u64]) -> u64 + Send + Sync;
+
+pub(crate) struct Opcode {
+    pub sources: &'static [Type],
+    pub result: Option<Type>,
+    pub sets_flag: bool,
+    pub form: Form,
+    pub compute: Box<Compute>,
+}
+
+/// What an instruction uses beyond the operands that are written out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    Plain,
+    /// The destination is also the source that follows the written ones.
+    Accumulates,
+    /// The last source is the lane's number.
+    WithLaneId,
+    /// The last source is the value of this modifier.
+    WithModifier(&'static str),
+    /// It writes part of a register, and leaves the rest alone on every processor.
+    KeepsRest,
+    /// The last source is EXEC, which also gets the result. The destination gets the old EXEC.
+    SavesExec,
+}
+
+/// A row whose meaning depends on more than the mnemonic has a suffix: `.clamp` or `.fnuz`.
+pub(crate) fn find(name: &str) -> Option<&'static Opcode> {
+    static TABLE: LazyLock<Table> = LazyLock::new(|| {
+        let mut table = Table::default();
+        scalar::add_rows(&mut table);
+        integer::add_rows(&mut table);
+        float::add_rows(&mut table);
+        compare::add_rows(&mut table);
+        convert::add_rows(&mut table);
+        divide::add_rows(&mut table);
+        table
+    });
+    TABLE.by_name.get(name).map(|index| &TABLE.opcodes[*index])
+}
+
+#[derive(Default)]
+struct Table {
+    opcodes: Vec<Opcode>,
+    by_name: HashMap<String, usize>,
+    /// Stands for `#` in the names of the rows that are being added.
+    type_name: &'static str,
+}
+
+impl Table {
+    /// `names` has each spelling that any family uses, with spaces between.
+    fn row<Sources>(&mut self, names: &str, function: impl Function<Sources>) {
+        self.insert(names, function.into_opcode(Form::Plain));
+    }
+
+    fn row_as<Sources>(&mut self, form: Form, names: &str, function: impl Function<Sources>) {
+        self.insert(names, function.into_opcode(form));
+    }
+
+    /// Adds rows that are written once for several types.
+    fn for_type(&mut self, type_name: &'static str, add_rows: fn(&mut Self)) {
+        self.type_name = type_name;
+        add_rows(self);
+    }
+
+    fn insert(&mut self, names: &str, opcode: Opcode) {
+        for name in names.split_whitespace() {
+            let earlier =
+                self.by_name.insert(name.replace('#', self.type_name), self.opcodes.len());
+            debug_assert!(earlier.is_none(), "{name} has two rows");
+        }
+        self.opcodes.push(opcode);
+    }
+}
+
+/// A closure of one to four values.
+trait Function<Sources> {
+    fn into_opcode(self, form: Form) -> Opcode;
+}
+
+macro_rules! function_of {
+    ($($source:ident $index:literal),+) => {
+        impl<F, R: Output, $($source: Value),+> Function<($($source,)+)> for F
+        where
+            F: Fn($($source),+) -> R + Send + Sync + 'static,
+        {
+            fn into_opcode(self, form: Form) -> Opcode {
+                let compute = Box::new(move |inputs: &Inputs, results: &mut [u64]| {
+                    let mut flags = 0;
+                    for lane in 0..results.len().min(64) {
+                        let output = self($($source::from_register(inputs[$index][lane])),+);
+                        let (bits, flag) = output.split();
+                        results[lane] = bits;
+                        flags |= u64::from(flag) << lane;
+                    }
+                    flags
+                });
+                let sources = const { &[$($source::TYPE),+] };
+                Opcode { sources, result: R::VALUE, sets_flag: R::HAS_FLAG, form, compute }
+            }
+        }
+    };
+}
+
+function_of!(A 0);
+function_of!(A 0, B 1);
+function_of!(A 0, B 1, C 2);
+function_of!(A 0, B 1, C 2, D 3);

@@ -1,0 +1,56 @@
+//! The processors that are modelled, and how they differ.
+
+use crate::{Format, Unmodelled};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    Cdna1,
+    Cdna2,
+    Cdna3,
+    Cdna4,
+    Rdna3,
+    Rdna4,
+}
+
+impl Family {
+    pub(crate) fn of(processor: &str) -> Result<Self, Unmodelled> {
+        Ok(match processor {
+            "gfx908" => Self::Cdna1,
+            "gfx90a" => Self::Cdna2,
+            "gfx942" => Self::Cdna3,
+            "gfx950" => Self::Cdna4,
+            "gfx1100" | "gfx1101" | "gfx1102" | "gfx1103" => Self::Rdna3,
+            "gfx1150" | "gfx1151" | "gfx1152" | "gfx1153" | "gfx1154" => Self::Rdna3,
+            "gfx1200" | "gfx1201" => Self::Rdna4,
+            other => return Err(Unmodelled(format!("the processor {other}"))),
+        })
+    }
+
+    pub(crate) fn is_rdna(self) -> bool {
+        matches!(self, Self::Rdna3 | Self::Rdna4)
+    }
+
+    /// What `fp8` means in a mnemonic.
+    pub(crate) fn fp8(self) -> Format {
+        if self == Self::Cdna3 { Format::F8E4M3Fnuz } else { Format::F8E4M3 }
+    }
+
+    /// What `bf8` means in a mnemonic.
+    pub(crate) fn bf8(self) -> Format {
+        if self == Self::Cdna3 { Format::F8E5M2Fnuz } else { Format::F8E5M2 }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Target {
+    pub family: Family,
+    /// In a wave: 32 or 64.
+    pub lanes: usize,
+}
+
+impl Target {
+    /// The mask that has every lane.
+    pub(crate) fn all_lanes(self) -> u64 {
+        u64::MAX >> (64 - self.lanes)
+    }
+}

@@ -1,0 +1,217 @@
+//! One wave, run from barrier to barrier.
+
+mod pending;
+mod registers;
+mod suspects;
+
+pub(crate) use pending::{Operation, Pending, Queue};
+pub(crate) use registers::{Lanes, Registers, blend};
+use suspects::Suspects;
+
+use crate::budget::Budget;
+use crate::execute::{self, Workspace};
+use crate::instruction::{Condition, Instruction, Op};
+use crate::memory::{Memory, Progress};
+use crate::{Access, Action, Fault, FaultKind, Place, Stop, Unmodelled};
+
+pub(crate) struct Wave {
+    pub index: usize,
+    pub registers: Registers,
+    pub pending: Pending,
+    pub suspects: Suspects,
+    /// Of the instruction that it is at, or stopped at.
+    pub place: Place,
+    next: usize,
+    /// Its signal to the barrier that has yet to open.
+    pub signal: Option<Progress>,
+    pub has_ended: bool,
+}
+
+/// What the waves of a workgroup share.
+pub(crate) struct Context<'a, 'launch> {
+    pub code: &'a [Instruction],
+    pub memory: Memory<'a, 'launch>,
+    pub workspace: &'a mut Workspace,
+    pub budget: &'a mut Budget<'launch>,
+}
+
+impl Wave {
+    pub(crate) fn new(index: usize, registers: Registers) -> Self {
+        let (pending, suspects) = (Pending::new(registers.target.family), Suspects::default());
+        Self {
+            index,
+            registers,
+            pending,
+            suspects,
+            place: Place(0),
+            next: 0,
+            signal: None,
+            has_ended: false,
+        }
+    }
+
+    /// Until it waits at a barrier, or ends.
+    pub(crate) fn run(&mut self, context: &mut Context<'_, '_>) -> Result<(), Stop> {
+        while !self.has_ended {
+            let Some(instruction) = context.code.get(self.next) else {
+                return Err(Stop::Unmodelled(Unmodelled("what follows the kernel's code".into())));
+            };
+            self.place = Place(self.next);
+            self.next += 1;
+            if !context.budget.take_step()? {
+                let message =
+                    format!("has not ended after {} instructions", context.budget.step_limit());
+                return Err(self.fail(FaultKind::StepLimit, &message, &mut context.memory));
+            }
+            self.step(instruction, context)?;
+            if matches!(instruction.op, Op::Barrier { waits: true, .. }) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn step(
+        &mut self,
+        instruction: &Instruction,
+        context: &mut Context<'_, '_>,
+    ) -> Result<(), Stop> {
+        let memory = &mut context.memory;
+        match &instruction.op {
+            Op::Nothing => {}
+            Op::Scalar(_) | Op::SaveExec { .. } | Op::Vector(_) => {
+                self.calculate(instruction, None, context)
+            }
+            Op::Matrix(multiply) => {
+                context.budget.counts.multiplications += multiply.multiplications();
+                self.calculate(instruction, None, context);
+            }
+            Op::CrossLane(op) => {
+                self.calculate(instruction, op.is_queued().then_some(Queue::Workgroup), context)
+            }
+            Op::Transfer(transfer) => {
+                self.transfer(instruction, transfer, memory).map_err(Stop::Unmodelled)?
+            }
+            Op::ScalarLoad(load) => self.load_scalars(instruction, load, memory),
+            Op::Occupy(queue) => self.occupy(*queue),
+            Op::Wait(counts) => {
+                counts.iter().for_each(|(queue, left)| self.pending.wait(*queue, *left))
+            }
+            Op::Branch { condition, target } => {
+                self.check_waits(instruction, None, memory);
+                if self.holds(*condition) {
+                    self.next = *target;
+                }
+            }
+            Op::Barrier { signals, .. } => self.arrive(*signals, memory)?,
+            Op::SetDenormalMode(mode) => self.registers.denormal_mode = *mode,
+            Op::End => self.has_ended = true,
+            Op::Unmodelled(what) => return Err(Stop::Unmodelled(what.clone())),
+        }
+        Ok(())
+    }
+
+    /// An instruction that uses only registers. With a `queue`, its result must be waited for.
+    #[inline]
+    fn calculate(
+        &mut self,
+        instruction: &Instruction,
+        queue: Option<Queue>,
+        context: &mut Context<'_, '_>,
+    ) {
+        self.check_waits(instruction, queue, &mut context.memory);
+        let mut execute = |registers: &mut _| {
+            execute::in_registers(&instruction.op, registers, context.workspace)
+        };
+        if self.suspects.is_empty() {
+            execute(&mut self.registers);
+        } else if let Some(fault) = self.suspects.run(instruction, &mut self.registers, execute) {
+            context.memory.faults.add(Fault::clone(&fault));
+        }
+        if let Some(queue) = queue {
+            let (place, destination) = (self.place, instruction.writes.first().copied());
+            let (number, lanes) = (self.pending.next_number(), self.registers.exec());
+            self.pending.start(queue, Operation { place, number, touch: None, destination, lanes });
+        }
+    }
+
+    /// Takes a place in a queue, with nothing to wait for.
+    pub(crate) fn occupy(&mut self, queue: Queue) {
+        let (place, number) = (self.place, self.pending.next_number());
+        self.pending
+            .start(queue, Operation { place, number, touch: None, destination: None, lanes: 0 });
+    }
+
+    fn holds(&self, condition: Condition) -> bool {
+        match condition {
+            Condition::Always => true,
+            Condition::Scc(wanted) => self.registers.scalars.scc == wanted,
+            Condition::AnyLane(mask, wanted) => (self.registers.mask(mask) != 0) == wanted,
+        }
+    }
+
+    fn arrive(&mut self, signals: bool, memory: &mut Memory<'_, '_>) -> Result<(), Stop> {
+        let message = match (signals, self.signal) {
+            (true, Some(_)) => "signals a barrier twice, with no wait between",
+            (false, None) => "waits at a barrier that it has not signalled, which never opens",
+            (true, None) => {
+                self.signal = Some(self.pending.progress());
+                return Ok(());
+            }
+            (false, Some(_)) => return Ok(()),
+        };
+        Err(self.fail(FaultKind::BarrierMismatch, message, memory))
+    }
+
+    /// Reports any register of the instruction that a load is still to write. If the instruction is
+    /// itself a load, `queue` is its queue.
+    #[inline]
+    pub(crate) fn check_waits(
+        &self,
+        instruction: &Instruction,
+        queue: Option<Queue>,
+        memory: &mut Memory<'_, '_>,
+    ) {
+        let mut spans = instruction.reads.iter().chain(&instruction.writes);
+        if spans.any(|span| self.pending.is_busy(*span))
+            && !memory.faults.has(FaultKind::MissingWait)
+        {
+            self.report_missing_wait(instruction, queue, memory);
+        }
+    }
+
+    fn report_missing_wait(
+        &self,
+        instruction: &Instruction,
+        queue: Option<Queue>,
+        memory: &mut Memory<'_, '_>,
+    ) {
+        let lanes = if instruction.ignores_exec { u64::MAX } else { self.registers.exec() };
+        let read =
+            instruction.reads.iter().find_map(|span| self.pending.writer(*span, lanes, None));
+        let written =
+            || instruction.writes.iter().find_map(|span| self.pending.writer(*span, lanes, queue));
+        let Some(load) = read.or_else(written) else { return };
+        let verb = if read.is_some() { "uses" } else { "overwrites" };
+        let at = self.access(memory);
+        memory.faults.add(Fault {
+            kind: FaultKind::MissingWait,
+            message: format!("{verb} a register that is still being loaded, with no wait between"),
+            at,
+            earlier: Some(Access { place: load.place, action: load.action(), ..at }),
+            location: None,
+        });
+    }
+
+    pub(crate) fn access(&self, memory: &Memory<'_, '_>) -> Access {
+        let (workgroup, wave) = (memory.workgroup, self.index as u32);
+        Access { place: self.place, action: Action::Other, workgroup, wave }
+    }
+
+    fn fail(&self, kind: FaultKind, message: &str, memory: &mut Memory<'_, '_>) -> Stop {
+        let (message, at) = (message.to_owned(), self.access(memory));
+        memory.faults.add(Fault { kind, message, at, earlier: None, location: None });
+        Stop::Fault
+    }
+}
