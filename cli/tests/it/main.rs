@@ -10,6 +10,7 @@ mod cmake;
 mod commands;
 mod consumer;
 mod coverage;
+mod data_tiled;
 mod edits;
 mod emulate;
 mod encodings;
