@@ -22,6 +22,7 @@ mod lit;
 mod lock;
 mod locked_builder;
 mod lower;
+mod ordinary_code;
 mod outputs;
 mod reliability;
 mod scale;

@@ -1,0 +1,285 @@
+//! `Probe::axes` against IREE's own code for data-tiled matmuls.
+
+use super::gpu::{Compiled, Function};
+use super::ops::{self, Op, SCALE};
+use super::{compare, in_parallel};
+use std::time::Duration;
+use ukembed_iree::probe::{Axis, Matmul, Probe, ProbeKind};
+use ukembed_iree::spelling::VOCABULARY;
+use ukembed_iree::{Parsed, Question, TileFit, Toolchain};
+use ukembed_model::{Layout, Module, Space};
+
+/// The counts of tiles along M, N and K.
+const TILES: [i64; 3] = [2, 1, 2];
+
+/// A layout's parameters, and one tile of each of its operands.
+type Tiling = (&'static str, &'static [&'static str]);
+
+/// Each way in which intrinsics spread over lanes is here, plain and interleaved.
+const TILINGS: [(&str, &[Tiling]); 4] = [
+    (
+        "gfx942",
+        &[
+            (
+                "MFMA_F32_16x16x16_F16, intrinsics_m = 2, subgroups_m = 2, intrinsics_n = 3, subgroups_n = 2, intrinsics_k = 2",
+                &["2x2x2x4x16x4xf16", "2x3x2x4x16x4xf16", "2x2x2x3x4x16x4xf32"],
+            ),
+            (
+                "MFMA_I32_16x16x32_I8, intrinsics_m = 2, intrinsics_n = 2, intrinsics_k = 2, interleaving_m = [0, 2], interleaving_n = [1, 2], interleaving_k = [0, 1]",
+                &["4x16x2x2x8xi8", "4x16x2x2x8xi8", "4x16x2x2x4xi32"],
+            ),
+            (
+                "MFMA_F32_32x32x8_F16, intrinsics_m = 2, subgroups_n = 2, intrinsics_k = 2, interleaving_k = [0]",
+                &["2x2x32x2x4xf16", "2x2x2x32x4xf16", "2x2x4x2x32x4xf32"],
+            ),
+            (
+                "MFMA_F32_32x32x16_F8E4M3FNUZ, intrinsics_m = 2, intrinsics_n = 2, interleaving_m = [2]",
+                &["2x2x32x8xf8E4M3FNUZ", "2x2x32x8xf8E4M3FNUZ", "2x4x2x32x2x4xf32"],
+            ),
+            (
+                "MFMA_F32_16x16x4_F32, intrinsics_n = 2, intrinsics_k = 4, interleaving_n = [1], interleaving_k = [0]",
+                &["4x16x4xf32", "4x4x16x2xf32", "2x4x16x4xf32"],
+            ),
+            (
+                "MFMA_F64_16x16x4_F64, intrinsics_m = 2, intrinsics_n = 2, intrinsics_k = 2, interleaving_n = [2], interleaving_k = [0, 1]",
+                &["2x4x16x2xf64", "2x4x16x2xf64", "2x4x4x16x2xf64"],
+            ),
+        ],
+    ),
+    (
+        "gfx950",
+        &[
+            (
+                "MFMA_SCALE_F32_16x16x128_B32, intrinsics_m = 2, subgroups_m = 2, intrinsics_n = 2, intrinsics_k = 2, interleaving_m = [2], interleaving_n = [3], interleaving_k = [2, 3]",
+                &[
+                    "2x2x2x4x16x32xf4E2M1FN",
+                    "2x2x4x16x32xf4E2M1FN",
+                    "2x4x16x2x2",
+                    "4x16x2x2",
+                    "2x2x2x4x16x4xf32",
+                ],
+            ),
+            (
+                "MFMA_SCALE_F32_32x32x64_B32, intrinsics_m = 2, subgroups_n = 2, intrinsics_k = 4, interleaving_k = [3]",
+                &[
+                    "2x4x2x32x32xf4E2M1FN",
+                    "2x4x2x32x32xf4E2M1FN",
+                    "2x4x2x32",
+                    "2x2x32x4",
+                    "2x2x4x2x32x4xf32",
+                ],
+            ),
+            (
+                "MFMA_SCALE_F32_16x16x128_B32, intrinsics_m = 2, subgroups_n = 2, intrinsics_k = 2, interleaving_k = [2, 3], unswizzled_operands = [0, 1]",
+                &[
+                    "2x16x2x4x32xf4E2M1FN",
+                    "2x16x2x4x32xf4E2M1FN",
+                    "2x4x16x2",
+                    "2x4x16x2",
+                    "2x2x4x16x4xf32",
+                ],
+            ),
+        ],
+    ),
+    (
+        "gfx1100",
+        &[
+            (
+                "WMMAR3_F32_16x16x16_F16, intrinsics_m = 2, subgroups_n = 2, intrinsics_k = 2",
+                &["2x2x1x16x16xf16", "2x2x1x16x16xf16", "2x2x8x2x16xf32"],
+            ),
+            (
+                "WMMAR3_I32_16x16x16_I8, intrinsics_m = 2, intrinsics_k = 2, interleaving_m = [2], interleaving_k = [1]",
+                &["2x2x1x16x16xi8", "1x16x2x16xi8", "8x2x16x2xi32"],
+            ),
+        ],
+    ),
+    (
+        "gfx1201",
+        &[
+            (
+                "WMMAR4_F32_16x16x16_BF16, subgroups_m = 2, intrinsics_n = 2, intrinsics_k = 2",
+                &["2x2x2x16x8xbf16", "2x2x2x16x8xbf16", "2x2x2x16x8xf32"],
+            ),
+            (
+                "WMMAR4_I32_16x16x16_I8, intrinsics_n = 2, intrinsics_k = 2, interleaving_n = [2], interleaving_k = [0]",
+                &["2x16x2x8xi8", "2x2x2x16x8xi8", "2x16x2x8xi32"],
+            ),
+        ],
+    ),
+];
+
+/// IREE leaves the sum over subgroups along K to a ukernel, so it has no code to compare with. With
+/// a different count for each thing, though, the shape of a tile tells their order.
+const SUBGROUPS_ALONG_K: Tiling = (
+    "MFMA_F32_16x16x16_F16, subgroups_m = 2, subgroups_n = 3, subgroups_k = 5, intrinsics_m = 7, intrinsics_n = 11, intrinsics_k = 13",
+    &["2x5x7x13x4x16x4xf16", "3x5x11x13x4x16x4xf16", "2x3x7x11x4x16x4xf32"],
+);
+
+#[test]
+fn axes_say_what_irees_own_code_computes() {
+    let failures = in_parallel(&TILINGS, |(processor, tilings)| failures_on(processor, tilings));
+    assert!(failures.concat().is_empty(), "{}", failures.concat().join("\n"));
+}
+
+#[test]
+fn axes_take_the_tiles_that_iree_takes_and_no_others() {
+    let (parameters, tiles) = SUBGROUPS_ALONG_K;
+    let swaps = [("2x5", "5x2"), ("5x7", "7x5"), ("7x13", "13x7"), ("3x5", "5x3"), ("3x7", "7x3")];
+    let resizes = [("16x4xf32", "16x8xf32"), ("16x4xf16", "16xf16")];
+    for (old, new) in [("", "")].into_iter().chain(swaps).chain(resizes) {
+        let tiles: Vec<_> = tiles.iter().map(|tile| tile.replace(old, new)).collect();
+        let matmul = DataTiled::new(parameters, &tiles);
+        let question = Question::layout(&matmul.kernel).unwrap();
+        let fit = tools().ask(&[&question]).unwrap()[0].tile_fit();
+        let is_changed = old != new;
+        match (&fit, matmul.probe().axes(), is_changed) {
+            (TileFit::Fits, Ok(_), false) => {}
+            (TileFit::Differs(_), Err(error), true) if error.contains("not its tiles") => {}
+            (_, axes, _) => panic!("{tiles:?}: IREE says {fit:?}, and the axes are {axes:?}"),
+        }
+    }
+}
+
+#[test]
+fn an_intrinsic_of_another_family_is_named() {
+    let tiles = ["2x16x16xf16", "2x16x16xf16", "2x16x8xf32"];
+    let error = DataTiled::new("WMMA_F32_16x16x32_F16", &tiles).probe().axes().unwrap_err();
+    assert_eq!(error, "the data-tiled layout of WMMA_F32_16x16x32_F16");
+}
+
+fn tools() -> Toolchain {
+    Toolchain::find(Duration::from_secs(120)).unwrap().unwrap()
+}
+
+fn failures_on(processor: &str, tilings: &[Tiling]) -> Vec<String> {
+    let (mut functions, mut all_axes) = (Vec::new(), Vec::new());
+    for (index, (parameters, tiles)) in tilings.iter().enumerate() {
+        let matmul = DataTiled::new(parameters, tiles);
+        let axes = matmul.probe().axes().expect(parameters);
+        let is_summed = |axis: &&Axis| axis.strides.last() == Some(&0);
+        let k = axes.iter().filter(is_summed).map(|axis| axis.size as i64).product();
+        let op = ops::data_tiled_matmul(&matmul.layout().text, &matmul.types, k);
+        functions.push(Function { name: format!("tiled{index}"), op, attributes: String::new() });
+        all_axes.push(axes);
+    }
+    let compiled = Compiled::new(processor, &functions.iter().collect::<Vec<_>>());
+    let mut failures = Vec::new();
+    for ((function, axes), (parameters, _)) in functions.iter().zip(&all_axes).zip(tilings) {
+        let (op, emulated) = (&function.op, compiled.emulate(function));
+        if let Err(why) = emulated.and_then(|run| compare(op, &run.result, &reference(op, axes))) {
+            failures.push(format!("{parameters}: {why}"));
+        }
+    }
+    failures
+}
+
+/// The bytes of the result, as the axes define it.
+fn reference(op: &Op, axes: &[Axis]) -> Vec<u8> {
+    let operands = op.operands.iter().zip(op.inputs());
+    let mut inputs: Vec<_> = operands.map(|(tensor, bytes)| tensor.decode(&bytes)).collect();
+    let mut sums = inputs.pop().unwrap();
+    add_products(axes, &inputs, &mut sums, &mut vec![0; op.operands.len()]);
+    op.result().encode(&sums)
+}
+
+/// Visits every point of the axes, from these positions in the inputs and the sums.
+fn add_products(axes: &[Axis], inputs: &[Vec<f64>], sums: &mut [f64], positions: &mut [usize]) {
+    let Some((axis, inner)) = axes.split_first() else {
+        let factors = inputs.iter().zip(&*positions).map(|(input, position)| input[*position]);
+        sums[positions[inputs.len()]] += factors.product::<f64>();
+        return;
+    };
+    for _ in 0..axis.size {
+        add_products(inner, inputs, sums, positions);
+        for (position, stride) in positions.iter_mut().zip(&axis.strides) {
+            *position += stride;
+        }
+    }
+    for (position, stride) in positions.iter_mut().zip(&axis.strides) {
+        *position -= stride * axis.size;
+    }
+}
+
+/// A data-tiled matmul of [`TILES`] tiles.
+struct DataTiled {
+    /// The dimensions and the element of each operand.
+    types: Vec<(Vec<i64>, String)>,
+    /// A kernel that states its layout, as ukembed reads one.
+    kernel: ukembed_model::Function,
+}
+
+impl DataTiled {
+    fn new(parameters: &str, tiles: &[impl AsRef<str>]) -> Self {
+        let [m, n, k] = TILES;
+        let counts: &[&[i64]] = match tiles.len() {
+            5 => &[&[m, k, 1], &[n, k, 1], &[m, k], &[n, k], &[m, n]],
+            _ => &[&[m, k], &[n, k], &[m, n]],
+        };
+        let types =
+            counts.iter().zip(tiles).map(|(counts, tile)| operand_type(counts, tile.as_ref()));
+        let types: Vec<_> = types.collect();
+        let kernel = kernel_with(&attribute(parameters, &types), &types);
+        Self { types, kernel }
+    }
+
+    fn layout(&self) -> &Layout {
+        self.kernel.info.as_ref().unwrap().layout.as_ref().unwrap()
+    }
+
+    /// Each dimension of each operand is an extent of its own.
+    fn probe(&self) -> Probe {
+        let (mut space, mut sizes) = (Space::default(), Vec::new());
+        for (operand, (dims, _)) in self.types.iter().enumerate() {
+            space.operands.insert(operand, (sizes.len()..).take(dims.len()).collect());
+            sizes.extend(dims);
+        }
+        Probe {
+            kind: ProbeKind::Smallest,
+            op: Matmul::DataTiled(self.layout().clone().into()),
+            space,
+            tile: sizes.clone(),
+            sizes,
+            dynamic: Vec::new(),
+            start: None,
+        }
+    }
+}
+
+/// A tile with no element type is one of scales.
+fn operand_type(counts: &[i64], tile: &str) -> (Vec<i64>, String) {
+    let mut dims = counts.to_vec();
+    dims.extend(tile.split('x').map_while(|size| size.parse::<i64>().ok()));
+    let element = tile.split('x').find(|word| word.parse::<i64>().is_err());
+    (dims, element.unwrap_or(SCALE).into())
+}
+
+/// Spells out what [`TILINGS`] has in short.
+fn attribute(parameters: &str, types: &[(Vec<i64>, String)]) -> String {
+    let parameters = parameters.replace("interleaving_", "operands_interleaving_intrinsics_");
+    match types {
+        [(_, lhs), (_, rhs), _, _, (_, sum)] => format!(
+            "#iree_gpu.data_tiled_scaled_mma_layout<intrinsic = {parameters},
+                lhs_elem_type = {lhs}, rhs_elem_type = {rhs}, acc_elem_type = {sum}>"
+        ),
+        _ => format!("#iree_gpu.data_tiled_mma_layout<intrinsic = {parameters}>"),
+    }
+}
+
+fn kernel_with(layout: &str, types: &[(Vec<i64>, String)]) -> ukembed_model::Function {
+    let parameters = types.iter().enumerate().map(|(index, (dims, element))| {
+        let dims: String = dims.iter().map(|dim| format!("{dim}x")).collect();
+        format!("%operand{index}: tensor<{dims}{element}>")
+    });
+    let text = format!(
+        "util.func private @kernel({})
+            attributes {{ukernel_info = #rocm.ukernel_info<match = {{}}, mma = {layout}>}} {{ util.return }}",
+        ops::list(parameters)
+    );
+    match tools().parse(text.as_bytes()).unwrap() {
+        Parsed::Valid(generic) => {
+            Module::read(&generic, &text, &VOCABULARY).unwrap().functions.remove(0)
+        }
+        Parsed::Invalid(output) => panic!("{}", output.stderr),
+    }
+}
