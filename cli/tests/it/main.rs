@@ -24,6 +24,7 @@ mod locked_builder;
 mod lower;
 mod ordinary_code;
 mod outputs;
+mod probes;
 mod reliability;
 mod scale;
 mod shipping;
