@@ -3,6 +3,7 @@
 mod arithmetic;
 mod control;
 mod cross_lane;
+mod indexed;
 mod matrix;
 mod operand;
 mod packed;
@@ -54,9 +55,14 @@ impl<'a> Decoder<'a> {
         if let Some(op) = self.control(name, labels)? {
             return Ok(op);
         }
-        for part in
-            [Self::transfer, Self::paired_transfer, Self::matrix, Self::cross_lane, Self::packed]
-        {
+        for part in [
+            Self::transfer,
+            Self::paired_transfer,
+            Self::matrix,
+            Self::cross_lane,
+            Self::packed,
+            Self::indexed,
+        ] {
             if let Some(op) = part(self, name)? {
                 return Ok(op);
             }

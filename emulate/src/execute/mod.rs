@@ -3,6 +3,7 @@
 mod address;
 mod calculate;
 mod cross_lane;
+pub(crate) mod indexed;
 mod transfer;
 
 use crate::instruction::Op;

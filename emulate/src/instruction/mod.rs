@@ -74,6 +74,10 @@ pub(crate) enum Op {
     },
     /// One calculation, or the two of a packed or dual instruction. Both read before either writes.
     Vector(Vec<Calculation>),
+    /// A move with M0 added to the number of a register.
+    IndexedMove(Calculation, Indexing),
+    /// Turns on, with an index for M0, the mode in which every vector move is such a one. Or off.
+    SetIndexing(Option<(Source, Indexing)>),
     CrossLane(CrossLane),
     Matrix(Multiply),
     Transfer(Transfer),
@@ -101,4 +105,11 @@ pub(crate) enum Condition {
     Scc(bool),
     /// Whether the mask in this scalar register has any lane.
     AnyLane(usize, bool),
+}
+
+/// Which operands of a move are indexed.
+#[derive(Clone, Copy)]
+pub(crate) struct Indexing {
+    pub source: bool,
+    pub destination: bool,
 }

@@ -10,7 +10,7 @@ use suspects::Suspects;
 
 use crate::budget::Budget;
 use crate::execute::{self, Workspace};
-use crate::instruction::{Condition, Instruction, Op};
+use crate::instruction::{Calculation, Condition, Indexing, Instruction, M0, Op};
 use crate::memory::{Memory, Progress};
 use crate::{Access, Action, Fault, FaultKind, Place, Stop, Unmodelled};
 
@@ -22,6 +22,8 @@ pub(crate) struct Wave {
     /// Of the instruction that it is at, or stopped at.
     pub place: Place,
     next: usize,
+    /// The mode of `s_set_gpr_idx_on`.
+    indexing: Option<Indexing>,
     /// Its signal to the barrier that has yet to open.
     pub signal: Option<Progress>,
     pub has_ended: bool,
@@ -45,6 +47,7 @@ impl Wave {
             suspects,
             place: Place(0),
             next: 0,
+            indexing: None,
             signal: None,
             has_ended: false,
         }
@@ -80,6 +83,19 @@ impl Wave {
         let memory = &mut context.memory;
         match &instruction.op {
             Op::Nothing => {}
+            Op::Vector(calculations) if self.indexing.is_some() => {
+                self.move_indexed(calculations, self.indexing, context)?
+            }
+            Op::IndexedMove(calculation, indexing) => {
+                self.move_indexed(std::slice::from_ref(calculation), Some(*indexing), context)?
+            }
+            Op::SetIndexing(mode) => {
+                self.check_waits(instruction, None, memory);
+                self.indexing = mode.map(|(_, indexing)| indexing);
+                if let Some((index, _)) = mode {
+                    self.registers.scalars.words[M0] = self.registers.uniform(index) as u32 & 0xff;
+                }
+            }
             Op::Scalar(_) | Op::SaveExec { .. } | Op::Vector(_) => {
                 self.calculate(instruction, None, context)
             }
@@ -134,6 +150,25 @@ impl Wave {
             let (number, lanes) = (self.pending.next_number(), self.registers.exec());
             self.pending.start(queue, Operation { place, number, touch: None, destination, lanes });
         }
+    }
+
+    fn move_indexed(
+        &mut self,
+        calculations: &[Calculation],
+        indexing: Option<Indexing>,
+        context: &mut Context<'_, '_>,
+    ) -> Result<(), Stop> {
+        let index = self.registers.scalars.words[M0] as usize;
+        let resolved = match (calculations, indexing) {
+            ([only], Some(indexing)) => {
+                execute::indexed::resolve(only, indexing, index, &self.registers)
+            }
+            _ => None,
+        };
+        let unmodelled =
+            || Stop::Unmodelled(Unmodelled("an indexed instruction that is no plain move".into()));
+        self.calculate(&resolved.ok_or_else(unmodelled)?, None, context);
+        Ok(())
     }
 
     /// Takes a place in a queue, with nothing to wait for.
