@@ -39,10 +39,16 @@ impl Number for f64 {
 /// The most elements that any of an instruction's matrices has.
 const LARGEST: usize = 2048;
 
-/// Room for A, B and their product, so that no instruction has to set up its own.
+/// For A, B and their product.
+type Room<T> = [[T; LARGEST]; 3];
+
+/// Of A and of B, by lane.
+type Scales = [Option<[f64; 64]>; 2];
+
+/// Kept between instructions, so that none has to set up its own.
 pub(crate) struct Workspace {
-    single: Box<[[f32; LARGEST]; 3]>,
-    double: Box<[[f64; LARGEST]; 3]>,
+    single: Box<Room<f32>>,
+    double: Box<Room<f64>>,
 }
 
 impl Default for Workspace {
@@ -57,18 +63,29 @@ impl Multiply {
         // One factor alone could leave the range of f32, where the product would not.
         let is_extreme = scales.iter().flatten().flatten().any(|it| !(1e-12..1e12).contains(it));
         if self.sum == Format::F64 || is_extreme {
-            self.run_in(registers, &scales, &mut workspace.double);
-        } else {
-            self.run_in(registers, &scales, &mut workspace.single);
+            return self.run_in::<f64, 4>(registers, &scales, &mut workspace.double);
         }
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") {
+            // SAFETY: the function needs only AVX2, which this processor has.
+            return unsafe { self.run_with_avx2(registers, &scales, &mut workspace.single) };
+        }
+        self.run_in::<f32, 8>(registers, &scales, &mut workspace.single);
+    }
+
+    /// The same code, compiled for vectors twice as wide. The results are the same to the bit.
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2")]
+    fn run_with_avx2(&self, registers: &mut Registers, scales: &Scales, room: &mut Room<f32>) {
+        self.run_in::<f32, 16>(registers, scales, room);
     }
 
     #[inline(always)]
-    fn run_in<T: Number>(
+    fn run_in<T: Number, const COLUMNS: usize>(
         &self,
         registers: &mut Registers,
-        scales: &[Option<[f64; 64]>; 2],
-        [a, b, product]: &mut [[T; LARGEST]; 3],
+        scales: &Scales,
+        [a, b, product]: &mut Room<T>,
     ) {
         for (index, values) in [&mut *a, &mut *b].into_iter().enumerate() {
             self.factors[index].read(&self.layout, registers, values);
@@ -84,7 +101,7 @@ impl Multiply {
         }
         match self.shape.size {
             4 => multiply::<T, 4>(self.shape, a, b, product),
-            _ => multiply::<T, 8>(self.shape, a, b, product),
+            _ => multiply::<T, COLUMNS>(self.shape, a, b, product),
         }
         // D can overlap C. It then goes the way that overwrites only what has been read.
         let is_above = matches!(self.addend, Addend::Register(first) if first < self.to);
@@ -151,9 +168,8 @@ fn multiply<T: Number, const COLUMNS: usize>(shape: Shape, a: &[T], b: &[T], pro
             let of_b = row / size * size + column;
             // Only -0 leaves every addend as it is.
             let mut sums = [[T::from(-0.0); COLUMNS]; 4];
-            for step in 0..k {
-                let a = &a[step * width + row..][..4];
-                let b = &b[step * width + of_b..][..COLUMNS];
+            for (a, b) in a.chunks_exact(width).zip(b.chunks_exact(width)).take(k) {
+                let (a, b) = (&a[row..][..4], &b[of_b..][..COLUMNS]);
                 for i in 0..4 {
                     for j in 0..COLUMNS {
                         sums[i][j] = sums[i][j] + a[i] * b[j];

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::history::{History, Horizon};
+use super::history::History;
+use super::order::Horizon;
 use super::{Accessor, CONSTANTS, Memory, PAGE, Page, Touch, UNWRITTEN};
 use crate::Fault;
 use crate::bits::{low_bits, set_bits};
@@ -57,7 +58,13 @@ impl Memory<'_, '_> {
         data: &mut Data,
     ) -> Option<Box<Unsound>> {
         let mut unsound = None;
-        for lane in set_bits(request.lanes) {
+        let others = match request.bytes {
+            4 => self.read_plain_lanes::<4>(request, by, data),
+            8 => self.read_plain_lanes::<8>(request, by, data),
+            16 => self.read_plain_lanes::<16>(request, by, data),
+            _ => request.lanes,
+        };
+        for lane in set_bits(others) {
             let address = request.addresses[lane];
             let wanted = request.bytes - usize::from(request.guarded[lane]);
             let length = self.bytes_from(request.space, address).min(wanted as u64) as usize;
@@ -83,7 +90,13 @@ impl Memory<'_, '_> {
     }
 
     pub(crate) fn write(&mut self, request: &Request, touch: Touch, by: &Accessor, data: &Data) {
-        for lane in set_bits(request.lanes) {
+        let others = match request.bytes {
+            4 => self.write_plain_lanes::<4>(request, touch, by, data),
+            8 => self.write_plain_lanes::<8>(request, touch, by, data),
+            16 => self.write_plain_lanes::<16>(request, touch, by, data),
+            _ => request.lanes,
+        };
+        for lane in set_bits(others) {
             let address = request.addresses[lane];
             let wanted = request.bytes - usize::from(request.guarded[lane]);
             let length = self.bytes_from(request.space, address).min(wanted as u64) as usize;
@@ -140,7 +153,7 @@ impl Memory<'_, '_> {
                 unwritten |= unwritten_bytes(&page.history, range.clone()) << done;
             }
             done += range.len();
-            if let Some(clash) = page.history.read(range, by, horizon) {
+            for clash in page.history.read(range, by, horizon) {
                 self.report_clash(space, number, Touch::Read, by, &clash);
             }
         }
@@ -163,16 +176,16 @@ impl Memory<'_, '_> {
             let new = &bytes[done..][..range.len()];
             let old = &mut Rc::make_mut(&mut page.bytes)[range.clone()];
             done += range.len();
-            let clash = page.history.write(touch, range, [old, new], by, horizon);
+            let clashes = page.history.write(touch, range, [old, new], by, horizon);
             old.copy_from_slice(new);
-            if let Some(clash) = clash {
+            for clash in clashes {
                 self.report_clash(space, number, touch, by, &clash);
             }
         }
     }
 
-    #[inline]
-    fn page(&mut self, space: Space, number: u64) -> (&mut Page, &Horizon) {
+    #[inline(always)]
+    pub(super) fn page(&mut self, space: Space, number: u64) -> (&mut Page, &Horizon) {
         if space == Space::Workgroup {
             return (&mut self.workgroup_pages[number as usize], &self.workgroup_horizon);
         }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 use std::rc::Rc;
 
-use super::history::Touch;
+use super::order::Touch;
 use super::{PAGE, Page};
 use crate::bits::set_bits;
 use crate::{Access, Action, Buffer, Fault, FaultKind, Location};

@@ -1,76 +1,11 @@
 //! Who has touched the bytes of a page, and whether a new access clashes with that.
-//!
-//! Each wave numbers its accesses. A barrier *releases* those that the wave had finished when it
-//! signalled, and until then an access is *open*. Two open accesses by different waves clash if one
-//! of them writes. What is open changes only at a barrier, and each wave has a record of its own,
-//! so the order in which waves are run does not matter.
 
 use std::ops::Range;
 
-use super::PAGE;
+use super::order::{Accessor, Clash, Horizon, MOST_WAVES, Stamp, TOUCHES, Touch, WRITES};
+use super::{PAGE, Space};
 use crate::Place;
 use crate::bits::set_bits;
-
-/// In a workgroup.
-pub(crate) const MOST_WAVES: usize = 32;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Touch {
-    Read,
-    Write,
-    /// The write of a load straight into workgroup memory.
-    Fetch,
-}
-
-const WRITES: [Touch; 2] = [Touch::Write, Touch::Fetch];
-pub(super) const TOUCHES: [Touch; 3] = [Touch::Read, Touch::Write, Touch::Fetch];
-
-/// Where each wave stood when it signalled the last barrier that opened.
-#[derive(Clone, Default)]
-pub(super) struct Horizon {
-    pub barriers: u64,
-    /// By touch and wave, the number of the last access that is released.
-    pub released: [[u32; MOST_WAVES]; 3],
-    /// By wave, the number of the last access that it had started.
-    pub started: [u32; MOST_WAVES],
-}
-
-/// An access that is being made.
-#[derive(Clone, Copy)]
-pub(crate) struct Accessor {
-    pub wave: usize,
-    pub place: Place,
-    /// From 1.
-    pub number: u32,
-    /// This wave's fetches up to this number are finished.
-    pub fetched: u32,
-}
-
-/// A wave's last access of one kind to a granule. Number 0 is none.
-#[derive(Clone, Copy, Default)]
-struct Stamp {
-    number: u32,
-    /// The place, and `SPECIAL`.
-    detail: u32,
-}
-
-/// Writes of the same value do not race. To tell that in any order, a read has this if it saw only
-/// its own wave's open write, and a write if its wave has open writes of more than one value.
-const SPECIAL: u32 = 1 << 31;
-
-impl Stamp {
-    fn new(by: &Accessor, is_special: bool) -> Self {
-        Self { number: by.number, detail: by.place.0 as u32 | if is_special { SPECIAL } else { 0 } }
-    }
-
-    fn is_special(self) -> bool {
-        self.detail & SPECIAL != 0
-    }
-
-    fn place(self) -> Place {
-        Place((self.detail & !SPECIAL) as usize)
-    }
-}
 
 /// One wave's accesses of one kind.
 struct Track {
@@ -78,17 +13,6 @@ struct Track {
     wave: usize,
     latest: u32,
     stamps: Vec<Stamp>,
-}
-
-/// The earlier access of two that clash.
-pub(super) struct Clash {
-    pub touch: Touch,
-    pub wave: usize,
-    pub place: Place,
-    /// In the page.
-    pub offset: usize,
-    /// Whether a wait is what it lacks, and not a barrier.
-    pub is_pending: bool,
 }
 
 pub(super) struct History {
@@ -103,6 +27,8 @@ pub(super) struct History {
     barriers: u64,
     /// For each granule, one more than the place of its last write. Empty before the first.
     last_writes: Vec<u32>,
+    /// How many bytes have never been written.
+    unwritten: usize,
 }
 
 impl Default for History {
@@ -115,44 +41,105 @@ impl Default for History {
             open: [0; 3],
             barriers: 0,
             last_writes: Vec::new(),
+            unwritten: PAGE,
         }
     }
 }
 
 impl History {
-    #[inline]
+    /// Records a read of whole dwords, if nothing about it can be wrong.
+    #[inline(always)]
+    pub(super) fn read_alone<const BYTES: usize>(
+        &mut self,
+        start: usize,
+        space: Space,
+        by: &Accessor,
+        horizon: &Horizon,
+    ) -> bool {
+        let granules = start / 4..start / 4 + BYTES / 4;
+        let is_alone = self.has_dwords_at(start, horizon)
+            && !self.is_any_open(&WRITES, granules.clone(), horizon)
+            && (space == Space::Global
+                || self.unwritten == 0
+                || self.is_written(start..start + BYTES));
+        if is_alone {
+            self.track(Touch::Read, by)[granules].fill(Stamp::new(by, false));
+        }
+        is_alone
+    }
+
+    /// The same for a write.
+    #[inline(always)]
+    pub(super) fn write_alone<const BYTES: usize>(
+        &mut self,
+        start: usize,
+        touch: Touch,
+        by: &Accessor,
+        horizon: &Horizon,
+    ) -> bool {
+        let granules = start / 4..start / 4 + BYTES / 4;
+        let is_alone = self.has_dwords_at(start, horizon)
+            && !self.is_any_open(&TOUCHES, granules.clone(), horizon);
+        if is_alone {
+            self.note_write(granules.clone(), by);
+            self.track(touch, by)[granules].fill(Stamp::new(by, false));
+        }
+        is_alone
+    }
+
+    #[inline(always)]
+    fn has_dwords_at(&mut self, start: usize, horizon: &Horizon) -> bool {
+        if self.barriers != horizon.barriers {
+            self.pass_barriers(horizon);
+        }
+        self.shift == 2 && start.is_multiple_of(4)
+    }
+
+    #[inline(always)]
+    fn is_any_open(&self, touches: &[Touch], granules: Range<usize>, horizon: &Horizon) -> bool {
+        touches.iter().any(|&touch| {
+            set_bits(self.open[touch as usize].into()).any(|wave| {
+                let track = &self.tracks[usize::from(self.slots[touch as usize][wave]) - 1];
+                let released = horizon.released[touch as usize][wave];
+                track.stamps[granules.clone()].iter().any(|stamp| stamp.number > released)
+            })
+        })
+    }
+
+    #[inline(always)]
+    fn note_write(&mut self, granules: Range<usize>, by: &Accessor) {
+        if self.last_writes.is_empty() {
+            self.last_writes = vec![0; PAGE >> self.shift];
+        }
+        for place in &mut self.last_writes[granules] {
+            self.unwritten -= usize::from(*place == 0) << self.shift;
+            *place = by.place.0 as u32 + 1;
+        }
+    }
+
     pub(super) fn read(
         &mut self,
         bytes: Range<usize>,
         by: &Accessor,
         horizon: &Horizon,
-    ) -> Option<Clash> {
-        let granules = self.prepare(bytes, horizon);
-        if self.open[Touch::Write as usize] | self.open[Touch::Fetch as usize] == 0 {
+    ) -> Vec<Clash> {
+        let (granules, mut clashes) = (self.prepare(bytes, horizon), Vec::new());
+        if !self.is_any_open(&WRITES, granules.clone(), horizon) {
             self.track(Touch::Read, by)[granules].fill(Stamp::new(by, false));
-            return None;
+            return clashes;
         }
-        self.read_among_writes(granules, by, horizon)
-    }
-
-    fn read_among_writes(
-        &mut self,
-        granules: Range<usize>,
-        by: &Accessor,
-        horizon: &Horizon,
-    ) -> Option<Clash> {
-        let mut clash = None;
         for granule in granules {
             let own = |touch| self.open_stamp(touch, by.wave, granule, horizon);
             let reads_own = WRITES.into_iter().any(|touch| own(touch).is_some());
             let is_special = reads_own && own(Touch::Read).is_none_or(Stamp::is_special);
-            clash = clash.or_else(|| self.own_pending_fetch(granule, by, horizon));
-            if !reads_own {
-                clash = clash.or_else(|| self.find(&WRITES, granule, by, horizon, true));
+            if reads_own {
+                clashes.extend(self.own_pending_fetch(granule, by, horizon));
+            } else {
+                clashes.extend(self.others(&WRITES, granule, by, horizon).map(|(_, clash)| clash));
             }
             self.track(Touch::Read, by)[granule] = Stamp::new(by, is_special);
         }
-        clash
+        clashes
     }
 
     /// `old` and `new` are the contents of `bytes`.
@@ -163,33 +150,30 @@ impl History {
         [old, new]: [&[u8]; 2],
         by: &Accessor,
         horizon: &Horizon,
-    ) -> Option<Clash> {
-        let granules = self.prepare(bytes, horizon);
-        self.last_writes.resize(PAGE >> self.shift, 0);
-        self.last_writes[granules.clone()].fill(by.place.0 as u32 + 1);
-        let is_open = |(touch, wave)| {
-            granules.clone().any(|it| self.open_stamp(touch, wave, it, horizon).is_some())
-        };
-        let mut open = TOUCHES.into_iter().flat_map(|touch| {
-            set_bits(self.open[touch as usize].into()).map(move |wave| (touch, wave))
-        });
-        if !open.any(is_open) {
+    ) -> Vec<Clash> {
+        let (granules, mut clashes) = (self.prepare(bytes, horizon), Vec::new());
+        self.note_write(granules.clone(), by);
+        if !self.is_any_open(&TOUCHES, granules.clone(), horizon) {
             self.track(touch, by)[granules].fill(Stamp::new(by, false));
-            return None;
+            return clashes;
         }
-        let mut clash = None;
         let contents = old.chunks(1 << self.shift).zip(new.chunks(1 << self.shift));
         for (granule, (old, new)) in granules.zip(contents) {
             let mut own =
                 WRITES.iter().filter_map(|it| self.open_stamp(*it, by.wave, granule, horizon));
             let is_special = own.any(|stamp| old != new || stamp.is_special());
             if touch == Touch::Write {
-                clash = clash.or_else(|| self.own_pending_fetch(granule, by, horizon));
+                clashes.extend(self.own_pending_fetch(granule, by, horizon));
             }
-            clash = clash.or_else(|| self.find(&TOUCHES, granule, by, horizon, old != new));
+            for (stamp, clash) in self.others(&TOUCHES, granule, by, horizon) {
+                let knew_one_value = stamp.is_special() == (clash.touch == Touch::Read);
+                if old != new || !knew_one_value {
+                    clashes.push(clash);
+                }
+            }
             self.track(touch, by)[granule] = Stamp::new(by, is_special);
         }
-        clash
+        clashes
     }
 
     /// Whether all of these bytes have been written.
@@ -260,18 +244,22 @@ impl History {
     }
 
     /// The stamps for an access to fill in.
-    #[inline]
+    #[inline(always)]
     fn track(&mut self, touch: Touch, by: &Accessor) -> &mut [Stamp] {
-        let slot = &mut self.slots[touch as usize][by.wave];
-        if *slot == 0 {
-            let stamps = vec![Stamp::default(); PAGE >> self.shift];
-            self.tracks.push(Track { touch, wave: by.wave, latest: 0, stamps });
-            *slot = self.tracks.len() as u8;
+        if self.slots[touch as usize][by.wave] == 0 {
+            self.add_track(touch, by.wave);
         }
         self.open[touch as usize] |= 1 << by.wave;
-        let track = &mut self.tracks[usize::from(*slot) - 1];
+        let track = &mut self.tracks[usize::from(self.slots[touch as usize][by.wave]) - 1];
         track.latest = by.number;
         &mut track.stamps
+    }
+
+    #[cold]
+    fn add_track(&mut self, touch: Touch, wave: usize) {
+        let stamps = vec![Stamp::default(); PAGE >> self.shift];
+        self.tracks.push(Track { touch, wave, latest: 0, stamps });
+        self.slots[touch as usize][wave] = self.tracks.len() as u8;
     }
 
     #[inline]
@@ -294,29 +282,21 @@ impl History {
         (stamp.number > by.fetched).then_some(clash)
     }
 
-    /// Another wave's open access. `always` is false for a write that changes nothing.
-    fn find(
+    /// The open accesses of other waves.
+    fn others(
         &self,
         touches: &[Touch],
         granule: usize,
         by: &Accessor,
         horizon: &Horizon,
-        always: bool,
-    ) -> Option<Clash> {
-        touches.iter().find_map(|&touch| {
+    ) -> impl Iterator<Item = (Stamp, Clash)> {
+        touches.iter().flat_map(move |&touch| {
             let others = self.open[touch as usize] & !(1 << by.wave);
-            set_bits(others.into()).find_map(|wave| {
+            set_bits(others.into()).filter_map(move |wave| {
                 let stamp = self.open_stamp(touch, wave, granule, horizon)?;
-                let agrees = stamp.is_special() == (touch == Touch::Read);
                 let (offset, is_pending) =
                     (granule << self.shift, stamp.number <= horizon.started[wave]);
-                (always || !agrees).then(|| Clash {
-                    touch,
-                    wave,
-                    place: stamp.place(),
-                    offset,
-                    is_pending,
-                })
+                Some((stamp, Clash { touch, wave, place: stamp.place(), offset, is_pending }))
             })
         })
     }

@@ -3,19 +3,23 @@
 mod access;
 mod global;
 mod history;
+mod order;
+mod plain;
 mod report;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub(crate) use access::{Data, Request, Space, Unsound};
 use global::ByPage;
 pub(crate) use global::{CONSTANTS, Global, buffer_address};
-pub(crate) use history::{Accessor, Touch};
-use history::{History, Horizon, TOUCHES};
+use history::History;
+pub(crate) use order::{Accessor, Touch};
+use order::{Horizon, TOUCHES};
 
 use crate::assembly::Descriptor;
 use crate::fault::Faults;
-use crate::{Location, Written};
+use crate::{Fault, Location, Place, Written};
 
 /// Small, as the rows of a tile lie far apart.
 const PAGE: usize = 1024;
@@ -54,6 +58,8 @@ pub(crate) struct Memory<'a, 'launch> {
     workgroup_horizon: Horizon,
     /// By thread. No other thread can reach it, so it has no history.
     scratch: Vec<Vec<u8>>,
+    /// By the wave and place of a pending read. Each is a fault if that wave uses the value.
+    overtaken_reads: BTreeMap<(usize, Place), Fault>,
 }
 
 impl<'a, 'launch> Memory<'a, 'launch> {
@@ -76,6 +82,7 @@ impl<'a, 'launch> Memory<'a, 'launch> {
                 .map(page)
                 .collect(),
             workgroup_horizon: Horizon::default(),
+            overtaken_reads: BTreeMap::new(),
             scratch: vec![Vec::new(); descriptor.threads().next_multiple_of(64)],
         }
     }

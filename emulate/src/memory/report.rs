@@ -1,9 +1,9 @@
 //! Decides which bad accesses are faults, and puts them in words.
 
 use super::access::byte_mask;
-use super::history::Clash;
+use super::order::Clash;
 use super::{Accessor, Memory, PAGE, Request, Space, Touch, Unsound};
-use crate::{Access, Action, Fault, FaultKind, Location};
+use crate::{Access, Action, Fault, FaultKind, Location, Place};
 
 impl From<Touch> for Action {
     fn from(touch: Touch) -> Self {
@@ -114,9 +114,13 @@ impl Memory<'_, '_> {
         by: &Accessor,
         clash: &Clash,
     ) {
-        self.faults.has_workgroup_clash |= space == Space::Workgroup;
+        let overtaken =
+            (clash.is_pending && clash.touch == Touch::Read).then_some((clash.wave, clash.place));
+        self.faults.has_workgroup_clash |= space == Space::Workgroup && overtaken.is_none();
         let kind = if clash.is_pending { FaultKind::MissingWait } else { FaultKind::Race };
-        if self.faults.has(kind) {
+        if self.faults.has(kind)
+            || overtaken.is_some_and(|read| self.overtaken_reads.contains_key(&read))
+        {
             return;
         }
         let (did, doing) = match clash.touch {
@@ -141,13 +145,26 @@ impl Memory<'_, '_> {
             workgroup,
             wave: clash.wave as u32,
         };
-        self.faults.add(Fault {
+        let fault = Fault {
             kind,
             message: format!("{} {memory} memory that {which}", at.action.present_tense()),
             at,
             earlier: Some(earlier),
             location: self.locate(space, page * PAGE as u64 + clash.offset as u64),
-        });
+        };
+        if let Some(read) = overtaken {
+            self.overtaken_reads.insert(read, fault);
+        } else {
+            self.faults.add(fault);
+        }
+    }
+
+    pub(crate) fn report_overtaken_reads(&mut self, was_used: impl Fn(usize, Place) -> bool) {
+        for ((wave, place), fault) in std::mem::take(&mut self.overtaken_reads) {
+            if was_used(wave, place) {
+                self.faults.add(fault);
+            }
+        }
     }
 
     fn locate(&self, space: Space, address: u64) -> Option<Location> {

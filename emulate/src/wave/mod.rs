@@ -1,9 +1,11 @@
 //! One wave, run from barrier to barrier.
 
+mod outstanding;
 mod pending;
 mod registers;
 mod suspects;
 
+use outstanding::Outstanding;
 pub(crate) use pending::{Operation, Pending, Queue};
 pub(crate) use registers::{Lanes, Registers, blend};
 use suspects::Suspects;
@@ -19,6 +21,7 @@ pub(crate) struct Wave {
     pub registers: Registers,
     pub pending: Pending,
     pub suspects: Suspects,
+    pub outstanding: Outstanding,
     /// Of the instruction that it is at, or stopped at.
     pub place: Place,
     next: usize,
@@ -45,6 +48,7 @@ impl Wave {
             registers,
             pending,
             suspects,
+            outstanding: Outstanding::default(),
             place: Place(0),
             next: 0,
             indexing: None,
@@ -66,6 +70,7 @@ impl Wave {
                     format!("has not ended after {} instructions", context.budget.step_limit());
                 return Err(self.fail(FaultKind::StepLimit, &message, &mut context.memory));
             }
+            self.outstanding.observe(instruction);
             self.step(instruction, context)?;
             if matches!(instruction.op, Op::Barrier { waits: true, .. }) {
                 break;
@@ -192,6 +197,7 @@ impl Wave {
             (false, None) => "waits at a barrier that it has not signalled, which never opens",
             (true, None) => {
                 self.signal = Some(self.pending.progress());
+                self.outstanding.follow(self.pending.operations());
                 return Ok(());
             }
             (false, Some(_)) => return Ok(()),

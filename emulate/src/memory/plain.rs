@@ -1,0 +1,69 @@
+//! The quick way, for a lane that is in bounds, within a page, and alone there. Nearly every lane
+//! is, and with a size that is known when compiling it takes a fraction of the time.
+
+use std::rc::Rc;
+
+use super::order::Horizon;
+use super::{Accessor, Data, Memory, PAGE, Page, Request, Space, Touch};
+use crate::bits::set_bits;
+
+impl Memory<'_, '_> {
+    /// Returns the lanes that are not plain, which are left to do.
+    pub(super) fn read_plain_lanes<const BYTES: usize>(
+        &mut self,
+        request: &Request,
+        by: &Accessor,
+        data: &mut Data,
+    ) -> u64 {
+        let mut others = 0;
+        for lane in set_bits(request.lanes) {
+            if let Some((page, horizon, start)) = self.plain_page::<BYTES>(request, lane)
+                && page.history.read_alone::<BYTES>(start, request.space, by, horizon)
+            {
+                data[lane][..BYTES].copy_from_slice(&page.bytes[start..][..BYTES]);
+            } else {
+                others |= 1 << lane;
+            }
+        }
+        others
+    }
+
+    /// The same for a write. Where lanes overlap the highest wins, so they keep their order.
+    pub(super) fn write_plain_lanes<const BYTES: usize>(
+        &mut self,
+        request: &Request,
+        touch: Touch,
+        by: &Accessor,
+        data: &Data,
+    ) -> u64 {
+        for lane in set_bits(request.lanes) {
+            if let Some((page, horizon, start)) = self.plain_page::<BYTES>(request, lane)
+                && page.history.write_alone::<BYTES>(start, touch, by, horizon)
+            {
+                Rc::make_mut(&mut page.bytes)[start..][..BYTES]
+                    .copy_from_slice(&data[lane][..BYTES]);
+            } else {
+                return request.lanes >> lane << lane;
+            }
+        }
+        0
+    }
+
+    /// The page that has all of a lane's bytes, and where they start in it.
+    #[inline(always)]
+    fn plain_page<const BYTES: usize>(
+        &mut self,
+        request: &Request,
+        lane: usize,
+    ) -> Option<(&mut Page, &Horizon, usize)> {
+        let (space, address) = (request.space, request.addresses[lane]);
+        let start = address as usize % PAGE;
+        let is_in_bounds =
+            request.guarded[lane] == 0 && self.bytes_from(space, address) >= BYTES as u64;
+        if space == Space::Scratch || !is_in_bounds || start + BYTES > PAGE {
+            return None;
+        }
+        let (page, horizon) = self.page(space, address / PAGE as u64);
+        Some((page, horizon, start))
+    }
+}
