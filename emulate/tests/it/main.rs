@@ -1,0 +1,13 @@
+//! Runs small pieces of assembly through the public interface.
+
+mod arithmetic;
+mod barriers;
+mod bounds;
+mod cross_lane;
+mod fuzz;
+mod launch;
+mod matrix;
+mod program;
+mod races;
+mod transfers;
+mod waits;
