@@ -95,6 +95,12 @@ impl Faults {
         }
     }
 
+    pub(crate) fn add_shared(&mut self, fault: &Fault) {
+        if !self.has(fault.kind) {
+            self.list.push(fault.clone());
+        }
+    }
+
     pub(crate) fn into_list(mut self) -> Vec<Fault> {
         // A read that races with a write finds nothing there if its wave happens to be run first.
         if self.has_workgroup_clash {

@@ -45,35 +45,48 @@ impl Kernel {
     }
 
     pub fn run(&self, launch: &Launch<'_>) -> Outcome {
-        let (mut workgroups, mut faults) = (Vec::new(), Faults::default());
-        let mut budget = Budget::new(launch);
-        let stop = self.run_workgroups(launch, &mut budget, &mut faults, &mut workgroups).err();
-        Outcome { workgroups, faults: faults.into_list(), stop, counts: budget.counts }
+        let mut global = match abi::constants(&self.descriptor, launch) {
+            Ok(constants) => Global::new(launch.buffers, constants),
+            Err(what) => {
+                return Outcome { stop: Some(Stop::Unmodelled(what)), ..Outcome::default() };
+            }
+        };
+        let mut faults = Faults::default();
+        let mut outcome = self.run_once(launch, &mut global, &mut faults);
+        // A second run tells whether anything depends on the reads that raced with a write.
+        if !global.contests.is_empty() && outcome.stop != Some(Stop::Asked) {
+            global.start_again();
+            outcome.stop = self.run_once(launch, &mut global, &mut faults).stop;
+        }
+        Outcome { faults: faults.into_list(), ..outcome }
     }
 
-    fn run_workgroups<'a>(
+    fn run_once<'a>(
         &self,
-        launch: &Launch<'a>,
-        budget: &mut Budget<'a>,
+        launch: &'a Launch<'a>,
+        global: &mut Global<'a>,
         faults: &mut Faults,
-        ended: &mut Vec<Workgroup>,
-    ) -> Result<(), Stop> {
-        let constants = abi::constants(&self.descriptor, launch).map_err(Stop::Unmodelled)?;
-        let user_registers = abi::user_registers(&self.descriptor, &constants);
-        let mut global = Global::new(launch.buffers, constants);
-        let mut workspace = Workspace::default();
+    ) -> Outcome {
+        let user_registers = abi::user_registers(&self.descriptor, &global.constants);
+        let (mut budget, mut workspace) = (Budget::new(launch), Workspace::default());
+        let mut outcome = Outcome::default();
         for &id in launch.workgroups {
             budget.start_workgroup();
-            let memory = Memory::new(id, &self.descriptor, &mut global, faults);
-            let mut context =
-                Context { code: &self.code, memory, workspace: &mut workspace, budget };
-            workgroup::run(&mut self.waves(id, &user_registers), &mut context)?;
-            ended.push(Workgroup {
-                id,
-                written: context.memory.finish(launch.workgroups.len() > 1),
-            });
+            let memory = Memory::new(id, &self.descriptor, global, faults);
+            let mut context = Context {
+                code: &self.code,
+                memory,
+                workspace: &mut workspace,
+                budget: &mut budget,
+            };
+            outcome.stop = workgroup::run(&mut self.waves(id, &user_registers), &mut context).err();
+            if outcome.stop.is_some() {
+                break;
+            }
+            let written = context.memory.finish(launch.workgroups.len() > 1);
+            outcome.workgroups.push(Workgroup { id, written });
         }
-        Ok(())
+        Outcome { counts: budget.counts, ..outcome }
     }
 
     fn waves(&self, workgroup: [u32; 3], user_registers: &[u32]) -> Vec<Wave> {

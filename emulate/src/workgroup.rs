@@ -5,12 +5,6 @@ use crate::wave::{Context, Wave};
 use crate::{Fault, FaultKind, Stop};
 
 pub(crate) fn run(waves: &mut [Wave], context: &mut Context<'_, '_>) -> Result<(), Stop> {
-    let result = run_to_end(waves, context);
-    context.memory.report_overtaken_reads(|wave, place| waves[wave].outstanding.was_used(place));
-    result
-}
-
-fn run_to_end(waves: &mut [Wave], context: &mut Context<'_, '_>) -> Result<(), Stop> {
     loop {
         for wave in &mut *waves {
             wave.run(context)?;

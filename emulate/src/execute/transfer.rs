@@ -33,7 +33,7 @@ impl Wave {
         if space != Space::Scratch
             && let Some(fault) = self.suspects.fault_in(&instruction.reads, lanes)
         {
-            memory.faults.add(fault.clone());
+            memory.faults.add_shared(fault);
         }
         let by = self.accessor(space);
         for (piece, request) in transfer.pieces.iter().zip([&first].into_iter().chain(&second)) {
@@ -145,6 +145,9 @@ impl Wave {
         memory: &mut Memory<'_, '_>,
     ) {
         self.check_waits(instruction, Some(Queue::Scalar), memory);
+        if let Some(fault) = self.suspects.fault_in(&instruction.reads, 0) {
+            memory.faults.add_shared(fault);
+        }
         let offset =
             load.register_offset.map_or(0, |register| self.registers.scalars.words[register]);
         let address = self
@@ -159,7 +162,14 @@ impl Wave {
         let lanes = low_bits(if in_buffer == 0 { count as u32 } else { in_buffer as u32 });
         let addresses = from_fn(|word| address.wrapping_add(4 * word as u64));
         let (by, mut data) = (self.accessor(Space::Global), [[0; 16]; 64]);
-        memory.read(&Request::new(Space::Global, lanes, bytes, addresses), &by, &mut data);
+        let unsound =
+            memory.read(&Request::new(Space::Global, lanes, bytes, addresses), &by, &mut data);
+        let suspect_bits = unsound.as_ref().map_or([0; 64], |it| words(&spread(it), 0, load.width));
+        self.suspects.load_scalars(
+            load.to,
+            &suspect_bits[..count],
+            unsound.map(|it| Rc::new(it.fault)),
+        );
         self.registers.scalars.words[load.to..][..count]
             .copy_from_slice(&words(&data, 0, load.width)[..count]);
         let (touch, destination) =

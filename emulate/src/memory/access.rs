@@ -58,6 +58,9 @@ impl Memory<'_, '_> {
         data: &mut Data,
     ) -> Option<Box<Unsound>> {
         let mut unsound = None;
+        if request.space == Space::Global && !self.global.known_contests.is_empty() {
+            self.doubt_contested(request, by, &mut unsound);
+        }
         let others = match request.bytes {
             4 => self.read_plain_lanes::<4>(request, by, data),
             8 => self.read_plain_lanes::<8>(request, by, data),

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 use std::rc::Rc;
 
+use super::contest::{Contests, Gap};
 use super::order::Touch;
 use super::{PAGE, Page};
 use crate::bits::set_bits;
-use crate::{Access, Action, Buffer, Fault, FaultKind, Location};
+use crate::{Access, Action, Buffer, Fault, Location};
 
 /// Buffers lie this far apart, so that no mistake in an offset leads from one into another.
 const SPACING: u64 = 1 << 40;
@@ -52,16 +53,26 @@ pub(crate) struct Global<'a> {
     buffers: &'a [&'a dyn Buffer],
     sizes: Vec<u64>,
     /// The kernel's arguments and its dispatch packet.
-    pub(super) constants: Vec<u8>,
+    pub constants: Vec<u8>,
     first_contents: ByPage<Rc<[u8; PAGE]>>,
     footprints: ByPage<Vec<Footprint>>,
+    /// Those that this run finds.
+    pub contests: Contests,
+    /// Those that an earlier run of the launch found.
+    pub known_contests: Contests,
 }
 
 impl<'a> Global<'a> {
     pub(crate) fn new(buffers: &'a [&'a dyn Buffer], constants: Vec<u8>) -> Self {
         let sizes = buffers.iter().map(|buffer| buffer.size().min(SPACING / 2)).collect();
-        let (first_contents, footprints) = Default::default();
-        Self { buffers, sizes, constants, first_contents, footprints }
+        let (first_contents, footprints, contests, known_contests) = Default::default();
+        Self { buffers, sizes, constants, first_contents, footprints, contests, known_contests }
+    }
+
+    /// Forgets what the workgroups did, but for the bytes that they contested.
+    pub(crate) fn start_again(&mut self) {
+        self.footprints.clear();
+        self.known_contests = std::mem::take(&mut self.contests);
     }
 
     /// How many bytes of a buffer there are from an address on. Outside every buffer it is 0.
@@ -97,8 +108,18 @@ impl<'a> Global<'a> {
         let [read, written] = [Touch::Read, Touch::Write].map(|touch| page.history.touched(touch));
         let new = Footprint { workgroup, read, written, page };
         let footprints = self.footprints.entry(number).or_default();
-        let others = footprints.iter().filter(|old| old.workgroup != workgroup);
-        let race = others.into_iter().find_map(|old| new.race_with(old));
+        let address = |byte: usize| number * PAGE as u64 + byte as u64;
+        let mut race = None;
+        for old in footprints.iter().filter(|old| old.workgroup != workgroup) {
+            race = race.or_else(|| new.unequal_write(old));
+            for (reader, writer) in [(&new, old), (old, &new)] {
+                for byte in in_both(&reader.read, &writer.written) {
+                    if let Some(write) = writer.write_of(byte) {
+                        self.contests.add(address(byte), write, Gap::Workgroups);
+                    }
+                }
+            }
+        }
         // Many workgroups read the same operands. The first of them stands for the rest.
         let adds_bytes = (0..PAGE / 64).any(|word| {
             let (read, written) = footprints.iter().fold((0, 0), |(read, written), old| {
@@ -110,43 +131,25 @@ impl<'a> Global<'a> {
             footprints.push(new);
         }
         let (byte, at, earlier) = race?;
-        let (does, did) = (at.action.present_tense(), earlier.action.present_tense());
-        Some(Fault {
-            kind: FaultKind::Race,
-            message: format!("{does} global memory that another workgroup {did}"),
-            at,
-            earlier: Some(earlier),
-            location: self.locate(number * PAGE as u64 + byte as u64),
-        })
+        Some(Gap::Workgroups.fault(at, earlier, self.locate(address(byte))))
     }
 }
 
 impl Footprint {
-    /// A byte, with this workgroup's access to it and the other's.
-    fn race_with(&self, other: &Self) -> Option<(usize, Access, Access)> {
-        use Touch::{Read, Write};
-        let mut pairs = [(Write, Write), (Read, Write), (Write, Read)].into_iter();
-        pairs.find_map(|(ours, theirs)| {
-            let words = self.bytes(ours).iter().zip(other.bytes(theirs)).enumerate();
-            let mut shared =
-                words.flat_map(|(word, (a, b))| set_bits(a & b).map(move |bit| 64 * word + bit));
-            let differs = |byte: usize| self.page.bytes[byte] != other.page.bytes[byte];
-            let byte = shared.find(|byte| ours != theirs || differs(*byte))?;
-            Some((byte, self.access(ours, byte)?, other.access(theirs, byte)?))
-        })
+    /// A byte that the two leave different values in, with this one's write and the other's.
+    fn unequal_write(&self, other: &Self) -> Option<(usize, Access, Access)> {
+        let differs = |byte: &usize| self.page.bytes[*byte] != other.page.bytes[*byte];
+        let byte = in_both(&self.written, &other.written).find(differs)?;
+        Some((byte, self.write_of(byte)?, other.write_of(byte)?))
     }
 
-    fn bytes(&self, touch: Touch) -> &[u64; PAGE / 64] {
-        if touch == Touch::Read { &self.read } else { &self.written }
+    fn write_of(&self, byte: usize) -> Option<Access> {
+        let (wave, place) = self.page.history.toucher(Touch::Write, byte)?;
+        Some(Access { place, action: Action::Write, workgroup: self.workgroup, wave: wave as u32 })
     }
+}
 
-    fn access(&self, touch: Touch, byte: usize) -> Option<Access> {
-        let (wave, place) = self.page.history.toucher(touch, byte)?;
-        Some(Access {
-            place,
-            action: Action::from(touch),
-            workgroup: self.workgroup,
-            wave: wave as u32,
-        })
-    }
+fn in_both(a: &[u64], b: &[u64]) -> impl Iterator<Item = usize> {
+    let words = a.iter().zip(b).enumerate();
+    words.flat_map(|(word, (a, b))| set_bits(a & b).map(move |bit| 64 * word + bit))
 }

@@ -275,10 +275,14 @@ impl History {
         (stamp.number > horizon.released[touch as usize][wave]).then_some(stamp)
     }
 
+    fn bytes_of(&self, granule: usize) -> Range<usize> {
+        granule << self.shift..(granule + 1) << self.shift
+    }
+
     fn own_pending_fetch(&self, granule: usize, by: &Accessor, horizon: &Horizon) -> Option<Clash> {
-        let (touch, wave, offset) = (Touch::Fetch, by.wave, granule << self.shift);
+        let (touch, wave, bytes) = (Touch::Fetch, by.wave, self.bytes_of(granule));
         let stamp = self.open_stamp(touch, wave, granule, horizon)?;
-        let clash = Clash { touch, wave, place: stamp.place(), offset, is_pending: true };
+        let clash = Clash { touch, wave, place: stamp.place(), bytes, is_pending: true };
         (stamp.number > by.fetched).then_some(clash)
     }
 
@@ -294,9 +298,9 @@ impl History {
             let others = self.open[touch as usize] & !(1 << by.wave);
             set_bits(others.into()).filter_map(move |wave| {
                 let stamp = self.open_stamp(touch, wave, granule, horizon)?;
-                let (offset, is_pending) =
-                    (granule << self.shift, stamp.number <= horizon.started[wave]);
-                Some((stamp, Clash { touch, wave, place: stamp.place(), offset, is_pending }))
+                let (bytes, is_pending) =
+                    (self.bytes_of(granule), stamp.number <= horizon.started[wave]);
+                Some((stamp, Clash { touch, wave, place: stamp.place(), bytes, is_pending }))
             })
         })
     }

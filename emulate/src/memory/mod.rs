@@ -1,16 +1,17 @@
 //! Memory as one workgroup sees it. Every access goes through [`Memory::read`] or [`Memory::write`].
 
 mod access;
+mod contest;
 mod global;
 mod history;
 mod order;
 mod plain;
 mod report;
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub(crate) use access::{Data, Request, Space, Unsound};
+
 use global::ByPage;
 pub(crate) use global::{CONSTANTS, Global, buffer_address};
 use history::History;
@@ -19,7 +20,7 @@ use order::{Horizon, TOUCHES};
 
 use crate::assembly::Descriptor;
 use crate::fault::Faults;
-use crate::{Fault, Location, Place, Written};
+use crate::{Location, Written};
 
 /// Small, as the rows of a tile lie far apart.
 const PAGE: usize = 1024;
@@ -58,8 +59,6 @@ pub(crate) struct Memory<'a, 'launch> {
     workgroup_horizon: Horizon,
     /// By thread. No other thread can reach it, so it has no history.
     scratch: Vec<Vec<u8>>,
-    /// By the wave and place of a pending read. Each is a fault if that wave uses the value.
-    overtaken_reads: BTreeMap<(usize, Place), Fault>,
 }
 
 impl<'a, 'launch> Memory<'a, 'launch> {
@@ -82,7 +81,7 @@ impl<'a, 'launch> Memory<'a, 'launch> {
                 .map(page)
                 .collect(),
             workgroup_horizon: Horizon::default(),
-            overtaken_reads: BTreeMap::new(),
+
             scratch: vec![Vec::new(); descriptor.threads().next_multiple_of(64)],
         }
     }

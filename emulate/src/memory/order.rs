@@ -5,6 +5,8 @@
 //! of them writes. What is open changes only at a barrier, and each wave has a record of its own,
 //! so the order in which waves are run does not matter.
 
+use std::ops::Range;
+
 use crate::Place;
 
 /// In a workgroup.
@@ -74,7 +76,7 @@ pub(super) struct Clash {
     pub wave: usize,
     pub place: Place,
     /// In the page.
-    pub offset: usize,
+    pub bytes: Range<usize>,
     /// Whether a wait is what it lacks, and not a barrier.
     pub is_pending: bool,
 }

@@ -1,9 +1,11 @@
 //! Decides which bad accesses are faults, and puts them in words.
 
 use super::access::byte_mask;
+use super::contest::Gap;
 use super::order::Clash;
 use super::{Accessor, Memory, PAGE, Request, Space, Touch, Unsound};
-use crate::{Access, Action, Fault, FaultKind, Location, Place};
+use crate::bits::set_bits;
+use crate::{Access, Action, Fault, FaultKind, Location};
 
 impl From<Touch> for Action {
     fn from(touch: Touch) -> Self {
@@ -42,10 +44,7 @@ impl Memory<'_, '_> {
         ];
         for (kind, bytes) in doubts.into_iter().filter(|(_, bytes)| *bytes != 0) {
             let first = address.wrapping_add(bytes.trailing_zeros().into());
-            let fault = || self.bad_address(kind, Action::Read, space, first, by);
-            let unsound =
-                unsound.get_or_insert_with(|| Box::new(Unsound { bytes: [0; 64], fault: fault() }));
-            unsound.bytes[lane] |= bytes;
+            mark(unsound, lane, bytes, || self.bad_address(kind, Action::Read, space, first, by));
         }
     }
 
@@ -100,8 +99,7 @@ impl Memory<'_, '_> {
             (_, Space::Scratch, _) => "past the end of its scratch memory",
         };
         let message = format!("{} {what}", action.present_tense());
-        let at =
-            Access { place: by.place, action, workgroup: self.workgroup, wave: by.wave as u32 };
+        let at = self.access(by, action);
         Fault { kind, message, at, earlier: None, location: self.locate(space, address) }
     }
 
@@ -114,57 +112,58 @@ impl Memory<'_, '_> {
         by: &Accessor,
         clash: &Clash,
     ) {
-        let overtaken =
-            (clash.is_pending && clash.touch == Touch::Read).then_some((clash.wave, clash.place));
-        self.faults.has_workgroup_clash |= space == Space::Workgroup && overtaken.is_none();
-        let kind = if clash.is_pending { FaultKind::MissingWait } else { FaultKind::Race };
-        if self.faults.has(kind)
-            || overtaken.is_some_and(|read| self.overtaken_reads.contains_key(&read))
-        {
-            return;
-        }
-        let (did, doing) = match clash.touch {
-            Touch::Read => ("read", "reading"),
-            Touch::Write | Touch::Fetch => ("wrote", "writing"),
-        };
-        let which = match clash.is_pending {
-            false => format!("another wave {did}, with no barrier between"),
-            true if clash.wave == by.wave => {
-                "it is still loading into, with no wait between".to_owned()
-            }
-            true => format!(
-                "another wave may still be {doing}, as that wave did not wait before the barrier"
-            ),
-        };
-        let memory = if space == Space::Workgroup { "workgroup" } else { "global" };
-        let workgroup = self.workgroup;
-        let at = Access { place: by.place, action: touch.into(), workgroup, wave: by.wave as u32 };
+        let at = self.access(by, touch.into());
         let earlier = Access {
             place: clash.place,
             action: clash.touch.into(),
-            workgroup,
             wave: clash.wave as u32,
+            ..at
         };
-        let fault = Fault {
-            kind,
-            message: format!("{} {memory} memory that {which}", at.action.present_tense()),
-            at,
-            earlier: Some(earlier),
-            location: self.locate(space, page * PAGE as u64 + clash.offset as u64),
+        let gap = match (clash.is_pending, clash.touch) {
+            (false, _) => Gap::Waves,
+            (true, Touch::Read) => Gap::PendingRead,
+            (true, _) => Gap::PendingWrite,
         };
-        if let Some(read) = overtaken {
-            self.overtaken_reads.insert(read, fault);
-        } else {
-            self.faults.add(fault);
+        let address = |byte: usize| page * PAGE as u64 + byte as u64;
+        if space == Space::Global && at.action != earlier.action {
+            let write = if touch == Touch::Read { earlier } else { at };
+            return clash
+                .bytes
+                .clone()
+                .for_each(|byte| self.global.contests.add(address(byte), write, gap));
+        }
+        self.faults.has_workgroup_clash |= space == Space::Workgroup;
+        if !self.faults.has(gap.kind()) {
+            let location = self.locate(space, address(clash.bytes.start));
+            self.faults.add(gap.fault(at, earlier, location));
         }
     }
 
-    pub(crate) fn report_overtaken_reads(&mut self, was_used: impl Fn(usize, Place) -> bool) {
-        for ((wave, place), fault) in std::mem::take(&mut self.overtaken_reads) {
-            if was_used(wave, place) {
-                self.faults.add(fault);
+    /// Marks the bytes of a read that an earlier run found a rival write of.
+    #[cold]
+    pub(super) fn doubt_contested(
+        &self,
+        request: &Request,
+        by: &Accessor,
+        unsound: &mut Option<Box<Unsound>>,
+    ) {
+        let read = self.access(by, Action::Read);
+        for lane in set_bits(request.lanes) {
+            for byte in 0..request.bytes - usize::from(request.guarded[lane]) {
+                let address = request.addresses[lane].wrapping_add(byte as u64);
+                if let Some((write, gap)) = self.global.known_contests.rival(address, &read) {
+                    let (at, earlier) =
+                        if gap == Gap::PendingRead { (write, read) } else { (read, write) };
+                    mark(unsound, lane, 1 << byte, || {
+                        gap.fault(at, earlier, self.global.locate(address))
+                    });
+                }
             }
         }
+    }
+
+    fn access(&self, by: &Accessor, action: Action) -> Access {
+        Access { place: by.place, action, workgroup: self.workgroup, wave: by.wave as u32 }
     }
 
     fn locate(&self, space: Space, address: u64) -> Option<Location> {
@@ -174,4 +173,15 @@ impl Memory<'_, '_> {
             Space::Global => self.global.locate(address),
         }
     }
+}
+
+/// The first bytes that are marked give a load its fault.
+fn mark(
+    unsound: &mut Option<Box<Unsound>>,
+    lane: usize,
+    bytes: u16,
+    fault: impl FnOnce() -> Fault,
+) {
+    unsound.get_or_insert_with(|| Box::new(Unsound { bytes: [0; 64], fault: fault() })).bytes
+        [lane] |= bytes;
 }

@@ -37,6 +37,8 @@ fn integers(t: &mut Table) {
     t.row("v_cvt_u32_u16", |a: u16| u32::from(a));
     t.row("v_cvt_flr_i32_f32 v_cvt_floor_i32_f32", |a: f32| a.floor() as i32);
     t.row("v_cvt_rpi_i32_f32 v_cvt_nearest_i32_f32", |a: f32| (a + 0.5).floor() as i32);
+    t.row("v_cvt_pk_i16_f32", |a: f32, b: f32| pair(a as i16, b as i16));
+    t.row("v_cvt_pk_u16_f32", |a: f32, b: f32| pair(a as u16, b as u16));
     for byte in 0..4 {
         t.row(&format!("v_cvt_f32_ubyte{byte}"), move |a: u32| f32::from(a.to_le_bytes()[byte]));
     }

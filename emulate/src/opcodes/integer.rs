@@ -41,6 +41,10 @@ fn sums(t: &mut Table) {
     t.row("v_add3_u32", |a: u32, b: u32, c: u32| a.wrapping_add(b).wrapping_add(c));
     t.row("v_xad_u32", |a: u32, b: u32, c: u32| (a ^ b).wrapping_add(c));
     t.row("v_sad_u32", |a: u32, b: u32, c: u32| a.abs_diff(b).wrapping_add(c));
+    t.row("v_sad_u8", |a: u32, b: u32, c: u32| {
+        let bytes = a.to_le_bytes().into_iter().zip(b.to_le_bytes());
+        bytes.fold(c, |sum, (a, b)| sum.wrapping_add(a.abs_diff(b).into()))
+    });
     t.row("v_add_lshl_u32", |a: u32, b: u32, n: u32| a.wrapping_add(b).wrapping_shl(n));
     t.row("v_lshl_add_u32", |a: u32, n: u32, c: u32| a.wrapping_shl(n).wrapping_add(c));
     t.row("v_lshl_add_u64", |a: u64, n: u32, c: u64| (a << (n & 7)).wrapping_add(c));

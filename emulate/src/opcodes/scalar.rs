@@ -89,6 +89,7 @@ where
     t.row("s_xnor_#", |a: T, b: T| tested(!(a ^ b)));
     t.row("s_andn2_# s_and_not1_#", |a: T, b: T| tested(a & !b));
     t.row("s_orn2_# s_or_not1_#", |a: T, b: T| tested(a | !b));
+    t.row("s_ff0_i32_#", |a: T| position(tested(!a).1, a.to_register().trailing_ones()));
     t.row("s_bcnt0_i32_#", |a: T| tested((!a).to_register().count_ones()));
     t.row("s_bcnt1_i32_#", |a: T| tested(a.to_register().count_ones()));
     t.row("s_bitcmp0_#", move |a: T, n: u32| (a & bit(n)).to_register() == 0);
@@ -98,6 +99,9 @@ where
     t.row_as(SavesExec, "s_and_saveexec_#", |a: T, exec: T| tested(a & exec));
     t.row_as(SavesExec, "s_or_saveexec_#", |a: T, exec: T| tested(a | exec));
     t.row_as(SavesExec, "s_xor_saveexec_#", |a: T, exec: T| tested(a ^ exec));
+    t.row_as(SavesExec, "s_nand_saveexec_#", |a: T, exec: T| tested(!(a & exec)));
+    t.row_as(SavesExec, "s_nor_saveexec_#", |a: T, exec: T| tested(!(a | exec)));
+    t.row_as(SavesExec, "s_xnor_saveexec_#", |a: T, exec: T| tested(!(a ^ exec)));
     t.row_as(SavesExec, "s_andn1_saveexec_# s_and_not0_saveexec_#", |a: T, e: T| tested(!a & e));
     t.row_as(SavesExec, "s_andn2_saveexec_# s_and_not1_saveexec_#", |a: T, e: T| tested(a & !e));
     t.row_as(SavesExec, "s_orn1_saveexec_# s_or_not0_saveexec_#", |a: T, e: T| tested(!a | e));

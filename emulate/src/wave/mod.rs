@@ -1,11 +1,9 @@
 //! One wave, run from barrier to barrier.
 
-mod outstanding;
 mod pending;
 mod registers;
 mod suspects;
 
-use outstanding::Outstanding;
 pub(crate) use pending::{Operation, Pending, Queue};
 pub(crate) use registers::{Lanes, Registers, blend};
 use suspects::Suspects;
@@ -21,7 +19,7 @@ pub(crate) struct Wave {
     pub registers: Registers,
     pub pending: Pending,
     pub suspects: Suspects,
-    pub outstanding: Outstanding,
+
     /// Of the instruction that it is at, or stopped at.
     pub place: Place,
     next: usize,
@@ -48,7 +46,7 @@ impl Wave {
             registers,
             pending,
             suspects,
-            outstanding: Outstanding::default(),
+
             place: Place(0),
             next: 0,
             indexing: None,
@@ -70,7 +68,7 @@ impl Wave {
                     format!("has not ended after {} instructions", context.budget.step_limit());
                 return Err(self.fail(FaultKind::StepLimit, &message, &mut context.memory));
             }
-            self.outstanding.observe(instruction);
+
             self.step(instruction, context)?;
             if matches!(instruction.op, Op::Barrier { waits: true, .. }) {
                 break;
@@ -121,6 +119,9 @@ impl Wave {
             }
             Op::Branch { condition, target } => {
                 self.check_waits(instruction, None, memory);
+                if let Some(fault) = self.suspects.fault_in_branch(instruction, *condition) {
+                    memory.faults.add_shared(fault);
+                }
                 if self.holds(*condition) {
                     self.next = *target;
                 }
@@ -148,7 +149,7 @@ impl Wave {
         if self.suspects.is_empty() {
             execute(&mut self.registers);
         } else if let Some(fault) = self.suspects.run(instruction, &mut self.registers, execute) {
-            context.memory.faults.add(Fault::clone(&fault));
+            context.memory.faults.add_shared(&fault);
         }
         if let Some(queue) = queue {
             let (place, destination) = (self.place, instruction.writes.first().copied());
@@ -197,7 +198,7 @@ impl Wave {
             (false, None) => "waits at a barrier that it has not signalled, which never opens",
             (true, None) => {
                 self.signal = Some(self.pending.progress());
-                self.outstanding.follow(self.pending.operations());
+
                 return Ok(());
             }
             (false, Some(_)) => return Ok(()),

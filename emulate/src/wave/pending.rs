@@ -130,10 +130,6 @@ impl Pending {
         oldest.map(|operation| operation.number - 1).min().unwrap_or(self.started)
     }
 
-    pub(crate) fn operations(&self) -> impl Iterator<Item = Operation> {
-        self.queues.iter().flatten().copied()
-    }
-
     pub(crate) fn fetched(&self) -> u32 {
         self.finished(&[Queue::Load], &[(Space::Workgroup, Touch::Fetch)])
     }

@@ -19,6 +19,10 @@ pub(crate) struct Scalars {
     pub scc: bool,
 }
 
+impl Scalars {
+    pub(crate) const ZERO: Self = Self { words: [0; _], scc: false };
+}
+
 pub(crate) struct Registers {
     pub target: Target,
     pub scalars: Scalars,

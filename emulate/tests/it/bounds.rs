@@ -48,7 +48,7 @@ fn what_was_never_written_may_be_read_but_not_used() {
     assert_eq!(faults("v_lshrrev_b32 v2, 16, v4"), [UninitializedRead]);
     assert_eq!(faults("v_add_u32 v2, 1, v5"), [UninitializedRead]);
     assert_eq!(faults("v_add_u32 v2, 1, v5 / v_mov_b32 v2, 0"), []);
-    assert_eq!(faults("v_readfirstlane_b32 s20, v5 / v_mov_b32 v2, 0"), [UninitializedRead]);
+    assert_eq!(faults("v_readfirstlane_b32 s20, v5 / v_mov_b32 v2, s20"), [UninitializedRead]);
 }
 
 #[test]

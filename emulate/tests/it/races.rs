@@ -7,6 +7,7 @@ use crate::program::{by_wave, on};
 
 const WRITE: &str = "ds_write_b32 v3, v0";
 const READ: &str = "ds_read_b32 v2, v3";
+const GLOBAL_READ: &str = "global_load_dword v2, v3, s[10:11]";
 const WAIT: &str = "s_waitcnt vmcnt(0) lgkmcnt(0)";
 const USE: &str = "s_waitcnt vmcnt(0) lgkmcnt(0) / global_store_dword v1, v2, s[10:11] offset:1024";
 /// `v3` is the same address in both waves, and all workgroup memory there has been written.
@@ -92,20 +93,15 @@ fn a_load_into_workgroup_memory_must_be_finished_at_the_barrier() {
 }
 
 #[test]
-fn a_read_must_be_finished_at_the_barrier_if_its_value_is_used() {
+fn a_read_must_be_finished_at_the_barrier() {
     let write = format!("s_barrier / {WRITE}");
     assert_eq!(faults(&format!("{READ} / {WAIT} / s_barrier / {USE}"), &write), []);
     assert_eq!(faults(&format!("{READ} / s_barrier / {USE}"), &write), [MissingWait]);
-    assert_eq!(
-        faults(&format!("{READ} / s_barrier / {WAIT} / v_mov_b32 v2, 0 / {USE}"), &write),
-        []
-    );
 }
 
 #[test]
 fn a_global_store_needs_a_wait_only_where_waves_have_two_caches() {
-    let (store, load) =
-        ("global_store_dword v3, v0, s[10:11]", "global_load_dword v2, v3, s[10:11]");
+    let (store, load) = ("global_store_dword v3, v0, s[10:11]", &*format!("{GLOBAL_READ} / {USE}"));
     let (unwaited, later) = (format!("{store} / s_barrier"), format!("s_barrier / {load}"));
     assert_eq!(faults(store, load), [Race]);
     assert_eq!(faults(&unwaited, &later), []);
@@ -125,9 +121,51 @@ fn workgroups_race_whatever_their_barriers() {
     assert_eq!(faults("global_store_dword v1, v0, s[10:11]"), []);
     assert_eq!(faults("s_barrier / global_store_dword v1, v3, s[10:11]"), [Race]);
     for offset in [0, 512] {
-        assert_eq!(
-            faults(&format!("global_load_dword v2, v1, s[10:11] offset:{offset} / {own}")),
-            [Race]
-        );
+        let read = format!("global_load_dword v2, v1, s[10:11] offset:{offset} / {WAIT}");
+        assert_eq!(faults(&format!("{read} / v_mov_b32 v2, v3 / {own}")), []);
+        let copy = "v_lshl_add_u32 v4, v3, 8, v1 / global_store_dword v4, v2, s[10:11]";
+        assert_eq!(faults(&format!("{read} / {copy}")), [Race]);
     }
+}
+
+#[test]
+fn a_masked_load_may_read_what_a_neighbour_writes() {
+    let add_one = |select: &str| {
+        let code = format!(
+            "v_mov_b32 v3, s2 / v_lshl_add_u32 v3, v3, 8, v1 / global_load_dwordx2 v[4:5], v3, s[10:11]
+            v_cmp_gt_u32 vcc, 63, v0 / {WAIT} / {select} / v_add3_u32 v2, v4, v5, 1
+            global_store_dword v3, v2, s[10:11]"
+        );
+        on("gfx942", &code).workgroups(2).run().faults
+    };
+    assert!(add_one("v_cndmask_b32 v5, 0, v5, vcc").is_empty());
+    let [fault] = &add_one("")[..] else { panic!() };
+    assert_eq!(fault.message, "reads global memory that another workgroup writes");
+    assert_eq!((fault.at.workgroup[0], fault.earlier.unwrap().workgroup[0]), (0, 1));
+    assert_eq!(fault.location, Some(Location::Buffer { index: 1, offset: 256 }));
+}
+
+#[test]
+fn a_global_read_that_races_is_a_fault_once_anything_depends_on_it() {
+    let store = "global_store_dword v3, v0, s[10:11]";
+    let after =
+        |read: &str, code: &str| faults(store, &format!("{read} / {WAIT} / {code} / .Lend:"));
+    assert_eq!(after(GLOBAL_READ, ""), []);
+    assert_eq!(after(GLOBAL_READ, "v_cmp_lt_u32 vcc, 99, v2 / s_cbranch_vccz .Lend"), [Race]);
+    assert_eq!(after(GLOBAL_READ, "v_cmpx_lt_u32 vcc, 99, v2"), [Race]);
+    let scalar = "s_load_dword s21, s[10:11], 0x0";
+    assert_eq!(after(scalar, "s_cmp_gt_u32 s21, 99 / s_cbranch_scc0 .Lend"), [Race]);
+    assert_eq!(
+        after(scalar, "s_cmp_gt_u32 s21, 99 / s_cmp_eq_u32 0, 0 / s_cbranch_scc0 .Lend"),
+        []
+    );
+
+    let overtaken = |code: &str| {
+        faults_on(
+            "gfx1100",
+            &format!("{GLOBAL_READ} / s_barrier / {code}"),
+            &format!("s_barrier / {store}"),
+        )
+    };
+    assert_eq!([overtaken(""), overtaken(USE)], [vec![], vec![MissingWait]]);
 }
