@@ -1,17 +1,22 @@
 //! Memory as one workgroup sees it. Every access goes through [`Memory::read`] or [`Memory::write`].
 
 mod access;
+mod contest;
 mod global;
 mod history;
+mod order;
+mod plain;
 mod report;
 
 use std::rc::Rc;
 
 pub(crate) use access::{Data, Request, Space, Unsound};
+
 use global::ByPage;
 pub(crate) use global::{CONSTANTS, Global, buffer_address};
-pub(crate) use history::{Accessor, Touch};
-use history::{History, Horizon, TOUCHES};
+use history::History;
+pub(crate) use order::{Accessor, Touch};
+use order::{Horizon, TOUCHES};
 
 use crate::assembly::Descriptor;
 use crate::fault::Faults;
@@ -76,6 +81,7 @@ impl<'a, 'launch> Memory<'a, 'launch> {
                 .map(page)
                 .collect(),
             workgroup_horizon: Horizon::default(),
+
             scratch: vec![Vec::new(); descriptor.threads().next_multiple_of(64)],
         }
     }
