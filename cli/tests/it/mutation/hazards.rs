@@ -37,17 +37,16 @@ struct Accesses {
     global_write: bool,
 }
 
-/// The indexes of the waits that ever have something to wait for, or a hazard and its line.
-pub fn explore(listing: &Listing) -> Result<HashSet<usize>, (Hazard, usize)> {
-    let (mut seen, mut busy_waits) = (HashSet::new(), HashSet::new());
-    let mut paths = vec![Wave::default()];
+/// A hazard on some path, and the line at which it shows.
+pub fn find(listing: &Listing) -> Option<(Hazard, usize)> {
+    let (mut paths, mut seen) = (vec![Wave::default()], HashSet::new());
     while let Some(mut wave) = paths.pop() {
-        let (index, instruction) = (wave.next, &listing.instructions[wave.next]);
-        let pending = wave.pending().count();
-        wave.execute(instruction, listing).map_err(|hazard| (hazard, instruction.line))?;
+        let instruction = &listing.instructions[wave.next];
+        if let Err(hazard) = wave.execute(instruction, listing) {
+            return Some((hazard, instruction.line));
+        }
         match &instruction.effect {
             Effect::End => continue,
-            Effect::Wait(_) if wave.pending().count() < pending => drop(busy_waits.insert(index)),
             Effect::Jump { label, is_conditional } => {
                 let jumped = Wave { next: listing.index_of(label), ..wave.clone() };
                 if seen.insert(jumped.clone()) {
@@ -61,7 +60,7 @@ pub fn explore(listing: &Listing) -> Result<HashSet<usize>, (Hazard, usize)> {
         }
         paths.push(wave);
     }
-    Ok(busy_waits)
+    None
 }
 
 impl Wave {

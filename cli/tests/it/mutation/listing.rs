@@ -41,7 +41,6 @@ pub enum Effect {
 /// A register's file, such as `v`, and its number.
 pub type Register = (char, u32);
 
-#[derive(Clone)]
 pub struct Instruction {
     /// Its line in the assembly, from 0.
     pub line: usize,
@@ -52,7 +51,6 @@ pub struct Instruction {
     pub uses: Vec<Register>,
 }
 
-#[derive(Clone)]
 pub struct Listing {
     pub instructions: Vec<Instruction>,
     /// Each label, and the index of the instruction after it.
@@ -86,7 +84,8 @@ impl Instruction {
     fn read(line: usize, text: &str, is_cdna: bool) -> Self {
         let (mnemonic, operands) = text.split_once(' ').unwrap_or((text, ""));
         let effect = effect(mnemonic, operands, is_cdna);
-        let is_load = mnemonic.contains("_load") || mnemonic.starts_with("ds_read");
+        let is_load = matches!(effect, Effect::Transfer(..))
+            && (mnemonic.contains("load") || mnemonic.contains("read"));
         let (loaded, used) =
             if is_load { operands.split_once(',').unwrap() } else { ("", operands) };
         Self { line, effect, loads: registers(loaded), uses: registers(used) }
@@ -153,7 +152,7 @@ fn named_limits(word: &str) -> Vec<(Queue, usize)> {
     }
 }
 
-fn number(text: &str) -> usize {
+pub fn number(text: &str) -> usize {
     match text.strip_prefix("0x") {
         Some(hex) => usize::from_str_radix(hex, 16).expect(text),
         None => text.parse().expect(text),

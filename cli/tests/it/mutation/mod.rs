@@ -1,12 +1,12 @@
-//! Each wait and each barrier is taken out of our kernels' assembly in turn. The emulator must
-//! report just those mutants in which a search of the paths, which shares nothing with it, finds a
-//! hazard.
+//! Each wait and each barrier is taken out of our kernels' assembly in turn, and each wait is also
+//! made one too short. The emulator must report just those mutants in which a search of the paths,
+//! which shares nothing with it, finds a hazard.
 
 mod hazards;
 mod listing;
 
 use crate::support::*;
-use listing::{Effect, Listing};
+use listing::{Effect, Instruction, Listing};
 use std::collections::BTreeMap;
 use std::time::Duration;
 use ukembed_emulate::{Buffer, FaultKind, Kernel, Launch};
@@ -14,7 +14,7 @@ use ukembed_host::jobs;
 use ukembed_iree::probe::{self, Probe, ProbeKind};
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_iree::{Facts, KERNEL, Lowered, Parsed, Toolchain};
-use ukembed_model::{Generic, Module, function_text};
+use ukembed_model::{Generic, Module, Shaped, function_text};
 
 /// One of each family that our kernels are for.
 const PROCESSORS: [&str; 5] = ["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"];
@@ -24,17 +24,20 @@ const K: usize = 2;
 /// second, and the second alone.
 const STEPS: [i64; 3] = [5, 4, 1];
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Mutation {
+    NoWait,
+    /// The wait lets one more operation be under way.
+    ShorterWait,
+    NoBarrier,
+}
+
 /// What became of a mutant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Fate {
-    WaitReported,
-    BarrierReported,
-    /// On no path is more under way than the wait allows.
-    NothingToWaitFor,
-    /// On every path, what it waited for is unused until another wait has covered it.
-    CoveredByAnotherWait,
-    /// On every path, other barriers part the reads of workgroup memory from the writes.
-    CoveredByAnotherBarrier,
+    Reported,
+    /// On every path, the other waits and barriers do all that is needed.
+    Harmless,
 }
 
 #[test]
@@ -53,13 +56,36 @@ fn every_mutant_is_reported_or_has_no_hazard() {
     });
     let mut counts = BTreeMap::new();
     for fates in fates.unwrap_or_else(|why| panic!("{why}")) {
-        assert!(fates.contains(&Fate::WaitReported) && fates.contains(&Fate::BarrierReported));
+        for mutation in [Mutation::NoWait, Mutation::ShorterWait, Mutation::NoBarrier] {
+            assert!(fates.contains(&(mutation, Fate::Reported)), "no {mutation:?} was reported");
+        }
         for fate in fates {
             *counts.entry(fate).or_insert(0) += 1;
         }
     }
     assert!(builds.len() >= PROCESSORS.len());
     println!("{} builds: {counts:?}", builds.len());
+}
+
+/// What can take the place of an instruction.
+fn mutations(effect: &Effect, text: &str) -> Vec<(Mutation, String)> {
+    let nothing = String::from("\ts_nop 0");
+    match effect {
+        Effect::Wait(_) => {
+            vec![(Mutation::NoWait, nothing), (Mutation::ShorterWait, shorter(text))]
+        }
+        Effect::Barrier | Effect::BarrierSignal | Effect::BarrierWait => {
+            vec![(Mutation::NoBarrier, nothing)]
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Adds one to the last number of a wait, such as `s_waitcnt vmcnt(2)` or `s_wait_dscnt 0xa`.
+fn shorter(wait: &str) -> String {
+    let open = wait.trim_end_matches(')');
+    let (before, count) = open.split_at(open.rfind(['(', ' ']).unwrap() + 1);
+    format!("{before}{}{}", listing::number(count) + 1, &wait[open.len()..])
 }
 
 /// One of our kernels, compiled for one tile and any K.
@@ -95,41 +121,38 @@ impl Build {
     }
 
     /// The error lists the mutants on which the emulator and the search disagree.
-    fn mutate(&self) -> Result<Vec<Fate>, String> {
-        let listing = Listing::read(&self.assembly, self.processor);
-        let busy_waits = hazards::explore(&listing).map_err(|found| format!("it has {found:?}"))?;
-        if let Some(fault) = self.first_fault(&self.assembly) {
-            return Err(format!("it has the fault {fault:?}"));
+    fn mutate(&self) -> Result<Vec<(Mutation, Fate)>, String> {
+        if self.fate_of(&self.assembly)? != Fate::Harmless {
+            return Err("it has a fault as it is".into());
         }
+        let lines: Vec<_> = self.assembly.lines().collect();
         let (mut fates, mut disagreements) = (Vec::new(), String::new());
-        for (index, instruction) in listing.instructions.iter().enumerate() {
-            let (if_reported, if_harmless) = match instruction.effect {
-                Effect::Wait(_) if busy_waits.contains(&index) => {
-                    (Fate::WaitReported, Fate::CoveredByAnotherWait)
-                }
-                Effect::Wait(_) => (Fate::WaitReported, Fate::NothingToWaitFor),
-                Effect::Barrier | Effect::BarrierSignal | Effect::BarrierWait => {
-                    (Fate::BarrierReported, Fate::CoveredByAnotherBarrier)
-                }
-                _ => continue,
-            };
-            let mut lines: Vec<_> = self.assembly.lines().collect();
-            let removed = std::mem::replace(&mut lines[instruction.line], "\ts_nop 0");
-            let mutant = lines.join("\n");
-            let hazard = hazards::explore(&Listing::read(&mutant, self.processor)).err();
-            match (self.first_fault(&mutant), hazard) {
-                (Some(_), Some(_)) => fates.push(if_reported),
-                (None, None) => fates.push(if_harmless),
-                (fault, hazard) => {
-                    disagreements += &format!(
-                        "without `{}` on line {}, the emulator finds {fault:?} and the search {hazard:?}\n",
-                        removed.trim(),
-                        instruction.line,
-                    );
+        for Instruction { line, effect, .. } in
+            Listing::read(&self.assembly, self.processor).instructions
+        {
+            for (mutation, replacement) in mutations(&effect, lines[line]) {
+                let mutant = [&lines[..line], &[replacement.as_str()], &lines[line + 1..]].concat();
+                match self.fate_of(&mutant.join("\n")) {
+                    Ok(fate) => fates.push((mutation, fate)),
+                    Err(why) => {
+                        disagreements +=
+                            &format!("{mutation:?} on line {line},{}: {why}\n", lines[line]);
+                    }
                 }
             }
         }
         if disagreements.is_empty() { Ok(fates) } else { Err(disagreements) }
+    }
+
+    fn fate_of(&self, assembly: &str) -> Result<Fate, String> {
+        match (self.first_fault(assembly), hazards::find(&Listing::read(assembly, self.processor)))
+        {
+            (Some(_), Some(_)) => Ok(Fate::Reported),
+            (None, None) => Ok(Fate::Harmless),
+            (fault, hazard) => {
+                Err(format!("the emulator finds {fault:?}, and the search {hazard:?}"))
+            }
+        }
     }
 
     fn first_fault(&self, assembly: &str) -> Option<FaultKind> {
@@ -141,7 +164,7 @@ impl Build {
     fn fault_in(&self, kernel: &Kernel, steps: i64) -> Option<FaultKind> {
         let mut probe = self.probe.clone();
         probe.sizes[K] *= steps;
-        let zeros = |shape: ukembed_model::Shaped| vec![0_u8; shape.bytes().unwrap() as usize];
+        let zeros = |shape: Shaped| vec![0_u8; shape.bytes().unwrap() as usize];
         let operands: Vec<_> = probe.shapes().into_iter().map(zeros).collect();
         let outcome = kernel.run(&Launch {
             grid: [1; 3],

@@ -33,7 +33,14 @@ pub const FAMILIES: [Family; 6] = [
 ];
 
 const F16: [&str; 3] = ["f16", "f16", "f32"];
-/// The inputs of scaled matmuls. Each format is on each side once.
+/// Intrinsics that compile for a processor, though IREE does not list them for it.
+const UNLISTED: [(&str, &str); 4] = [
+    ("gfx908", "MFMA_F32_16x16x8_BF16"),
+    ("gfx908", "MFMA_F32_32x32x4_BF16"),
+    ("gfx90a", "MFMA_F32_16x16x16_BF16"),
+    ("gfx90a", "MFMA_F32_32x32x8_BF16"),
+];
+/// The inputs of scaled matmuls. Each format is on each side.
 const SCALED_INPUTS: [[&str; 2]; 3] =
     [["f4E2M1FN", "f4E2M1FN"], ["f8E4M3FN", "f8E5M2"], ["f8E5M2", "f8E4M3FN"]];
 const SCALED_SIZES: [i64; 3] = [64, 64, 512];
@@ -62,11 +69,13 @@ impl Case {
 impl Family {
     /// The cases, in groups that can be compiled together.
     pub fn groups(&self) -> Vec<Vec<Case>> {
-        let facts = Facts::read(&gpu::target(self.processor)).unwrap();
+        let mut intrinsics = Facts::read(&gpu::target(self.processor)).unwrap().intrinsics;
+        let unlisted = UNLISTED.iter().filter(|(processor, _)| *processor == self.processor);
+        intrinsics.extend(unlisted.map(|(_, name)| Intrinsic::named(name)));
         let mut cases = self.unconfigured();
         cases.extend([self.masked(), self.spilling()]);
         let mut scaled = Vec::new();
-        for intrinsic in &facts.intrinsics {
+        for intrinsic in &intrinsics {
             if intrinsic.family != IntrinsicFamily::ScaledMfma {
                 cases.push(self.on_intrinsic(intrinsic));
             } else if !scaled.contains(&intrinsic) {

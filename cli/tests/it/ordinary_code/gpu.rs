@@ -34,10 +34,17 @@ pub struct Compiled {
 }
 
 pub struct Emulated {
-    pub kernel: Kernel,
+    kernel: Kernel,
     /// The bytes of the last operand, afterwards.
     pub result: Vec<u8>,
     pub multiplications: u64,
+}
+
+impl Emulated {
+    /// Whether any of the kernel's instructions has this in its text.
+    pub fn has(&self, part: &str) -> bool {
+        self.kernel.instructions().iter().any(|text| text.contains(part))
+    }
 }
 
 impl Compiled {

@@ -33,12 +33,12 @@ const TILINGS: [(&str, &[Tiling]); 4] = [
                 &["2x2x32x2x4xf16", "2x2x2x32x4xf16", "2x2x4x2x32x4xf32"],
             ),
             (
-                "MFMA_F32_32x32x16_F8E4M3FNUZ, intrinsics_m = 2, intrinsics_n = 2, interleaving_m = [2]",
-                &["2x2x32x8xf8E4M3FNUZ", "2x2x32x8xf8E4M3FNUZ", "2x4x2x32x2x4xf32"],
+                "MFMA_F32_32x32x16_F8E4M3FNUZ, intrinsics_m = 2, intrinsics_n = 2, interleaving_m = [2], interleaving_n = [2]",
+                &["2x2x32x8xf8E4M3FNUZ", "2x2x32x8xf8E4M3FNUZ", "4x2x32x2x2x4xf32"],
             ),
             (
-                "MFMA_F32_16x16x4_F32, intrinsics_n = 2, intrinsics_k = 4, interleaving_n = [1], interleaving_k = [0]",
-                &["4x16x4xf32", "4x4x16x2xf32", "2x4x16x4xf32"],
+                "MFMA_F32_16x16x4_F32, intrinsics_n = 2, intrinsics_k = 4, interleaving_k = [0, 1]",
+                &["4x16x4xf32", "2x4x16x4xf32", "2x4x16x4xf32"],
             ),
             (
                 "MFMA_F64_16x16x4_F64, intrinsics_m = 2, intrinsics_n = 2, intrinsics_k = 2, interleaving_n = [2], interleaving_k = [0, 1]",
@@ -70,14 +70,8 @@ const TILINGS: [(&str, &[Tiling]); 4] = [
                 ],
             ),
             (
-                "MFMA_SCALE_F32_16x16x128_B32, intrinsics_m = 2, subgroups_n = 2, intrinsics_k = 2, interleaving_k = [2, 3], unswizzled_operands = [0, 1]",
-                &[
-                    "2x16x2x4x32xf4E2M1FN",
-                    "2x16x2x4x32xf4E2M1FN",
-                    "2x4x16x2",
-                    "2x4x16x2",
-                    "2x2x4x16x4xf32",
-                ],
+                "MFMA_SCALE_F32_16x16x128_B32, intrinsics_m = 2, subgroups_n = 2, unswizzled_operands = [0, 1]",
+                &["2x16x4x32xf4E2M1FN", "2x16x4x32xf4E2M1FN", "2x4x16", "2x4x16", "2x2x4x16x4xf32"],
             ),
         ],
     ),
@@ -109,12 +103,31 @@ const TILINGS: [(&str, &[Tiling]); 4] = [
     ),
 ];
 
-/// IREE leaves the sum over subgroups along K to a ukernel, so it has no code to compare with. With
-/// a different count for each thing, though, the shape of a tile tells their order.
-const SUBGROUPS_ALONG_K: Tiling = (
-    "MFMA_F32_16x16x16_F16, subgroups_m = 2, subgroups_n = 3, subgroups_k = 5, intrinsics_m = 7, intrinsics_n = 11, intrinsics_k = 13",
-    &["2x5x7x13x4x16x4xf16", "3x5x11x13x4x16x4xf16", "2x3x7x11x4x16x4xf32"],
-);
+/// For these IREE has no right code to compare with. With a different odd count for each thing,
+/// though, the shapes of the tiles that it accepts tell their order.
+const KNOWN_BY_SHAPE: [Tiling; 3] = [
+    // It leaves the sum over subgroups along K to a ukernel.
+    (
+        "MFMA_F32_16x16x16_F16, subgroups_m = 3, subgroups_n = 5, subgroups_k = 7, intrinsics_m = 11, intrinsics_n = 13, intrinsics_k = 17",
+        &["3x7x11x17x4x16x4xf16", "5x7x13x17x4x16x4xf16", "3x5x11x13x4x16x4xf32"],
+    ),
+    // Its code takes an operand's intrinsics in the wrong order where only the outer are interleaved.
+    (
+        "MFMA_F32_32x32x8_F16, intrinsics_m = 3, intrinsics_n = 5, intrinsics_k = 7, interleaving_m = [0, 2], interleaving_n = [1]",
+        &["7x2x32x3x4xf16", "7x2x32x5x4xf16", "5x4x2x32x3x4xf32"],
+    ),
+    // Its code misplaces the lanes of an unswizzled operand that has several intrinsics along K.
+    (
+        "MFMA_SCALE_F32_16x16x128_B32, subgroups_m = 3, intrinsics_m = 5, subgroups_k = 7, intrinsics_k = 11, unswizzled_operands = [0, 1, 2]",
+        &[
+            "3x5x16x7x11x4x32xf4E2M1FN",
+            "16x7x11x4x32xf4E2M1FN",
+            "3x5x16x7x11x4",
+            "7x11x4x16",
+            "3x5x4x16x4xf32",
+        ],
+    ),
+];
 
 #[test]
 fn axes_say_what_irees_own_code_computes() {
@@ -124,19 +137,25 @@ fn axes_say_what_irees_own_code_computes() {
 
 #[test]
 fn axes_take_the_tiles_that_iree_takes_and_no_others() {
-    let (parameters, tiles) = SUBGROUPS_ALONG_K;
-    let swaps = [("2x5", "5x2"), ("5x7", "7x5"), ("7x13", "13x7"), ("3x5", "5x3"), ("3x7", "7x3")];
-    let resizes = [("16x4xf32", "16x8xf32"), ("16x4xf16", "16xf16")];
-    for (old, new) in [("", "")].into_iter().chain(swaps).chain(resizes) {
-        let tiles: Vec<_> = tiles.iter().map(|tile| tile.replace(old, new)).collect();
-        let matmul = DataTiled::new(parameters, &tiles);
+    for (parameters, tiles) in KNOWN_BY_SHAPE {
+        let matmul = DataTiled::new(parameters, tiles);
         let question = Question::layout(&matmul.kernel).unwrap();
         let fit = tools().ask(&[&question]).unwrap()[0].tile_fit();
-        let is_changed = old != new;
-        match (&fit, matmul.probe().axes(), is_changed) {
-            (TileFit::Fits, Ok(_), false) => {}
-            (TileFit::Differs(_), Err(error), true) if error.contains("not its tiles") => {}
-            (_, axes, _) => panic!("{tiles:?}: IREE says {fit:?}, and the axes are {axes:?}"),
+        assert!(matches!(fit, TileFit::Fits), "{parameters}: {fit:?}");
+        let probe = matmul.probe();
+        probe.axes().expect(parameters);
+
+        for extent in 0..probe.sizes.len() {
+            let mut larger = probe.clone();
+            larger.sizes[extent] *= 2;
+            assert!(larger.axes().unwrap_err().contains("not its tiles"), "{:?}", larger.sizes);
+        }
+        let is_odd_count =
+            |extent: &usize| probe.sizes[*extent] % 2 == 1 && probe.sizes[*extent] > 1;
+        for extent in (0..probe.sizes.len()).filter(is_odd_count) {
+            let mut swapped = probe.clone();
+            swapped.sizes.swap(extent, extent + 1);
+            assert!(swapped.axes().unwrap_err().contains("not its tiles"), "{:?}", swapped.sizes);
         }
     }
 }
@@ -210,14 +229,13 @@ struct DataTiled {
 }
 
 impl DataTiled {
-    fn new(parameters: &str, tiles: &[impl AsRef<str>]) -> Self {
+    fn new(parameters: &str, tiles: &[&str]) -> Self {
         let [m, n, k] = TILES;
         let counts: &[&[i64]] = match tiles.len() {
             5 => &[&[m, k, 1], &[n, k, 1], &[m, k], &[n, k], &[m, n]],
             _ => &[&[m, k], &[n, k], &[m, n]],
         };
-        let types =
-            counts.iter().zip(tiles).map(|(counts, tile)| operand_type(counts, tile.as_ref()));
+        let types = counts.iter().zip(tiles).map(|(counts, tile)| operand_type(counts, tile));
         let types: Vec<_> = types.collect();
         let kernel = kernel_with(&attribute(parameters, &types), &types);
         Self { types, kernel }

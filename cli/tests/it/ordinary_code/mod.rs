@@ -8,11 +8,12 @@ mod layouts;
 mod ops;
 mod tensor;
 
-use corpus::{Case, FAMILIES};
+use corpus::{Case, FAMILIES, Family};
 use gpu::{Compiled, Emulated};
 use ops::Op;
 use std::collections::BTreeSet;
 use std::convert::Infallible;
+use ukembed_emulate::matrix_mnemonics;
 use ukembed_host::jobs;
 
 /// Cases that are compiled together.
@@ -29,25 +30,31 @@ fn every_family_gives_the_results_of_the_cpu() {
         groups.extend(family.groups().into_iter().map(group));
     }
     let expected = results_on_the_cpu(&groups);
-    let (mut failures, mut matrix_instructions) = (Vec::new(), BTreeSet::new());
+    let (mut failures, mut exercised) = (Vec::new(), BTreeSet::new());
     for (group, compiled) in groups.iter().zip(in_parallel(&groups, compile)) {
         for case in &group.cases {
             let (_, result) = expected.iter().find(|(op, _)| **op == case.function.op).unwrap();
             match check(&compiled, case, result) {
-                Ok(emulated) => matrix_instructions.extend(matrix_instruction(&emulated)),
+                Ok(emulated) => {
+                    let mnemonic = matrix_instruction(&emulated, group.processor);
+                    exercised.extend(mnemonic.map(|mnemonic| (group.processor, mnemonic)));
+                }
                 Err(why) => {
                     failures.push(format!("{} on {}: {why}", case.function.name, group.processor));
                 }
             }
         }
     }
-    let count: usize = groups.iter().map(|group| group.cases.len()).sum();
-    println!(
-        "{count} kernels, {} ops, {} matrix instructions",
-        expected.len(),
-        matrix_instructions.len()
-    );
-    assert!(failures.is_empty(), "{} of {count} failed:\n{}", failures.len(), failures.join("\n"));
+    for Family { processor, .. } in FAMILIES {
+        for mnemonic in matrix_mnemonics(processor) {
+            if !exercised.contains(&(processor, mnemonic)) {
+                failures.push(format!("nothing shows that {mnemonic} is right on {processor}"));
+            }
+        }
+    }
+    let kernels: usize = groups.iter().map(|group| group.cases.len()).sum();
+    println!("{kernels} kernels; {} pairs of matrix instruction and family", exercised.len());
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 fn in_parallel<T: Sync, R: Send + Sync>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
@@ -76,9 +83,8 @@ fn results_on_the_cpu(groups: &[Group]) -> Vec<(&Op, Vec<u8>)> {
 fn check(compiled: &Compiled, case: &Case, expected: &[u8]) -> Result<Emulated, String> {
     let emulated = compiled.emulate(&case.function)?;
     compare(&case.function.op, &emulated.result, expected)?;
-    let has = |part: &&str| emulated.kernel.instructions().iter().any(|text| text.contains(part));
     match case.needs {
-        Some(part) if !has(&part) => Err(format!("no instruction has `{part}`")),
+        Some(part) if !emulated.has(part) => Err(format!("no instruction has `{part}`")),
         _ => Ok(emulated),
     }
 }
@@ -109,12 +115,11 @@ fn compare(op: &Op, actual: &[u8], expected: &[u8]) -> Result<(), String> {
 }
 
 /// The mnemonic that made a kernel's products, if it has just one that could have.
-fn matrix_instruction(emulated: &Emulated) -> Option<String> {
-    let mnemonics = emulated.kernel.instructions().iter().flat_map(|text| text.split(' ').next());
-    let mut mnemonics: BTreeSet<_> =
-        mnemonics.filter(|name| name.starts_with("v_mfma") || name.starts_with("v_wmma")).collect();
-    if emulated.multiplications == 0 || mnemonics.len() != 1 {
-        return None;
+fn matrix_instruction(emulated: &Emulated, processor: &str) -> Option<&'static str> {
+    let mut mnemonics = matrix_mnemonics(processor);
+    mnemonics.retain(|mnemonic| emulated.has(&format!("{mnemonic} ")));
+    match mnemonics[..] {
+        [only] if emulated.multiplications > 0 => Some(only),
+        _ => None,
     }
-    mnemonics.pop_first().map(String::from)
 }

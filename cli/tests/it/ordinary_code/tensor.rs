@@ -16,8 +16,8 @@ pub struct Tensor {
 pub enum Values {
     /// Whole numbers of either sign, up to two to this power where the format holds that.
     Whole { bits: u32 },
-    /// 1/2, 1 and 2.
-    Scales,
+    /// 1/2, 1 and 2, each of them `run` times in a row.
+    Scales { run: usize },
     /// From -4 to 4, in steps of 1/256.
     Fractions,
 }
@@ -43,15 +43,18 @@ impl Tensor {
     pub fn seeded_bytes(&self, seed: u64) -> Vec<u8> {
         let mut rng = fastrand::Rng::with_seed(seed);
         let whole_limit = (1 << self.format().precision()) - 1;
-        let draw = |_| match self.values {
-            Values::Whole { bits } => {
-                let largest = i64::min(1 << bits, whole_limit);
-                rng.i64(-largest..=largest) as f64
+        let mut values = Vec::new();
+        while values.len() < self.count() {
+            match self.values {
+                Values::Whole { bits } => {
+                    let largest = i64::min(1 << bits, whole_limit);
+                    values.push(rng.i64(-largest..=largest) as f64);
+                }
+                Values::Scales { run } => values.extend(vec![2_f64.powi(rng.i32(-1..=1)); run]),
+                Values::Fractions => values.push(f64::from(rng.i32(-1024..=1024)) / 256.0),
             }
-            Values::Scales => 2_f64.powi(rng.i32(-1..=1)),
-            Values::Fractions => f64::from(rng.i32(-1024..=1024)) / 256.0,
-        };
-        self.encode(&(0..self.count()).map(draw).collect::<Vec<_>>())
+        }
+        self.encode(&values)
     }
 
     /// Elements of four bits share a byte, the first in its low half.
