@@ -71,11 +71,11 @@ impl Factor {
         }
     }
 
-    /// Each lane's scale, if it has them.
-    pub(super) fn scales(&self, registers: &Registers) -> Option<[f64; 64]> {
+    /// The biased exponent of each lane's scale, if it has them.
+    pub(super) fn scales(&self, registers: &Registers) -> Option<[u8; 64]> {
         let mut exponents = [0; 64];
         registers.read(self.scale.as_ref()?, &mut exponents);
-        Some(exponents.map(|exponent| Format::F8E8M0.decode(exponent)))
+        Some(exponents.map(|exponent| exponent as u8))
     }
 }
 

@@ -43,7 +43,7 @@ const LARGEST: usize = 2048;
 type Room<T> = [[T; LARGEST]; 3];
 
 /// Of A and of B, by lane.
-type Scales = [Option<[f64; 64]>; 2];
+type Scales = [Option<[u8; 64]>; 2];
 
 /// Kept between instructions, so that none has to set up its own.
 pub(crate) struct Workspace {
@@ -61,7 +61,8 @@ impl Multiply {
     pub(crate) fn run(&self, registers: &mut Registers, workspace: &mut Workspace) {
         let scales = self.factors.each_ref().map(|factor| factor.scales(registers));
         // One factor alone could leave the range of f32, where the product would not.
-        let is_extreme = scales.iter().flatten().flatten().any(|it| !(1e-12..1e12).contains(it));
+        let is_extreme =
+            scales.iter().flatten().flatten().any(|it| !(127 - 40..127 + 40).contains(it));
         if self.sum == Format::F64 || is_extreme {
             return self.run_in::<f64, 4>(registers, &scales, &mut workspace.double);
         }
@@ -90,8 +91,8 @@ impl Multiply {
         for (index, values) in [&mut *a, &mut *b].into_iter().enumerate() {
             self.factors[index].read(&self.layout, registers, values);
             if let Some(scales) = scales[index] {
-                let scales = scales.map(T::from_f64);
-                for values in values.chunks_exact_mut(64) {
+                let scales = scales.map(|it| T::from_f64(Format::F8E8M0.decode(it.into())));
+                for values in values.as_chunks_mut::<64>().0 {
                     values
                         .iter_mut()
                         .zip(scales)
