@@ -13,6 +13,8 @@ pub const PINNED_RELEASE: &str = "3.14.0";
 /// The flag that names an AMD target. Each release rejects the other's.
 pub(crate) const TARGET_FLAGS: [&str; 2] = ["--iree-rocm-target", "--iree-hip-target"];
 pub(crate) const DEVICE_FLAG: &str = "--iree-hal-target-device=hip";
+/// Asks for a plain code object.
+pub(crate) const CONTAINER_FLAG: &str = "--iree-rocm-container-type=hsaco";
 /// The pipeline that ukernels go through.
 pub(crate) const PIPELINES: [&str; 2] = ["#iree_gpu.pipeline<TileAndFuse>", "LLVMGPUTileAndFuse"];
 /// The dialect and prefix of the ops and types through which a dispatch reaches its buffers.
@@ -107,6 +109,7 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
         scaled: "scaled",
         intrinsic: "intrinsic",
         element_types: ["lhs_elem_type", "rhs_elem_type", "acc_elem_type"],
+        unswizzled: "unswizzled_operands",
         intrinsics: "intrinsics",
         subgroups: "subgroups",
         interleaved: "operands_interleaving_intrinsics",

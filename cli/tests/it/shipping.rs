@@ -3,16 +3,16 @@
 use crate::support::*;
 use std::fs;
 
-const PUBLISHED: [&str; 11] = [
+const PUBLISHED: [&str; 12] = [
     "ukembed",
     "ukembed-build",
     "ukembed-catalog",
     "ukembed-cli",
     "ukembed-emulate",
-    "ukembed-interpret",
     "ukembed-host",
     "ukembed-iree",
     "ukembed-model",
+    "ukembed-reference",
     "ukembed-tables",
     "ukembed-ukernels",
     "ukembed-verify",
