@@ -3,6 +3,7 @@
 use crate::map::{Mark, map};
 use crate::operands::Operands;
 use crate::tile::Tile;
+use std::cell::Cell;
 use ukembed_emulate::{Format, Place, Written};
 
 /// What the kernel is to leave in its accumulator.
@@ -44,7 +45,7 @@ pub fn compare(
     let (matmul, accumulator) = (operands.matmul, operands.matmul.accumulator());
     let (to_inputs, runs) =
         written.split_at(written.partition_point(|run| run.buffer < accumulator));
-    let output = Output { runs, format: matmul.formats[accumulator] };
+    let output = Output { runs, format: matmul.formats[accumulator], last_found: Cell::new(0) };
     // IREE may deal tiles to workgroups in any order, so a workgroup's is the one that it wrote in.
     let Some((first, _)) = output.positions().next() else {
         return Some(vec![Difference::new(DifferenceKind::Unwritten, "writes nothing".into())]);
@@ -78,6 +79,8 @@ fn writes_to_input(run: &Written) -> Difference {
 struct Output<'a> {
     runs: &'a [Written],
     format: Format,
+    /// The next element is most often in the same run, or in the one after it.
+    last_found: Cell<usize>,
 }
 
 impl Output<'_> {
@@ -95,8 +98,15 @@ impl Output<'_> {
 
     /// The runs from the last one that starts at or before an element.
     fn runs_from(&self, position: u64) -> &[Written] {
-        let after = self.runs.partition_point(|run| run.offset <= position * self.element_bytes());
-        &self.runs[after.saturating_sub(1)..]
+        let is_before = |run: &Written| run.offset <= position * self.element_bytes();
+        let is_last_before = |index: &usize| {
+            self.runs.get(*index).is_some_and(is_before)
+                && !self.runs.get(index + 1).is_some_and(is_before)
+        };
+        let near = [self.last_found.get(), self.last_found.get() + 1];
+        let search = || self.runs.partition_point(is_before).saturating_sub(1);
+        self.last_found.set(near.into_iter().find(is_last_before).unwrap_or_else(search));
+        &self.runs[self.last_found.get()..]
     }
 
     /// `None` unless all of the element's bytes were written.

@@ -2,7 +2,7 @@
 
 use crate::matmul::{Axis, INPUTS, Matmul};
 use crate::values::{Inputs, Spot, Values};
-use ukembed_emulate::{Buffer, Unmodelled};
+use ukembed_emulate::{Buffer, Format, Unmodelled};
 
 /// What a buffer holds that the kernel is to overwrite and not to read.
 const RUBBISH: f64 = 77.0;
@@ -45,21 +45,42 @@ impl<'a> Operands<'a> {
         self.matmul.start.unwrap_or_else(given)
     }
 
-    /// What an operand's buffer holds at one element, before the kernel runs.
-    #[inline]
-    pub(crate) fn held(&self, operand: usize, position: u64) -> f64 {
+    /// What an operand's buffer holds from `first` on, before the kernel runs.
+    fn held(&self, operand: usize, first: u64, numbers: &mut [f64]) {
         if INPUTS.contains(&operand) {
-            self.values.input(operand, self.spot(operand, position))
-        } else if operand != self.matmul.accumulator() {
-            self.values.scale(operand, position)
-        } else if self.matmul.start.is_some() {
-            RUBBISH
-        } else {
-            self.start(position)
+            return self.held_by_input(operand, first, numbers);
+        }
+        for (number, position) in numbers.iter_mut().zip(first..) {
+            *number = if operand != self.matmul.accumulator() {
+                self.values.scale(operand, position)
+            } else if self.matmul.start.is_some() {
+                RUBBISH
+            } else {
+                self.start(position)
+            };
         }
     }
 
-    #[inline]
+    /// Along the innermost axis a spot follows from the one before, with no division.
+    fn held_by_input(&self, input: usize, mut first: u64, mut numbers: &mut [f64]) {
+        let is_innermost = |axis: &Axis| axis.strides[input] == 1 && axis.size > 1;
+        let size = self.matmul.axes.iter().find(|axis| is_innermost(axis)).map_or(1, |it| it.size);
+        let reduction = self.reductions.iter().find(|(axis, _)| is_innermost(axis));
+        let (line_stride, step_stride) = reduction.map_or((1, 0), |(_, weight)| (0, *weight));
+        while !numbers.is_empty() {
+            let length = (size - first % size).min(numbers.len() as u64);
+            let (run, rest) = numbers.split_at_mut(length as usize);
+            let mut spot = self.spot(input, first);
+            for number in run {
+                *number = self.values.input(input, spot);
+                spot.position += 1;
+                spot.line += line_stride;
+                spot.step += step_stride;
+            }
+            (first, numbers) = (first + length, rest);
+        }
+    }
+
     fn spot(&self, input: usize, position: u64) -> Spot {
         let mut spot = Spot { position, line: position, step: 0 };
         for (axis, weight) in &self.reductions {
@@ -80,16 +101,26 @@ impl Buffer for Operand<'_> {
 
     fn fill(&self, offset: u64, bytes: &mut [u8]) {
         let format = self.operands.matmul.formats[self.index];
-        let first = offset * 8 / u64::from(format.bits());
-        let bits_at = |position: u64| format.encode(self.operands.held(self.index, position));
-        if format.bits() == 4 {
-            for (byte, position) in bytes.iter_mut().zip((first..).step_by(2)) {
-                *byte = (bits_at(position) | bits_at(position + 1) << 4) as u8;
+        let bits = format.bits() as usize;
+        let mut numbers = vec![0.0; bytes.len() * 8 / bits];
+        self.operands.held(self.index, offset * 8 / bits as u64, &mut numbers);
+        match bits {
+            4 => {
+                for (byte, pair) in bytes.iter_mut().zip(numbers.chunks(2)) {
+                    *byte = (format.encode(pair[0]) | format.encode(pair[1]) << 4) as u8;
+                }
             }
-        } else {
-            for (element, position) in bytes.chunks_mut(format.bits() as usize / 8).zip(first..) {
-                element.copy_from_slice(&bits_at(position).to_le_bytes()[..element.len()]);
-            }
+            8 => encode::<1>(format, &numbers, bytes),
+            16 => encode::<2>(format, &numbers, bytes),
+            32 => encode::<4>(format, &numbers, bytes),
+            _ => encode::<8>(format, &numbers, bytes),
         }
+    }
+}
+
+/// With a constant size, no element needs a call to copy it.
+fn encode<const BYTES: usize>(format: Format, numbers: &[f64], bytes: &mut [u8]) {
+    for (element, number) in bytes.as_chunks_mut::<BYTES>().0.iter_mut().zip(numbers) {
+        element.copy_from_slice(&format.encode(*number).to_le_bytes()[..BYTES]);
     }
 }

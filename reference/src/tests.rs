@@ -174,3 +174,36 @@ fn a_start_that_no_sum_could_hold_is_not_modelled() {
         assert_eq!(Operands::new(&matmul, Inputs::Precise).is_ok(), is_exact, "{start}");
     }
 }
+
+#[test]
+fn any_order_of_axes_gives_the_product_of_what_the_buffers_hold() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    for _ in 0..40 {
+        // Batch, M, N and two reductions, each in a random place in each operand that has it.
+        let sizes = [rng.u64(1..3), rng.u64(1..6), rng.u64(1..20), rng.u64(1..30), rng.u64(1..30)];
+        let mut axes = sizes.map(|size| Axis { size, tile: size, strides: vec![0; 3] });
+        for (operand, used) in [&[0, 1, 3, 4][..], &[0, 2, 3, 4], &[0, 1, 2]].iter().enumerate() {
+            let (mut order, mut stride) = (used.to_vec(), 1);
+            rng.shuffle(&mut order);
+            for axis in order {
+                axes[axis].strides[operand] = stride;
+                stride *= sizes[axis];
+            }
+        }
+        // So narrow an accumulator needs zeros among the inputs.
+        let matmul = Matmul { axes: axes.to_vec(), ..matmul(Bf16, Bf16, 1) };
+        let operands = Operands::new(&matmul, Inputs::Precise).unwrap();
+        let [a, b, mut c] = [0, 1, 2].map(|index| read(&operands, index));
+        for mut point in 0..sizes.iter().product() {
+            let mut at = [0; 3];
+            for axis in &axes {
+                (0..3).for_each(|i| at[i] += (point % axis.size * axis.strides[i]) as usize);
+                point /= axis.size;
+            }
+            c[at[2]] = rounded(Bf16)(c[at[2]] + a[at[0]] * b[at[1]]);
+        }
+        let bytes = c.iter().flat_map(|sum| (Bf16.encode(*sum) as u16).to_le_bytes()).collect();
+        let written = Written { buffer: 2, offset: 0, bytes, place: Place(0) };
+        assert_eq!(kinds(&operands, &[written]), [], "{axes:?}");
+    }
+}

@@ -8,6 +8,9 @@ use std::ops::Range;
 /// How many steps of the reduction are held at a time. A tile's inputs then fit in a CPU's cache.
 const CHUNK: usize = 128;
 
+/// How many columns are summed side by side. Their sums then fit in a CPU's vector registers.
+const PANEL: usize = 16;
+
 /// A position in each operand, in elements.
 type Offsets = [u64; MOST_OPERANDS];
 
@@ -144,22 +147,28 @@ fn lines(
 }
 
 fn add_products(sums: &mut [f64], lhs: &[f64], rhs: &[f64], depth: usize) {
-    for (sums, row) in sums.chunks_mut(rhs.len() / depth).zip(lhs.chunks(depth)) {
-        for (sum, column) in sums.iter_mut().zip(rhs.chunks(depth)) {
-            *sum += dot(row, column);
+    let width = rhs.len() / depth;
+    for (columns, first) in rhs.chunks(PANEL * depth).zip((0..).step_by(PANEL)) {
+        let mut panel = vec![[0.0; PANEL]; depth];
+        for (lane, column) in columns.chunks(depth).enumerate() {
+            for (step, number) in panel.iter_mut().zip(column) {
+                step[lane] = *number;
+            }
+        }
+        for (sums, row) in sums.chunks_mut(width).zip(lhs.chunks(depth)) {
+            for (sum, product) in sums[first..].iter_mut().zip(row_times_panel(row, &panel)) {
+                *sum += product;
+            }
         }
     }
 }
 
-/// Keeps several sums, so that the compiler can use vector instructions.
-#[inline]
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (a, b) in a_blocks.iter().zip(b_blocks) {
-        for lane in 0..8 {
-            sums[lane] += a[lane] * b[lane];
+fn row_times_panel(row: &[f64], panel: &[[f64; PANEL]]) -> [f64; PANEL] {
+    let mut sums = [0.0; PANEL];
+    for (a, step) in row.iter().zip(panel) {
+        for lane in 0..PANEL {
+            sums[lane] += a * step[lane];
         }
     }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+    sums
 }

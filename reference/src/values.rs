@@ -40,7 +40,7 @@ pub(crate) struct Spot {
 type Widths = [u32; 2];
 
 pub(crate) struct Values {
-    formats: [Format; 2],
+    precisions: [u32; 2],
     units: [f64; 2],
     /// The greatest magnitude that each input's format holds, in units.
     largest: [u64; 2],
@@ -79,7 +79,7 @@ impl Values {
             return Err(Unmodelled("a sum that the accumulator's type cannot hold exactly".into()));
         }
         let mut values = Self {
-            formats,
+            precisions: formats.map(Format::precision),
             units,
             largest: INPUTS.map(|input| (largest(formats[input]) / units[input]) as u64),
             widths: [[0; 2]; 2],
@@ -106,7 +106,7 @@ impl Values {
     /// The wider input gets its whole mantissa if `bits` allows, and at least half of them.
     fn split(&self, bits: u32, wider: usize) -> Widths {
         let most = self.largest.map(|largest| largest.ilog2() + 1);
-        let wanted = self.formats[wider].precision().max(bits.div_ceil(2));
+        let wanted = self.precisions[wider].max(bits.div_ceil(2));
         let mut widths = [0; 2];
         widths[wider] = wanted.min(bits).min(most[wider]);
         widths[1 - wider] = (bits - widths[wider]).min(most[1 - wider]);
@@ -134,7 +134,7 @@ impl Values {
             _ => self.widths[(spot.step.count_ones() % 2) as usize],
         };
         let random = random(input, spot.position);
-        let magnitude = magnitude(random, widths[input], self.formats[input].precision());
+        let magnitude = magnitude(random, widths[input], self.precisions[input]);
         signed(random, magnitude.min(self.largest[input])) * self.units[input]
     }
 

@@ -14,6 +14,8 @@ const LONG: i64 = 1024;
 const LONGEST_STEP: i64 = 512;
 /// The last fifth of an operand this large is out of the reach of 32 bits.
 const HUGE_BYTES: u64 = 5 << 30;
+/// Where one operand is far larger than the other, it stops here.
+const MOST_BYTES: u64 = 900 << 30;
 /// The reduction beside a huge size, in elements. With a shorter one, the inputs would get there
 /// only when the result was larger than any GPU's memory.
 const HUGE_REDUCTION: i64 = 256;
@@ -170,8 +172,9 @@ impl Sweep<'_> {
             let shapes = probe.shapes();
             [input, probe.accumulator()].map(|operand| shapes[operand].bytes().unwrap_or(0))
         };
-        let least_for_each = bytes(&small).into_iter().min()? / small.sizes[extent].unsigned_abs();
-        let size = HUGE_BYTES.checked_div(least_for_each)?.cast_signed() + 1;
+        let for_each = bytes(&small).map(|bytes| bytes / small.sizes[extent].unsigned_abs());
+        let wanted = HUGE_BYTES.checked_div(for_each[0].min(for_each[1]))? + 1;
+        let size = wanted.min(MOST_BYTES / for_each[0].max(for_each[1])).cast_signed();
         let tile = self.planner.config.tile_of(extent).unwrap_or(1);
         // Whole tiles, and no more than a dynamic size can be.
         wishes.push((extent, (size.min(1 << 30) / tile + 1).saturating_mul(tile)));
