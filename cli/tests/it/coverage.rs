@@ -92,24 +92,24 @@ fn an_allowed_finding_hides_no_other() {
     let p = Project::starter(&[SMALLEST_FAILS, SUBTRACTS]);
     p.run("verify k --level run --allow lowering").fails_once(1, "error[wrong-result]");
 
-    // Only the last workgroup has a race, and every one has wrong numbers.
-    let last_races = "    %id = hal.interface.workgroup.id[0] : index
+    // Only the last workgroup reads what nothing wrote, and every one has wrong numbers.
+    let last_reads = "    %id = hal.interface.workgroup.id[0] : index
     %c8 = arith.constant 8 : index
     %is_last = arith.cmpi eq, %id, %c8 : index
-    %memory = memref.alloc() : memref<4xf16, #gpu.address_space<workgroup>>
-    %noise = scf.if %is_last -> f16 {
-      %read = memref.load %memory[%c1] : memref<4xf16, #gpu.address_space<workgroup>>
-      scf.yield %read : f16
-    } else {
-      memref.store %no_input, %memory[%c0] : memref<4xf16, #gpu.address_space<workgroup>>
-      scf.yield %no_input : f16
-    }
-    %wide = arith.extf %noise : f16 to f32
+    %memory = memref.alloc() : memref<128xf16, #gpu.address_space<workgroup>>
+    %bits = arith.index_castui %lane : index to i16
+    %noise = arith.uitofp %bits : i16 to f16
+    memref.store %noise, %memory[%lane] : memref<128xf16, #gpu.address_space<workgroup>>
+    gpu.barrier
+    %c64 = arith.constant 64 : index
+    %at = arith.select %is_last, %c64, %row : index
+    %read = memref.load %memory[%at] : memref<128xf16, #gpu.address_space<workgroup>>
+    %wide = arith.extf %read : f16 to f32
     %start = vector.broadcast %wide : f32 to vector<1x4xf32>
     %total =";
     let p = Project::starter(&[
         SUBTRACTS,
-        Sub(KERNEL, "    %total =", last_races),
+        Sub(KERNEL, "    %total =", last_reads),
         Sub(KERNEL, "%sum = %zeros", "%sum = %start"),
     ]);
     p.run("verify k --level run --allow wrong-result")
@@ -193,11 +193,15 @@ fn a_probe_grows_as_far_as_a_bound_on_a_product_lets_it() {
 fn a_fault_before_an_unmodelled_op_is_kept() {
     let p = Project::starter(&[
         Sub(KERNEL, "%a[%row, %k_lane]", "%a[%lane, %k_lane]"),
-        Sub(KERNEL, "    %room =", "    rocdl.s.sleep 1\n    %room ="),
+        Sub(
+            KERNEL,
+            "    %room =",
+            "    llvm.inline_asm has_side_effects \"s_ttracedata\", \"\" : () -> ()\n    %room =",
+        ),
     ]);
     let run = p.run("verify k --level run --format json --deny-warnings").exits(1);
     assert_eq!(rows(&run.json())[0], "smallest lower failed");
-    run.says("[out-of-bounds]").says("does not model the op `rocdl.s.sleep`");
+    run.says("[out-of-bounds]").says("does not model the instruction `s_ttracedata`");
 }
 
 #[test]

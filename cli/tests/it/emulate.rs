@@ -61,7 +61,14 @@ fn each_kind_of_fault_is_found_and_explained() {
                 "    %far = arith.constant 2000000000 : index\n    scf.for %i = %c0 to %far step %c1 { rocdl.s.setprio 1 }\n    %finished =",
             )],
         ),
-        ("unchecked", &[Sub(KERNEL, "    %finished =", "    rocdl.s.sleep 1\n    %finished =")]),
+        (
+            "unchecked",
+            &[Sub(
+                KERNEL,
+                "    %finished =",
+                "    llvm.inline_asm has_side_effects \"s_ttracedata\", \"\" : () -> ()\n    %finished =",
+            )],
+        ),
     ];
     let (cache, mut snapshot) = (tempfile::tempdir().unwrap(), String::new());
     for (rule, edits) in cases {
