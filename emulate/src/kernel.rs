@@ -45,8 +45,9 @@ impl Kernel {
     }
 
     pub fn run(&self, launch: &Launch<'_>) -> Outcome {
-        let mut global = match abi::constants(&self.descriptor, launch) {
-            Ok(constants) => Global::new(launch.buffers, constants),
+        let constants = abi::constants(&self.descriptor, launch);
+        let mut global = match constants.and_then(|it| Global::new(launch.buffers, it)) {
+            Ok(global) => global,
             Err(what) => {
                 return Outcome { stop: Some(Stop::Unmodelled(what)), ..Outcome::default() };
             }

@@ -8,10 +8,13 @@ use super::contest::{Contests, Gap};
 use super::order::Touch;
 use super::{PAGE, Page};
 use crate::bits::set_bits;
-use crate::{Access, Action, Buffer, Fault, Location};
+use crate::{Access, Action, Buffer, Fault, Location, Unmodelled};
 
 /// Buffers lie this far apart, so that no mistake in an offset leads from one into another.
-const SPACING: u64 = 1 << 40;
+const SPACING: u64 = 1 << 42;
+const LARGEST_BUFFER: u64 = SPACING / 2;
+/// A buffer resource has 48 bits for its address.
+const MOST_BUFFERS: usize = ((1 << 48) / SPACING) as usize - 1;
 
 /// Below the first buffer. What lies here is read-only, and is followed by zeros.
 pub(crate) const CONSTANTS: u64 = 1 << 32;
@@ -63,10 +66,19 @@ pub(crate) struct Global<'a> {
 }
 
 impl<'a> Global<'a> {
-    pub(crate) fn new(buffers: &'a [&'a dyn Buffer], constants: Vec<u8>) -> Self {
-        let sizes = buffers.iter().map(|buffer| buffer.size().min(SPACING / 2)).collect();
+    pub(crate) fn new(
+        buffers: &'a [&'a dyn Buffer],
+        constants: Vec<u8>,
+    ) -> Result<Self, Unmodelled> {
+        let sizes = Vec::from_iter(buffers.iter().map(|buffer| buffer.size()));
+        if sizes.len() > MOST_BUFFERS {
+            return Err(Unmodelled(format!("a launch with more than {MOST_BUFFERS} buffers")));
+        }
+        if sizes.iter().any(|size| *size > LARGEST_BUFFER) {
+            return Err(Unmodelled(format!("a buffer of more than {} TiB", LARGEST_BUFFER >> 40)));
+        }
         let (first_contents, footprints, contests, known_contests) = Default::default();
-        Self { buffers, sizes, constants, first_contents, footprints, contests, known_contests }
+        Ok(Self { buffers, sizes, constants, first_contents, footprints, contests, known_contests })
     }
 
     /// Forgets what the workgroups did, but for the bytes that they contested.

@@ -107,12 +107,13 @@ fn writes_are_grouped_by_the_last_instruction_to_store_them() {
 
 /// Each dword holds the count of whole GiB before it.
 struct Huge {
+    size: u64,
     filled: Cell<usize>,
 }
 
 impl Buffer for Huge {
     fn size(&self) -> u64 {
-        6 << 30
+        self.size
     }
 
     fn fill(&self, offset: u64, bytes: &mut [u8]) {
@@ -123,11 +124,14 @@ impl Buffer for Huge {
 
 #[test]
 fn only_what_is_touched_is_filled_and_only_once() {
-    let input = Huge { filled: Cell::new(0) };
+    let input = Huge { size: 2 << 40, filled: Cell::new(0) };
     let code =
-        "s_add_u32 s9, s9, 1 / v_add_u32 v3, 0x40000000, v1 / global_load_dword v2, v3, s[8:9]";
-    assert_eq!(on("gfx942", code).workgroups(4).result_on(&input), [5; 64]);
+        "s_add_u32 s9, s9, 511 / v_add_u32 v3, 0x40000000, v1 / global_load_dword v2, v3, s[8:9]";
+    assert_eq!(on("gfx942", code).workgroups(4).result_on(&input), [2045; 64]);
     assert_eq!(input.filled.get(), 1024);
+
+    let stop = on("gfx942", code).run_on(&Huge { size: input.size + 1, ..input }).stop;
+    assert_eq!(stop, Some(Stop::Unmodelled(unmodelled("a buffer of more than 2 TiB"))));
 }
 
 #[test]
