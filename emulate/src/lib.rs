@@ -1,5 +1,9 @@
 //! Runs AMD GPU machine code on the CPU: code and buffers in; what was written, faults and counts out.
 //!
+//! `assembly` reads the text, and `decode` turns each line into an `instruction`, by the tables in
+//! `opcodes` and `matrix`. A `workgroup` runs each `wave` from barrier to barrier. A wave keeps track
+//! of its waits, `execute` does the work, and every access goes through `memory`, which finds races.
+//!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
 mod abi;

@@ -25,6 +25,10 @@ impl Wave {
         let first = request(&transfer.pieces[0])?;
         let second = transfer.pieces.get(1).map(request).transpose()?;
         let (space, lanes) = (first.space, first.lanes);
+        if transfer.transpose.is_some() && ![0, self.registers.target.all_lanes()].contains(&lanes)
+        {
+            return Err(Unmodelled("a transposing load with only some lanes active".into()));
+        }
         let by_direction =
             if transfer.direction == Direction::Store { Queue::Store } else { Queue::Load };
         let queue = if space == Space::Workgroup { Queue::Workgroup } else { by_direction };

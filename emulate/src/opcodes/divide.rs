@@ -1,5 +1,8 @@
 //! The three instructions around the Newton steps of a division. They scale the operands away from
 //! the ends of the range, scale the quotient back, and put in the special cases.
+//!
+//! AMD's pseudocode scales back by 2^32 where it scaled by 2^64, and scales a huge denominator up.
+//! That gives wrong quotients near the ends of the range, so these do what makes the sequence exact.
 
 use half::f16;
 

@@ -95,10 +95,11 @@ fn unfused<F: Float>(a: F, b: F, c: F) -> F {
 
 fn dot<Element: Float, Sum: Float>(a: u32, b: u32, c: Sum) -> Sum {
     let [a, b] = [a, b].map(|bits| halves::<Element>(bits).map(Element::wide));
-    Sum::nearest(c.wide() + a[0] * b[0] + a[1] * b[1])
+    let first = Sum::nearest(c.wide() + a[0] * b[0]);
+    Sum::nearest(first.wide() + a[1] * b[1])
 }
 
-/// A NaN loses, and -0 is less than 0.
+/// A NaN loses, and -0 is less than 0. Before RDNA 4 a signalling NaN wins, which is not modelled.
 fn min(a: f64, b: f64) -> f64 {
     if b.is_nan() || !a.is_nan() && a.total_cmp(&b).is_lt() { a } else { b }
 }

@@ -79,4 +79,6 @@ fn a_transposing_load_gives_each_lane_a_column() {
     assert_eq!(on("gfx950", code).result_on(&input)[21], 85 << 16 | 69);
     let code = "v_lshlrev_b32 v3, 4, v0 / global_load_tr_b128 v[2:5], v3, s[8:9]";
     assert_eq!(on("gfx1201", code).result_on(&input)[11], 75 << 16 | 67);
+    let partial = on("gfx1201", &format!("s_mov_b32 exec_lo, 0xff / {code}")).run();
+    assert!(matches!(partial.stop, Some(ukembed_emulate::Stop::Unmodelled(_))));
 }
