@@ -66,10 +66,28 @@ impl Case {
     }
 }
 
+/// Cases that are compiled together.
+pub struct Group {
+    pub processor: &'static str,
+    /// Its `#hal.executable.target`.
+    pub target: String,
+    pub cases: Vec<Case>,
+}
+
 impl Family {
-    /// The cases, in groups that can be compiled together.
-    pub fn groups(&self) -> Vec<Vec<Case>> {
-        let mut intrinsics = Facts::read(&gpu::target(self.processor)).unwrap().intrinsics;
+    pub fn groups(&self) -> Vec<Group> {
+        let (processor, target) = (self.processor, gpu::target(self.processor));
+        let mut groups = Vec::new();
+        if self.lanes == 32 {
+            let only_64 = target.replace("choices = [32, 64]", "choices = [64]");
+            groups.push(Group { processor, target: only_64, cases: wave64() });
+        }
+        groups.push(Group { processor, cases: self.cases(&target), target });
+        groups
+    }
+
+    fn cases(&self, target: &str) -> Vec<Case> {
+        let mut intrinsics = Facts::read(target).unwrap().intrinsics;
         let unlisted = UNLISTED.iter().filter(|(processor, _)| *processor == self.processor);
         intrinsics.extend(unlisted.map(|(_, name)| Intrinsic::named(name)));
         let mut cases = self.unconfigured();
@@ -87,14 +105,13 @@ impl Family {
             let op = ops::scaled_matmul(SCALED_SIZES, SCALED_INPUTS[0]);
             cases.push(Case::as_iree_likes("scaled_matmul", op).needing("v_mfma_scale"));
         }
-        // IREE does this on no other family.
+        // On no other family does IREE load straight into workgroup memory, or transpose out of it.
         if self.processor == "gfx950" {
             cases.push(self.straight_to_workgroup_memory());
+            cases.push(transposing(F16).needing("ds_read_b64_tr_b16"));
+            cases.push(transposing(["i8", "i8", "i32"]).needing("ds_read_b64_tr_b8"));
         }
-        match self.lanes {
-            32 => vec![cases, vec![wave64()]],
-            _ => vec![cases],
-        }
+        cases
     }
 
     /// What a user gets who tells IREE nothing.
@@ -119,9 +136,7 @@ impl Family {
     /// Two by two subgroups, each with one intrinsic's worth of the tile.
     fn on_intrinsic(&self, intrinsic: &Intrinsic) -> Case {
         let name = &intrinsic.name;
-        // A name such as MFMA_F32_4x4x1x16B_F32 has a fourth size, of a batch of matmuls.
-        let (size_word, blocks) = sizes_and_blocks(name);
-        let one_block = Intrinsic::named(&name.replace(name.split('_').nth(2).unwrap(), size_word));
+        let (one_block, blocks) = split_off_blocks(name);
         let (types, tile) = (one_block.types.unwrap(), 2 * one_block.sizes.unwrap().m);
         let types = [types.lhs.name(), types.rhs.name(), types.accumulator.name()];
         let (op, tiles) = match blocks {
@@ -143,7 +158,7 @@ impl Family {
             .needing(if self.lanes == 32 { "v_wmma" } else { "v_mfma" })
     }
 
-    /// No size is a multiple of the tile's. IREE's own choice of tile takes ten times as long to compile.
+    /// No size is a multiple of the tile's. IREE's own choice of tile is far slower to compile.
     fn masked(&self) -> Case {
         let config = format!(
             "workgroup = [16, 16, 0], subgroup = [1, 1, 0], reduction = [0, 0, 1],
@@ -184,12 +199,13 @@ impl Family {
     }
 }
 
-/// Splits the `4x4x1x16B` in an intrinsic's name into `4x4x1` and 16.
-fn sizes_and_blocks(name: &str) -> (&str, Option<&str>) {
-    let word = name.split('_').nth(2).unwrap();
-    match word.strip_suffix('B').and_then(|word| word.rsplit_once('x')) {
-        Some((sizes, blocks)) => (sizes, Some(blocks)),
-        None => (word, None),
+/// An intrinsic such as `MFMA_F32_4x4x1x16B_F32` does 16 matmuls at once. This gives one of them,
+/// and their count.
+fn split_off_blocks(name: &str) -> (Intrinsic, Option<&str>) {
+    let sizes = name.split('_').nth(2).unwrap();
+    match sizes.strip_suffix('B').and_then(|sizes| sizes.rsplit_once('x')) {
+        Some((of_one, blocks)) => (Intrinsic::named(&name.replace(sizes, of_one)), Some(blocks)),
+        None => (Intrinsic::named(name), None),
     }
 }
 
@@ -207,10 +223,20 @@ fn on_scaled_intrinsic(intrinsic: &Intrinsic, [lhs, rhs]: [&str; 2]) -> Case {
         .needing("v_mfma_scale")
 }
 
-/// RDNA's other size of subgroup, for which IREE has no intrinsics.
-fn wave64() -> Case {
+fn transposing(types: [&str; 3]) -> Case {
+    let op = ops::row_major_matmul([64, 64, 128], types);
+    Case::as_iree_likes(format!("transposing_{}", types[0]), op)
+}
+
+/// For RDNA's other size of subgroup, in which EXEC has 64 bits. IREE has no intrinsics for it.
+fn wave64() -> Vec<Case> {
     let config = "workgroup = [32, 32, 0], thread = [2, 4, 0], reduction = [0, 0, 4], promote_operands = [0, 1]";
-    Case::new("wave64", matmul(F16), compilation_info(config, 2, 64, ""))
+    vec![
+        Case::new("wave64_matmul", matmul(F16), compilation_info(config, 2, 64, "")),
+        Case::as_iree_likes("wave64_sum", ops::row_sums([4, 1024], "f32")),
+        Case::as_iree_likes("wave64_argmax", ops::argmax([8, 512])).needing("saveexec_b64"),
+        Case::as_iree_likes("wave64_softmax", ops::softmax([4, 512])).needing("saveexec_b64"),
+    ]
 }
 
 /// K is enough for two of the deepest intrinsic of each type.

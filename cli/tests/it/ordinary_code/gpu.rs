@@ -49,8 +49,8 @@ impl Emulated {
 
 impl Compiled {
     /// The functions must agree on the size of a subgroup.
-    pub fn new(processor: &str, functions: &[&Function]) -> Self {
-        let p = Project::new(&[("ops.mlir", executable(&target(processor), functions))]);
+    pub fn new(processor: &str, target: &str, functions: &[&Function]) -> Self {
+        let p = Project::new(&[("ops.mlir", executable(target, functions))]);
         p.command(iree_dir().join("iree-compile"))
             .args(["ops.mlir", "-o", "ops.hsaco", "--compile-mode=hal-executable"])
             .args(["--iree-hal-target-device=hip", "--iree-rocm-container-type=hsaco"])

@@ -1,6 +1,6 @@
 //! `Probe::axes` against IREE's own code for data-tiled matmuls.
 
-use super::gpu::{Compiled, Function};
+use super::gpu::{self, Compiled, Function};
 use super::ops::{self, Op, SCALE};
 use super::{compare, in_parallel};
 use std::time::Duration;
@@ -182,7 +182,8 @@ fn failures_on(processor: &str, tilings: &[Tiling]) -> Vec<String> {
         functions.push(Function { name: format!("tiled{index}"), op, attributes: String::new() });
         all_axes.push(axes);
     }
-    let compiled = Compiled::new(processor, &functions.iter().collect::<Vec<_>>());
+    let compiled =
+        Compiled::new(processor, &gpu::target(processor), &functions.iter().collect::<Vec<_>>());
     let mut failures = Vec::new();
     for ((function, axes), (parameters, _)) in functions.iter().zip(&all_axes).zip(tilings) {
         let (op, emulated) = (&function.op, compiled.emulate(function));

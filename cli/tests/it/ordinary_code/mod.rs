@@ -8,7 +8,7 @@ mod layouts;
 mod ops;
 mod tensor;
 
-use corpus::{Case, FAMILIES, Family};
+use corpus::{Case, FAMILIES, Family, Group};
 use gpu::{Compiled, Emulated};
 use ops::Op;
 use std::collections::BTreeSet;
@@ -16,19 +16,9 @@ use std::convert::Infallible;
 use ukembed_emulate::matrix_mnemonics;
 use ukembed_host::jobs;
 
-/// Cases that are compiled together.
-struct Group {
-    processor: &'static str,
-    cases: Vec<Case>,
-}
-
 #[test]
 fn every_family_gives_the_results_of_the_cpu() {
-    let mut groups = Vec::new();
-    for family in &FAMILIES {
-        let group = |cases| Group { processor: family.processor, cases };
-        groups.extend(family.groups().into_iter().map(group));
-    }
+    let groups: Vec<_> = FAMILIES.iter().flat_map(Family::groups).collect();
     let expected = results_on_the_cpu(&groups);
     let (mut failures, mut exercised) = (Vec::new(), BTreeSet::new());
     for (group, compiled) in groups.iter().zip(in_parallel(&groups, compile)) {
@@ -64,7 +54,7 @@ fn in_parallel<T: Sync, R: Send + Sync>(items: &[T], work: impl Fn(&T) -> R + Sy
 
 fn compile(group: &Group) -> Compiled {
     let functions: Vec<_> = group.cases.iter().map(|case| &case.function).collect();
-    Compiled::new(group.processor, &functions)
+    Compiled::new(group.processor, &group.target, &functions)
 }
 
 /// Each op once, with the bytes of its result.
