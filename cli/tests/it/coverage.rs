@@ -200,8 +200,11 @@ fn a_fault_before_an_unmodelled_op_is_kept() {
         ),
     ]);
     let run = p.run("verify k --level run --format json --deny-warnings").exits(1);
-    assert_eq!(rows(&run.json())[0], "smallest lower failed");
-    run.says("[out-of-bounds]").says("does not model the instruction `s_ttracedata`");
+    // With static sizes a buffer resource guards the read, and nothing has used its zero yet.
+    let basic =
+        ["smallest lower unchecked", "several-tiles lower unchecked", "dynamic lower failed"];
+    assert_eq!(rows(&run.json())[..3], basic);
+    run.says("error[out-of-bounds]").says("does not model the instruction `s_ttracedata`");
 }
 
 #[test]

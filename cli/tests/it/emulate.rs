@@ -17,7 +17,7 @@ fn each_kind_of_fault_is_found_and_explained() {
     const KERNEL: &str = "k/kernels/matmul_f16_mfma32.mlir";
     const PATTERN: &str = "k/patterns/ukernel_patterns_f16_gfx950.mlir";
     const FIRST_BARRIER: &str = "overwritten.\n      gpu.barrier";
-    let cases: [(&str, &[Edit]); 10] = [
+    let cases: [(&str, &[Edit]); 11] = [
         ("wrong-result", &[Sub(KERNEL, "col_major = true", "col_major = false")]),
         (
             "wrong-result",
@@ -32,6 +32,7 @@ fn each_kind_of_fault_is_found_and_explained() {
             &[Sub(PATTERN, "%step = pdl.attribute = 32", "%step = pdl.attribute = 16")],
         ),
         ("race", &[Sub(KERNEL, FIRST_BARRIER, "overwritten.")]),
+        ("race", &[Sub(KERNEL, "gpu.barrier", "rocdl.s.barrier")]),
         (
             "uninitialized-read",
             &[Sub(KERNEL, "%b_staged[%copy_row, %copy_column]", "%b_staged[%copy_row, %c0]")],
@@ -93,4 +94,14 @@ fn each_kind_of_fault_is_found_and_explained() {
         snapshot += &format!("{}\n", finding.split("note: the kernel").next().unwrap());
     }
     assert_snapshot("run.txt", &snapshot);
+}
+
+#[test]
+fn a_barrier_on_rdna_4_needs_its_signal() {
+    const KERNEL: &str = "k/kernels/matmul_f16_wmma_rdna4.mlir";
+    let p = Project::copy_of("ukernels");
+    p.edit(&[Sub(KERNEL, "gpu.barrier", "rocdl.s.barrier.wait id = -1")]);
+    let line = p.read(KERNEL).lines().position(|line| line.contains("barrier.wait")).unwrap() + 1;
+    let run = p.run("verify k --level run --targets gfx1201").exits(1);
+    run.says("error[barrier-mismatch]").says(&format!("{KERNEL}:{line}:"));
 }
