@@ -4,6 +4,7 @@
 
 use crate::consumer::READ_BACK;
 use crate::support::*;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use ukembed_host::env;
 
@@ -193,7 +194,9 @@ fn an_allowed_dropped_accumulator_hides_no_other_wrong_number() {
     let p = one_pattern("unchanged", "inner_tiled_f16_large");
     p.run(RUN).fails_once(1, "error[ignored-accumulator]");
     let allowed = format!("{RUN} --allow ignored-accumulator --coverage");
-    assert_eq!(p.run(&allowed).passes().stdout.matches(" run      passed").count(), 3);
+    let table = p.run(&allowed).passes().stdout;
+    let rows: Vec<_> = table.lines().filter(|row| row.contains("inner_tiled_f16_large")).collect();
+    assert!(rows.len() > 3 && rows.iter().all(|row| row.contains(" run      passed")), "{table}");
     p.write(KERNEL, p.read(KERNEL).replace("dense<0.0>", "dense<1.0>"));
     p.run(&allowed).fails_once(1, "error[wrong-result]");
 }
@@ -204,7 +207,11 @@ fn the_data_tiled_f8_kernel_is_right_only_for_four_tiles_of_k_at_a_time() {
     const PATTERNS: &str = "k/ukernel_patterns_gfx942.mlir";
     let p = one_pattern("unchanged", "inner_tiled_f8E4M3FNUZ_large");
     let verify = format!("{RUN} --allow ignored-accumulator,lowering --coverage");
-    p.run(&verify).fails_once(1, "error[wrong-result]").says("`dynamic` probe");
+    let run = p.run(&verify).fails_once(1, "error[wrong-result]");
+    for tiles in 4..=8 {
+        let row = run.stdout.lines().find(|row| row.contains(&format!(" k-{tiles} "))).unwrap();
+        assert!(row.contains(if tiles % 4 == 0 { " passed" } else { " failed" }), "{row}");
+    }
 
     let multiple = "pdl.apply_native_constraint \"dimIsMultipleOf\"(%rhs, %c1, %c4 : !pdl.value, !pdl.attribute, !pdl.attribute)";
     p.write(PATTERNS, p.read(PATTERNS).replace("pdl.rewrite", &format!("{multiple}\npdl.rewrite")));
@@ -298,32 +305,32 @@ fn a_layout_without_archs_and_one_that_its_mma_does_not_give_are_errors() {
 
 #[test]
 #[ignore = "needs IREE's builtin files"]
-fn coverage_tells_which_of_the_builtin_kernels_ran() {
+fn each_builtin_kernel_gets_a_numeric_verdict() {
     let p = Project::copy_of(input("seeded/unchanged"));
     let run = p.run("verify k --level run --allow lowering --format json --coverage").exits(1);
-    let (errors, _) = findings(&run);
+    let (errors, others) = findings(&run);
     assert_eq!(errors.len(), 3, "{errors:?}");
     assert!(errors.iter().all(|e| e.starts_with("wrong-result") && e.contains("inner_tiled_f8")));
-    let report = run.json();
-    let mut ran = std::collections::BTreeMap::new();
+    assert!(others.iter().all(|rule| rule == "unchecked"), "{others:?}");
+    let report = run.never_says("the emulator does not model").json();
+
+    // For each kernel, whether each of its probes ran.
+    let mut ran = BTreeMap::<_, Vec<_>>::new();
     for row in report["coverage"].as_array().unwrap() {
         if let Some(kernel) = row["kernel"].as_str() {
-            *ran.entry(kernel).or_insert(true) &= row["reached"] == "run";
+            ran.entry(kernel).or_default().push(row["reached"] == "run");
             assert_eq!(row["status"] == "unchecked", row["reached"] != "run", "{row}");
         }
     }
     assert_eq!(ran.len(), 15);
-    assert!(
-        ran["pingpong_large_f16"]
-            && ran["pingpong_dt_large_f16"]
-            && !ran["pingpong_dt_medium_f4E2M1FN"]
-    );
+    assert!(ran.values().all(|probes| probes.contains(&true)), "{ran:?}");
+
     for file in report["files"].as_array().unwrap() {
         let text = p.read(&format!("k/{}", file["path"].as_str().unwrap()));
-        let kernels: Vec<_> =
-            ran.iter().filter(|(kernel, _)| text.contains(&format!("@{kernel}("))).collect();
-        if !kernels.is_empty() {
-            assert_eq!(file["status"] == "passed", kernels.iter().all(|(_, ran)| **ran), "{file}");
+        let kernels = ran.iter().filter(|(kernel, _)| text.contains(&format!("@{kernel}(")));
+        let probes: Vec<_> = kernels.flat_map(|(_, probes)| probes).collect();
+        if !probes.is_empty() {
+            assert_eq!(file["status"] == "passed", probes.iter().all(|ran| **ran), "{file}");
         }
     }
 }
