@@ -73,6 +73,9 @@ OWN_CRATES = {
         "name": "ukembed_emulate",
         "package": "ukembed-emulate",
         "root": "src/lib.rs",
+        "test_deps": [
+            {"crate": "fastrand-2.5.0"},
+        ],
         "version": "0.1.0",
     },
     "host": {
