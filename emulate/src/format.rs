@@ -99,7 +99,7 @@ impl Format {
     /// The bits of the nearest float, with ties to even. A number that is too large becomes
     /// infinity, or NaN where there is none, or the largest number where there is neither.
     #[inline]
-    pub(crate) fn round(self, value: f64) -> u64 {
+    pub fn round(self, value: f64) -> u64 {
         match self {
             Self::F16 => f16::from_f64_const(round_to(value, 10, -14)).to_bits().into(),
             Self::Bf16 => bf16::from_f64_const(round_to(value, 7, -126)).to_bits().into(),

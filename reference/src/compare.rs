@@ -43,9 +43,9 @@ pub fn compare(
     should_stop: &dyn Fn() -> bool,
 ) -> Option<Vec<Difference>> {
     let (matmul, accumulator) = (operands.matmul, operands.matmul.accumulator());
-    let (to_inputs, runs) =
-        written.split_at(written.partition_point(|run| run.buffer < accumulator));
-    let output = Output { runs, format: matmul.formats[accumulator], last_found: Cell::new(0) };
+    let runs = &written[written.partition_point(|run| run.buffer < accumulator)..];
+    let runs = &runs[..runs.partition_point(|run| run.buffer == accumulator)];
+    let output = Output { runs, format: matmul.format_of(accumulator), last_found: Cell::new(0) };
     // IREE may deal tiles to workgroups in any order, so a workgroup's is the one that it wrote in.
     let Some((first, _)) = output.positions().next() else {
         return Some(vec![Difference::new(DifferenceKind::Unwritten, "writes nothing".into())]);
@@ -55,11 +55,16 @@ pub fn compare(
     for (position, product) in
         tile.positions().into_iter().zip(tile.products(operands, should_stop)?)
     {
-        let (start, got) = (operands.start(position), output.get(position));
-        elements.push(Element { position, start, product, got });
+        elements.push(Element {
+            position,
+            right: operands.consumed(position, operands.start(position) + product),
+            of_product: operands.consumed(position, product),
+            got: output.get(position),
+        });
     }
     let comparison = Comparison { operands, tile, output, elements };
-    let stray = comparison.stray(first).or_else(|| to_inputs.first().map(writes_to_input));
+    let to_input = written.iter().find(|run| run.buffer != accumulator);
+    let stray = comparison.stray(first).or_else(|| to_input.map(writes_to_input));
     let all = [comparison.wrong(expected), comparison.unwritten(), stray];
     Some(all.into_iter().flatten().collect())
 }
@@ -127,8 +132,9 @@ impl Output<'_> {
 
 struct Element {
     position: u64,
-    start: f64,
-    product: f64,
+    right: f64,
+    /// What it would be, had the accumulator held zero.
+    of_product: f64,
     got: Option<f64>,
 }
 
@@ -136,13 +142,13 @@ impl Element {
     fn mark(&self) -> Mark {
         match self.got {
             None => Mark::Unwritten,
-            Some(got) if got == self.start + self.product => Mark::Right,
+            Some(got) if got == self.right => Mark::Right,
             Some(_) => Mark::Wrong,
         }
     }
 
     fn is_product(&self) -> bool {
-        self.got.is_none_or(|got| got == self.product)
+        self.got.is_none_or(|got| got == self.of_product)
     }
 }
 
@@ -180,7 +186,7 @@ impl Comparison<'_> {
             self.name(element.position),
             element.got?,
             // Adding 0 turns -0 into 0.
-            element.start + element.product + 0.0
+            element.right + 0.0
         );
         if self.marked(Mark::Wrong).all(Element::is_product) {
             message += ". Each lacks just what the accumulator held";

@@ -14,6 +14,6 @@ mod tile;
 mod values;
 
 pub use compare::{Difference, DifferenceKind, Expected, compare};
-pub use matmul::{Axis, Matmul, format_named};
+pub use matmul::{Axis, Consumer, Matmul, format_named};
 pub use operands::{Operand, Operands};
 pub use values::Inputs;

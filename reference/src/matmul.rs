@@ -26,6 +26,17 @@ pub struct Matmul {
     pub result_sizes: Vec<u64>,
     /// What the program fills the accumulator with. With `None` it is an input.
     pub start: Option<f64>,
+    /// With one, the accumulator is filled, and its buffer gets what the consumer makes of it.
+    pub consumer: Option<Consumer>,
+}
+
+/// What is done to each sum before it is stored.
+#[derive(Clone, Debug)]
+pub enum Consumer {
+    /// A float is rounded to the nearest of this format. An integer keeps its low bits.
+    Truncation(Format),
+    /// An element of one more buffer is added. Each axis moves so far in that buffer.
+    Bias(Vec<u64>),
 }
 
 impl Matmul {
@@ -49,8 +60,40 @@ impl Matmul {
         self.axes.iter().filter(|axis| !self.is_reduction(axis))
     }
 
-    pub(crate) fn elements(&self, operand: usize) -> u64 {
-        1 + self.axes.iter().map(|axis| (axis.size - 1) * axis.strides[operand]).sum::<u64>()
+    /// The operands, and after them the bias if there is one.
+    pub(crate) fn buffer_count(&self) -> usize {
+        self.formats.len() + usize::from(self.bias_strides().is_some())
+    }
+
+    pub(crate) fn bias_strides(&self) -> Option<&[u64]> {
+        match &self.consumer {
+            Some(Consumer::Bias(strides)) => Some(strides),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn format_of(&self, buffer: usize) -> Format {
+        match self.consumer {
+            Some(Consumer::Truncation(format)) if buffer == self.accumulator() => format,
+            _ => self.formats[buffer.min(self.accumulator())],
+        }
+    }
+
+    pub(crate) fn elements(&self, buffer: usize) -> u64 {
+        let mut last = 0;
+        for (index, axis) in self.axes.iter().enumerate() {
+            let stride = match self.bias_strides() {
+                Some(strides) if buffer > self.accumulator() => strides[index],
+                _ => axis.strides[buffer],
+            };
+            last += (axis.size - 1) * stride;
+        }
+        last + 1
+    }
+
+    /// Where an element of the accumulator is along one of its axes.
+    pub(crate) fn index_along(&self, axis: &Axis, position: u64) -> u64 {
+        position / axis.strides[self.accumulator()] % axis.size
     }
 
     pub fn tiles(&self) -> u64 {

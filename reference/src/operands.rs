@@ -1,6 +1,6 @@
 //! A matmul's operands, as numbers and as buffers.
 
-use crate::matmul::{Axis, INPUTS, Matmul};
+use crate::matmul::{Axis, Consumer, INPUTS, Matmul};
 use crate::values::{Inputs, Spot, Values};
 use ukembed_emulate::{Buffer, Format, Unmodelled};
 
@@ -36,7 +36,7 @@ impl<'a> Operands<'a> {
     }
 
     pub fn buffers(&self) -> Vec<Operand<'_>> {
-        (0..self.matmul.formats.len()).map(|index| Operand { operands: self, index }).collect()
+        (0..self.matmul.buffer_count()).map(|index| Operand { operands: self, index }).collect()
     }
 
     /// What the matmul is to add to, at one element of the accumulator.
@@ -45,14 +45,30 @@ impl<'a> Operands<'a> {
         self.matmul.start.unwrap_or_else(given)
     }
 
+    /// What is to be stored at one element of the accumulator, whose sum this is.
+    pub(crate) fn consumed(&self, position: u64, sum: f64) -> f64 {
+        let matmul = self.matmul;
+        match &matmul.consumer {
+            None => sum,
+            Some(Consumer::Truncation(format)) => format.decode(format.round(sum)),
+            Some(Consumer::Bias(strides)) => {
+                let axes = matmul.axes.iter().zip(strides).filter(|(_, stride)| **stride != 0);
+                let at = axes.map(|(axis, stride)| matmul.index_along(axis, position) * stride);
+                sum + self.values.accumulator(matmul.accumulator() + 1, at.sum())
+            }
+        }
+    }
+
     /// What an operand's buffer holds from `first` on, before the kernel runs.
     fn held(&self, operand: usize, first: u64, numbers: &mut [f64]) {
         if INPUTS.contains(&operand) {
             return self.held_by_input(operand, first, numbers);
         }
         for (number, position) in numbers.iter_mut().zip(first..) {
-            *number = if operand != self.matmul.accumulator() {
+            *number = if operand < self.matmul.accumulator() {
                 self.values.scale(operand, position)
+            } else if operand > self.matmul.accumulator() {
+                self.values.accumulator(operand, position)
             } else if self.matmul.start.is_some() {
                 RUBBISH
             } else {
@@ -96,11 +112,11 @@ impl<'a> Operands<'a> {
 impl Buffer for Operand<'_> {
     fn size(&self) -> u64 {
         let matmul = self.operands.matmul;
-        (matmul.elements(self.index) * u64::from(matmul.formats[self.index].bits())).div_ceil(8)
+        (matmul.elements(self.index) * u64::from(matmul.format_of(self.index).bits())).div_ceil(8)
     }
 
     fn fill(&self, offset: u64, bytes: &mut [u8]) {
-        let format = self.operands.matmul.formats[self.index];
+        let format = self.operands.matmul.format_of(self.index);
         let bits = format.bits() as usize;
         let mut numbers = vec![0.0; bytes.len() * 8 / bits];
         self.operands.held(self.index, offset * 8 / bits as u64, &mut numbers);

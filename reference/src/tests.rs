@@ -26,6 +26,7 @@ fn matmul(input: Format, accumulator: Format, depth: u64) -> Matmul {
         formats: vec![input, input, accumulator],
         result_sizes: vec![SIDE, SIDE],
         start: None,
+        consumer: None,
     }
 }
 

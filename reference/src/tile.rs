@@ -29,7 +29,7 @@ impl<'a> Tile<'a> {
         let mut ranges = Vec::new();
         let mut groups = [const { Vec::new() }; 3];
         for axis in matmul.parallel_axes() {
-            let start = index_along(matmul, axis, position) / axis.tile * axis.tile;
+            let start = matmul.index_along(axis, position) / axis.tile * axis.tile;
             let range = start..axis.size.min(start + axis.tile);
             let group = match INPUTS.map(|input| axis.strides[input] != 0) {
                 [true, true] => 0,
@@ -49,7 +49,7 @@ impl<'a> Tile<'a> {
 
     pub(crate) fn holds(&self, position: u64) -> bool {
         let mut ranges = self.ranges.iter();
-        ranges.all(|(axis, range)| range.contains(&index_along(self.matmul, axis, position)))
+        ranges.all(|(axis, range)| range.contains(&self.matmul.index_along(axis, position)))
     }
 
     /// Where each of its elements is in the accumulator.
@@ -87,10 +87,6 @@ impl<'a> Tile<'a> {
         }
         Some(sums)
     }
-}
-
-fn index_along(matmul: &Matmul, axis: &Axis, position: u64) -> u64 {
-    position / axis.strides[matmul.accumulator()] % axis.size
 }
 
 fn moved(mut offsets: Offsets, axis: &Axis, index: u64) -> Offsets {

@@ -1,7 +1,7 @@
 //! Which numbers the operands hold. Each is a whole number of its operand's unit, and follows from
 //! its position, so that no operand is ever held whole.
 
-use crate::matmul::{INPUTS, Matmul};
+use crate::matmul::{Consumer, INPUTS, Matmul};
 use ukembed_emulate::{Format, Unmodelled};
 
 /// One element in this many is -0.
@@ -64,14 +64,16 @@ impl Values {
     ) -> Result<Self, Unmodelled> {
         let formats = INPUTS.map(|input| matmul.formats[input]);
         let accumulator = matmul.formats[matmul.accumulator()];
-        let precision = accumulator.precision().min(f64::MANTISSA_DIGITS);
         let units = if inputs == Inputs::Precise { units(formats, accumulator) } else { [1.0; 2] };
+        let precision = bits_of_a_sum(matmul, units[0] * units[1]);
         let accumulator_bits = match inputs {
             Inputs::Precise => precision.saturating_sub(2),
             Inputs::Small => 2,
         };
         let start = matmul.start.map(|start| start.abs() / (units[0] * units[1]));
-        let start = start.unwrap_or((1u64 << accumulator_bits) as f64);
+        let most_given = (1u64 << accumulator_bits) as f64;
+        let bias = if matmul.bias_strides().is_some() { most_given } else { 0.0 };
+        let start = start.unwrap_or(most_given) + bias;
         let scales = if matmul.is_scaled() { 1 << (2 * SCALE_BITS) } else { 1 };
         // What the magnitudes of a sum's products may add up to, before scales and repeats.
         let room = (1u64 << precision).saturating_sub(start as u64) / scales / repeats;
@@ -151,6 +153,17 @@ impl Values {
         let random = random(operand, position);
         let magnitude = magnitude(random, self.accumulator_bits, self.accumulator_bits);
         signed(random, magnitude) * self.units[0] * self.units[1]
+    }
+}
+
+/// As many as the accumulator holds exactly, but no more than leave a truncated sum finite.
+fn bits_of_a_sum(matmul: &Matmul, unit: f64) -> u32 {
+    let exact = matmul.formats[matmul.accumulator()].precision().min(f64::MANTISSA_DIGITS);
+    match matmul.consumer {
+        Some(Consumer::Truncation(format)) if !matches!(format, Format::Int(_)) => {
+            exact.min(((largest(format) / unit) as u64).ilog2())
+        }
+        _ => exact,
     }
 }
 

@@ -1,5 +1,6 @@
-//! The matmuls in probes, as text. Each takes `%operand0` and so on, and defines `%result`.
+//! The ops in probes, as text. Each matmul takes `%operand0` and so on, and defines `%result`.
 
+use super::tensor::Tensor;
 use crate::spelling::DATA_TILED_OP;
 use ukembed_model::{AffineMap, Layout, Shaped};
 
@@ -9,6 +10,18 @@ pub(crate) fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
 
 fn operands(count: usize) -> String {
     list((0..count).map(|i| format!("%operand{i}")))
+}
+
+/// Defines the operand of this position, in place of the result.
+pub(super) fn fill(operand: usize, tensor: &Tensor, start: f64) -> String {
+    let element = &tensor.element;
+    let start = if element.is_float() { format!("{start:.17e}") } else { start.to_string() };
+    format!(
+        "%start = arith.constant {start} : {element}
+%empty = {}
+%operand{operand} = linalg.fill ins(%start : {element}) outs(%empty : {tensor}) -> {tensor}\n",
+        tensor.empty()
+    )
 }
 
 /// The last of `types` is the accumulator's.
@@ -26,9 +39,8 @@ pub(crate) fn plain_op(maps: &[AffineMap], types: &[Shaped], attributes: &str) -
 
 /// In generic form, since releases differ in this op's own syntax.
 pub(crate) fn data_tiled_op(layout: &Layout, types: &[Shaped], attributes: &str) -> String {
-    let names = |loops: &[usize]| list(loops.iter().map(|index| format!("d{index}")));
     let loops = Vec::from_iter(0..layout.loop_count());
-    let map = |outer: &&[usize]| format!("affine_map<({}) -> ({})>", names(&loops), names(outer));
+    let map = |outer: &&[usize]| map_text(loops.len(), outer);
     let kind = |index: &usize| if *index < 2 { "parallel" } else { "reduction" };
     let inputs = types.len() - 1;
     format!(
@@ -43,5 +55,42 @@ pub(crate) fn data_tiled_op(layout: &Layout, types: &[Shaped], attributes: &str)
         layout.text,
         list(types),
         types[inputs],
+    )
+}
+
+/// The map from `loops` loops to these of them.
+fn map_text(loops: usize, results: &[usize]) -> String {
+    let name = |index: usize| format!("d{index}");
+    let results = results.iter().copied().map(name);
+    format!("affine_map<({}) -> ({})>", list((0..loops).map(name)), list(results))
+}
+
+/// Defines `name`, a tensor like `output`. Each input is a value, its type, and the dimensions of the
+/// output that it has. `body` takes `%in0` and so on, and defines `%value`.
+pub(super) fn elementwise_op(
+    name: &str,
+    inputs: &[(&str, Tensor, Vec<usize>)],
+    output: &Tensor,
+    body: &str,
+) -> String {
+    let (rank, element) = (output.sizes.len(), &output.element);
+    let maps = inputs.iter().map(|(_, _, dimensions)| map_text(rank, dimensions));
+    let arguments =
+        inputs.iter().enumerate().map(|(i, (_, it, _))| format!("%in{i}: {}", it.element));
+    format!(
+        "{name}_room = {}
+{name} = linalg.generic {{indexing_maps = [{}, {}], iterator_types = [{}]}}
+    ins({} : {}) outs({name}_room : {output}) {{
+^bb0({}, %unused: {element}):
+  {body}
+  linalg.yield %value : {element}
+}} -> {output}\n",
+        output.empty(),
+        list(maps),
+        map_text(rank, &Vec::from_iter(0..rank)),
+        list(vec!["\"parallel\""; rank]),
+        list(inputs.iter().map(|(value, ..)| value)),
+        list(inputs.iter().map(|(_, tensor, _)| tensor)),
+        list(arguments),
     )
 }

@@ -26,7 +26,19 @@ pub fn plan(pattern: &Pattern, kernel: &Function) -> Result<Vec<Result<Probe, Dr
     let planner = Planner::new(pattern, kernel)?;
     let mut probes = vec![planner.smallest(), planner.several_tiles()];
     probes.extend(planner.dynamic());
+    // Where it was dropped, that is said once.
+    if let Ok(bare) = planner.several_tiles() {
+        probes.extend(fused(&bare).into_iter().map(Ok));
+    }
     Ok(probes)
+}
+
+/// `bare` with each consumer that its types allow.
+fn fused(bare: &Probe) -> Vec<Probe> {
+    let start = bare.start.or(Some(SOME_START));
+    let kinds = [ProbeKind::FusedTrunc, ProbeKind::FusedBias];
+    let probes = kinds.map(|kind| Probe { kind, start, ..bare.clone() });
+    probes.into_iter().filter(|probe| probe.consumer().is_some()).collect()
 }
 
 pub(super) struct Planner<'a> {

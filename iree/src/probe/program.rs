@@ -1,12 +1,13 @@
 //! A probe as a HAL executable, in the state that IREE's own pass leaves one: the op annotated,
 //! and the kernel beside it.
 
-use super::ops::{data_tiled_op, list, plain_op};
+use super::ops::{data_tiled_op, fill, list, plain_op};
 use super::shape::{Matmul, Probe};
+use super::tensor::{Tensor, size_name};
 use crate::facts::Facts;
 use crate::spelling::DISPATCH;
 use ukembed_model::ir::quote;
-use ukembed_model::{Part, Pattern, Shaped};
+use ukembed_model::{Part, Pattern};
 
 /// The name of a probe's function, also in its machine code.
 pub const ENTRY_POINT: &str = "probe";
@@ -55,34 +56,48 @@ fn binding(is_written: bool) -> String {
     format!("#hal.pipeline.binding<storage_buffer{}>", if is_written { "" } else { ", ReadOnly" })
 }
 
-fn size_name(extent: &usize) -> String {
-    format!("%size{extent}")
-}
-
 impl Probe {
     /// `kernel` is the function's text.
     pub fn program(&self, pattern: &Pattern, kernel: &str, facts: &Facts) -> String {
-        let (types, accumulator) = (self.types(), self.accumulator());
+        let (operands, accumulator) = (self.operands(), self.accumulator());
         let mut body = String::from("%c0 = arith.constant 0 : index\n");
         for (ordinal, extent) in self.dynamic.iter().enumerate() {
             body += &self.read_size(ordinal, *extent);
         }
-        for (operand, shape) in types.iter().enumerate() {
-            body += &self.read_operand(operand, shape);
+        for (index, input) in operands[..accumulator].iter().enumerate() {
+            body += &read_only(index, input);
+        }
+        let consumer = self.consumer();
+        let result = &operands[accumulator];
+        let output = consumer.as_ref().map_or_else(|| result.clone(), |it| it.output(result));
+        let access = if self.start.is_some() { "writeonly" } else { "readwrite" };
+        body += &bind(accumulator, &output, access);
+        body += &match self.start {
+            Some(start) => fill(accumulator, result, start),
+            None => load(accumulator, result, access),
+        };
+        let mut bindings = vec![binding(false); accumulator];
+        bindings.push(binding(true));
+        if let Some(bias) = consumer.as_ref().and_then(|consumer| consumer.bias(result)) {
+            body += &read_only(accumulator + 1, &bias);
+            bindings.push(binding(false));
         }
         body += &match &self.op {
-            Matmul::Plain(maps) => plain_op(maps, &types, &attributes(pattern)),
-            Matmul::DataTiled(layout) => data_tiled_op(layout, &types, &attributes(pattern)),
+            Matmul::Plain(maps) => plain_op(maps, &self.types(), &attributes(pattern)),
+            Matmul::DataTiled(layout) => data_tiled_op(layout, &self.types(), &attributes(pattern)),
         };
-        let result = &types[accumulator];
+        body += "\n";
+        let mut stored = "%result";
+        if let Some(consumer) = &consumer {
+            body += &consumer.ops(result, &format!("%operand{}", accumulator + 1));
+            stored = "%output";
+        }
         body += &format!(
-            "\n{DISPATCH}.tensor.store %result, %buffer{accumulator}, {} : {result} -> {}",
-            self.whole_slice(accumulator),
-            self.buffer_type(accumulator, result),
+            "{DISPATCH}.tensor.store {stored}, %buffer{accumulator}, {} : {output} -> {}",
+            whole_slice(&output),
+            buffer_type(&output, access),
         );
         let sizes: Vec<_> = self.dynamic.iter().map(size_name).collect();
-        let bindings: Vec<_> =
-            (0..types.len()).map(|operand| binding(operand == accumulator)).collect();
         executable(facts, &sizes, &bindings, &body, kernel)
     }
 
@@ -99,63 +114,39 @@ impl Probe {
             max = limit - limit % multiple,
         )
     }
+}
 
-    fn read_operand(&self, operand: usize, shape: &Shaped) -> String {
-        let (buffer, is_accumulator) =
-            (self.buffer_type(operand, shape), operand == self.accumulator());
-        let flags = if is_accumulator { "" } else { " flags(ReadOnly)" };
-        let bind = format!(
-            "%buffer{operand} = hal.interface.binding.subspan layout(#layout) binding({operand}) alignment(64) offset(%c0){flags} : {buffer}\n"
-        );
-        match self.start {
-            Some(start) if is_accumulator => bind + &self.fill(operand, shape, start),
-            _ => format!(
-                "{bind}%operand{operand} = {DISPATCH}.tensor.load %buffer{operand}, {} : {buffer} -> {shape}\n",
-                self.whole_slice(operand)
-            ),
-        }
-    }
+fn read_only(index: usize, tensor: &Tensor) -> String {
+    bind(index, tensor, "readonly") + &load(index, tensor, "readonly")
+}
 
-    fn fill(&self, operand: usize, shape: &Shaped, start: f64) -> String {
-        let element = &shape.element;
-        let start = if element.is_float() { format!("{start:.17e}") } else { start.to_string() };
-        format!(
-            "%start = arith.constant {start} : {element}
-%empty = tensor.empty({}) : {shape}
-%operand{operand} = linalg.fill ins(%start : {element}) outs(%empty : {shape}) -> {shape}\n",
-            self.dynamic_sizes(operand)
-        )
-    }
+fn bind(index: usize, tensor: &Tensor, access: &str) -> String {
+    let flags = if access == "readonly" { " flags(ReadOnly)" } else { "" };
+    format!(
+        "%buffer{index} = hal.interface.binding.subspan layout(#layout) binding({index}) alignment(64) offset(%c0){flags} : {}\n",
+        buffer_type(tensor, access)
+    )
+}
 
-    fn dynamic_sizes(&self, operand: usize) -> String {
-        let extents = self.space.operands[&operand].iter();
-        list(extents.filter(|extent| self.dynamic.contains(extent)).map(size_name))
-    }
+fn load(index: usize, tensor: &Tensor, access: &str) -> String {
+    format!(
+        "%operand{index} = {DISPATCH}.tensor.load %buffer{index}, {} : {} -> {tensor}\n",
+        whole_slice(tensor),
+        buffer_type(tensor, access)
+    )
+}
 
-    fn buffer_type(&self, operand: usize, shape: &Shaped) -> String {
-        let access = match (operand == self.accumulator(), self.start) {
-            (false, _) => "readonly",
-            (true, None) => "readwrite",
-            (true, Some(_)) => "writeonly",
-        };
-        match self.dynamic_sizes(operand).as_str() {
-            "" => format!("!{DISPATCH}.tensor<{access}:{shape}>"),
-            sizes => format!("!{DISPATCH}.tensor<{access}:{shape}>{{{sizes}}}"),
-        }
+fn buffer_type(tensor: &Tensor, access: &str) -> String {
+    match tensor.dynamic_sizes().as_str() {
+        "" => format!("!{DISPATCH}.tensor<{access}:{tensor}>"),
+        sizes => format!("!{DISPATCH}.tensor<{access}:{tensor}>{{{sizes}}}"),
     }
+}
 
-    fn whole_slice(&self, operand: usize) -> String {
-        let extents = &self.space.operands[&operand];
-        let size = |extent: &usize| match self.dynamic.contains(extent) {
-            true => size_name(extent),
-            false => self.sizes[*extent].to_string(),
-        };
-        let (zeros, ones) = (list(vec![0; extents.len()]), list(vec![1; extents.len()]));
-        format!(
-            "offsets = [{zeros}], sizes = [{}], strides = [{ones}]",
-            list(extents.iter().map(size))
-        )
-    }
+fn whole_slice(tensor: &Tensor) -> String {
+    let rank = tensor.sizes.len();
+    let (zeros, ones) = (list(vec![0; rank]), list(vec![1; rank]));
+    format!("offsets = [{zeros}], sizes = [{}], strides = [{ones}]", list(&tensor.sizes))
 }
 
 /// What the pattern leaves on the op. IREE takes the file's name off again once it has the kernel.

@@ -8,6 +8,9 @@ pub enum ProbeKind {
     Smallest,
     SeveralTiles,
     Dynamic,
+    /// With a consumer in the same dispatch, which narrows the result or adds a bias to it.
+    FusedTrunc,
+    FusedBias,
     /// With this size of the reduction. It and those below are for `run` only.
     Reduction(i64),
     /// With sizes a little over a multiple of the tile and the step, and a little under one.
@@ -19,9 +22,13 @@ pub enum ProbeKind {
 }
 
 impl ProbeKind {
-    /// Whether the level `lower` has it too.
+    /// Whether it counts in a kernel's figures and budgets.
     pub fn is_basic(self) -> bool {
         matches!(self, Self::Smallest | Self::SeveralTiles | Self::Dynamic)
+    }
+
+    pub fn is_fused(self) -> bool {
+        matches!(self, Self::FusedTrunc | Self::FusedBias)
     }
 }
 
@@ -31,6 +38,8 @@ impl fmt::Display for ProbeKind {
             Self::Smallest => "smallest",
             Self::SeveralTiles => "several-tiles",
             Self::Dynamic => "dynamic",
+            Self::FusedTrunc => "fused-trunc",
+            Self::FusedBias => "fused-bias",
             Self::Reduction(size) => return write!(f, "k-{size}"),
             Self::JustOver => "just-over",
             Self::JustUnder => "just-under",
@@ -77,14 +86,25 @@ impl Probe {
         self.space.shapes(&sizes.iter().copied().map(Some).collect::<Vec<_>>())
     }
 
+    /// The sizes of each operand's dimensions.
+    pub(super) fn dimensions(&self) -> Vec<Vec<i64>> {
+        let sizes = |extents: &Vec<usize>| extents.iter().map(|it| self.sizes[*it]).collect();
+        self.space.operands.values().map(sizes).collect()
+    }
+
     /// The same sizes, given at run time to the program of `other`, if that can take them.
     pub fn on_program_of(&self, other: &Self) -> Option<Self> {
         let fits = |extent: usize| match other.dynamic.contains(&extent) {
             true => self.sizes[extent] <= i32::MAX.into(),
             false => self.sizes[extent] == other.sizes[extent],
         };
-        let is_served = self.start == other.start && (0..self.sizes.len()).all(fits);
-        is_served.then(|| Self { dynamic: other.dynamic.clone(), ..self.clone() })
+        let is_bare = !self.kind.is_fused() && !other.kind.is_fused();
+        let is_served = is_bare && (0..self.sizes.len()).all(fits);
+        is_served.then(|| Self {
+            dynamic: other.dynamic.clone(),
+            start: other.start,
+            ..self.clone()
+        })
     }
 
     /// The operands' types, as the program has them.

@@ -50,7 +50,7 @@ struct Prober<'a> {
     job: &'a Job<'a, 'a, 'a>,
     policy: &'a Policy,
     attempts: Vec<Attempt>,
-    /// The job's one program with dynamic sizes, once it has been run.
+    /// The job's one program with dynamic sizes and no consumer, once it has been run.
     dynamic: Option<Executable>,
 }
 
@@ -94,7 +94,7 @@ impl Prober<'_> {
     }
 
     fn compile_and_run(&mut self, probe: &Probe) -> Result<Attempt> {
-        let is_dynamic = !probe.dynamic.is_empty();
+        let is_dynamic = !probe.dynamic.is_empty() && !probe.kind.is_fused();
         if let Some(executable) = self.dynamic.as_ref().filter(|_| is_dynamic) {
             return self.run(executable, probe);
         }

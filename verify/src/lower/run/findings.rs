@@ -112,7 +112,7 @@ impl Reporter<'_> {
             Location::Workgroup { offset } => format!("at byte {offset} of workgroup memory"),
             Location::Scratch { offset } => format!("at byte {offset} of scratch memory"),
             Location::Buffer { index, offset } => {
-                let shape = self.probe.shapes().into_iter().nth(index);
+                let shape = self.probe.buffers().into_iter().nth(index);
                 let bytes = shape.and_then(|shape| shape.bytes()).unwrap_or_default();
                 format!("at byte {offset} of operand {index}, which has {bytes}")
             }
