@@ -3,6 +3,7 @@
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
+pub mod configure;
 #[cfg(feature = "cli")]
 mod export;
 mod facts;
@@ -17,7 +18,6 @@ pub mod probe;
 mod questions;
 #[cfg(feature = "run")]
 mod source_lines;
-#[cfg(feature = "cli")]
 pub mod spec;
 pub mod spelling;
 mod toolchain;

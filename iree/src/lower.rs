@@ -172,7 +172,7 @@ struct Dumps {
     assembly: Option<String>,
 }
 
-fn no_room() -> Error {
+pub(crate) fn no_room() -> Error {
     Error(format!(
         "iree-compile could not write all of its files in {}\nIs that folder full? TMPDIR names another.",
         std::env::temp_dir().display()
@@ -194,7 +194,7 @@ fn workgroups(ir: &str, axis: char) -> Option<u32> {
 }
 
 /// Whether a dump goes on to the line that closes its op, which alone is not indented.
-fn is_whole_op(dump: &str) -> bool {
+pub(crate) fn is_whole_op(dump: &str) -> bool {
     dump.lines().rfind(|line| !line.is_empty()).is_some_and(|line| line.starts_with("})"))
 }
 

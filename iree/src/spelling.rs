@@ -22,6 +22,15 @@ pub(crate) const DISPATCH: &str = "iree_tensor_ext.dispatch";
 /// The op that data tiling turns a matmul into.
 pub const DATA_TILED_OP: &str = "iree_codegen.inner_tiled";
 
+/// Names a tuning spec, and the attribute and the name of the sequence with which one starts.
+pub const SPEC_FLAG: &str = "--iree-codegen-tuning-spec-path";
+pub(crate) const SPEC_ENTRY_KEY: &str = "iree_codegen.tuning_spec_entrypoint";
+pub(crate) const SPEC_ENTRY: &str = "__kernel_config";
+/// The last pass over a whole program before the stage `executable-sources`.
+pub(crate) const LAST_SOURCE_PASS: &str = "iree-hal-prune-executables";
+/// How the target of an executable's variant for AMD GPUs starts.
+pub(crate) const AMD_VARIANT: &str = "#hal.executable.target<\"rocm\"";
+
 /// How `iree-compile` starts to say that it does not know a flag, or a processor.
 pub(crate) const UNKNOWN_FLAG: &str = "Unknown command line argument";
 pub(crate) const UNKNOWN_TARGET: [&str; 2] = ["Unknown ROCM target", "Unknown HIP target"];

@@ -109,6 +109,17 @@ impl Toolchain {
 
     /// Runs `iree-compile` on `input` for an AMD processor.
     pub(crate) fn compile(&self, processor: &str, input: &str, flags: &[&str]) -> Result<Compiled> {
+        self.compile_file(processor, Path::new("-"), input.as_bytes(), flags)
+    }
+
+    /// Likewise for a file. The one called `-` holds `input`.
+    pub(crate) fn compile_file(
+        &self,
+        processor: &str,
+        file: &Path,
+        input: &[u8],
+        flags: &[&str],
+    ) -> Result<Compiled> {
         if !self.dir.join("iree-compile").is_file() {
             return Err(Error(format!(
                 "there is no iree-compile in {}\nOnly the level `lit` can do without it.",
@@ -117,8 +128,9 @@ impl Toolchain {
         }
         let attempt = |flag: &str| {
             let target_flag = format!("{flag}={processor}");
-            let args =
-                [&["-", DEVICE_FLAG, &target_flag, "--mlir-disable-threading"], flags].concat();
+            let flags = [&[DEVICE_FLAG, &target_flag, "--mlir-disable-threading"], flags].concat();
+            let mut args = vec![file.as_os_str()];
+            args.extend(flags.into_iter().map(OsStr::new));
             Ok(Compiled { output: self.run("iree-compile", args, input.into())?, target_flag })
         };
         let [newest, older] = TARGET_FLAGS;

@@ -34,6 +34,8 @@ pub enum Form {
     },
     /// In a tuning spec, where the first that matches is applied, once.
     Matcher {
+        /// The sequence that is applied to what it matches.
+        action: String,
         /// What its `lowering_strategy` does, if the file defines that sequence.
         strategy: Option<Strategy>,
         /// The symbols that it serialises for the strategy, if it does so and all are known.

@@ -20,7 +20,6 @@ mod record;
 mod renewal;
 mod report;
 mod session;
-#[cfg(feature = "cli")]
 mod spec;
 mod stages;
 

@@ -11,7 +11,7 @@ use ukembed_host::{env, jobs};
 use ukembed_iree::{
     Facts, HOW_TO_GET_IREE, IREE_DIR, PINNED_RELEASE, Parsed, Question, Reply, Toolchain,
 };
-use ukembed_model::Intrinsic;
+use ukembed_model::{Generic, Intrinsic};
 
 pub(crate) struct Session<'a> {
     pub options: &'a Options,
@@ -94,14 +94,16 @@ impl<'a> Session<'a> {
 
     /// A function of a valid file, as text whose locations are in `file`.
     pub(crate) fn function_text(&self, source: &Source, name: &str, file: &str) -> Result<String> {
-        let text = match self.tools.parse(&source.bytes)? {
-            Parsed::Valid(generic) => ukembed_model::function_text(&generic, name, file),
-            Parsed::Invalid(_) => None,
-        };
-        let failed = || {
-            Error::Setup(format!("iree-opt did not print {} again as it had before", source.path))
-        };
-        text.ok_or_else(failed)
+        let text = ukembed_model::function_text(&self.generic(source)?, name, file);
+        text.ok_or_else(|| printed_differently(source))
+    }
+
+    /// A valid file in generic form.
+    pub(crate) fn generic(&self, source: &Source) -> Result<Generic> {
+        match self.tools.parse(&source.bytes)? {
+            Parsed::Valid(generic) => Ok(generic),
+            Parsed::Invalid(_) => Err(printed_differently(source)),
+        }
     }
 
     /// Call this before blaming a file for what may be a broken tool.
@@ -124,6 +126,10 @@ impl<'a> Session<'a> {
             result
         })
     }
+}
+
+fn printed_differently(source: &Source) -> Error {
+    Error::Setup(format!("iree-opt did not print {} again as it had before", source.path))
 }
 
 /// Installs a release, by default the pinned one, and returns its folder.

@@ -1,5 +1,6 @@
 //! What a pattern does, as the bodies of an action on `%op` and of a lowering strategy.
 
+use super::mark;
 use super::types::{OP, PARAM, VALUE};
 use crate::spelling::{VOCABULARY, key_of};
 use ukembed_model::ir::{Text, quote};
@@ -36,8 +37,13 @@ pub(super) struct Inlining<'a> {
     pub strategy: String,
 }
 
-pub(super) fn body(pattern: &Pattern, inlining: Option<&Inlining<'_>>) -> String {
+pub(super) fn body(
+    pattern: &Pattern,
+    inlining: Option<&Inlining<'_>>,
+    mark: Option<usize>,
+) -> String {
     let mut lines = Vec::from_iter(inlining.map(serialize));
+    lines.extend(mark.map(|mark| mark::leave(mark, "%op", OP)));
     for (i, annotation) in pattern.final_annotations().into_iter().enumerate() {
         let text = annotation.text.as_deref().unwrap_or_default();
         let value = match (annotation.part, inlining) {

@@ -1,10 +1,11 @@
 //! A whole spec.
 
 use super::action::{self, Inlining};
+use super::library::Library;
 use super::matcher;
 use super::types::OP;
 use std::collections::BTreeMap;
-use ukembed_model::{Function, Pattern};
+use ukembed_model::{Function, Generic, Pattern};
 
 /// A pattern that a spec can hold.
 pub struct Translation<'a> {
@@ -31,6 +32,8 @@ pub struct Spec {
     /// Each kernel's fingerprint and text, by name.
     kernels: BTreeMap<String, (u64, String)>,
     sequences: String,
+    /// The symbols that `sequences` defines.
+    names: Vec<String>,
     pairs: Vec<String>,
 }
 
@@ -43,15 +46,15 @@ impl Spec {
         self.kernels.insert(kernel.name.clone(), (kernel.fingerprint, text));
     }
 
-    /// Its kernel must have been added. The error says why the spec cannot take it.
-    pub fn add(&mut self, translation: &Translation<'_>) -> Result<(), String> {
+    /// Its kernel must have been added. An op that it takes gets `mark`, if there is one. The error
+    /// says why the spec cannot take it.
+    pub fn add(
+        &mut self,
+        translation: &Translation<'_>,
+        mark: Option<usize>,
+    ) -> Result<(), String> {
         let Translation { pattern, kernel, matcher } = translation;
-        let name = pattern.name.as_deref().unwrap_or("pattern");
-        let id = format!(
-            "{}_{}",
-            self.pairs.len(),
-            name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
-        );
+        let id = self.next_id(pattern);
         let mut inlining = None;
         if let Some(kernel) = kernel {
             if self.kernels.get(&kernel.name).is_none_or(|(held, _)| *held != kernel.fingerprint) {
@@ -62,12 +65,46 @@ impl Spec {
             inlining = Some(Inlining { kernel: &kernel.name, strategy });
         }
         self.add_sequence(&format!("match_{id}"), &format!(" -> {OP}"), matcher);
-        self.add_sequence(&format!("apply_{id}"), "", &action::body(pattern, inlining.as_ref()));
+        self.add_sequence(
+            &format!("apply_{id}"),
+            "",
+            &action::body(pattern, inlining.as_ref(), mark),
+        );
         self.pairs.push(format!("@match_{id} -> @apply_{id}"));
         Ok(())
     }
 
+    /// Takes in the symbols of a tuning spec, and none of its matchers yet. Their locations will be
+    /// in `file`. Translations and their kernels must have been added before.
+    pub fn add_library(&mut self, generic: &Generic, file: &str) -> Result<Library, String> {
+        let is_taken = |name: &str| self.has_kernel(name) || self.names.iter().any(|n| n == name);
+        let (library, text) = Library::read(generic, file, &is_taken)?;
+        self.names.extend(library.names().map(String::from));
+        self.sequences += &text;
+        Ok(library)
+    }
+
+    /// Adds a matcher of `library` with its action. An op that it takes gets `mark`.
+    pub fn add_matcher(
+        &mut self,
+        library: &Library,
+        pattern: &Pattern,
+        mark: usize,
+    ) -> Result<(), String> {
+        let marked = library.marked_pair(pattern, &self.next_id(pattern), mark)?;
+        self.sequences += &marked.sequences;
+        self.pairs.push(marked.pair);
+        Ok(())
+    }
+
+    /// What the names of the next pattern's sequences end with.
+    fn next_id(&self, pattern: &Pattern) -> String {
+        let name = pattern.name.as_deref().unwrap_or("pattern");
+        format!("{}_{}", self.pairs.len(), name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"))
+    }
+
     fn add_sequence(&mut self, name: &str, result: &str, body: &str) {
+        self.names.push(name.into());
         let body: String = body.lines().map(|line| format!("    {line}\n")).collect();
         self.sequences += &format!(
             "  transform.named_sequence @{name}(%op: {OP} {{transform.readonly}}){result} {{\n{body}  }}\n\n"

@@ -63,7 +63,7 @@ fn pattern(
     let serialized = if may_serialize_more { None } else { serialized };
     Some(Pattern {
         name: Some(matcher.into()),
-        form: Form::Matcher { strategy, serialized },
+        form: Form::Matcher { action: action.into(), strategy, serialized },
         ..pattern
     })
 }
@@ -124,6 +124,7 @@ struct Reader<'s, 'o, 'a> {
 /// Following sequences.
 impl<'s, 'o, 'a> Reader<'s, 'o, 'a> {
     fn new(sequences: &'s Sequences<'o, 'a>, vocabulary: &'s Vocabulary, at: Loc) -> Self {
+        let form = Form::Matcher { action: String::new(), strategy: None, serialized: None };
         Self {
             sequences,
             vocabulary,
@@ -131,7 +132,7 @@ impl<'s, 'o, 'a> Reader<'s, 'o, 'a> {
             calls: 0,
             is_matching: true,
             filled_operand: None,
-            pattern: Pattern::new(None, at, Form::Matcher { strategy: None, serialized: None }),
+            pattern: Pattern::new(None, at, form),
             serialized: None,
             may_serialize_more: false,
             uses: Strategy::default(),

@@ -90,7 +90,7 @@ fn missing_strategy(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Option
 
 /// What a strategy needs and its action leaves behind. By the time it runs, the spec is gone.
 fn unserialized(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Vec<Diagnostic> {
-    let Form::Matcher { strategy: Some(strategy), serialized: Some(serialized) } =
+    let Form::Matcher { strategy: Some(strategy), serialized: Some(serialized), .. } =
         &placed.pattern.form
     else {
         return Vec::new();
