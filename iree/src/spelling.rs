@@ -65,6 +65,47 @@ pub fn is_gone_by_second_pass(name: &str) -> bool {
 }
 /// What the linalg ones become.
 pub const GENERIC_OP: &str = "linalg.generic";
+/// The one named op that can have the maps of any contraction.
+pub const CONTRACT_OP: &str = "linalg.contract";
+/// What makes IREE give matmuls the layouts of data-tiled kernels.
+pub const DATA_TILING_FLAGS: &str =
+    "`--iree-dispatch-creation-data-tiling --iree-rocm-encoding-layout-resolver=data-tiling`";
+
+/// Whether no op of this name gets what a pattern leaves on it. IREE decomposes a softmax between its
+/// two passes of patterns, and makes the others generic before the first.
+pub fn is_always_replaced(name: &str) -> bool {
+    matches!(name, "linalg.map" | "linalg.reduce" | "linalg.softmax")
+        || kind_of_op(name) == OpKind::Convolution
+}
+
+/// The contractions whose names fix their maps, with the loop of each dimension of each operand.
+const FIXED_MAPS: [(&str, [&[usize]; 3]); 7] = [
+    ("linalg.dot", [&[0], &[0], &[]]),
+    ("linalg.matvec", [&[0, 1], &[1], &[0]]),
+    ("linalg.vecmat", [&[1], &[1, 0], &[0]]),
+    ("linalg.batch_matvec", [&[0, 1, 2], &[0, 2], &[0, 1]]),
+    ("linalg.batch_vecmat", [&[0, 2], &[0, 2, 1], &[0, 1]]),
+    ("linalg.mmt4d", [&[0, 2, 3, 5], &[1, 2, 4, 5], &[0, 1, 3, 4]]),
+    ("linalg.batch_mmt4d", [&[0, 1, 3, 4, 6], &[0, 2, 3, 5, 6], &[0, 1, 2, 4, 5]]),
+];
+
+pub(crate) fn fixed_maps(name: &str) -> Option<[&'static [usize]; 3]> {
+    FIXED_MAPS.iter().find(|(known, _)| *known == name).map(|(_, maps)| *maps)
+}
+
+/// The named ops, other than [`CONTRACT_OP`], that may be able to have these maps.
+pub(crate) fn named_contractions(maps: &[Vec<usize>]) -> Vec<&'static str> {
+    let fixed = FIXED_MAPS.iter().filter(|(_, fixed)| maps == fixed);
+    let mut names: Vec<_> = fixed.map(|(name, _)| *name).collect();
+    let loops = maps.iter().flatten().max().map_or(0, |last| last + 1);
+    names.extend(match (loops, maps.last().map(Vec::as_slice)) {
+        (3, Some([0, 1])) => Some("linalg.matmul"),
+        (4, Some([0, 1, 2])) => Some("linalg.batch_matmul"),
+        (4, Some([1, 2])) => Some("linalg.batch_reduce_matmul"),
+        _ => None,
+    });
+    names
+}
 
 /// An attribute that every contraction has.
 pub const MAPS_KEY: &str = "indexing_maps";

@@ -190,7 +190,7 @@ impl AffineMap {
         Some(Self { loops: dims.len(), results, has_symbols, text: text.0.into() })
     }
 
-    pub(crate) fn read_all(list: Text<'_>) -> Option<Vec<Self>> {
+    pub fn read_all(list: Text<'_>) -> Option<Vec<Self>> {
         list.items()?.into_iter().map(Self::read).collect()
     }
 }

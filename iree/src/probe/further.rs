@@ -1,6 +1,7 @@
 //! The probes that `run` adds to those of `lower`: more sizes, where a pattern admits them.
 
 use super::plan::Planner;
+use super::reach::Form;
 use super::shape::{Matmul, Probe, ProbeKind};
 use ukembed_model::{Function, Pattern};
 
@@ -21,8 +22,8 @@ const MOST_BYTES: u64 = 900 << 30;
 const HUGE_REDUCTION: i64 = 256;
 
 /// They have no dynamic size. A pattern that admits none of their sizes gets none.
-pub fn further(pattern: &Pattern, kernel: &Function) -> Vec<Probe> {
-    let Ok(planner) = Planner::new(pattern, kernel) else { return Vec::new() };
+pub fn further(pattern: &Pattern, kernel: &Function, form: Option<&Form>) -> Vec<Probe> {
+    let Ok(planner) = Planner::new(pattern, kernel, form) else { return Vec::new() };
     let mut sweep = Sweep { reduction: reduction(&planner, kernel), planner, probes: Vec::new() };
     sweep.add_reductions();
     sweep.add_ragged();
@@ -90,7 +91,8 @@ impl Sweep<'_> {
                 None => Vec::new(),
             }
         };
-        self.planner.probe(kind, wishes_of, None).ok()
+        let has_no_wish = |index| wishes.iter().all(|(extent, _)| *extent != index);
+        self.planner.keeping_to_form(has_no_wish).probe(kind, wishes_of, None).ok()
     }
 
     fn add(&mut self, probe: Probe) {

@@ -6,6 +6,7 @@ mod further;
 pub(crate) mod ops;
 mod plan;
 pub(crate) mod program;
+pub mod reach;
 mod shape;
 mod swizzle;
 mod tensor;

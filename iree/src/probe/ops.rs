@@ -59,7 +59,7 @@ pub(crate) fn data_tiled_op(layout: &Layout, types: &[Shaped], attributes: &str)
 }
 
 /// The map from `loops` loops to these of them.
-fn map_text(loops: usize, results: &[usize]) -> String {
+pub(super) fn map_text(loops: usize, results: &[usize]) -> String {
     let name = |index: usize| format!("d{index}");
     let results = results.iter().copied().map(name);
     format!("affine_map<({}) -> ({})>", list((0..loops).map(name)), list(results))

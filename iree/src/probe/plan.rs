@@ -1,9 +1,10 @@
 //! Choosing the probes of a pattern and its kernel.
 
+use super::reach::Form;
 use super::shape::{Matmul, Probe, ProbeKind};
 use ukembed_model::{
-    Bounds, Config, Extent, Family, Function, KernelInfo, Layout, OpKind, Pattern, Shaped, Slot,
-    Space, Test, Type, TypeTest,
+    AffineMap, Bounds, Config, Extent, Family, Function, KernelInfo, Layout, OpKind, Pattern,
+    Shaped, Slot, Space, Test, Type, TypeTest,
 };
 
 /// What a probe's accumulator is filled with when the pattern leaves that open.
@@ -21,13 +22,18 @@ pub struct Dropped {
     pub reason: String,
 }
 
-/// The probes of a pattern and its kernel. The outer error says why there can be none of any kind.
-pub fn plan(pattern: &Pattern, kernel: &Function) -> Result<Vec<Result<Probe, Dropped>>, String> {
-    let planner = Planner::new(pattern, kernel)?;
+/// The probes of a pattern and its kernel. `form` is how IREE presents an op to the pattern, if it
+/// was asked. The outer error says why there can be none of any kind.
+pub fn plan(
+    pattern: &Pattern,
+    kernel: &Function,
+    form: Option<&Form>,
+) -> Result<Vec<Result<Probe, Dropped>>, String> {
+    let planner = Planner::new(pattern, kernel, form)?;
     let mut probes = vec![planner.smallest(), planner.several_tiles()];
     probes.extend(planner.dynamic());
-    // Where it was dropped, that is said once.
-    if let Ok(bare) = planner.several_tiles() {
+    // Where `several-tiles` was dropped, that is said once.
+    if let Ok(bare) = planner.before_a_consumer() {
         probes.extend(fused(&bare).into_iter().map(Ok));
     }
     Ok(probes)
@@ -41,6 +47,7 @@ fn fused(bare: &Probe) -> Vec<Probe> {
     probes.into_iter().filter(|probe| probe.consumer().is_some()).collect()
 }
 
+#[derive(Clone)]
 pub(super) struct Planner<'a> {
     pattern: &'a Pattern,
     pub config: &'a Config,
@@ -48,10 +55,15 @@ pub(super) struct Planner<'a> {
     pub space: Space,
     /// What the pattern requires the accumulator to be filled with.
     required_start: Option<f64>,
+    form: Option<&'a Form>,
 }
 
 impl<'a> Planner<'a> {
-    pub(super) fn new(pattern: &'a Pattern, kernel: &Function) -> Result<Self, String> {
+    pub(super) fn new(
+        pattern: &'a Pattern,
+        kernel: &Function,
+        form: Option<&'a Form>,
+    ) -> Result<Self, String> {
         if let Some(part) = pattern.first_unmodelled() {
             return Err(format!("it is not known which ops meet {part}"));
         }
@@ -71,7 +83,7 @@ impl<'a> Planner<'a> {
             })?),
             None => None,
         };
-        Ok(Self { pattern, config, op, space, required_start })
+        Ok(Self { pattern, config, op, space, required_start, form })
     }
 
     fn smallest(&self) -> Result<Probe, Dropped> {
@@ -89,8 +101,29 @@ impl<'a> Planner<'a> {
         self.probe(ProbeKind::SeveralTiles, wishes, Some(SOME_START))
     }
 
-    /// `None` if the pattern matches no op with a dynamic size. Its static sizes are the smallest,
-    /// so that its program also serves the further probes.
+    /// `several-tiles`, unless IREE makes the pattern's op by splitting a dynamic size. A static op
+    /// of that kind would be collapsed along with its consumer.
+    fn before_a_consumer(&self) -> Result<Probe, Dropped> {
+        let split = self.form.map_or(&[][..], |form| &form.split);
+        let is_inner = |index: usize| split.iter().any(|outer| outer + 1 == index);
+        let probe = self.keeping_to_form(is_inner).several_tiles()?;
+        Ok(Probe { dynamic: split.to_vec(), ..probe })
+    }
+
+    /// One in which each loop that `is_kept` has the static size that IREE presented, if it has one
+    /// that the kernel takes.
+    pub(super) fn keeping_to_form(&self, is_kept: impl Fn(usize) -> bool) -> Self {
+        let mut kept = self.clone();
+        for (index, size) in self.form.iter().flat_map(|form| &form.sizes).enumerate() {
+            if let Some(size) = size.filter(|_| is_kept(index)) {
+                kept.space.narrow(index, &Bounds::exactly(size).into());
+            }
+        }
+        if kept.space.witness(&[]).is_some() { kept } else { self.clone() }
+    }
+
+    /// `None` if the pattern gets no op with a dynamic size. Its program also serves the further
+    /// probes.
     fn dynamic(&self) -> Option<Result<Probe, Dropped>> {
         let dynamic: Vec<_> = (0..self.space.loops).filter(|i| self.can_be_dynamic(*i)).collect();
         if dynamic.is_empty() {
@@ -103,11 +136,16 @@ impl<'a> Planner<'a> {
             let two_tiles = self.config.tile_of(index).map(|tile| tile.saturating_mul(2));
             two_tiles.into_iter().chain([self.steps(index, 3)]).collect()
         };
-        Some(self.probe(ProbeKind::Dynamic, wishes, None).map(|probe| Probe { dynamic, ..probe }))
+        let start = self.form.is_some_and(|form| form.is_filled).then_some(SOME_START);
+        let probe = self.keeping_to_form(|_| true).probe(ProbeKind::Dynamic, wishes, start);
+        Some(probe.map(|probe| Probe { dynamic, ..probe }))
     }
 
     pub(super) fn can_be_dynamic(&self, index: usize) -> bool {
         let extent = &self.space.extents[index];
+        if let Some(form) = self.form {
+            return form.sizes.get(index) == Some(&None);
+        }
         // IREE proves a negated test, or one of a product, of static sizes only.
         let needs_static_size = self.pattern.size_tests().any(|(id, test)| {
             !test.is_plain() && self.space.extents_of(id).is_some_and(|all| all.contains(&index))
@@ -154,21 +192,25 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Grants each extent in turn the first of its wishes that the pattern still admits.
     fn sizes(&self, wishes: impl Fn(usize) -> Vec<i64>) -> Option<Vec<i64>> {
-        let mut least = vec![1; self.space.extents.len()];
-        // IREE folds away a plain op's dimensions of size 1 before any pattern sees it.
+        // IREE folds away a generic's dimensions of size 1 before any pattern sees it.
         let fallback = matches!(self.op, Matmul::Plain(_)).then_some(2);
-        for index in 0..least.len() {
-            for wish in wishes(index).into_iter().chain(fallback).chain([1]) {
-                least[index] = wish;
-                if self.space.witness(&least).is_some() {
-                    break;
-                }
+        grant(&self.space, |index| wishes(index).into_iter().chain(fallback).collect())
+    }
+}
+
+/// Grants each extent in turn the first of its wishes that `space` still admits.
+pub(super) fn grant(space: &Space, wishes: impl Fn(usize) -> Vec<i64>) -> Option<Vec<i64>> {
+    let mut least = vec![1; space.extents.len()];
+    for index in 0..least.len() {
+        for wish in wishes(index).into_iter().chain([1]) {
+            least[index] = wish;
+            if space.witness(&least).is_some() {
+                break;
             }
         }
-        self.space.witness(&least)
     }
+    space.witness(&least)
 }
 
 /// Why a probe is too large to try, if it is.
@@ -187,16 +229,19 @@ fn too_large(probe: &Probe) -> Option<String> {
     None
 }
 
+/// Its maps, if it matches a plain contraction of two inputs.
+pub(super) fn plain_maps(pattern: &Pattern) -> Option<&[AffineMap]> {
+    let (_, contraction) = pattern.contraction()?;
+    let is_plain = contraction.family == Family::Matmul
+        && (contraction.maps.len(), contraction.elements.len()) == (3, 3)
+        && contraction.maps.iter().all(|map| !map.results.contains(&None));
+    is_plain.then_some(&contraction.maps)
+}
+
 fn plain_matmul(pattern: &Pattern) -> Result<(Matmul, Space), String> {
-    let contraction = pattern.contraction().map(|(_, contraction)| contraction);
-    let plain = contraction.filter(|contraction| {
-        contraction.family == Family::Matmul
-            && (contraction.maps.len(), contraction.elements.len()) == (3, 3)
-            && contraction.maps.iter().all(|map| !map.results.contains(&None))
-    });
-    let plain =
-        plain.ok_or("it matches neither a plain contraction of two inputs nor a data-tiled one")?;
-    Ok((Matmul::Plain(plain.maps.clone()), Space::of(pattern)))
+    let maps = plain_maps(pattern)
+        .ok_or("it matches neither a plain contraction of two inputs nor a data-tiled one")?;
+    Ok((Matmul::Plain(maps.to_vec()), Space::of(pattern)))
 }
 
 fn data_tiled_matmul(pattern: &Pattern, kernel: &Function) -> Result<(Matmul, Space), String> {

@@ -6,6 +6,7 @@ mod budget;
 mod compile;
 mod job;
 mod kept_probes;
+mod reach;
 #[cfg_attr(not(feature = "run"), path = "no_run.rs")]
 mod run;
 mod stage;

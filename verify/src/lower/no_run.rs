@@ -4,10 +4,11 @@ use super::job::{Attempt, Job};
 use crate::session::Session;
 use ukembed_catalog::{Diagnostic, Error, Result};
 use ukembed_iree::probe::Probe;
+use ukembed_iree::probe::reach::Form;
 use ukembed_iree::{Code, Usage};
 use ukembed_model::{Function, Pattern};
 
-pub(super) fn further_probes(_: &Pattern, _: &Function) -> Vec<Probe> {
+pub(super) fn further_probes(_: &Pattern, _: &Function, _: Option<&Form>) -> Vec<Probe> {
     Vec::new()
 }
 

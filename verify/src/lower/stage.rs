@@ -2,6 +2,7 @@
 
 use super::attempts::{attempt_all, repeats};
 use super::job::{Attempt, Job, Plan};
+use super::reach::{self, Reach};
 use super::{budget, kept_probes, run};
 use crate::check::{Checked, Idle, Subject};
 use crate::coverage::{Figures, Outcome, Row};
@@ -29,10 +30,13 @@ pub(crate) fn lower(
     checked: &Checked<'_, '_>,
     record: &mut Record,
 ) -> Result<()> {
+    let reach = reach::ask(session, checked, record)?;
     // A subject with an error would fail again here, for the same reason.
     let mut work: HashMap<Ids, Work<'_, '_>> = HashMap::new();
     for subject in checked.subjects.iter().filter(|subject| !subject.has_fault) {
-        work.entry(subject.ids()).or_insert_with(|| plan(subject, session.options.level, record));
+        let reach = subject.pattern.and_then(|placed| reach.get(&placed.id));
+        work.entry(subject.ids())
+            .or_insert_with(|| plan(subject, reach, session.options.level, record));
     }
     let jobs: Vec<_> =
         checked.subjects.iter().map(|subject| job(subject, &work, checked)).collect();
@@ -61,14 +65,24 @@ pub(crate) fn lower(
     Ok(())
 }
 
-fn plan<'p, 'a>(subject: &Subject<'p, 'a>, level: Level, record: &mut Record) -> Work<'p, 'a> {
+fn plan<'p, 'a>(
+    subject: &Subject<'p, 'a>,
+    reach: Option<&Reach>,
+    level: Level,
+    record: &mut Record,
+) -> Work<'p, 'a> {
+    let form = match reach {
+        Some(Reach::Never(outcome)) => return Work::None(outcome.clone()),
+        Some(Reach::Reached(form)) => Some(form),
+        None => None,
+    };
     let warning = match (subject.pattern, subject.kernel) {
         (Some(placed), Some(kernel)) => {
             let pair = Pair { placed, kernel };
-            match probe::plan(placed.pattern, kernel.function) {
+            match probe::plan(placed.pattern, kernel.function, form) {
                 Ok(mut probes) => {
                     if level == Level::Run {
-                        let further = run::further_probes(placed.pattern, kernel.function);
+                        let further = run::further_probes(placed.pattern, kernel.function, form);
                         probes.extend(further.into_iter().map(Ok));
                     }
                     return Work::Probes(Plan { pair, probes, kernel_text: OnceLock::new() });
