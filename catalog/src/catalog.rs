@@ -56,8 +56,8 @@ impl File {
     }
 }
 
-/// A file under a `test/` folder.
-#[derive(Debug)]
+/// A file under a `test/` folder, or a program.
+#[derive(Clone, Debug)]
 pub struct Test {
     pub source: Arc<Source>,
     pub targets: Vec<Target>,
@@ -70,6 +70,8 @@ pub struct Catalog {
     /// Sorted by path.
     pub files: Vec<File>,
     pub tests: Vec<Test>,
+    /// The MLIR files that `[probes]` names. One with a RUN line is among the tests too.
+    pub(crate) programs: Vec<Test>,
     pub roles: BTreeMap<String, Vec<FileId>>,
     pub warnings: Vec<Diagnostic>,
     /// The outermost `test` folders, if reading the catalog took a walk.
@@ -132,11 +134,17 @@ impl Catalog {
     ) -> Result<Self> {
         let manifest = manifest.as_ref().map(Manifest::parse).transpose()?.unwrap_or_default();
         let (mut files, mut tests, mut findings) = (Vec::new(), Vec::new(), Vec::new());
-        let mut roles: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let (mut roles, mut programs) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
         for source in sources {
             let naming::Naming { targets, role } =
                 naming::read(&source, &manifest.targets, &mut findings);
-            if is_test(&source.path) {
+            if manifest.is_program(&source.path) {
+                let program = Test { source, targets };
+                if program.source.text().contains("RUN:") {
+                    tests.push(program.clone());
+                }
+                programs.push(program);
+            } else if is_test(&source.path) {
                 tests.push(Test { source, targets });
             } else {
                 let component = owner(&source, &manifest, &mut findings);
@@ -152,7 +160,7 @@ impl Catalog {
         Error::unless_empty(faults)?;
         let root = root.to_owned();
         let mut catalog =
-            Self { root, manifest, files, tests, roles, warnings, test_folders: None };
+            Self { root, manifest, files, tests, programs, roles, warnings, test_folders: None };
         Error::unless_empty(catalog.duplicate_roles())?;
         catalog.warnings.extend(catalog.idle_components());
         Ok(catalog)
@@ -168,9 +176,10 @@ impl Catalog {
         self.sources().any(|source| source.text().contains(text))
     }
 
-    /// Every MLIR file, tests too.
+    /// Every MLIR file, tests and programs too.
     pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
-        self.files.iter().map(|file| &file.source).chain(self.tests.iter().map(|test| &test.source))
+        let others = self.tests.iter().chain(&self.programs).map(|test| &test.source);
+        self.files.iter().map(|file| &file.source).chain(others)
     }
 
     /// The name of a file's component.

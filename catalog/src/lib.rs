@@ -15,6 +15,7 @@ pub mod lock;
 mod manifest;
 mod naming;
 mod policy;
+mod programs;
 mod references;
 mod render;
 #[cfg(feature = "cli")]

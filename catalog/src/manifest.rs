@@ -20,8 +20,20 @@ pub struct Manifest {
     pub lit_features: Vec<String>,
     pub natives: Vec<Native>,
     pub budgets: Vec<Budget>,
-    /// Where `[probes]` lists each glob of programs.
-    pub programs: Vec<Place>,
+    pub programs: Vec<ProgramGlob>,
+}
+
+/// An item of `files` under `[probes]`.
+#[derive(Debug)]
+pub struct ProgramGlob {
+    pub place: Place,
+    glob: Pattern,
+}
+
+impl ProgramGlob {
+    pub(crate) fn claims(&self, path: &str) -> bool {
+        matches(&self.glob, path)
+    }
 }
 
 /// A constraint or rewrite that a backend registers with PDL.
@@ -45,12 +57,19 @@ pub struct Component {
 
 impl Component {
     pub(crate) fn claims(&self, path: &str) -> bool {
-        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
-        self.globs.iter().any(|glob| glob.matches_with(path, options))
+        self.globs.iter().any(|glob| matches(glob, path))
     }
 }
 
+fn matches(glob: &Pattern, path: &str) -> bool {
+    glob.matches_with(path, MatchOptions { require_literal_separator: true, ..MatchOptions::new() })
+}
+
 impl Manifest {
+    pub(crate) fn is_program(&self, path: &str) -> bool {
+        self.programs.iter().any(|glob| glob.claims(path))
+    }
+
     pub(crate) fn parse(source: &Arc<Source>) -> crate::Result<Self> {
         toml::read(source, "manifest", |top| {
             let [component, target, allow, lit, native, budget, probes] =
@@ -83,9 +102,12 @@ fn glob((text, at): (&str, Item<'_>)) -> Result<Pattern> {
         .map_err(|error| at.fault(format!("invalid glob `{text}`: {}", error.msg)).into())
 }
 
-fn programs(probes: Item<'_>) -> Result<Vec<Place>> {
-    let [files] = probes.fields(["files"])?;
-    strings(files)?.into_iter().map(|item| glob(item).map(|_| item.1.place())).collect()
+fn programs(probes: Item<'_>) -> Result<Vec<ProgramGlob>> {
+    let ([files], mut globs) = (probes.fields(["files"])?, Vec::new());
+    for item in strings(files)? {
+        globs.push(ProgramGlob { place: item.1.place(), glob: glob(item)? });
+    }
+    Ok(globs)
 }
 
 /// The entries of a table whose keys end up in variables, `cfg` values and C macros.

@@ -41,7 +41,7 @@ impl Policy {
 
     /// What reading the catalog and selecting from it found.
     pub fn findings_about(&self, selection: &Selection<'_>) -> Result<Vec<Diagnostic>> {
-        let Demands { level, require_targets, .. } = self.demands;
+        let require_targets = self.demands.require_targets;
         if let (TargetList::Empty(origin), true) = (&selection.list, require_targets) {
             return Err(Error::Setup(format!(
                 "targets are required, and the list from {origin} is empty\nName at least one, or `all`."
@@ -53,11 +53,6 @@ impl Policy {
         } else {
             Severity::Warning
         }));
-        if level >= Level::Lower {
-            for programs in &selection.catalog.manifest.programs {
-                findings.push(not_compiled(programs));
-            }
-        }
         Ok(findings)
     }
 
@@ -130,12 +125,6 @@ impl Policy {
         }
         finding
     }
-}
-
-fn not_compiled(programs: &Place) -> Diagnostic {
-    let message =
-        "these programs were not compiled: this ukembed makes its probes from patterns only";
-    Diagnostic::warning(rule::UNCHECKED, message).at(programs.clone())
 }
 
 /// What follows `ukembed: allow` in a comment.

@@ -82,6 +82,7 @@ ids! {
     OUT_OF_BOUNDS = "out-of-bounds",
     BARRIER_MISMATCH = "barrier-mismatch",
     STEP_LIMIT = "step-limit",
+    UNUSED_PROGRAM = "unused-program",
 }
 
 /// The id of what is said about `ukembed.lock`. Only a build that cannot run IREE fails with it.

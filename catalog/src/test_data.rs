@@ -1,8 +1,9 @@
 //! The files under `test/` that are not MLIR. RUN lines read them, so a lock must cover them.
+//! So it must programs in bytecode, wherever they are.
 
 use crate::listing::Listing;
-use crate::walk::{entries_where, is_mlir};
-use crate::{Catalog, Result};
+use crate::walk::entries_where;
+use crate::{Catalog, Result, Test};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -14,14 +15,14 @@ pub(crate) fn test_data(catalog: &Catalog) -> Result<Vec<(String, PathBuf)>> {
         Some(folders) => folders.clone(),
         None => Listing::of(&catalog.root)?.test_folders,
     };
-    let mut found = Vec::new();
+    let mut found = catalog.bytecode_programs()?;
     for folder in folders {
         for entry in entries_where(&catalog.root.join(&folder), &is_named)? {
             let path = folder.join(entry.path);
             let (disk, path) = (catalog.root.join(&path), spelling(&path));
-            let is_test =
-                || catalog.tests.binary_search_by(|test| test.source.path.cmp(&path)).is_ok();
-            if disk.is_file() && !(is_mlir(&disk) && is_test()) {
+            let holds =
+                |tests: &[Test]| tests.binary_search_by(|it| it.source.path.cmp(&path)).is_ok();
+            if disk.is_file() && !holds(&catalog.tests) && !holds(&catalog.programs) {
                 found.push((path, disk));
             }
         }
@@ -30,7 +31,7 @@ pub(crate) fn test_data(catalog: &Catalog) -> Result<Vec<(String, PathBuf)>> {
 }
 
 /// A path as one line of text, with `/` between folders.
-fn spelling(path: &Path) -> String {
+pub(crate) fn spelling(path: &Path) -> String {
     let mut text = String::new();
     for c in path.to_string_lossy().chars() {
         match c {

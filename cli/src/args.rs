@@ -36,6 +36,9 @@ pub enum Command {
         selection: Selection,
         #[command(flatten)]
         checks: Checks,
+        /// Also compile and run what patterns take in this program. The default level is then run
+        #[arg(long, value_name = "FILE")]
+        probe: Vec<PathBuf>,
         /// Fail when the list is empty, or a listed target gets no file of its own
         #[arg(long)]
         require_targets: bool,
@@ -252,6 +255,13 @@ impl Checks {
             deny_warnings: self.deny_warnings,
             ..self.tools.options(base)
         }
+    }
+
+    pub fn options_with(mut self, programs: Vec<PathBuf>, base: Options) -> Options {
+        if !programs.is_empty() {
+            self.level.get_or_insert(Level::Run);
+        }
+        Options { programs, ..self.options(base) }
     }
 }
 

@@ -20,8 +20,16 @@ use ukembed_verify::{self as verify, Options, Report, lit};
 pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
     let base = Options { progress: Some(terminal.clone()), ..Options::default() };
     match command {
-        Command::Verify { selection, checks, require_targets, format, coverage, bazel_test } => {
-            let options = Options { require_targets, ..checks.options(base) };
+        Command::Verify {
+            selection,
+            checks,
+            probe,
+            require_targets,
+            format,
+            coverage,
+            bazel_test,
+        } => {
+            let options = Options { require_targets, ..checks.options_with(probe, base) };
             let report = run_verify(&selection, &options, format, coverage, terminal)?;
             if bazel_test {
                 report.write_for_bazel()?;
@@ -65,7 +73,11 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
             terminal.print(&lines(init::write(&dir)?.iter().map(|path| path.display())))?
         }
         Command::Toolchain(Toolchain::Install { release }) => {
-            terminal.print(&lines([verify::install(Some(&release), &base)?.display()]))?;
+            let dir = verify::install(Some(&release), &base)?;
+            if let Err(why) = verify::install_runner(&release, &base) {
+                terminal.say(&format!("warning: ops other than contractions cannot be run\n{why}"));
+            }
+            terminal.print(&lines([dir.display()]))?;
         }
         Command::Toolchain(Toolchain::Export { dir }) => {
             terminal.print(&lines(ukembed_iree::export(&dir)?.iter().map(|path| path.display())))?

@@ -1,8 +1,8 @@
 //! The tools in one folder, which a build system can declare as inputs and put in a sandbox.
 
-use crate::spelling::PINNED_RELEASE;
+use crate::spelling::{PINNED_RELEASE, RUNNER};
 use crate::toolchain::Toolchain;
-use crate::{IREE_DIR, filecheck, install};
+use crate::{IREE_DIR, filecheck, install, install_runner};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -31,6 +31,7 @@ pub fn export(out: &Path) -> Result<Vec<PathBuf>> {
     let mut originals = vec![dir.join("iree-opt")];
     for (from, to, prefixes) in [
         (".", "iree/bin", &["iree", LIBRARY][..]),
+        ("../../_runtime_libs", "iree/bin", &[RUNNER]),
         ("../lib", "iree/lib", &[LIBRARY]),
         ("../lib64", "iree/lib64", &[LIBRARY]),
     ] {
@@ -58,7 +59,10 @@ fn pinned_or_named() -> Result<PathBuf> {
     {
         return Ok(named.dir().into());
     }
-    install(PINNED_RELEASE, &|| {})
+    let dir = install(PINNED_RELEASE, &|| {})?;
+    // Few catalogs need it, and each probe that does says so if it is missing.
+    let _ = install_runner(PINNED_RELEASE, &|| {});
+    Ok(dir)
 }
 
 fn is_script(program: &Path) -> bool {

@@ -1,6 +1,6 @@
 //! Which IREE to use.
 
-use crate::spelling::PINNED_RELEASE;
+use crate::spelling::{PINNED_RELEASE, RUNNER};
 use crate::toolchain::Toolchain;
 use crate::{install, launcher};
 use std::path::{Path, PathBuf};
@@ -32,6 +32,14 @@ impl Toolchain {
             return Ok(Some(Self::at(dir, "ukembed toolchain install", limit)));
         }
         Ok(env::program("iree-opt").and_then(native_folder).map(|dir| Self::at(dir, "PATH", limit)))
+    }
+
+    /// `iree-run-module`: beside the other tools, else where pip puts it beside them, else on `PATH`.
+    pub fn runner(&self) -> Option<PathBuf> {
+        let near = [".", "../../_runtime_libs"].map(|folder| self.dir().join(folder).join(RUNNER));
+        let found =
+            near.into_iter().find(|file| file.is_file()).or_else(|| env::program(RUNNER))?;
+        std::path::absolute(found).ok()
     }
 }
 

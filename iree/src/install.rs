@@ -1,6 +1,6 @@
-//! Installing IREE's wheel into the user's cache.
+//! Installing IREE's wheels into the user's cache.
 
-use crate::spelling::PINNED_RELEASE;
+use crate::spelling::{PINNED_RELEASE, RUNNER};
 use crate::toolchain::Toolchain;
 use std::fs::{self, File};
 use std::io;
@@ -11,6 +11,7 @@ use ukembed_host::{Error, Result, env, process};
 
 /// What is kept of the wheel. The rest is Python bindings.
 const KEPT: [&str; 2] = ["iree", "libIREE"];
+const STAGING: &str = ".staging";
 
 /// The folder of an installed release.
 pub(crate) fn installed(release: &str) -> Option<PathBuf> {
@@ -29,26 +30,17 @@ pub fn install(release: &str, starting: &dyn Fn()) -> Result<PathBuf> {
     if let Some(dir) = installed(release) {
         return Ok(dir);
     }
-    let homeless = || Error("cannot install IREE: set HOME or XDG_CACHE_HOME".into());
-    let home = env::cache_home().ok_or_else(homeless)?.join("iree");
+    let (home, _turn) = take_turn()?;
     let failed = &Error::io("install IREE into", &home);
-    fs::create_dir_all(&home).map_err(failed)?;
-    let turn = File::create(home.join(".lock")).map_err(failed)?;
-    turn.lock().map_err(failed)?;
     if let Some(dir) = installed(release) {
         return Ok(dir);
     }
 
     starting();
-    // With the lock held, whatever is here was left by an install that was killed.
-    let (staging, dir) = (home.join(".staging"), home.join(release));
-    for leftover in [&staging, &dir] {
-        let _ = fs::remove_dir_all(leftover);
-    }
+    let (staging, dir) = (home.join(STAGING), home.join(release));
+    let _ = fs::remove_dir_all(&dir);
     let tools = staging.join("wheel/iree/compiler/_mlir_libs");
-    let result = fs::create_dir(&staging)
-        .map_err(failed)
-        .and_then(|()| download(release, &staging))
+    let result = download(&format!("iree-base-compiler=={release}"), &staging)
         .and_then(|()| prune(&tools).map_err(failed))
         .and_then(|()| Toolchain::at(tools.clone(), "pip", Duration::from_secs(60)).check_health())
         .and_then(|()| fs::rename(&tools, &dir).map_err(failed));
@@ -56,10 +48,46 @@ pub fn install(release: &str, starting: &dyn Fn()) -> Result<PathBuf> {
     result.map(|()| dir)
 }
 
-fn download(release: &str, staging: &Path) -> Result<()> {
+/// Adds `iree-run-module` to a release that is installed, unless it is there.
+pub fn install_runner(release: &str, starting: &dyn Fn()) -> Result<()> {
+    let Some(runner) = installed(release).map(|dir| dir.join(RUNNER)) else { return Ok(()) };
+    if runner.is_file() {
+        return Ok(());
+    }
+    let (home, _turn) = take_turn()?;
+    if runner.is_file() {
+        return Ok(());
+    }
+    starting();
+    let staging = home.join(STAGING);
+    let new = staging.join("wheel/iree/_runtime_libs").join(RUNNER);
+    let put_in_place = || File::open(&new)?.sync_all().and_then(|()| fs::rename(&new, &runner));
+    let result = download(&format!("iree-base-runtime=={release}"), &staging)
+        .and_then(|()| put_in_place().map_err(Error::io("install", &runner)));
+    let _ = fs::remove_dir_all(&staging);
+    result
+}
+
+/// The folder of all releases, and a lock on it.
+fn take_turn() -> Result<(PathBuf, File)> {
+    let homeless = || Error("cannot install IREE: set HOME or XDG_CACHE_HOME".into());
+    let home = env::cache_home().ok_or_else(homeless)?.join("iree");
+    let lock = || -> io::Result<File> {
+        fs::create_dir_all(&home)?;
+        let turn = File::create(home.join(".lock"))?;
+        turn.lock()?;
+        Ok(turn)
+    };
+    let turn = lock().map_err(Error::io("install IREE into", &home))?;
+    Ok((home, turn))
+}
+
+fn download(wheel: &str, staging: &Path) -> Result<()> {
+    // With the lock held, whatever is here was left by an install that was killed.
+    let _ = fs::remove_dir_all(staging);
+    fs::create_dir(staging).map_err(Error::io("make the folder", staging))?;
     let python = env::program("python3")
         .ok_or(Error("installing IREE needs python3 with pip, and PATH has none".into()))?;
-    let wheel = format!("iree-base-compiler=={release}");
     let mut pip = Command::new(python);
     pip.args([
         "-m",
@@ -71,7 +99,7 @@ fn download(release: &str, staging: &Path) -> Result<()> {
         "--no-compile",
         "--no-user",
     ]);
-    pip.args(["--only-binary=:all:", "--target"]).arg(staging.join("wheel")).arg(&wheel);
+    pip.args(["--only-binary=:all:", "--target"]).arg(staging.join("wheel")).arg(wheel);
     // pip unpacks into its temporary folder, which may be small, and then moves the files.
     pip.env("TMPDIR", staging).env("PIP_REQUIRE_VIRTUALENV", "0");
     let output = process::run(&mut pip, Vec::new(), Duration::from_secs(3600))?;

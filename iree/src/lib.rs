@@ -3,7 +3,9 @@
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
+pub mod alone;
 pub mod configure;
+pub mod example;
 #[cfg(feature = "cli")]
 mod export;
 mod facts;
@@ -27,8 +29,8 @@ mod usage;
 pub use export::export;
 pub use facts::Facts;
 pub use find::{HOW_TO_GET_IREE, IREE_DIR};
-pub use install::install;
-pub use lower::{Code, Failure, KERNEL, Lowered, holds_kernel};
+pub use install::{install, install_runner};
+pub use lower::{Code, Compilable, Failure, KERNEL, Lowered, holds_kernel};
 pub use messages::{Message, messages};
 pub use parse::Parsed;
 pub use questions::{Question, Reply, TileFit};

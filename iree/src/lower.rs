@@ -4,7 +4,9 @@ use crate::facts::Facts;
 use crate::messages::messages;
 use crate::parse::Parsed;
 use crate::probe::program;
-use crate::spelling::{CONTAINER_FLAG, DEVICE_FLAG, LINKER_HAS_NO_ROOM, UNKNOWN_FLAG};
+use crate::spelling::{
+    CONTAINER_FLAG, COUNTING_PASS, DEVICE_FLAG, LINKER_HAS_NO_ROOM, SPEC_FLAG, UNKNOWN_FLAG,
+};
 use crate::toolchain::Toolchain;
 use crate::usage::Usage;
 use std::path::Path;
@@ -17,14 +19,10 @@ pub const KERNEL: &str = "kernel";
 
 /// What makes a probe into a code object. `--compile-to=executable-targets` would stop too early:
 /// there, IREE can print errors and still exit with 0.
-///
-/// IREE splits a dynamic size that it knows to be a multiple, and applies patterns to the result. A
-/// probe is annotated from the start, and would lose its annotations in that split.
-pub(crate) const FLAGS: [&str; 3] = [
-    "--compile-mode=hal-executable",
-    CONTAINER_FLAG,
-    "--iree-codegen-block-dynamic-dimensions-of-contractions=false",
-];
+const FLAGS: [&str; 2] = ["--compile-mode=hal-executable", CONTAINER_FLAG];
+/// IREE splits a dynamic size that it knows to be a multiple, and applies patterns to the result. An
+/// op that is annotated from the start would lose its annotations in that split.
+const NO_SPLIT: &str = "--iree-codegen-block-dynamic-dimensions-of-contractions=false";
 /// The last pass that gets locations, and the one that hands the IR to LLVM.
 const STRIP: &str = "strip-debuginfo";
 pub(crate) const SERIALIZE: &str = "iree-hal-serialize-target-executables";
@@ -36,6 +34,30 @@ pub(crate) const PRINTED_FORM: [&str; 4] = [
 ];
 /// How much of IREE's message goes into a finding's first line.
 const CAUSE_CHARS: usize = 300;
+
+/// An executable of one function.
+#[derive(Clone, Debug)]
+pub struct Compilable {
+    pub program: String,
+    /// The tuning spec that configures it. With none, its op is annotated already.
+    pub spec: Option<String>,
+}
+
+impl Compilable {
+    /// Its spec is written into `folder`.
+    fn flags(&self, folder: &Path) -> Result<Vec<String>> {
+        let file = folder.join("spec.mlir");
+        if let Some(spec) = &self.spec {
+            std::fs::write(&file, spec).map_err(Error::io("write", &file))?;
+        }
+        Ok(flags(self.spec.as_ref().map(|_| &*file)))
+    }
+}
+
+fn flags(spec: Option<&Path>) -> Vec<String> {
+    let last = spec.map_or(NO_SPLIT.into(), |file| format!("{SPEC_FLAG}={}", file.display()));
+    FLAGS.into_iter().map(String::from).chain([last]).collect()
+}
 
 pub enum Lowered {
     Compiled {
@@ -54,6 +76,8 @@ pub struct Code {
     pub assembly: String,
     /// How many workgroups it takes there to be along x, y and z, where it says.
     pub grid: [Option<u32>; 3],
+    /// For a probe with a spec, the IR whose export says how many workgroups it is launched with.
+    pub counted: Option<String>,
 }
 
 /// A compile that failed because of what it was given.
@@ -66,7 +90,7 @@ pub struct Failure {
 }
 
 impl Failure {
-    fn of(output: &Output) -> Self {
+    pub fn of(output: &Output) -> Self {
         let errors = output.stderr.lines();
         let mut errors = errors
             .filter_map(|line| line.split_once("error: ").or(line.split_once("LLVM ERROR: ")));
@@ -81,10 +105,10 @@ impl Failure {
 
 impl Toolchain {
     /// The error is a failure of the tool or of the machine, for which the kernel is not to blame.
-    pub fn lower(&self, processor: &str, facts: &Facts, program: &str) -> Result<Lowered> {
+    pub fn lower(&self, processor: &str, facts: &Facts, program: &Compilable) -> Result<Lowered> {
         let (output, dumps) = self.compile_executable(processor, program)?;
         if !made_code_object(&output) {
-            return self.explain_failure(processor, facts, program, &output);
+            return self.explain_failure(processor, facts, &program.program, &output);
         }
         let (Some(located), Some(ir), Some(assembly)) = (dumps.located, dumps.last, dumps.assembly)
         else {
@@ -102,7 +126,7 @@ impl Toolchain {
             return Ok(Lowered::Unusable("its assembly does not say what the kernel uses".into()));
         };
         let grid = [workgroups(&ir, 'x'), workgroups(&ir, 'y'), workgroups(&ir, 'z')];
-        let code = Code { assembly, grid };
+        let code = Code { assembly, grid, counted: dumps.counted };
         Ok(Lowered::Compiled { code, usage, has_kernel: holds_kernel(&located) })
     }
 
@@ -128,22 +152,27 @@ impl Toolchain {
         if failure.cause.is_none() && matches!(output.end, End::Exited(_)) {
             return Err(self.failed_by_itself("iree-compile", output));
         }
-        let (control, _) = self.compile_executable(processor, &program::empty(facts))?;
+        let empty = Compilable { program: program::empty(facts), spec: None };
+        let (control, _) = self.compile_executable(processor, &empty)?;
         if !made_code_object(&control) {
             return Err(self.broken("iree-compile", &control));
         }
         Ok(Lowered::Failed(failure))
     }
 
-    fn compile_executable(&self, processor: &str, program: &str) -> Result<(Output, Dumps)> {
+    fn compile_executable(&self, processor: &str, program: &Compilable) -> Result<(Output, Dumps)> {
         let parent = std::env::temp_dir();
         let scratch = Scratch::new_in(&parent).map_err(Error::io("make a folder in", &parent))?;
         let folder = scratch.path();
         let assembly = format!("--iree-hal-dump-executable-intermediates-to={}", folder.display());
         let ir = format!("--mlir-print-ir-tree-dir={}", folder.display());
         let before = format!("--mlir-print-ir-before={STRIP},{SERIALIZE}");
-        let flags = [&FLAGS[..], &PRINTED_FORM, &[&before, &assembly, &ir]].concat();
-        let output = self.compile(processor, program, &flags)?.output;
+        let after = format!("--mlir-print-ir-after={COUNTING_PASS}");
+        let mut flags = vec![&*before, &assembly, &ir];
+        if program.spec.is_some() {
+            flags.push(&after);
+        }
+        let output = self.compile_alone(processor, program, folder, &flags)?;
         if !made_code_object(&output) {
             // Asked while the compile's files still take up their room.
             output::check_room_in(folder)?;
@@ -151,17 +180,40 @@ impl Toolchain {
         let dumps = Dumps {
             located: find(folder, &format!("{STRIP}.mlir")),
             last: find(folder, &format!("{SERIALIZE}.mlir")),
+            counted: find(folder, &format!("{COUNTING_PASS}.mlir")),
             assembly: find(folder, ".rocmasm"),
         };
         Ok((output, dumps))
     }
 
+    /// What it prints is in generic form. `folder` is for its files.
+    pub(crate) fn compile_alone(
+        &self,
+        processor: &str,
+        program: &Compilable,
+        folder: &Path,
+        more_flags: &[&str],
+    ) -> Result<Output> {
+        let own = program.flags(folder)?;
+        let own: Vec<_> = own.iter().map(String::as_str).collect();
+        let flags = [&own[..], &PRINTED_FORM, more_flags].concat();
+        Ok(self.compile(processor, &program.program, &flags)?.output)
+    }
+
     /// The words of a command that compiles the probe in `file`.
-    pub fn lower_command(&self, processor: &str, file: &Path) -> Result<Vec<String>> {
+    pub fn lower_command(
+        &self,
+        processor: &str,
+        file: &Path,
+        spec: Option<&Path>,
+    ) -> Result<Vec<String>> {
         let target = self.compile(processor, "", &["--compile-to=input"])?.target_flag;
         let paths = [&self.dir().join("iree-compile"), file].map(|path| path.display().to_string());
-        let flags = [&[DEVICE_FLAG, &target], &FLAGS[..], &["-o", "probe.hsaco"]].concat();
-        Ok(paths.into_iter().chain(flags.into_iter().map(String::from)).collect())
+        let mut words = Vec::from(paths);
+        words.extend([DEVICE_FLAG.into(), target]);
+        words.extend(flags(spec));
+        words.extend(["-o", "probe.hsaco"].map(String::from));
+        Ok(words)
     }
 }
 
@@ -169,6 +221,7 @@ impl Toolchain {
 struct Dumps {
     located: Option<String>,
     last: Option<String>,
+    counted: Option<String>,
     assembly: Option<String>,
 }
 

@@ -1,7 +1,7 @@
 //! Compiling a probe once more, so that its assembly says which line of the kernel each
 //! instruction came from. That takes two more runs of the tools, so it is done only for a finding.
 
-use crate::lower::{FLAGS, KERNEL, PRINTED_FORM, SERIALIZE, find};
+use crate::lower::{Compilable, KERNEL, SERIALIZE, find};
 use crate::spelling::CONTAINER_FLAG;
 use crate::toolchain::Toolchain;
 use ukembed_host::{Error, Result, Scratch};
@@ -11,14 +11,17 @@ const DEBUG_FLAG: &str = "--iree-rocm-emit-debug-info";
 
 impl Toolchain {
     /// `None` if this release gives none. The caller must see that the instructions are the same.
-    pub fn assembly_with_lines(&self, processor: &str, program: &str) -> Result<Option<String>> {
+    pub fn assembly_with_lines(
+        &self,
+        processor: &str,
+        program: &Compilable,
+    ) -> Result<Option<String>> {
         let parent = std::env::temp_dir();
         let scratch = Scratch::new_in(&parent).map_err(Error::io("make a folder in", &parent))?;
         let folder = scratch.path();
         let before = format!("--mlir-print-ir-before={SERIALIZE}");
         let into = format!("--mlir-print-ir-tree-dir={}", folder.display());
-        let flags = [&FLAGS[..], &PRINTED_FORM, &[DEBUG_FLAG, &before, &into]].concat();
-        self.compile(processor, program, &flags)?;
+        self.compile_alone(processor, program, folder, &[DEBUG_FLAG, &before, &into])?;
         let Some(executable) = find(folder, &format!("{SERIALIZE}.mlir")) else { return Ok(None) };
 
         let options = format!("target=rocm dump-intermediates-path=\"{}\"", folder.display());

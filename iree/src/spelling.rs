@@ -2,6 +2,8 @@
 //!
 //! Where releases differ, the newest spelling comes first.
 
+#![cfg_attr(not(feature = "run"), expect(dead_code, reason = "some are for running only"))]
+
 use ukembed_model::{
     Builtin, ConfigKeys, InfoKeys, LayoutNames, MatchOp, Meaning, NativeKind, OpKind, Parameter,
     Part, Pass, Vocabulary,
@@ -19,6 +21,13 @@ pub(crate) const CONTAINER_FLAG: &str = "--iree-rocm-container-type=hsaco";
 pub(crate) const PIPELINES: [&str; 2] = ["#iree_gpu.pipeline<TileAndFuse>", "LLVMGPUTileAndFuse"];
 /// The dialect and prefix of the ops and types through which a dispatch reaches its buffers.
 pub(crate) const DISPATCH: &str = "iree_tensor_ext.dispatch";
+pub(crate) const LOAD_OP: &str = "iree_tensor_ext.dispatch.tensor.load";
+pub(crate) const STORE_OP: &str = "iree_tensor_ext.dispatch.tensor.store";
+/// The op that binds a buffer, and those that lead from a push constant to a size.
+pub(crate) const SUBSPAN_OP: &str = "hal.interface.binding.subspan";
+pub(crate) const CONSTANT_LOAD_OP: &str = "hal.interface.constant.load";
+pub(crate) const ASSUME_OP: &str = "util.assume.int";
+pub(crate) const WORKLOAD_OP: &str = "iree_tensor_ext.dispatch.workload.ordinal";
 /// The op that data tiling turns a matmul into.
 pub const DATA_TILED_OP: &str = "iree_codegen.inner_tiled";
 
@@ -26,10 +35,26 @@ pub const DATA_TILED_OP: &str = "iree_codegen.inner_tiled";
 pub const SPEC_FLAG: &str = "--iree-codegen-tuning-spec-path";
 pub(crate) const SPEC_ENTRY_KEY: &str = "iree_codegen.tuning_spec_entrypoint";
 pub(crate) const SPEC_ENTRY: &str = "__kernel_config";
+/// The sequence with which a file of transforms for preprocessing starts.
+pub const PREPROCESSING_ENTRY: &str = "__transform_main";
+/// The pass that works out how many workgroups a function needs.
+pub(crate) const COUNTING_PASS: &str = "iree-codegen-propagate-dispatch-config";
 /// The last pass over a whole program before the stage `executable-sources`.
 pub(crate) const LAST_SOURCE_PASS: &str = "iree-hal-prune-executables";
 /// How the target of an executable's variant for AMD GPUs starts.
 pub(crate) const AMD_VARIANT: &str = "#hal.executable.target<\"rocm\"";
+
+/// The tool that runs what was compiled for the CPU. It is in the runtime's wheel.
+pub const RUNNER: &str = "iree-run-module";
+/// What compiles standard input for any CPU, and changes no type.
+pub(crate) const CPU_FLAGS: [&str; 6] = [
+    "-",
+    "--iree-hal-target-device=local",
+    "--iree-hal-local-target-device-backends=llvm-cpu",
+    "--iree-llvmcpu-target-cpu=generic",
+    "--iree-input-demote-f64-to-f32=false",
+    "--mlir-disable-threading",
+];
 
 /// How `iree-compile` starts to say that it does not know a flag, or a processor.
 pub(crate) const UNKNOWN_FLAG: &str = "Unknown command line argument";

@@ -86,13 +86,15 @@ impl Toolchain {
         if works { Ok(()) } else { Err(self.broken("iree-opt", &output)) }
     }
 
-    /// Runs a tool. It is an error if the machine, and not the input, made it fail.
+    /// Runs a tool, by its name or its whole path. It is an error if the machine, and not the input,
+    /// made it fail.
     pub(crate) fn run(
         &self,
-        tool: &str,
+        tool: impl AsRef<Path>,
         args: impl IntoIterator<Item = impl AsRef<OsStr>>,
         input: Vec<u8>,
     ) -> Result<Output> {
+        let tool = tool.as_ref();
         let mut command = Command::new(self.dir.join(tool));
         command.args(args).envs(Self::QUIET_CRASHES);
         // A compile that is killed would leave the linker's files. Most runs need no folder at all.
@@ -102,7 +104,7 @@ impl Toolchain {
         }
         let output = process::run(&mut command, input, self.limit)?;
         if output.was_killed() || output.ran_out_of_room() {
-            return Err(self.failed_by_itself(tool, &output));
+            return Err(self.failed_by_itself(&tool.to_string_lossy(), &output));
         }
         Ok(output)
     }

@@ -41,7 +41,7 @@ pub use meeting::{Meeting, meet};
 pub use module::Module;
 pub use native::{Argument, Builtin, Meaning, NativeCall, NativeKind, Parameter, Pass};
 pub use op::{Family, Named, OpKind, OpName};
-pub use pattern::{Effect, Form, Pattern, Serialized, Strategy};
+pub use pattern::{Dag, Effect, Form, Pattern, Serialized, Strategy};
 pub use read::{Generic, allocations_used_at, function_text};
 pub use space::{Conflict, Space};
 pub use succession::for_each_succession;

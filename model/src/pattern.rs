@@ -9,6 +9,7 @@ use crate::extent::{Bounds, ConditionId};
 use crate::ir::Loc;
 use crate::native::NativeCall;
 use crate::op::{Family, Named, OpKind, OpName};
+use crate::types::{AffineMap, Type};
 use nanoserde::{DeBin, SerBin};
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -40,7 +41,22 @@ pub enum Form {
         strategy: Option<Strategy>,
         /// The symbols that it serialises for the strategy, if it does so and all are known.
         serialized: Option<Serialized>,
+        dag: Option<Dag>,
     },
+}
+
+/// The ops that a matcher requires the root and its producers to be like. The root is the last.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Dag {
+    /// The name and the type of each value that it starts from.
+    pub inputs: Vec<(String, Type)>,
+    /// In generic form.
+    pub ops: String,
+    pub op_names: Vec<String>,
+    /// These three are the root's.
+    pub maps: Vec<AffineMap>,
+    pub operands: Vec<(String, Type)>,
+    pub results: Vec<(String, Type)>,
 }
 
 /// A named sequence that lowers the op, apart from the rest of its tuning spec.
@@ -306,6 +322,13 @@ impl Pattern {
     pub fn strategy_kernel(&self) -> Option<&Named> {
         match &self.form {
             Form::Matcher { strategy, .. } => strategy.as_ref()?.kernel.as_ref(),
+            Form::Pdl { .. } => None,
+        }
+    }
+
+    pub fn dag(&self) -> Option<&Dag> {
+        match &self.form {
+            Form::Matcher { dag, .. } => dag.as_ref(),
             Form::Pdl { .. } => None,
         }
     }

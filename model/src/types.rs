@@ -190,6 +190,28 @@ impl AffineMap {
         Some(Self { loops: dims.len(), results, has_symbols, text: text.0.into() })
     }
 
+    /// The size of each dimension of the operand, for loops of these sizes. `None` unless each index
+    /// is a sum of loops and numbers, with factors.
+    pub fn operand_sizes(&self, loops: &[i64]) -> Option<Vec<i64>> {
+        let (_, results) = Text(&self.text).body().0.split_once("->")?;
+        let greatest = |factor: &str| match factor.strip_prefix('d') {
+            Some(index) => Some(loops.get(index.parse::<usize>().ok()?)? - 1),
+            None => factor.parse().ok().filter(|number| *number >= 0),
+        };
+        let mut sizes = Vec::new();
+        for result in Text(results.trim()).body().split() {
+            let mut size = 1i64;
+            for term in result.0.split(" + ") {
+                let mut factors = term.split(" * ");
+                size = size.checked_add(
+                    factors.try_fold(1i64, |all, it| all.checked_mul(greatest(it)?))?,
+                )?;
+            }
+            sizes.push(size);
+        }
+        Some(sizes)
+    }
+
     pub fn read_all(list: Text<'_>) -> Option<Vec<Self>> {
         list.items()?.into_iter().map(Self::read).collect()
     }
@@ -220,5 +242,6 @@ fn reads_types_and_maps() {
         assert_eq!((read.kind, read.shape.as_ref().map(Shaped::rank)), (kind, rank), "{text}");
     }
     let map = AffineMap::read(Text("affine_map<(d0, d1, d2) -> (d2, d0 + d1)>")).unwrap();
+    assert_eq!(map.operand_sizes(&[8, 3, 5]), Some(vec![5, 10]));
     assert_eq!((map.loops, map.results), (3, vec![Some(2), None]));
 }

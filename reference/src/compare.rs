@@ -64,20 +64,20 @@ pub fn compare(
     }
     let comparison = Comparison { operands, tile, output, elements };
     let to_input = written.iter().find(|run| run.buffer != accumulator);
-    let stray = comparison.stray(first).or_else(|| to_input.map(writes_to_input));
+    let stray = comparison.stray(first).or_else(|| to_input.map(Difference::write_to_input));
     let all = [comparison.wrong(expected), comparison.unwritten(), stray];
     Some(all.into_iter().flatten().collect())
 }
 
 impl Difference {
-    fn new(kind: DifferenceKind, message: String) -> Self {
+    pub fn new(kind: DifferenceKind, message: String) -> Self {
         Self { kind, message, store: None, map: None }
     }
-}
 
-fn writes_to_input(run: &Written) -> Difference {
-    let message = format!("writes out of bounds: operand {} is an input", run.buffer);
-    Difference { store: Some(run.place), ..Difference::new(DifferenceKind::Stray, message) }
+    pub fn write_to_input(run: &Written) -> Self {
+        let message = format!("writes out of bounds: operand {} is an input", run.buffer);
+        Self { store: Some(run.place), ..Self::new(DifferenceKind::Stray, message) }
+    }
 }
 
 /// The writes to the accumulator.

@@ -26,11 +26,24 @@ pub(crate) struct Tile<'a> {
 impl<'a> Tile<'a> {
     /// The one that holds an element of the accumulator.
     pub(crate) fn around(matmul: &'a Matmul, position: u64) -> Self {
+        Self::new(matmul, &|axis| {
+            let start = matmul.index_along(axis, position) / axis.tile * axis.tile;
+            start..axis.size.min(start + axis.tile)
+        })
+    }
+
+    /// The box that has these two elements of the accumulator as its first and its last.
+    pub(crate) fn between(matmul: &'a Matmul, first: u64, last: u64) -> Self {
+        Self::new(matmul, &|axis| {
+            matmul.index_along(axis, first)..matmul.index_along(axis, last) + 1
+        })
+    }
+
+    fn new(matmul: &'a Matmul, range_along: &dyn Fn(&Axis) -> Range<u64>) -> Self {
         let mut ranges = Vec::new();
         let mut groups = [const { Vec::new() }; 3];
         for axis in matmul.parallel_axes() {
-            let start = matmul.index_along(axis, position) / axis.tile * axis.tile;
-            let range = start..axis.size.min(start + axis.tile);
+            let range = range_along(axis);
             let group = match INPUTS.map(|input| axis.strides[input] != 0) {
                 [true, true] => 0,
                 [true, false] => 1,

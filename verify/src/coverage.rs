@@ -7,7 +7,6 @@
 
 use ukembed_catalog::{Diagnostic, Level, Policy, Target, rule};
 use ukembed_iree::Usage;
-use ukembed_iree::probe::ProbeKind;
 use ukembed_model::Shaped;
 
 /// From the best to the worst.
@@ -87,7 +86,7 @@ pub(crate) struct Row {
     /// `None` stands for every device that has no file of its own.
     pub target: Option<Target>,
     /// `None` where no probe was planned.
-    pub probe: Option<ProbeKind>,
+    pub probe: Option<String>,
     pub shapes: Vec<Shaped>,
     /// The last level whose work was carried to its end, whatever that found.
     pub reached: Level,

@@ -29,7 +29,7 @@ pub use options::{Options, Progress};
 #[cfg(feature = "cli")]
 pub use renewal::{Renewal, write_lock};
 pub use report::Report;
-pub use session::{describe_toolchain, install};
+pub use session::{describe_toolchain, install, install_runner};
 #[cfg(feature = "cli")]
 pub use spec::write_spec;
 pub use stages::verify;

@@ -21,6 +21,8 @@ pub struct Options {
     pub level: Level,
     /// Rules to accept everywhere.
     pub allow: Vec<String>,
+    /// Programs to probe with, besides those of the manifest.
+    pub programs: Vec<PathBuf>,
     pub deny_warnings: bool,
     pub require_targets: bool,
     pub install_iree: bool,
@@ -61,6 +63,7 @@ impl Default for Options {
         Self {
             level: Level::default(),
             allow: Vec::new(),
+            programs: Vec::new(),
             deny_warnings: false,
             require_targets: false,
             install_iree: false,

@@ -30,6 +30,8 @@ pub fn write_lock(catalog: &Catalog, renewal: Renewal, options: &Options) -> Res
             allow: options.allow.iter().cloned().collect(),
             warnings: report.count(Severity::Warning) as u64,
             unchecked: report.files_that_are(Status::Unchecked).map(String::from).collect(),
+            has_compiled_programs: options.level >= Level::Lower
+                && !catalog.manifest.programs.is_empty(),
             contents,
         };
         output::write(&path_of_lock(catalog), lock.to_string().into())?;

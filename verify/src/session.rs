@@ -6,8 +6,9 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use ukembed_catalog::{Error, Result, Source, Target};
+use ukembed_catalog::{Error, Level, Result, Source, Target};
 use ukembed_host::{env, jobs};
+use ukembed_iree::spelling::RUNNER;
 use ukembed_iree::{
     Facts, HOW_TO_GET_IREE, IREE_DIR, PINNED_RELEASE, Parsed, Question, Reply, Toolchain,
 };
@@ -26,6 +27,10 @@ impl<'a> Session<'a> {
     pub(crate) fn try_open(options: &'a Options) -> Result<Option<Self>> {
         if options.install_iree && env::path(IREE_DIR).is_none() {
             install(None, options)?;
+            if options.level == Level::Run {
+                // Few catalogs need it, and each probe that does says so if it is missing.
+                let _ = install_runner(PINNED_RELEASE, options);
+            }
         }
         Ok(Toolchain::find(options.timeout)?.map(|tools| {
             let cache = Cache::new(options.cache_dir(), &tools.identity());
@@ -141,6 +146,14 @@ pub fn install(release: Option<&str>, options: &Options) -> Result<PathBuf> {
     Ok(dir?)
 }
 
+/// Adds the tool that runs IREE's CPU back end to a release that is installed.
+pub fn install_runner(release: &str, options: &Options) -> Result<()> {
+    let stage = format!("Installing {RUNNER} {release}");
+    let installed = ukembed_iree::install_runner(release, &|| options.update(&stage, 0, 1));
+    options.update(&stage, 1, 1);
+    Ok(installed?)
+}
+
 /// The tools that verification would use, as `key: value` lines.
 pub fn describe_toolchain(options: &Options) -> Result<String> {
     let session = Session::open(options)?;
@@ -148,10 +161,11 @@ pub fn describe_toolchain(options: &Options) -> Result<String> {
     let tools = &session.tools;
     let filecheck = ukembed_iree::filecheck::find(Some(tools.dir()));
     Ok(format!(
-        "release: {}\nfolder: {}\nfound through: {}\nFileCheck: {}\n",
+        "release: {}\nfolder: {}\nfound through: {}\nFileCheck: {}\n{RUNNER}: {}\n",
         session.release()?,
         tools.dir().display(),
         tools.origin(),
         filecheck.map_or("not found".into(), |path| path.display().to_string()),
+        tools.runner().map_or("not found".into(), |path| path.display().to_string()),
     ))
 }

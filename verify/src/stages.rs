@@ -7,10 +7,17 @@ use crate::record::Record;
 use crate::report::Report;
 use crate::session::Session;
 use crate::{check, lit, lower};
-use ukembed_catalog::{Level, Result, Selection};
+use ukembed_catalog::{Error, Level, Result, Selection};
 
 /// Verifies with the real tools, whatever the lock says.
 pub fn verify(selection: &Selection<'_>, options: &Options) -> Result<Report> {
+    if options.level < Level::Lower && !options.programs.is_empty() {
+        let why = format!(
+            "the level `{}` compiles no program\n`--probe` needs `lower` or `run`.",
+            options.level
+        );
+        return Err(Error::Setup(why));
+    }
     let record = Record::new(selection, options)?;
     if record.has_no_files() {
         return Ok(record.into_report(None));
@@ -55,7 +62,7 @@ pub(crate) fn on_patterns<'p, 'a>(
 ) -> Result<Vec<check::Subject<'p, 'a>>> {
     let checked = check::check(session, program, record)?;
     if session.options.level >= Level::Lower {
-        lower::lower(session, &program.selection.catalog.manifest, &checked, record)?;
+        lower::lower(session, program, &checked, record)?;
     } else {
         record.rows.extend(checked.subjects.iter().map(check::Subject::row));
     }

@@ -3,11 +3,14 @@
 use crate::shell::{Result, command, run};
 use std::path::PathBuf;
 use ukembed_host::env;
-use ukembed_iree::{IREE_DIR, PINNED_RELEASE, filecheck, install};
+use ukembed_iree::{IREE_DIR, PINNED_RELEASE, filecheck, install, install_runner};
 
 /// The folder of the IREE that tests use: the one that the caller named, or else the pinned release.
 pub fn iree() -> Result<PathBuf> {
-    let pinned = || install(PINNED_RELEASE, &|| eprintln!("Installing IREE {PINNED_RELEASE}"));
+    let pinned = || {
+        let dir = install(PINNED_RELEASE, &|| eprintln!("Installing IREE {PINNED_RELEASE}"))?;
+        install_runner(PINNED_RELEASE, &|| {}).map(|()| dir)
+    };
     Ok(env::path(IREE_DIR).map_or_else(pinned, Ok)?)
 }
 

@@ -10,6 +10,8 @@ pub const LOCK: &str = "ukembed.lock";
 
 /// Raise this only for a change that an older reader must not overlook. Unknown keys are ignored.
 const VERSION: u64 = 2;
+/// A lock without this line may be from a ukembed that read `[probes]` and compiled none of them.
+const PROGRAMS: &str = "programs = \"compiled\"\n";
 
 type Read<T> = std::result::Result<T, Box<Diagnostic>>;
 
@@ -24,6 +26,8 @@ pub struct Lock {
     pub warnings: u64,
     /// The files that were partly unchecked.
     pub unchecked: BTreeSet<String>,
+    /// Whether the catalog has programs, and they were compiled.
+    pub has_compiled_programs: bool,
     pub contents: Contents,
 }
 
@@ -53,6 +57,7 @@ impl Lock {
                 allow: names(top.get("allow")?)?,
                 warnings: top.get("warnings")?.number()?,
                 unchecked: names(top.get("unchecked")?)?,
+                has_compiled_programs: top.get("programs").is_ok(),
                 contents: Contents { files: digests(top.get("files")?)?, test_data },
             };
             if is_sealed && top.get("seal")?.string()? != lock.seal() {
@@ -73,6 +78,9 @@ impl Lock {
     fn seal(&self) -> String {
         let mut text = format!("{}\n{}\n{}\n", quote(&self.iree), self.level, self.warnings);
         text += &format!("{}\n{}\n", list(&self.allow), list(&self.unchecked));
+        if self.has_compiled_programs {
+            text += PROGRAMS;
+        }
         for (path, digest) in self.contents.entries() {
             text += &format!("{} {digest}\n", quote(path));
         }
@@ -145,6 +153,9 @@ impl std::fmt::Display for Lock {
         writeln!(f, "allow = {}", list(&self.allow))?;
         writeln!(f, "warnings = {}", self.warnings)?;
         writeln!(f, "unchecked = {}", list(&self.unchecked))?;
+        if self.has_compiled_programs {
+            f.write_str(PROGRAMS)?;
+        }
         write!(f, "\n[files]\n{}", table(&self.contents.files))?;
         write!(
             f,
@@ -223,6 +234,7 @@ unchecked = ["a.mlir"]
             ("[\"unchecked\"]", "[]"),
             ("warnings = 2", "warnings = 0"),
             ("[\"a.mlir\"]", "[]"),
+            ("warnings = 2", "warnings = 2\nprograms = 'compiled'"),
             ("\"00\"", "\"01\""),
             ("\"22\"", "\"23\""),
             ("\"a.mlir\" = \"00\"\n", ""),

@@ -95,6 +95,18 @@ impl Lock {
         if self.is_format_1() {
             all.extend(self.hidden_by_an_allowance(selection, policy));
         }
+        let programs = selection.catalog.manifest.programs.first();
+        if let Some(programs) = programs.filter(|_| policy.demands.level >= Level::Lower)
+            && !self.has_compiled_programs
+        {
+            let message = format!("these programs were not compiled when {LOCK} was written");
+            let finding = Diagnostic::warning(rule::UNCHECKED, message).at(programs.place.clone());
+            all.push(Unchecked {
+                files: Vec::new(),
+                finding: finding.help(RENEW),
+                was_allowed: false,
+            });
+        }
         for source in selection.sources() {
             if self.unchecked.contains(&source.path) {
                 let message = format!("{} was partly unchecked when it was locked", source.path);

@@ -52,7 +52,7 @@ pub(crate) fn empty(facts: &Facts) -> String {
     executable(facts, &[], &[binding(true)], "", "")
 }
 
-fn binding(is_written: bool) -> String {
+pub(crate) fn binding(is_written: bool) -> String {
     format!("#hal.pipeline.binding<storage_buffer{}>", if is_written { "" } else { ", ReadOnly" })
 }
 

@@ -2,6 +2,7 @@
 
 use super::text::Text;
 use nanoserde::{DeBin, SerBin};
+use std::fmt;
 
 /// A place in the file that was parsed. Line 0 means that it is not known.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, SerBin, DeBin)]
@@ -21,6 +22,16 @@ impl Loc {
 pub struct Value<'a> {
     pub name: &'a str,
     pub index: u32,
+}
+
+/// As an operand. The first of several results needs no index.
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.index {
+            0 => f.write_str(self.name),
+            index => write!(f, "{}#{index}", self.name),
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -2,6 +2,7 @@
 
 mod accesses;
 mod attribute;
+mod dag;
 mod dataflow;
 mod function;
 mod kernel_info;

@@ -1,13 +1,13 @@
 //! Reading a tuning spec: each matcher of a `transform.foreach_match`, with its action.
 
-use super::attribute;
 use super::matcher::{GROUPS, Loops, Matcher};
+use super::{attribute, dag};
 use crate::annotation::Annotated;
 use crate::condition::{Impossible, SizeTest, Slot, Test, TypeTest, Unmodelled};
 use crate::extent::Bounds;
 use crate::ir::{Block, Loc, Op, Text, Value};
 use crate::op::{Named, OpKind};
-use crate::pattern::{Effect, Form, Pattern, Serialized, Strategy};
+use crate::pattern::{Dag, Effect, Form, Pattern, Serialized, Strategy};
 use crate::types::{Type, TypeKind};
 use crate::vocabulary::{MatchOp, Vocabulary};
 use std::collections::HashMap;
@@ -58,12 +58,12 @@ fn pattern(
     let yielded = reader.call(matcher, vec![Handle::Root]);
     reader.is_matching = false;
     reader.call(action, yielded);
-    let Reader { pattern, serialized, may_serialize_more, .. } = reader;
+    let Reader { pattern, serialized, may_serialize_more, dag, .. } = reader;
     let strategy = strategy(&pattern, sequences, vocabulary);
     let serialized = if may_serialize_more { None } else { serialized };
     Some(Pattern {
         name: Some(matcher.into()),
-        form: Form::Matcher { action: action.into(), strategy, serialized },
+        form: Form::Matcher { action: action.into(), strategy, serialized, dag },
         ..pattern
     })
 }
@@ -119,12 +119,14 @@ struct Reader<'s, 'o, 'a> {
     /// Whether it does something unknown that could add symbols to the serialised module.
     may_serialize_more: bool,
     uses: Strategy,
+    dag: Option<Dag>,
 }
 
 /// Following sequences.
 impl<'s, 'o, 'a> Reader<'s, 'o, 'a> {
     fn new(sequences: &'s Sequences<'o, 'a>, vocabulary: &'s Vocabulary, at: Loc) -> Self {
-        let form = Form::Matcher { action: String::new(), strategy: None, serialized: None };
+        let form =
+            Form::Matcher { action: String::new(), strategy: None, serialized: None, dag: None };
         Self {
             sequences,
             vocabulary,
@@ -136,6 +138,7 @@ impl<'s, 'o, 'a> Reader<'s, 'o, 'a> {
             serialized: None,
             may_serialize_more: false,
             uses: Strategy::default(),
+            dag: None,
         }
     }
 
@@ -304,6 +307,11 @@ impl<'a> Reader<'_, '_, 'a> {
                 self.require_name(op, subject)?
             }
             (Some(MatchOp::Dag), [Handle::FillValue]) => self.require_fill(op)?,
+            (Some(MatchOp::Dag), [Handle::Root]) => {
+                // It gives a probe, and is not modelled as a condition.
+                self.dag = dag::read(op);
+                return None;
+            }
             (Some(MatchOp::Type), [Handle::Slot(slot)]) => {
                 let wanted = Type::read(op.get("target_type")?);
                 let is_modelled = wanted.kind != TypeKind::Other;

@@ -3,7 +3,7 @@
 use crate::coverage::Outcome;
 use crate::program::{PlacedFunction, PlacedPattern};
 use std::collections::HashMap;
-use ukembed_catalog::{Diagnostic, Policy, Target, View};
+use ukembed_catalog::{Diagnostic, Level, Policy, Target, View};
 
 /// The ids of what a finding is about.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -50,6 +50,10 @@ pub(super) struct Judgement {
 impl<'p> Findings<'p> {
     pub(super) fn new(policy: &'p Policy) -> Self {
         Self { policy, all: Vec::new(), index: HashMap::new() }
+    }
+
+    pub(super) fn level(&self) -> Level {
+        self.policy.demands.level
     }
 
     pub(super) fn push(&mut self, finding: Finding) {

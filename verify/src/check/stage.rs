@@ -12,7 +12,7 @@ use super::subjects::{Subject, subjects};
 use crate::program::{Pair, PlacedPattern, Program};
 use crate::record::Record;
 use crate::session::Session;
-use ukembed_catalog::Result;
+use ukembed_catalog::{Level, Result};
 
 pub(crate) struct Checked<'p, 'a> {
     pub subjects: Vec<Subject<'p, 'a>>,
@@ -112,6 +112,9 @@ fn check_pair(pair: Pair<'_, '_>, findings: &mut Findings<'_>) {
         return findings.add(about, [pair.unchecked(pair.selected_at(), message)]);
     }
     findings.add(about, rules::OPERANDS.iter().flat_map(|rule| rule(pair)));
+    if findings.level() < Level::Lower {
+        findings.add(about, rules::BELOW_LOWER.iter().flat_map(|rule| rule(pair)));
+    }
     if !findings.has_fault(about) {
         findings.add(about, rules::SOUND_TILES.iter().flat_map(|rule| rule(pair)));
     }

@@ -1,8 +1,9 @@
 //! Taking each probe of a job as far as the level asks.
 
-use super::compile::{Compiled, compile};
+use super::compile::{Compiled, compile_probe};
 use super::job::{Attempt, Job};
 use super::run::Executable;
+use super::tested::Tested;
 use crate::session::Session;
 use std::collections::BTreeSet;
 use ukembed_catalog::{Diagnostic, Level, Policy, Result, join, rule};
@@ -21,11 +22,15 @@ pub(super) fn attempt_all(
             Ok(probe) => prober.attempt(&prober.on_shared_program(probe))?,
             Err(dropped) => {
                 let why = format!("the `{}` probe was dropped: {}", dropped.kind, dropped.reason);
-                Attempt::stopped_by(job.not_done(Level::Lower, &why))
+                Attempt::stopped_by(job.tested().not_done(Level::Lower, &why))
             }
         };
         if !attempt.findings.iter().any(|finding| policy.is_fault(finding)) {
-            attempt.findings.extend(hidden_by_allowance(job, &attempt, session.options.level));
+            attempt.findings.extend(hidden_by_allowance(
+                &job.tested(),
+                &attempt,
+                session.options.level,
+            ));
         }
         let is_last = ends_the_job(&attempt, policy);
         prober.attempts.push(attempt);
@@ -73,7 +78,6 @@ impl Prober<'_> {
         probe.clone()
     }
 
-    /// Only a probe that went all the way with no finding is cached.
     fn attempt(&mut self, probe: &Probe) -> Result<Attempt> {
         let Self { session, job, .. } = *self;
         let (pair, level) = (job.plan.pair, session.options.level);
@@ -84,12 +88,7 @@ impl Prober<'_> {
             return Ok(Attempt::with_no_finding(level, usage));
         }
         let attempt = self.compile_and_run(probe)?;
-        if let Some(usage) = &attempt.usage
-            && attempt.reached == level
-            && attempt.findings.is_empty()
-        {
-            session.cache.put(&key, usage);
-        }
+        attempt.cache_if_clean(session, &key);
         Ok(attempt)
     }
 
@@ -98,7 +97,7 @@ impl Prober<'_> {
         if let Some(executable) = self.dynamic.as_ref().filter(|_| is_dynamic) {
             return self.run(executable, probe);
         }
-        let executable = match compile(self.session, self.job, probe)? {
+        let executable = match compile_probe(self.session, self.job, probe)? {
             Compiled::No(attempt) => return Ok(attempt),
             Compiled::Yes { usage, .. } if self.session.options.level == Level::Lower => {
                 return Ok(Attempt::with_no_finding(Level::Lower, usage));
@@ -128,8 +127,8 @@ pub(super) fn repeats(finding: &Diagnostic, told: &Diagnostic) -> bool {
 }
 
 /// Allowing an error accepts it, and not the lack of the work that it stopped.
-fn hidden_by_allowance(
-    job: &Job<'_, '_, '_>,
+pub(super) fn hidden_by_allowance(
+    tested: &Tested<'_>,
     attempt: &Attempt,
     level: Level,
 ) -> Option<Diagnostic> {
@@ -142,5 +141,5 @@ fn hidden_by_allowance(
     for finding in &attempt.findings {
         rules.insert(format!("`{}`", finding.rule));
     }
-    Some(job.not_done(level, &format!("a probe ended at {}, which is allowed", join(rules))))
+    Some(tested.not_done(level, &format!("a probe ended at {}, which is allowed", join(rules))))
 }

@@ -33,7 +33,7 @@ fn check_one(
         Some(budget) if used > budget.most => {
             let message =
                 format!("{message}, and its `{}` budget is {}", resource.key(), budget.most);
-            let fault = job.finding(Severity::Error, rule::BUDGET, message);
+            let fault = job.tested().finding(Severity::Error, rule::BUDGET, message);
             Some(
                 fault
                     .related(budget.place.clone(), "the budget")
@@ -41,7 +41,7 @@ fn check_one(
             )
         }
         None if resource == Resource::Spills && used > 0 => {
-            let warning = job.finding(Severity::Warning, rule::SPILL, message);
+            let warning = job.tested().finding(Severity::Warning, rule::SPILL, message);
             Some(warning.help(
                 "hold fewer values at once, or set `spills` under `[budget]` in ukembed.toml",
             ))

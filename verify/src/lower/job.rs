@@ -1,11 +1,13 @@
-//! One pattern's probes for one processor, and findings about them.
+//! One pattern's probes for one processor, and what became of each.
 
+use super::tested::Tested;
+use crate::cache::Key;
 use crate::program::Pair;
+use crate::session::Session;
 use std::sync::OnceLock;
-use ukembed_catalog::{Diagnostic, Level, Severity, Target, rule};
+use ukembed_catalog::{Diagnostic, Level, Target};
 use ukembed_iree::probe::{Dropped, Probe};
-use ukembed_iree::{Facts, Usage};
-use ukembed_model::ir::Loc;
+use ukembed_iree::{Compilable, Facts, Usage};
 
 /// A pattern with one of its kernels, and their probes.
 pub(super) struct Plan<'p, 'a> {
@@ -28,8 +30,8 @@ pub(super) struct Attempt {
     /// Known if it compiled with the kernel in it.
     pub usage: Option<Usage>,
     pub findings: Vec<Diagnostic>,
-    /// The probe's text, if the first finding is that it did not compile as it should.
-    pub failed_program: Option<String>,
+    /// The probe, if the first finding is that it did not compile as it should.
+    pub failed_program: Option<Compilable>,
     /// Whether the emulator was stopped by the time limit.
     pub ran_out_of_time: bool,
 }
@@ -44,45 +46,28 @@ impl Attempt {
         Self::new(reached, Some(usage), Vec::new())
     }
 
+    /// Only one that went all the way with no finding is cached.
+    pub(super) fn cache_if_clean(&self, session: &Session<'_>, key: &Key) {
+        if let Some(usage) = &self.usage
+            && self.reached == session.options.level
+            && self.findings.is_empty()
+        {
+            session.cache.put(key, usage);
+        }
+    }
+
     fn new(reached: Level, usage: Option<Usage>, findings: Vec<Diagnostic>) -> Self {
         Self { reached, usage, findings, failed_program: None, ran_out_of_time: false }
     }
 }
 
 impl Job<'_, '_, '_> {
+    pub(super) fn tested(&self) -> Tested<'_> {
+        let Pair { placed, kernel } = self.plan.pair;
+        Tested { placed, kernel: Some(kernel), processor: self.processor }
+    }
+
     pub(super) fn kernel_name(&self) -> &str {
         self.plan.pair.kernel.name()
-    }
-
-    pub(super) fn finding(
-        &self,
-        severity: Severity,
-        rule: &'static str,
-        message: String,
-    ) -> Diagnostic {
-        self.finding_at(severity, rule, message, None)
-    }
-
-    /// `inside` is the line of the kernel that is to blame, if one is.
-    pub(super) fn finding_at(
-        &self,
-        severity: Severity,
-        rule: &'static str,
-        message: String,
-        inside: Option<Loc>,
-    ) -> Diagnostic {
-        let pair @ Pair { placed, kernel } = self.plan.pair;
-        let (at, label) =
-            inside.map_or((kernel.function.at, "the kernel"), |at| (at, "here, in the kernel"));
-        let finding = placed.finding(severity, rule, pair.selected_at(), message);
-        kernel.against(finding, at, label).targets([self.processor.clone()])
-    }
-
-    /// Says that the work of `level` was not done, or not all of it.
-    pub(super) fn not_done(&self, level: Level, why: &str) -> Diagnostic {
-        let done = if level == Level::Run { "run" } else { "lowered" };
-        let message =
-            format!("`{}` was not {done} for {}: {why}", self.kernel_name(), self.processor);
-        self.finding(Severity::Warning, rule::UNCHECKED, message)
     }
 }

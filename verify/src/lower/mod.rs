@@ -6,9 +6,13 @@ mod budget;
 mod compile;
 mod job;
 mod kept_probes;
+mod plan;
+mod programs;
 mod reach;
+mod rows;
 #[cfg_attr(not(feature = "run"), path = "no_run.rs")]
 mod run;
 mod stage;
+mod tested;
 
 pub(crate) use stage::lower;

@@ -1,11 +1,13 @@
 //! What stands in for `run/` in a build without the emulator.
 
 use super::job::{Attempt, Job};
+use super::tested::Tested;
 use crate::session::Session;
 use ukembed_catalog::{Diagnostic, Error, Result};
+use ukembed_iree::configure::Dispatch;
 use ukembed_iree::probe::Probe;
 use ukembed_iree::probe::reach::Form;
-use ukembed_iree::{Code, Usage};
+use ukembed_iree::{Code, Compilable, Usage};
 use ukembed_model::{Function, Pattern};
 
 pub(super) fn further_probes(_: &Pattern, _: &Function, _: Option<&Form>) -> Vec<Probe> {
@@ -15,7 +17,7 @@ pub(super) fn further_probes(_: &Pattern, _: &Function, _: Option<&Form>) -> Vec
 pub(super) struct Executable;
 
 impl Executable {
-    pub(super) fn new(_: String, _: Code, _: Usage) -> Self {
+    pub(super) fn new(_: Compilable, _: Code, _: Usage) -> Self {
         Self
     }
 
@@ -26,7 +28,30 @@ impl Executable {
         _: &Probe,
         _: &dyn Fn(&Diagnostic) -> bool,
     ) -> Result<Attempt> {
-        let refusal = "the level `run` needs the emulator\nEnable the `run` feature of ukembed-build, or build from a lock.";
-        Err(Error::Setup(refusal.into()))
+        Err(refusal())
     }
+}
+
+pub(super) struct DispatchRun;
+
+impl DispatchRun {
+    pub(super) fn plan(_: &Dispatch<'_, '_>) -> Self {
+        Self
+    }
+
+    pub(super) fn run(
+        &self,
+        _: &Session<'_>,
+        _: &Tested<'_>,
+        _: &Executable,
+        _: &str,
+        _: &dyn Fn(&Diagnostic) -> bool,
+    ) -> Result<Attempt> {
+        Err(refusal())
+    }
+}
+
+fn refusal() -> Error {
+    let why = "the level `run` needs the emulator\nEnable the `run` feature of ukembed-build, or build from a lock.";
+    Error::Setup(why.into())
 }

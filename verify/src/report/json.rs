@@ -48,7 +48,7 @@ fn row(row: &Row) -> Value {
         "pattern": row.pattern.as_ref().map(|pattern| &pattern.name),
         "kernel": row.kernel.as_ref().map(|kernel| &kernel.name),
         "target": row.target.as_ref().map(Target::as_str),
-        "probe": row.probe.map(|probe| probe.to_string()),
+        "probe": row.probe,
         "shapes": row.shapes.iter().map(ToString::to_string).collect::<Value>(),
         "reached": row.reached.name(),
         "status": row.outcome.status().name(),

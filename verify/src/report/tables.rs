@@ -59,7 +59,7 @@ fn coverage_row(row: &Row) -> [String; 8] {
         name(&row.pattern),
         name(&row.kernel),
         row.target.as_ref().map_or(NONE.into(), ToString::to_string),
-        row.probe.map_or(NONE.into(), |probe| probe.to_string()),
+        row.probe.clone().unwrap_or(NONE.into()),
         row.reached.to_string(),
         row.outcome.status().name().into(),
         if shapes.is_empty() { NONE.into() } else { shapes },

@@ -2,11 +2,9 @@
 
 #[cfg(feature = "cli")]
 mod device;
-#[allow(dead_code, reason = "nothing compiles a program with a marked spec yet")]
 pub(crate) mod marked;
 #[cfg(feature = "cli")]
 mod notes;
-#[allow(dead_code, reason = "nothing compiles a program with a marked spec yet")]
 pub(crate) mod translate;
 #[cfg(feature = "cli")]
 mod write;

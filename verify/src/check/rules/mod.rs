@@ -95,6 +95,9 @@ pub(super) const OPERANDS: &[PairRule] = &[
     tile_size::check_has_layout,
 ];
 
+/// What `check` leaves open. From `lower` up a program settles it, or the lack of one is reported.
+pub(super) const BELOW_LOWER: &[PairRule] = &[tile_size::check_is_fixed];
+
 /// Tiles cover the op. This needs the operands to agree.
 pub(super) const SOUND_TILES: &[PairRule] = &[partial_tile::check];
 

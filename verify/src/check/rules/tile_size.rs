@@ -26,20 +26,28 @@ pub(super) fn check_loop_count(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) 
     ]
 }
 
-pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {
-    let why = if placed.space.loops == 0 {
-        "the pattern does not fix the op's loops"
+/// Why the pattern does not say what its kernel gets, if it does not.
+fn why_open(placed: &PlacedPattern<'_>) -> Option<&'static str> {
+    if placed.space.loops == 0 {
+        Some("the pattern does not fix the op's loops")
     } else if placed.pattern.config().is_none_or(|config| config.tile.is_none()) {
-        "the pattern sets no `workgroup` tile"
+        Some("the pattern sets no `workgroup` tile")
     } else {
-        return Vec::from_iter(
-            dimensions(pair).iter().find_map(|dimension| other_size(pair, dimension)),
-        );
-    };
-    vec![pair.unchecked(
-        pair.selected_at(),
-        format!("cannot check the tile sizes of `{}`: {why}", kernel.name()),
-    )]
+        None
+    }
+}
+
+pub(super) fn check(pair: Pair<'_, '_>) -> Vec<Diagnostic> {
+    if why_open(pair.placed).is_some() {
+        return Vec::new();
+    }
+    Vec::from_iter(dimensions(pair).iter().find_map(|dimension| other_size(pair, dimension)))
+}
+
+pub(super) fn check_is_fixed(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {
+    let Some(why) = why_open(placed) else { return Vec::new() };
+    let message = format!("cannot check the tile sizes of `{}`: {why}", kernel.name());
+    vec![pair.unchecked(pair.selected_at(), message)]
 }
 
 /// With no layout of the kernel's own, an op has its tiles only if IREE happens to choose them.

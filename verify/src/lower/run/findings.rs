@@ -1,22 +1,30 @@
 //! What a run found, as diagnostics that point into the kernel.
 
-use super::trial::Verdict;
+use super::verdict::Verdict;
 use super::{Executable, lines};
-use crate::lower::job::Job;
+use crate::lower::tested::Tested;
 use crate::session::Session;
 use ukembed_catalog::{Diagnostic, Result, Severity, join, rule};
 use ukembed_emulate::{Access, Action, Fault, FaultKind, Location, Place};
-use ukembed_iree::probe::Probe;
+use ukembed_model::Shaped;
 use ukembed_model::ir::Loc;
 use ukembed_reference::{Difference, DifferenceKind};
 
 const CHECK_INDICES: &str =
     "check the indices, and that the pattern admits only sizes that the kernel handles";
 
+/// A probe, as messages tell of it.
+pub(super) struct ProbeName {
+    pub name: String,
+    /// Those of its op's operands, and those of the buffers that it binds.
+    pub shapes: Vec<Shaped>,
+    pub buffers: Vec<Shaped>,
+}
+
 pub(super) struct Reporter<'a> {
     pub session: &'a Session<'a>,
-    pub job: &'a Job<'a, 'a, 'a>,
-    pub probe: &'a Probe,
+    pub tested: &'a Tested<'a>,
+    pub probe: &'a ProbeName,
     pub executable: &'a Executable,
     pub will_be_shown: &'a dyn Fn(&Diagnostic) -> bool,
 }
@@ -36,7 +44,7 @@ impl Reporter<'_> {
     fn of_fault(&self, fault: &Fault, verdict: &Verdict) -> Result<Diagnostic> {
         let (rule, severity, help) = rule_of_fault(fault.kind);
         let mut finding = self.finding(severity, rule, &fault.message).help(help);
-        finding = finding.note(self.where_run(fault.at.workgroup, verdict));
+        finding = finding.note(self.where_run(Some(fault.at.workgroup), verdict));
         finding.notes.extend(fault.location.map(|location| self.describe(location)));
         let mut labels = Vec::new();
         for access in [Some(fault.at), fault.earlier].into_iter().flatten() {
@@ -47,10 +55,10 @@ impl Reporter<'_> {
         if (self.will_be_shown)(&finding) {
             let lines = self.point_at(&mut finding, labels)?;
             if let Some(Location::Workgroup { .. }) = fault.location
-                && let Some(allocation) = lines::allocation_at(self.session, self.job, &lines)?
+                && let Some(kernel) = self.tested.kernel
+                && let Some(allocation) = lines::allocation_at(self.session, kernel, &lines)?
             {
-                finding =
-                    finding.related(self.job.plan.pair.kernel.place(allocation), "the allocation");
+                finding = finding.related(kernel.place(allocation), "the allocation");
             }
         }
         Ok(finding)
@@ -59,7 +67,7 @@ impl Reporter<'_> {
     fn of_difference(
         &self,
         difference: &Difference,
-        workgroup: [u32; 3],
+        workgroup: Option<[u32; 3]>,
         verdict: &Verdict,
     ) -> Result<Diagnostic> {
         let (rule, help) = rule_of_difference(difference.kind, verdict.only_lost_precision);
@@ -76,17 +84,20 @@ impl Reporter<'_> {
     }
 
     fn finding(&self, severity: Severity, rule: &'static str, what: &str) -> Diagnostic {
-        let message = format!("on {}, `{}` {what}", self.job.processor, self.job.kernel_name());
-        self.job.finding(severity, rule, message)
+        let message = format!("on {}, {} {what}", self.tested.processor, self.tested.name());
+        self.tested.finding(severity, rule, message)
     }
 
     /// Puts the lines of these instructions in place of the kernel's first, and returns them.
     fn point_at(&self, finding: &mut Diagnostic, labels: Vec<(Place, String)>) -> Result<Vec<Loc>> {
         let (mut lines, mut related) = (Vec::new(), Vec::new());
+        let Some(kernel) = self.tested.kernel else { return Ok(lines) };
         for (place, label) in labels {
-            if let Some(line) = self.executable.line_of(self.session, self.job, place)? {
+            if let Some(line) =
+                self.executable.line_of(self.session, self.tested.processor, place)?
+            {
                 lines.push(line);
-                related.push((self.job.plan.pair.kernel.place(line), label));
+                related.push((kernel.place(line), label));
             }
         }
         if !related.is_empty() {
@@ -100,11 +111,11 @@ impl Reporter<'_> {
         kernel.and_then(|kernel| kernel.instructions().get(place.0)).map_or("", String::as_str)
     }
 
-    fn where_run(&self, workgroup: [u32; 3], verdict: &Verdict) -> String {
-        let (number, count) = (number(workgroup, verdict), verdict.grid.map(u64::from));
-        let (kind, shapes) = (self.probe.kind, join(self.probe.shapes()));
-        let count: u64 = count.iter().product();
-        format!("in workgroup {number} of {count}, of the `{kind}` probe ({shapes})")
+    fn where_run(&self, workgroup: Option<[u32; 3]>, verdict: &Verdict) -> String {
+        let probe = format!("{} ({})", self.probe.name, join(&self.probe.shapes));
+        let Some(workgroup) = workgroup else { return format!("in {probe}") };
+        let count: u64 = verdict.grid.map(u64::from).iter().product();
+        format!("in workgroup {} of {count}, of {probe}", number(workgroup, verdict))
     }
 
     fn describe(&self, location: Location) -> String {
@@ -112,8 +123,8 @@ impl Reporter<'_> {
             Location::Workgroup { offset } => format!("at byte {offset} of workgroup memory"),
             Location::Scratch { offset } => format!("at byte {offset} of scratch memory"),
             Location::Buffer { index, offset } => {
-                let shape = self.probe.buffers().into_iter().nth(index);
-                let bytes = shape.and_then(|shape| shape.bytes()).unwrap_or_default();
+                let bytes =
+                    self.probe.buffers.get(index).and_then(Shaped::bytes).unwrap_or_default();
                 format!("at byte {offset} of operand {index}, which has {bytes}")
             }
         }

@@ -1,9 +1,9 @@
 //! From instructions back to the kernel's source.
 
 use super::Executable;
-use crate::lower::job::Job;
+use crate::program::PlacedFunction;
 use crate::session::Session;
-use ukembed_catalog::Result;
+use ukembed_catalog::{Result, Target};
 use ukembed_emulate::{Kernel, Place};
 use ukembed_iree::Parsed;
 use ukembed_iree::probe::ENTRY_POINT;
@@ -15,12 +15,11 @@ impl Executable {
     pub(super) fn line_of(
         &self,
         session: &Session<'_>,
-        job: &Job<'_, '_, '_>,
+        processor: &Target,
         place: Place,
     ) -> Result<Option<Loc>> {
         if self.with_lines.get().is_none() {
-            let assembly =
-                session.tools.assembly_with_lines(job.processor.as_str(), &self.program)?;
+            let assembly = session.tools.assembly_with_lines(processor.as_str(), &self.program)?;
             self.with_lines.get_or_init(|| self.same_code(&assembly?));
         }
         let with_lines = self.with_lines.get().and_then(Option::as_ref);
@@ -40,10 +39,9 @@ impl Executable {
 /// The allocation of workgroup memory that these lines of the kernel touch, if just one fits.
 pub(super) fn allocation_at(
     session: &Session<'_>,
-    job: &Job<'_, '_, '_>,
+    kernel: &PlacedFunction<'_>,
     lines: &[Loc],
 ) -> Result<Option<Loc>> {
-    let kernel = job.plan.pair.kernel;
     let Parsed::Valid(generic) = session.tools.parse(&kernel.source.bytes)? else {
         return Ok(None);
     };

@@ -1,37 +1,42 @@
 //! The `run` level: a probe's machine code computes the right numbers, emulated on the CPU.
 
+mod dispatch;
 mod findings;
 mod lines;
 mod matmul;
 mod trial;
+mod verdict;
 
+pub(super) use dispatch::DispatchRun;
 pub(super) use ukembed_iree::probe::further as further_probes;
 
 use super::job::{Attempt, Job};
+use super::tested::Tested;
 use crate::options::RAISE_TIMEOUT;
 use crate::session::Session;
-use findings::Reporter;
+use findings::{ProbeName, Reporter};
 use std::cell::OnceCell;
-use trial::{Trial, Verdict};
+use trial::Trial;
 use ukembed_catalog::{Diagnostic, Level, Result};
 use ukembed_emulate::{Kernel, Stop, Unmodelled};
 use ukembed_iree::probe::{ENTRY_POINT, Probe};
-use ukembed_iree::{Code, Usage};
+use ukembed_iree::{Code, Compilable, Usage};
+use verdict::Verdict;
 
 /// A compiled probe. One with dynamic sizes is run many times.
 pub(super) struct Executable {
-    program: String,
+    program: Compilable,
     kernel: std::result::Result<Kernel, Unmodelled>,
-    grid: [Option<u32>; 3],
+    code: Code,
     usage: Usage,
     /// The same code with source lines, which only a finding needs.
     with_lines: OnceCell<Option<Kernel>>,
 }
 
 impl Executable {
-    pub(super) fn new(program: String, code: Code, usage: Usage) -> Self {
+    pub(super) fn new(program: Compilable, code: Code, usage: Usage) -> Self {
         let kernel = Kernel::read(&code.assembly, ENTRY_POINT);
-        Self { program, kernel, grid: code.grid, usage, with_lines: OnceCell::new() }
+        Self { program, kernel, code, usage, with_lines: OnceCell::new() }
     }
 
     /// Only a finding that `will_be_shown` gets its lines in the kernel.
@@ -45,19 +50,38 @@ impl Executable {
         let limit = session.options.timeout;
         let trial = Trial::new(self, probe, job.plan.pair.ignores_accumulator(), limit);
         let verdict = trial.and_then(|trial| trial.run()).unwrap_or_else(Verdict::unmodelled);
-        let reporter = Reporter { session, job, probe, executable: self, will_be_shown };
+        let name = ProbeName {
+            name: format!("the `{}` probe", probe.kind),
+            shapes: probe.shapes(),
+            buffers: probe.buffers(),
+        };
+        self.conclude(session, &job.tested(), &name, verdict, will_be_shown)
+    }
+
+    fn conclude(
+        &self,
+        session: &Session<'_>,
+        tested: &Tested<'_>,
+        probe: &ProbeName,
+        verdict: Verdict,
+        will_be_shown: &dyn Fn(&Diagnostic) -> bool,
+    ) -> Result<Attempt> {
+        let reporter = Reporter { session, tested, probe, executable: self, will_be_shown };
         let mut attempt = Attempt::with_no_finding(Level::Lower, self.usage.clone());
         attempt.findings = reporter.findings(&verdict)?;
         match verdict.stop {
-            None => attempt.reached = Level::Run,
+            None => match &verdict.undecided {
+                Some(why) => attempt.findings.push(tested.not_done(Level::Run, why)),
+                None => attempt.reached = Level::Run,
+            },
             Some(Stop::Fault) => {}
             Some(Stop::Unmodelled(Unmodelled(what))) => {
                 let why = format!("the emulator does not model {what}");
-                attempt.findings.push(job.not_done(Level::Run, &why));
+                attempt.findings.push(tested.not_done(Level::Run, &why));
             }
             Some(Stop::Asked) => {
-                let why = format!("the `{}` probe took more than {limit:?}", probe.kind);
-                attempt.findings.push(job.not_done(Level::Run, &why).help(RAISE_TIMEOUT));
+                let why = format!("{} took more than {:?}", probe.name, session.options.timeout);
+                attempt.findings.push(tested.not_done(Level::Run, &why).help(RAISE_TIMEOUT));
                 attempt.ran_out_of_time = true;
             }
         }

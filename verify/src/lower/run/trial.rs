@@ -2,34 +2,14 @@
 
 use super::Executable;
 use super::matmul::matmul_of;
+use super::verdict::{Verdict, with_precise_and_small_inputs};
 use std::time::{Duration, Instant};
-use ukembed_emulate::{Buffer, Fault, Kernel, Launch, Stop, Unmodelled};
+use ukembed_emulate::{Buffer, Kernel, Launch, Stop, Unmodelled};
 use ukembed_iree::probe::{Probe, ProbeKind};
-use ukembed_reference::{Difference, DifferenceKind, Expected, Inputs, Matmul, Operands, compare};
+use ukembed_reference::{Expected, Inputs, Matmul, Operands, compare};
 
 /// The instructions that any workgroup may take, however little it computes.
 const BASE_STEPS: u64 = 1_000_000;
-
-#[derive(Default)]
-pub(super) struct Verdict {
-    pub grid: [u32; 3],
-    pub faults: Vec<Fault>,
-    /// The first of each kind, and the workgroup that it was in.
-    pub differences: Vec<(Difference, [u32; 3])>,
-    /// Whether the kernel got small whole numbers right, where it got precise ones wrong.
-    pub only_lost_precision: bool,
-    pub stop: Option<Stop>,
-}
-
-impl Verdict {
-    pub(super) fn unmodelled(what: Unmodelled) -> Self {
-        Self { stop: Some(Stop::Unmodelled(what)), ..Self::default() }
-    }
-
-    fn position_of(&self, kind: DifferenceKind) -> Option<usize> {
-        self.differences.iter().position(|(difference, _)| difference.kind == kind)
-    }
-}
 
 pub(super) struct Trial<'a> {
     kernel: &'a Kernel,
@@ -53,7 +33,7 @@ impl<'a> Trial<'a> {
         time_limit: Duration,
     ) -> Result<Self, Unmodelled> {
         let matmul = matmul_of(probe)?;
-        let grid = grid(executable.grid, matmul.tiles())?;
+        let grid = grid(executable.code.grid, matmul.tiles())?;
         let has_matrix_code = !executable.usage.matrix_instructions.is_empty();
         let sizes = probe.dynamic.iter().map(|extent| u32::try_from(probe.sizes[*extent]).ok());
         let sizes = sizes.collect::<Option<_>>();
@@ -70,17 +50,8 @@ impl<'a> Trial<'a> {
         })
     }
 
-    /// Small inputs tell a kernel that only rounds from one that is wrong, and read better.
     pub(super) fn run(&self) -> Result<Verdict, Unmodelled> {
-        let mut verdict = self.run_with(Inputs::Precise)?;
-        if let Some(precise) = verdict.position_of(DifferenceKind::Wrong) {
-            let mut small = self.run_with(Inputs::Small)?;
-            match small.position_of(DifferenceKind::Wrong) {
-                Some(wrong) => verdict.differences[precise] = small.differences.swap_remove(wrong),
-                None => verdict.only_lost_precision = small.stop == verdict.stop,
-            }
-        }
-        Ok(verdict)
+        with_precise_and_small_inputs(&|inputs| self.run_with(inputs))
     }
 
     fn run_with(&self, inputs: Inputs) -> Result<Verdict, Unmodelled> {
@@ -104,9 +75,7 @@ impl<'a> Trial<'a> {
                 break;
             };
             for difference in found {
-                if verdict.position_of(difference.kind).is_none() {
-                    verdict.differences.push((difference, workgroup.id));
-                }
+                verdict.add(difference, Some(workgroup.id));
             }
         }
         Ok(verdict)
@@ -127,17 +96,28 @@ fn grid(stated: [Option<u32>; 3], tiles: u64) -> Result<[u32; 3], Unmodelled> {
 
 /// The ids of those that a probe runs.
 fn workgroups(kind: ProbeKind, grid: [u32; 3]) -> Vec<[u32; 3]> {
-    let [x, y, z] = grid.map(u64::from);
-    let last = x * y * z - 1;
+    let count: u64 = grid.map(u64::from).iter().product();
+    let last = count - 1;
     let mut numbers = match kind {
         ProbeKind::Reduction(_) | ProbeKind::HugeLhs | ProbeKind::HugeRhs => vec![last],
         // Of two by two tiles, each is ragged in a way of its own.
         ProbeKind::JustOver | ProbeKind::JustUnder => vec![0, last.min(1), last.div_ceil(2), last],
-        _ => vec![0, last.div_ceil(2), last],
+        _ => sample(count),
     };
     numbers.dedup();
-    let id = |number: u64| [number % x, number / x % y, number / x / y].map(|id| id as u32);
-    numbers.into_iter().map(id).collect()
+    numbers.into_iter().map(|number| workgroup_id(number, grid)).collect()
+}
+
+/// The numbers of the first workgroup, the middle one and the last.
+pub(super) fn sample(count: u64) -> Vec<u64> {
+    let mut numbers = vec![0, count / 2, count - 1];
+    numbers.dedup();
+    numbers
+}
+
+pub(super) fn workgroup_id(number: u64, grid: [u32; 3]) -> [u32; 3] {
+    let [x, y, _] = grid.map(u64::from);
+    [number % x, number / x % y, number / x / y].map(|id| id as u32)
 }
 
 /// Without matrix instructions, it is enough for one lane to do all the work.

@@ -1,0 +1,89 @@
+//! How far a right result may be from the reference.
+
+use ukembed_emulate::Format;
+
+/// What another order of sums, or another approximation of `exp`, changes in f32 and in f64.
+const F32_NOISE: f64 = 1e-4;
+const F64_NOISE: f64 = 1e-12;
+/// A value on the way may be this many times a typical result, and round the other way.
+const LARGEST_ON_THE_WAY: f64 = 4.0;
+/// What the order of sums in a narrow type can change.
+const NARROW_SUM_NOISE: f64 = 0.25;
+
+/// Where a dispatch rounds.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rounding {
+    /// The narrowest float that it computes in, before the last rounding of its results.
+    pub on_the_way: Option<Format>,
+    /// Whether it sums in a float of 16 bits or fewer.
+    pub has_narrow_sums: bool,
+    /// Whether it makes integers of floats.
+    pub to_integers: bool,
+}
+
+/// An element may be off by one step of its type, and by a share of the typical result.
+#[derive(Clone, Copy)]
+pub(super) struct Tolerance {
+    relative: f64,
+    absolute: f64,
+    /// Up to here, a difference may be a fault or may be rounding.
+    doubtful: f64,
+}
+
+impl Tolerance {
+    pub(super) const EXACT: Self = Self { relative: 0.0, absolute: 0.0, doubtful: 0.0 };
+
+    pub(super) fn new(rounding: Rounding, result: Format, wanted: &[f64]) -> Self {
+        let (relative, least_step) = match result {
+            Format::Int(_) if !rounding.to_integers => return Self::EXACT,
+            Format::Int(_) => (0.0, 1.0),
+            float => (step(float), float.decode(1)),
+        };
+        let sums_in = rounding.on_the_way.filter(|_| rounding.has_narrow_sums);
+        if sums_in.is_some_and(|format| are_exact_sums(wanted, format)) {
+            return Self::EXACT;
+        }
+        let typical = root_mean_square(wanted);
+        Self {
+            relative,
+            absolute: least_step + typical * noise(rounding.on_the_way.unwrap_or(Format::F64)),
+            doubtful: if sums_in.is_some() { typical * NARROW_SUM_NOISE } else { 0.0 },
+        }
+    }
+
+    pub(super) fn around(&self, wanted: f64) -> f64 {
+        self.relative * wanted.abs() + self.absolute
+    }
+
+    pub(super) fn may_be_rounding(&self, got: f64, wanted: f64) -> bool {
+        (got - wanted).abs() <= self.around(wanted) + self.doubtful
+    }
+}
+
+/// The gap between a float and the next, over its size, at the most.
+fn step(format: Format) -> f64 {
+    2f64.powi(1 - format.precision() as i32)
+}
+
+fn noise(format: Format) -> f64 {
+    match format {
+        Format::F64 => F64_NOISE,
+        Format::F32 => F32_NOISE,
+        narrow => LARGEST_ON_THE_WAY * step(narrow),
+    }
+}
+
+/// Sums of 1 and -1 that end this low were never too large to be exact, in any order.
+fn are_exact_sums(wanted: &[f64], format: Format) -> bool {
+    let limit = 2f64.powi(format.precision() as i32 - 1);
+    wanted.iter().all(|sum| sum.fract() == 0.0 && sum.abs() <= limit)
+}
+
+fn root_mean_square(numbers: &[f64]) -> f64 {
+    let (mut squares, mut count) = (0.0, 0.0);
+    for number in numbers.iter().filter(|number| number.is_finite()) {
+        squares += number * number;
+        count += 1.0;
+    }
+    if count == 0.0 { 0.0 } else { f64::sqrt(squares / count) }
+}

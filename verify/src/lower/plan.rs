@@ -1,0 +1,139 @@
+//! What there is to do for a pattern and its kernel, on any target.
+
+use super::job::Plan;
+use super::reach::Reach;
+use super::run;
+use crate::check::{Idle, Subject};
+use crate::coverage::Outcome;
+use crate::program::{Pair, PlacedPattern, Program};
+use std::sync::OnceLock;
+use ukembed_catalog::{Diagnostic, Level, Severity, rule};
+use ukembed_iree::example::{Examples, examples};
+use ukembed_iree::probe;
+use ukembed_iree::spelling::{PREPROCESSING_ENTRY, is_gone_by_second_pass};
+
+pub(super) const GIVE_A_PROGRAM: &str = "list a program that it takes under `[probes]`";
+pub(super) const SEE_THE_OP: &str = "`ukembed match` shows an op as a matcher sees it";
+
+pub(super) enum Work<'p, 'a> {
+    Probes(Plan<'p, 'a>),
+    Examples(Examples),
+    /// It has no probe of its own. This says why, unless a program of the user's gives it one.
+    Lack(Box<Diagnostic>),
+    /// There is nothing to try, and this is what that makes of the rows.
+    None(Outcome),
+}
+
+pub(super) fn plan<'p, 'a>(
+    subject: &Subject<'p, 'a>,
+    program: &Program<'_>,
+    reach: Option<&Reach>,
+    level: Level,
+) -> Work<'p, 'a> {
+    let form = match reach {
+        Some(Reach::Never(outcome)) => return Work::None(outcome.clone()),
+        Some(Reach::Reached(form)) => Some(form),
+        None => None,
+    };
+    if let Some(fault) =
+        subject.pattern.and_then(|placed| names_an_op_that_is_gone(placed, program))
+    {
+        return Work::Lack(fault.into());
+    }
+    let warning = match (subject.pattern, subject.kernel) {
+        (Some(placed), Some(kernel)) => {
+            let pair = Pair { placed, kernel };
+            match probe::plan(placed.pattern, kernel.function, form) {
+                Ok(mut probes) => {
+                    if level == Level::Run {
+                        let further = run::further_probes(placed.pattern, kernel.function, form);
+                        probes.extend(further.into_iter().map(Ok));
+                    }
+                    return Work::Probes(Plan { pair, probes, kernel_text: OnceLock::new() });
+                }
+                Err(why) => return through_a_spec(subject, program, placed, why),
+            }
+        }
+        // `check` has said that its kernel was not found.
+        (Some(placed), None) if subject.lacks_its_kernel => {
+            return Work::None(Outcome::Unchecked(format!("{} was not lowered", placed.label())));
+        }
+        (Some(placed), None)
+            if placed.pattern.config().is_some() || placed.pattern.kernel().is_some() =>
+        {
+            return through_a_spec(subject, program, placed, "it selects no MLIR kernel".into());
+        }
+        (None, Some(kernel)) => {
+            let message = format!("`{}` was not lowered: no pattern selects it", kernel.name());
+            let (severity, message) = match subject.idle {
+                Some(Idle::Reported) => return Work::None(Outcome::Unchecked(message)),
+                Some(Idle::ForOtherTargets) => (Severity::Note, message + " for these targets"),
+                Some(Idle::Unexplained) | None => (Severity::Warning, message),
+            };
+            kernel.finding(severity, rule::UNCHECKED, kernel.function.at, message)
+        }
+        (Some(placed), None) if !placed.pattern.only_specializes() => {
+            let message =
+                format!("{} was not lowered: no probe tries what it does", placed.label());
+            placed.finding(Severity::Note, rule::UNCHECKED, placed.pattern.at, message)
+        }
+        // It leaves the op's code to IREE, so there is nothing to compile.
+        _ => return Work::None(Outcome::Passed),
+    };
+    Work::Lack(warning.into())
+}
+
+/// `why` says why it has no probe that is annotated from the start.
+fn through_a_spec<'p, 'a>(
+    subject: &Subject<'_, '_>,
+    program: &Program<'_>,
+    placed: &PlacedPattern<'_>,
+    why: String,
+) -> Work<'p, 'a> {
+    let pattern = placed.pattern;
+    let found = match pattern.config() {
+        Some(_) if is_for_preprocessing(placed, program) => Err("it is for preprocessing".into()),
+        Some(_) if !pattern.is_pdl() || subject.kernel.is_none() => {
+            examples(pattern, &placed.space)
+        }
+        _ => Err(why),
+    };
+    let why = match found {
+        Ok(examples) => return Work::Examples(examples),
+        Err(why) => why,
+    };
+    let message = format!("{} was not lowered: {why}", placed.label());
+    let warning = match subject.kernel {
+        Some(kernel) => Pair { placed, kernel }.unchecked(pattern.at, message),
+        None => placed.unchecked(pattern.at, message),
+    };
+    Work::Lack(Box::new(if pattern.config().is_some() {
+        warning.help(GIVE_A_PROGRAM)
+    } else {
+        warning
+    }))
+}
+
+fn is_for_preprocessing(placed: &PlacedPattern<'_>, program: &Program<'_>) -> bool {
+    !placed.pattern.is_pdl() && program.modules[&placed.file].symbols.contains(PREPROCESSING_ENTRY)
+}
+
+fn names_an_op_that_is_gone(
+    placed: &PlacedPattern<'_>,
+    program: &Program<'_>,
+) -> Option<Diagnostic> {
+    let pattern = placed.pattern;
+    if pattern.is_pdl() || pattern.config().is_none() || is_for_preprocessing(placed, program) {
+        return None;
+    }
+    let named = pattern.root_name().map(|op| (&op.name, op.at));
+    let in_dag =
+        pattern.dag().into_iter().flat_map(|dag| &dag.op_names).map(|name| (name, pattern.at));
+    let (name, at) =
+        named.into_iter().chain(in_dag).find(|(name, _)| is_gone_by_second_pass(name))?;
+    let message = format!(
+        "no op gets to {}: IREE has turned each `{name}` into another op before it runs a tuning spec",
+        placed.label()
+    );
+    Some(placed.error(rule::NEVER_MATCHES, at, message).help(SEE_THE_OP))
+}

@@ -1,0 +1,162 @@
+//! The user's programs: those of `[probes]`, and those of one call.
+
+use super::group::{self, Group, Members};
+use super::taken::{Divided, Taken, divide};
+use crate::check::Checked;
+use crate::options::RAISE_TIMEOUT;
+use crate::program::Program;
+use crate::record::Record;
+use crate::session::Session;
+use ukembed_catalog::{Diagnostic, Place, Result, Selection, Severity, Source, Target, Test, rule};
+use ukembed_host::process::{End, Output};
+use ukembed_iree::{Failure, messages};
+use ukembed_model::ir::STDIN;
+
+/// How many patterns that were not tried a warning names.
+const NAMED: usize = 3;
+
+pub(super) fn find_taken(
+    session: &Session<'_>,
+    program: &Program<'_>,
+    checked: &Checked<'_, '_>,
+    record: &mut Record,
+) -> Result<Vec<Taken>> {
+    let catalog = program.selection.catalog;
+    let (mut programs, warnings) = catalog.read_programs()?;
+    record.add_all(warnings);
+    for file in &session.options.programs {
+        let source = Source::read(file.display().to_string(), file.clone())?;
+        programs.push(Test { source, targets: Vec::new() });
+    }
+    if programs.is_empty() {
+        return Ok(Vec::new());
+    }
+    let all = group::of_devices(program, checked);
+    let groups =
+        session.map("Writing specs", &all, |members| Group::new(session, checked, members))?;
+    let is_for = |given: &Test, processor: &Target| {
+        let chain = catalog.manifest.targets.chain(processor);
+        given.targets.is_empty() || given.targets.iter().any(|target| chain.contains(target))
+    };
+    let mut jobs = Vec::new();
+    for (position, given) in programs.iter().enumerate() {
+        let fitting = groups.iter().filter(|group| is_for(given, &group.members.processor));
+        jobs.extend(fitting.map(|group| (position, group)));
+    }
+    let divided = session.map("Reading programs", &jobs, |(position, group)| {
+        divide(session, checked, group, &programs[*position].source.bytes)
+    })?;
+
+    let (mut taken, mut results) = (Vec::new(), jobs.into_iter().zip(divided).peekable());
+    for (position, given) in programs.iter().enumerate() {
+        let mut reading = Reading {
+            given,
+            checked,
+            taken: Vec::new(),
+            rejections: Vec::new(),
+            groups: Vec::new(),
+        };
+        while let Some(((_, group), divided)) = results.next_if(|((of, _), _)| *of == position) {
+            reading.add(group, divided);
+        }
+        let findings = reading.findings(session, program.selection)?;
+        record.add_all(findings);
+        taken.extend(reading.taken);
+    }
+    Ok(taken)
+}
+
+/// What became of one program, over all groups.
+struct Reading<'r> {
+    given: &'r Test,
+    checked: &'r Checked<'r, 'r>,
+    taken: Vec<Taken>,
+    rejections: Vec<(&'r Group, Output)>,
+    groups: Vec<&'r Group>,
+}
+
+impl<'r> Reading<'r> {
+    fn add(&mut self, group: &'r Group, divided: Divided) {
+        self.groups.push(group);
+        let found = match divided {
+            Divided::Into(found) => found,
+            Divided::Rejected(output) => return self.rejections.push((group, output)),
+        };
+        let source = &self.given.source;
+        for (mut taken, at) in found {
+            taken.name = format!("{}:{}", source.path, taken.name);
+            taken.place = at.is_known().then(|| Place::new(source, at.line, at.column));
+            if !self.taken.iter().any(|it| it.subject == taken.subject && it.name == taken.name) {
+                self.taken.push(taken);
+            }
+        }
+    }
+
+    fn findings(
+        &self,
+        session: &Session<'_>,
+        selection: &Selection<'_>,
+    ) -> Result<Vec<Diagnostic>> {
+        let mut findings: Vec<Diagnostic> = Vec::new();
+        for (group, output) in &self.rejections {
+            let finding = self.rejection(session, group, output)?;
+            match findings.iter_mut().find(|told| told.message == finding.message) {
+                Some(told) => told.targets.extend(finding.targets),
+                None => findings.push(finding),
+            }
+        }
+        // A pattern with an error is in no spec, and may be the one that the program is for.
+        let has_fault = self.checked.subjects.iter().any(|subject| subject.has_fault);
+        if self.taken.is_empty() && findings.is_empty() && !has_fault {
+            findings.push(self.unused(selection));
+        }
+        Ok(findings)
+    }
+
+    /// The program is to blame if IREE rejects it with no spec too.
+    fn rejection(
+        &self,
+        session: &Session<'_>,
+        group: &Group,
+        output: &Output,
+    ) -> Result<Diagnostic> {
+        session.check_health()?;
+        let (source, processor) = (&self.given.source, &group.members.processor);
+        let members = Members { processor: processor.clone(), subjects: Vec::new() };
+        let plain = Group { members, spec: None, left_out: Vec::new() };
+        let is_sound =
+            matches!(divide(session, self.checked, &plain, &source.bytes)?, Divided::Into(_));
+        let cause =
+            Failure::of(output).cause.unwrap_or_else(|| format!("iree-compile {}", output.end));
+        let with = if is_sound { " with the catalog's patterns" } else { "" };
+        let message = format!("{} does not compile{with}: {cause}", source.path);
+        let inside = messages(&output.stderr).into_iter().find(|message| message.file == STDIN);
+        let place = inside.map_or(Place::file(source), |at| Place::new(source, at.line, at.column));
+        let fault =
+            Diagnostic::error(rule::LOWERING, message).at(place).targets([processor.clone()]);
+        Ok(match output.end {
+            End::TimedOut(_) => fault.help(RAISE_TIMEOUT),
+            _ if is_sound || self.rejections.len() == self.groups.len() => fault,
+            _ => fault.help("a program that is for some targets only names them in its path"),
+        })
+    }
+
+    /// It is only a note where the program may be for files that this build leaves out.
+    fn unused(&self, selection: &Selection<'_>) -> Diagnostic {
+        let source = &self.given.source;
+        let is_whole = selection.files.len() == selection.catalog.files.len();
+        let (severity, scope) =
+            if is_whole { (Severity::Warning, "") } else { (Severity::Note, " for these targets") };
+        let message = format!("no pattern takes anything in {}{scope}", source.path);
+        let mut finding =
+            Diagnostic::new(severity, rule::UNUSED_PROGRAM, message).at(Place::file(source));
+        for (subject, why) in self.groups.iter().flat_map(|group| &group.left_out) {
+            let label = self.checked.subjects[*subject].pattern.map(|placed| placed.label());
+            let note = format!("{} was not tried: {why}", label.unwrap_or_default());
+            if finding.notes.len() < NAMED && !finding.notes.contains(&note) {
+                finding.notes.push(note);
+            }
+        }
+        finding.help("`ukembed match` says why each op is not taken")
+    }
+}

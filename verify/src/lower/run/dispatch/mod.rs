@@ -1,0 +1,63 @@
+//! Running one dispatch of a program, whatever its op.
+
+mod contraction;
+mod emulation;
+mod seeded;
+
+use super::Executable;
+use super::findings::ProbeName;
+use super::verdict::Verdict;
+use crate::lower::job::Attempt;
+use crate::lower::tested::Tested;
+use crate::session::Session;
+use emulation::Emulation;
+use ukembed_catalog::{Diagnostic, Result};
+use ukembed_iree::alone::Launch;
+use ukembed_iree::configure::Dispatch;
+
+/// How a dispatch is to be run, or why it cannot be.
+pub(in crate::lower) struct DispatchRun(std::result::Result<Launch, String>);
+
+impl DispatchRun {
+    pub(in crate::lower) fn plan(dispatch: &Dispatch<'_, '_>) -> Self {
+        Self(Launch::of(dispatch))
+    }
+
+    /// `name` is what messages call the dispatch.
+    pub(in crate::lower) fn run(
+        &self,
+        session: &Session<'_>,
+        tested: &Tested<'_>,
+        executable: &Executable,
+        name: &str,
+        will_be_shown: &dyn Fn(&Diagnostic) -> bool,
+    ) -> Result<Attempt> {
+        let mut probe = ProbeName { name: name.into(), shapes: Vec::new(), buffers: Vec::new() };
+        let verdict = match &self.0 {
+            Ok(launch) => {
+                probe.buffers = launch.buffers.iter().map(|buffer| buffer.shape()).collect();
+                probe.shapes.clone_from(&probe.buffers);
+                verdict(session, executable, launch)?
+            }
+            Err(why) => Verdict::undecided(why),
+        };
+        executable.conclude(session, tested, &probe, verdict, will_be_shown)
+    }
+}
+
+fn verdict(session: &Session<'_>, executable: &Executable, launch: &Launch) -> Result<Verdict> {
+    if !launch.constants.is_empty() && !session.tools.sizes_agree(launch)? {
+        return Ok(Verdict::undecided("no dynamic sizes were found that fit each other"));
+    }
+    let Some(grid) = session.tools.grid(&executable.code, launch)? else {
+        return Ok(Verdict::undecided("its count of workgroups is not known"));
+    };
+    let emulation = match Emulation::new(executable, launch, grid, session.options.timeout) {
+        Ok(emulation) => emulation,
+        Err(what) => return Ok(Verdict::unmodelled(what)),
+    };
+    match contraction::verdict(&emulation) {
+        Some(verdict) => Ok(verdict),
+        None => seeded::verdict(&session.tools, &emulation),
+    }
+}

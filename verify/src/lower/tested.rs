@@ -1,0 +1,90 @@
+//! A pattern and its kernel on one processor, and findings about them.
+
+use crate::check::Subject;
+use crate::options::RAISE_TIMEOUT;
+use crate::program::{PlacedFunction, PlacedPattern};
+use ukembed_catalog::{Diagnostic, Level, Severity, Target, rule};
+use ukembed_host::process::End;
+use ukembed_iree::Failure;
+use ukembed_model::ir::Loc;
+
+#[derive(Clone, Copy)]
+pub(super) struct Tested<'a> {
+    pub placed: &'a PlacedPattern<'a>,
+    /// `None` for a pattern that only configures.
+    pub kernel: Option<&'a PlacedFunction<'a>>,
+    pub processor: &'a Target,
+}
+
+impl<'a> Tested<'a> {
+    /// `None` for a kernel that no pattern selects, and for a subject with no target.
+    pub(super) fn of(subject: &'a Subject<'_, '_>) -> Option<Self> {
+        let (placed, processor) = (subject.pattern?, subject.target.as_ref()?);
+        Some(Self { placed, kernel: subject.kernel, processor })
+    }
+
+    /// The code that is tested, as the subject of a sentence.
+    pub(super) fn name(&self) -> String {
+        match self.kernel {
+            Some(kernel) => format!("`{}`", kernel.name()),
+            None => format!("the configuration of {}", self.placed.label()),
+        }
+    }
+
+    pub(super) fn finding(
+        &self,
+        severity: Severity,
+        rule: &'static str,
+        message: String,
+    ) -> Diagnostic {
+        self.finding_at(severity, rule, message, None)
+    }
+
+    /// `inside` is the line of the kernel that is to blame, if one is.
+    fn finding_at(
+        &self,
+        severity: Severity,
+        rule: &'static str,
+        message: String,
+        inside: Option<Loc>,
+    ) -> Diagnostic {
+        let pattern = self.placed.pattern;
+        let selected_at =
+            pattern.kernel().map(|kernel| kernel.at).or(pattern.config().map(|it| it.at));
+        let mut finding =
+            self.placed.finding(severity, rule, selected_at.unwrap_or(pattern.at), message);
+        if let Some(kernel) = self.kernel {
+            let (at, label) =
+                inside.map_or((kernel.function.at, "the kernel"), |at| (at, "here, in the kernel"));
+            finding = kernel.against(finding, at, label);
+        }
+        finding.targets([self.processor.clone()])
+    }
+
+    /// Says that the work of `level` was not done, or not all of it.
+    pub(super) fn not_done(&self, level: Level, why: &str) -> Diagnostic {
+        let done = if level == Level::Run { "run" } else { "lowered" };
+        let message = format!("{} was not {done} for {}: {why}", self.name(), self.processor);
+        self.finding(Severity::Warning, rule::UNCHECKED, message)
+    }
+
+    pub(super) fn kernel_dropped(&self) -> Diagnostic {
+        let message =
+            format!("{} is not in the code that IREE made for {}", self.name(), self.processor);
+        self.finding(Severity::Error, rule::KERNEL_DROPPED, message).help(
+            "IREE ignored the descriptor, or nothing that the kernel computes reaches its result",
+        )
+    }
+
+    pub(super) fn does_not_compile(&self, failure: &Failure) -> Diagnostic {
+        let end = format!("iree-compile {}", failure.end);
+        let cause = failure.cause.as_ref().unwrap_or(&end);
+        let message = format!("{} does not compile for {}: {cause}", self.name(), self.processor);
+        let fault = self.finding_at(Severity::Error, rule::LOWERING, message, failure.at);
+        match failure.end {
+            End::TimedOut(_) => fault.help(RAISE_TIMEOUT),
+            End::Crashed(_) if failure.cause.is_some() => fault.note(end),
+            _ => fault,
+        }
+    }
+}
