@@ -1,4 +1,4 @@
-use crate::{Axis, DifferenceKind, Expected, Inputs, Matmul, Operands, compare};
+use crate::{Axis, Consumer, DifferenceKind, Expected, Inputs, Matmul, Operands, compare};
 use ukembed_emulate::Format::{self, *};
 use ukembed_emulate::{Buffer, Place, Written};
 
@@ -32,7 +32,7 @@ fn matmul(input: Format, accumulator: Format, depth: u64) -> Matmul {
 
 /// An operand as a kernel finds it in memory.
 fn read(operands: &Operands<'_>, index: usize) -> Vec<f64> {
-    let (buffer, format) = (&operands.buffers()[index], operands.matmul.formats[index]);
+    let (buffer, format) = (&operands.buffers()[index], operands.matmul.format_of(index));
     let mut bytes = vec![0; buffer.size() as usize];
     bytes.chunks_mut(64).zip((0..).step_by(64)).for_each(|(page, at)| buffer.fill(at, page));
     let bit = |at: u32| u64::from(bytes[at as usize / 8] >> (at % 8) & 1);
@@ -206,5 +206,62 @@ fn any_order_of_axes_gives_the_product_of_what_the_buffers_hold() {
         let bytes = c.iter().flat_map(|sum| (Bf16.encode(*sum) as u16).to_le_bytes()).collect();
         let written = Written { buffer: 2, offset: 0, bytes, place: Place(0) };
         assert_eq!(kinds(&operands, &[written]), [], "{axes:?}");
+    }
+}
+
+/// What a kernel stores that computes each element from its column and its exact sum.
+fn stored(operands: &Operands<'_>, consume: impl Fn(usize, f64) -> f64) -> Written {
+    let ([a, b], format) =
+        ([0, 1].map(|index| read(operands, index)), operands.matmul.format_of(2));
+    let (depth, mut bytes) = (a.len() / SIDE as usize, Vec::new());
+    for row in a.chunks(depth) {
+        for (index, column) in b.chunks(depth).enumerate() {
+            let product: f64 = row.iter().zip(column).map(|(a, b)| a * b).sum();
+            let value = consume(index, operands.matmul.start.unwrap() + product);
+            assert!(value.is_finite());
+            bytes.extend(&format.round(value).to_le_bytes()[..format.bits() as usize / 8]);
+        }
+    }
+    Written { buffer: 2, offset: 0, bytes, place: Place(0) }
+}
+
+#[test]
+fn a_truncation_rounds_finite_sums_to_the_nearest() {
+    for (input, accumulator, narrow) in [(F16, F32, F16), (Bf16, F32, Bf16), (F64, F64, F32)] {
+        let consumer = Some(Consumer::Truncation(narrow));
+        let matmul = Matmul { start: Some(5.0), consumer, ..matmul(input, accumulator, 64) };
+        let operands = Operands::new(&matmul, Inputs::Precise).unwrap();
+        let nearest = stored(&operands, |_, sum| narrow.decode(narrow.round(sum)));
+        assert_eq!(kinds(&operands, &[nearest]), [], "{narrow:?}");
+        let dropped = 53 - narrow.precision();
+        let cut = stored(&operands, |_, sum| f64::from_bits(sum.to_bits() >> dropped << dropped));
+        assert_eq!(kinds(&operands, &[cut]), [DifferenceKind::Wrong], "{narrow:?}");
+    }
+}
+
+#[test]
+fn an_integer_truncation_wraps() {
+    let consumer = Some(Consumer::Truncation(Int(8)));
+    let matmul = Matmul { start: Some(5.0), consumer, ..matmul(Int(8), Int(32), 64) };
+    let operands = Operands::new(&matmul, Inputs::Precise).unwrap();
+    let wrapped = stored(&operands, |_, sum| (sum as i32 as i8).into());
+    assert_eq!(kinds(&operands, &[wrapped]), []);
+    let clamped = stored(&operands, |_, sum| (sum as i8).into());
+    assert_eq!(kinds(&operands, &[clamped]), [DifferenceKind::Wrong]);
+}
+
+#[test]
+fn a_bias_is_added_exactly_by_column_and_is_not_to_be_written() {
+    for (input, accumulator) in TYPES {
+        let consumer = Some(Consumer::Bias(vec![0, 1, 0]));
+        let matmul = Matmul { start: Some(5.0), consumer, ..matmul(input, accumulator, 64) };
+        let operands = Operands::new(&matmul, Inputs::Precise).unwrap();
+        let bias = read(&operands, 3);
+        let right = || stored(&operands, |column, sum| sum + bias[column]);
+        assert_eq!(kinds(&operands, &[right()]), [], "{input:?} {accumulator:?}");
+        let shifted = stored(&operands, |column, sum| sum + bias[column ^ 1]);
+        assert_eq!(kinds(&operands, &[shifted]), [DifferenceKind::Wrong]);
+        let to_bias = Written { buffer: 3, offset: 0, bytes: vec![0], place: Place(0) };
+        assert_eq!(kinds(&operands, &[right(), to_bias]), [DifferenceKind::Stray]);
     }
 }

@@ -9,7 +9,8 @@ const KERNEL: &str = "k/matmul_f16_tiled.mlir";
 #[test]
 fn a_kernel_that_follows_its_layout_passes() {
     let p = Project::copy_of(CATALOG);
-    p.run("verify k --level run --deny-warnings").passes().says("2 files passed `run`");
+    let run = p.run("verify k --level run --deny-warnings").passes().says("2 files passed `run`");
+    run.says("note[unchecked]: cannot tell whether an op gets").says("data tiling is off");
 }
 
 /// Each pair has one size, so the types still agree and every element is still written.

@@ -115,6 +115,7 @@ fn mutated_output_is_read_or_refused() {
         for pattern in &module.patterns {
             held += assert_witness_passes(pattern, seed);
             // What is made from a model must not panic either.
+            probe::reach::sources(pattern).iter().for_each(|source| drop(source.program()));
             for other in &whole {
                 other.patterns.iter().for_each(|other| drop(meet(pattern, other)));
                 other.functions.iter().for_each(|kernel| drop(probe::plan(pattern, kernel)));

@@ -18,7 +18,7 @@ const SUM_THROUGH_F16: Edit = Sub(
 );
 
 /// The probes whose rows have this status.
-fn probes(run: &Run, status: &str) -> Vec<String> {
+pub fn probes(run: &Run, status: &str) -> Vec<String> {
     let report = run.json();
     let rows = report["coverage"].as_array().unwrap().iter().filter(|row| row["status"] == status);
     rows.map(|row| row["probe"].as_str().unwrap().to_owned()).collect()
@@ -56,7 +56,17 @@ fn the_sizes_keep_to_the_pattern_and_lack_of_room_is_no_warning() {
     {
         p.require_bound(value, dim, "{}", max);
     }
-    let all = ["smallest", "several-tiles", "dynamic", "k-16", "k-32", "k-48", "k-64"];
+    let all = [
+        "smallest",
+        "several-tiles",
+        "dynamic",
+        "fused-trunc",
+        "fused-bias",
+        "k-16",
+        "k-32",
+        "k-48",
+        "k-64",
+    ];
     assert_eq!(probes(&p.run(RUN).passes(), "passed"), all);
 }
 

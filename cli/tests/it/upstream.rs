@@ -3,6 +3,8 @@
 //! These tests are ignored by default. `.ci/run` runs them when it can write the files out.
 
 use crate::consumer::READ_BACK;
+use crate::fused;
+use crate::probes::probes;
 use crate::support::*;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -285,6 +287,36 @@ fn reported_faults_in_patterns_have_their_verdicts() {
 fn reported_faults_in_kernels_have_their_verdicts() {
     for (run, error) in reported("kernels", &REPORTED_KERNELS) {
         run.says(&error).never_says("was not run");
+    }
+}
+
+#[test]
+#[ignore = "needs IREE's builtin files"]
+fn a_blocked_kernel_passes_unless_it_breaks_with_an_epilogue() {
+    let case = |name: &str| Project::copy_of(input("reported").join(name));
+    let run = case("blocked").run("verify k --level run --deny-warnings --coverage").passes();
+    let dynamic = run.stdout.lines().find(|row| row.contains(" dynamic ")).unwrap();
+    assert!(dynamic.contains(" ?x128x?xf16, 128x?xf16, ?x128x128xf32"), "{dynamic}");
+
+    let verify = "verify k --level lower --deny-warnings --allow unchecked,spill --format json";
+    let run = case("blocked-breaks-with-epilogue").run(verify).fails_once(1, "error[lowering]");
+    assert_eq!(probes(&run, "failed"), fused::FUSED);
+}
+
+#[test]
+#[ignore = "needs IREE's builtin files"]
+fn data_tiled_fused_probes_have_the_ops_that_iree_makes() {
+    let p = one_pattern("unchanged", "inner_tiled_f16_large");
+    let kept =
+        fused::keep_fused_probes(&p, "--targets gfx942 --allow unused-kernel,ignored-accumulator");
+    let flags = "--iree-rocm-enable-tensor-ukernels --iree-dispatch-creation-data-tiling \
+        --iree-rocm-encoding-layout-resolver=data-tiling --compile-to=executable-configurations \
+        --mlir-print-ir-after=iree-codegen-materialize-device-encoding";
+    // The probes' counts of tiles, which are 256 x 256 x 16.
+    for (probe, model) in kept.iter().zip(fused::models([3 * 256, 129 * 256, 32 * 16])) {
+        let real = fused::tensor_ops(&fused::compile(&p, &model, flags).stderr);
+        assert_eq!(fused::tensor_ops(probe), real);
+        assert!(real.last().unwrap().starts_with("linalg.unpack"), "{real:?}");
     }
 }
 

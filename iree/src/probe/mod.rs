@@ -16,7 +16,7 @@ mod tiling;
 pub use consumer::Consumer;
 #[cfg(feature = "run")]
 pub use further::further;
-pub use plan::{Dropped, plan};
+pub use plan::{Dropped, plan, plan_in_form};
 pub use program::ENTRY_POINT;
 pub use shape::{Matmul, Probe, ProbeKind};
 #[cfg(feature = "run")]

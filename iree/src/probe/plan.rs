@@ -22,9 +22,13 @@ pub struct Dropped {
     pub reason: String,
 }
 
-/// The probes of a pattern and its kernel. `form` is how IREE presents an op to the pattern, if it
-/// was asked. The outer error says why there can be none of any kind.
-pub fn plan(
+/// The probes of a pattern and its kernel. The outer error says why there can be none of any kind.
+pub fn plan(pattern: &Pattern, kernel: &Function) -> Result<Vec<Result<Probe, Dropped>>, String> {
+    plan_in_form(pattern, kernel, None)
+}
+
+/// `form` is how IREE presents an op to the pattern. Where that is not known, it is guessed.
+pub fn plan_in_form(
     pattern: &Pattern,
     kernel: &Function,
     form: Option<&Form>,
@@ -32,19 +36,8 @@ pub fn plan(
     let planner = Planner::new(pattern, kernel, form)?;
     let mut probes = vec![planner.smallest(), planner.several_tiles()];
     probes.extend(planner.dynamic());
-    // Where `several-tiles` was dropped, that is said once.
-    if let Ok(bare) = planner.before_a_consumer() {
-        probes.extend(fused(&bare).into_iter().map(Ok));
-    }
+    probes.extend(planner.fused().into_iter().map(Ok));
     Ok(probes)
-}
-
-/// `bare` with each consumer that its types allow.
-fn fused(bare: &Probe) -> Vec<Probe> {
-    let start = bare.start.or(Some(SOME_START));
-    let kinds = [ProbeKind::FusedTrunc, ProbeKind::FusedBias];
-    let probes = kinds.map(|kind| Probe { kind, start, ..bare.clone() });
-    probes.into_iter().filter(|probe| probe.consumer().is_some()).collect()
 }
 
 #[derive(Clone)]
@@ -92,22 +85,33 @@ impl<'a> Planner<'a> {
 
     /// The second smallest reduction finds a kernel whose step is larger than the pattern's divisor.
     fn several_tiles(&self) -> Result<Probe, Dropped> {
-        let wishes = |index: usize| match self.config.tile_of(index) {
-            Some(tile) => {
-                vec![tile.saturating_mul(3), tile.saturating_mul(2), self.steps(index, 1)]
-            }
-            None => vec![self.steps(index, 1)],
-        };
+        let wishes = |index| self.tiles(index).into_iter().chain([self.steps(index, 1)]).collect();
         self.probe(ProbeKind::SeveralTiles, wishes, Some(SOME_START))
     }
 
-    /// `several-tiles`, unless IREE makes the pattern's op by splitting a dynamic size. A static op
-    /// of that kind would be collapsed along with its consumer.
-    fn before_a_consumer(&self) -> Result<Probe, Dropped> {
+    /// The sizes of three tiles and of two, if the extent is tiled.
+    fn tiles(&self, index: usize) -> Vec<i64> {
+        let tile = self.config.tile_of(index);
+        tile.map_or(Vec::new(), |tile| vec![tile.saturating_mul(3), tile.saturating_mul(2)])
+    }
+
+    /// One for each consumer that the types allow. Sizes that are too large for these are too large
+    /// for `several-tiles`, which says so.
+    ///
+    /// Where IREE makes the pattern's op by splitting a dynamic size, they have that size. It would
+    /// collapse a static op of that kind, along with its consumer.
+    fn fused(&self) -> Vec<Probe> {
         let split = self.form.map_or(&[][..], |form| &form.split);
-        let is_inner = |index: usize| split.iter().any(|outer| outer + 1 == index);
-        let probe = self.keeping_to_form(is_inner).several_tiles()?;
-        Ok(Probe { dynamic: split.to_vec(), ..probe })
+        let planner = self.keeping_to_form(|index| split.iter().any(|outer| outer + 1 == index));
+        let mut probes = Vec::new();
+        for kind in [ProbeKind::FusedTrunc, ProbeKind::FusedBias] {
+            if let Ok(probe) = planner.probe(kind, |index| self.tiles(index), Some(SOME_START))
+                && probe.consumer().is_some()
+            {
+                probes.push(Probe { dynamic: split.to_vec(), ..probe });
+            }
+        }
+        probes
     }
 
     /// One in which each loop that `is_kept` has the static size that IREE presented, if it has one

@@ -79,7 +79,7 @@ fn plan<'p, 'a>(
     let warning = match (subject.pattern, subject.kernel) {
         (Some(placed), Some(kernel)) => {
             let pair = Pair { placed, kernel };
-            match probe::plan(placed.pattern, kernel.function, form) {
+            match probe::plan_in_form(placed.pattern, kernel.function, form) {
                 Ok(mut probes) => {
                     if level == Level::Run {
                         let further = run::further_probes(placed.pattern, kernel.function, form);
