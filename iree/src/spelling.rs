@@ -67,6 +67,8 @@ pub fn is_gone_by_second_pass(name: &str) -> bool {
 pub const GENERIC_OP: &str = "linalg.generic";
 /// The one named op that can have the maps of any contraction.
 pub const CONTRACT_OP: &str = "linalg.contract";
+/// Without it, IREE turns each f64 of a program into an f32.
+pub(crate) const KEEP_F64_FLAG: &str = "--iree-input-demote-f64-to-f32=false";
 /// What makes IREE give matmuls the layouts of data-tiled kernels.
 pub const DATA_TILING_FLAGS: &str =
     "`--iree-dispatch-creation-data-tiling --iree-rocm-encoding-layout-resolver=data-tiling`";

@@ -121,14 +121,14 @@ fn an_allowed_finding_hides_no_other() {
 fn a_wrong_kernel_fails_its_own_file() {
     let p = Project::starter(&[SUBTRACTS]);
     let report = p.run("verify k --level run --format json").exits(1).json();
-    assert_eq!(rows(&report).len(), 14);
+    assert_eq!(rows(&report).len(), 16);
     assert!(rows(&report).iter().all(|row| row.ends_with(" run failed")));
     assert_eq!(statuses(&report), ["failed"; 2]);
     p.run("verify k --level run --format junit")
         .says("name=\"matmul_f16.mlir\"><failure message=\"wrong-result: ");
 
     let allowed = p.run("verify k --level run --allow wrong-result --format json").passes().json();
-    assert_eq!(rows(&allowed).len(), 14);
+    assert_eq!(rows(&allowed).len(), 16);
     assert!(rows(&allowed).iter().all(|row| row.ends_with(" run passed")));
 }
 
@@ -161,7 +161,7 @@ fn a_dropped_probe_is_a_row_with_its_reason() {
     // One tile of A is one step short of 2 GiB.
     let large = with("%columns", "67108848", "{}");
     assert_eq!(
-        rows(&large),
+        basic_rows(&large),
         ["smallest lower passed", "several-tiles check unchecked", "dynamic check unchecked"]
     );
     assert!(

@@ -55,11 +55,9 @@ fn a_kernel_that_is_right_only_on_its_own_fails_at_run() {
 
 #[test]
 fn they_do_not_count_against_a_budget() {
-    let p = Project::starter(&[]);
-    // With static sizes only, the probe with a bias needs the most registers.
-    for (value, dim) in [("%a", "%rows"), ("%b", "%rows"), ("%a", "%columns")] {
-        p.require_bound(value, dim, "32", "32");
-    }
+    let p = Project::starter(&CLAIMS_THE_TILE);
+    // A dynamic K would take more registers than the consumer does.
+    p.require_bound("%a", "%columns", "16", "16");
     let [_, bias] = keep_fused_probes(&p, "");
     let flags = "--compile-mode=hal-executable --iree-hal-dump-executable-intermediates-to=code";
     compile(&p, &bias, &format!("{flags} -o probe"));
@@ -67,7 +65,7 @@ fn they_do_not_count_against_a_budget() {
     let used: u32 = line.split_whitespace().last().unwrap().parse().unwrap();
     p.write(MANIFEST, format!("budget.vector-registers = {}", used - 1));
     let run = p.run("verify k --level lower --deny-warnings --format json").passes();
-    assert_eq!(probes(&run, "passed"), ["smallest", "several-tiles", "fused-trunc", "fused-bias"]);
+    assert_eq!(probes(&run, "passed")[3..], FUSED);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use crate::edits::*;
 use crate::support::*;
 use crate::upstream;
 use std::time::Duration;
-use ukembed_iree::probe::reach::sources;
+use ukembed_iree::probe::reach::{Route, sources};
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_iree::{Parsed, Toolchain};
 use ukembed_model::Module;
@@ -14,8 +14,8 @@ const PATTERNS: &str = "k/ukernel_patterns_gfx942.mlir";
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Verdict {
     Reached,
-    /// Only with fused ops around it.
-    WithNeighbours,
+    /// Only in an unusual program, or with a flag.
+    Noted,
     Never,
 }
 use Verdict::*;
@@ -27,20 +27,20 @@ const CONTRACTIONS: [(Contraction, Verdict); 12] = [
     // The annotations last through the change of name.
     (("linalg.matmul", "mnk", "mk nk mn", None), Reached),
     // IREE makes the reduction of a generic its last loop, and leaves a `linalg.contract` alone.
-    (("linalg.generic", "kmn", "mk nk mn", None), Never),
-    (("", "kmn", "mk nk mn", None), Reached),
+    (("linalg.generic", "kmn", "mk nk mn", None), Noted),
+    (("", "kmn", "mk nk mn", None), Noted),
     // It folds a generic's dimensions of size 1, and not a `linalg.matmul`'s.
     (("linalg.generic", "mnk", "mk nk mn", Some('m')), Reached),
-    (("linalg.generic", "nmk", "mk nk mn", Some('m')), Never),
+    (("linalg.generic", "nmk", "mk nk mn", Some('m')), Noted),
     (("", "omnk", "omk nk omn", Some('o')), Never),
     // It collapses two loops, and splits a dynamic multiple again.
     (("", "omnk", "omk nk omn", None), Reached),
     (("", "bomnk", "bomk bnk bomn", Some('b')), Reached),
-    (("", "mnlk", "mlk nlk mn", None), WithNeighbours),
+    (("", "mnlk", "mlk nlk mn", None), Noted),
     // To collapse a `linalg.contract`, it makes it a generic.
-    (("linalg.contract", "omnk", "omk nk omn", None), WithNeighbours),
+    (("linalg.contract", "omnk", "omk nk omn", None), Noted),
     // It puts a generic's reductions in the order that its operands have them.
-    (("linalg.generic", "mnkl", "mlk nlk mn", None), Never),
+    (("linalg.generic", "mnkl", "mlk nlk mn", None), Noted),
     (("linalg.matvec", "mk", "mk k m", None), Reached),
 ];
 
@@ -102,6 +102,10 @@ fn cases() -> (String, Vec<Verdict>) {
         text += &contraction_pattern(verdicts.len(), contraction);
         verdicts.push(verdict);
     }
+    // IREE demotes f64.
+    let plain = contraction_pattern(verdicts.len(), ("", "mnk", "mk nk mn", None));
+    text += &plain.replace("f16", "f64").replace("f32", "f64");
+    verdicts.push(Noted);
     for (name, _) in REPLACED {
         let conditions = format!(
             "%all = pdl.operands\n%types = pdl.types
@@ -128,7 +132,7 @@ fn a_pattern_that_no_op_gets_to_is_an_error_at_lower() {
         let verdict =
             match findings.find(|it| is_own(it, "subject") && it["rule"] == "never-matches") {
                 None => Reached,
-                Some(finding) if finding["severity"] == "note" => WithNeighbours,
+                Some(finding) if finding["severity"] == "note" => Noted,
                 Some(_) => Never,
             };
         assert_eq!(verdict, expected, "@p{tag}");
@@ -146,12 +150,18 @@ fn upstream_an_iree_that_is_built_with_the_patterns_agrees() {
     let tools = Toolchain::find(Duration::from_secs(60)).unwrap().unwrap();
     let Parsed::Valid(generic) = tools.parse(text.as_bytes()).unwrap() else { panic!("{text}") };
     let patterns = Module::read(&generic, &text, &VOCABULARY).unwrap().patterns;
-    let (mut alone, mut with_neighbours) = (replaced_ops(), String::new());
+    let (mut ordinary, mut unusual) = (replaced_ops(), String::new());
     for (number, source) in patterns.iter().flat_map(sources).enumerate() {
-        let model = if source.has_neighbours { &mut with_neighbours } else { &mut alone };
+        let program = source.program().replace("@source", &format!("@source{number}"));
         // Not every named op can have a pattern's maps.
-        if let Parsed::Valid(_) = tools.parse(source.program().as_bytes()).unwrap() {
-            *model += &source.program().replace("@source", &format!("@source{number}"));
+        if let Parsed::Invalid(_) = tools.parse(program.as_bytes()).unwrap() {
+            continue;
+        }
+        if source.route == Route::Ordinary {
+            ordinary += &program;
+        }
+        if source.route != Route::Ordinary || source.flag().is_some() {
+            unusual += &program;
         }
     }
 
@@ -159,17 +169,18 @@ fn upstream_an_iree_that_is_built_with_the_patterns_agrees() {
     let mut patch = p.command("python3");
     patch.arg(upstream::tool("iree-with-builtins")).arg(iree_dir()).arg(upstream::input("3.14.0"));
     patch.args(["k", "patched"]).run().passes();
-    let [alone, with_neighbours] = [alone, with_neighbours].map(|model| {
+    let models = [(ordinary, None), (unusual, Some("--iree-input-demote-f64-to-f32=false"))];
+    let [ordinary, unusual] = models.map(|(model, flag)| {
         p.write("model.mlir", model);
         let flags = "model.mlir --iree-hal-target-device=hip --iree-rocm-target=gfx942 --mlir-disable-threading \
                      --iree-rocm-enable-tensor-ukernels --compile-to=executable-configurations";
-        p.command(p.path("patched/iree-compile")).args(flags.split_whitespace()).run().passes().stdout
+        p.command(p.path("patched/iree-compile")).args(flags.split_whitespace().chain(flag)).run().passes().stdout
     });
     for (tag, expected) in expected.into_iter().enumerate() {
         let mark = format!("{{tag = {tag} ");
-        let verdict = match (alone.contains(&mark), with_neighbours.contains(&mark)) {
+        let verdict = match (ordinary.contains(&mark), unusual.contains(&mark)) {
             (true, _) => Reached,
-            (false, true) => WithNeighbours,
+            (false, true) => Noted,
             (false, false) => Never,
         };
         assert_eq!(verdict, expected, "@p{tag}");
@@ -236,11 +247,8 @@ fn dynamic_and_fused_probes_have_the_form_that_iree_presents() {
 
 #[test]
 fn an_allowed_pattern_is_still_probed() {
-    let p = Project::starter(&[
-        Sub(PATTERN, "pdl.operation (", "pdl.operation \"linalg.generic\" ("),
-        Sub(PATTERN, "(m, n, k) ->", "(k, m, n) ->"),
-        Sub(PATTERN, "[16, 16, 0]", "[0, 16, 16]"),
-    ]);
+    let p = Project::starter(&BLOCKED);
+    p.require_bound("%a", "%rows", "1", "1");
     p.run("verify k --level lower").fails_once(1, "error[never-matches]");
     let run = p.run("verify k --level lower --allow never-matches --coverage").passes();
     assert!(shapes(&run, "smallest").is_some());

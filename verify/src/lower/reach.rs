@@ -11,7 +11,7 @@ use ukembed_catalog::rule::{NEVER_MATCHES, UNCHECKED};
 use ukembed_catalog::{Diagnostic, Result, Severity, Target, join_some};
 use ukembed_host::process::End;
 use ukembed_iree::configure::{Configured, Input, Request};
-use ukembed_iree::probe::reach::{Form, Seen, Source, sources};
+use ukembed_iree::probe::reach::{Form, Route, Seen, Source, sources};
 use ukembed_iree::spelling::{CONTRACT_OP, DATA_TILING_FLAGS, GENERIC_OP, is_always_replaced};
 use ukembed_model::OpKind;
 
@@ -102,10 +102,10 @@ fn conclude(session: &Session<'_>, inquiry: &Inquiry<'_, '_>) -> Result<Conclusi
         match answer(session, processor, &source)? {
             Answer::Seen(seen) => {
                 if let Some(form) = seen.taken_by(placed.pattern) {
-                    let finding = source.has_neighbours.then(|| needs_neighbours(placed, example));
+                    let finding = only_so(placed, &source, example);
                     return Ok(Conclusion { form: Some(form), finding });
                 }
-                if !source.has_neighbours && is_own_spelling(placed, &source) {
+                if source.route == Route::Ordinary && is_own_spelling(placed, &source) {
                     example = seen.op_for(placed.pattern).map(ToString::to_string);
                 }
             }
@@ -138,8 +138,8 @@ fn answer(session: &Session<'_>, processor: &Target, source: &Source) -> Result<
     if let Some(answer) = session.cache.get(&key) {
         return Ok(answer);
     }
-    let input = Input::Bytes(program.as_bytes());
-    let request = Request { processor, input, flags: &[], spec: None };
+    let (input, flag) = (Input::Bytes(program.as_bytes()), source.flag());
+    let request = Request { processor, input, flags: flag.as_slice(), spec: None };
     let answer = match session.tools.configure(&request)? {
         Configured::Done(stages) => match Seen::read(&stages) {
             Ok(seen) => Answer::Seen(seen),
@@ -194,14 +194,23 @@ fn never_reached(placed: &PlacedPattern<'_>, example: &str) -> Diagnostic {
         .help("match the op as `iree-compile --compile-to=executable-configurations` prints it")
 }
 
-fn needs_neighbours(placed: &PlacedPattern<'_>, example: Option<String>) -> Diagnostic {
-    let message = format!(
-        "an op gets to {} only where an op that is fused with it keeps its loops apart",
-        placed.label()
-    );
+/// A note, where only such a source as this gets to the pattern.
+fn only_so(
+    placed: &PlacedPattern<'_>,
+    source: &Source,
+    example: Option<String>,
+) -> Option<Diagnostic> {
+    let condition = match source.route {
+        Route::Ordinary => format!("if IREE is given `{}`", source.flag()?),
+        Route::Contract => format!("if the program has it as a `{CONTRACT_OP}`"),
+        Route::Neighbours => "where an op that is fused with it keeps its loops apart".into(),
+        Route::Collapse => format!("if the program has it as a `{CONTRACT_OP}` with more loops"),
+    };
+    let message = format!("an op gets to {} only {condition}", placed.label());
     let mut note = finding(placed, Severity::Note, NEVER_MATCHES, message);
-    note.notes.extend(example.map(|example| format!("on its own, it becomes {example}")));
-    note
+    let example = example.filter(|_| source.route != Route::Ordinary);
+    note.notes.extend(example.map(|example| format!("otherwise it becomes {example}")));
+    Some(note)
 }
 
 fn cannot_tell(placed: &PlacedPattern<'_>, why: String) -> Diagnostic {

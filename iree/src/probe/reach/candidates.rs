@@ -1,6 +1,6 @@
 //! The sources that IREE might make into an op which a pattern takes.
 
-use super::source::{Loop, Maps, Source, is_joined_to_next};
+use super::source::{Loop, Maps, Route, Source, is_joined_to_next};
 use crate::probe::plan::{grant, plain_maps};
 use crate::spelling::{CONTRACT_OP, GENERIC_OP, named_contractions};
 use ukembed_model::{Bounds, Pattern, Space};
@@ -8,8 +8,9 @@ use ukembed_model::{Bounds, Pattern, Space};
 /// Each choice of this many pairs of loops is joined in turn. A matmul has a batch, M and N.
 const MOST_JOINS: usize = 3;
 
-/// The most dynamic come first, and those with neighbours last. There is none unless the pattern is
-/// for a plain contraction, with conditions that are all modelled and sizes that meet them.
+/// They are in the order of their routes, and for each route the most dynamic come first. There is
+/// none unless the pattern is for a plain contraction, with conditions that are all modelled and sizes
+/// that meet them.
 pub fn sources(pattern: &Pattern) -> Vec<Source> {
     let space = Space::of(pattern);
     let Some(fixed) = static_source(pattern, &space) else { return Vec::new() };
@@ -23,16 +24,36 @@ pub fn sources(pattern: &Pattern) -> Vec<Source> {
     dynamic.extend(dynamic_source(pattern, &space, &filled, stays_whole));
     dynamic.extend(sources_before_a_split(pattern, &space, &filled));
 
-    let (mut sources, mut others) = (Vec::new(), Vec::new());
-    for source in &dynamic {
-        let mut spellings = spellings(pattern, source).into_iter();
-        sources.extend(spellings.next());
-        others.extend(spellings);
+    let shapes = [dynamic, vec![filled.clone()]].concat();
+
+    let mut sources = Vec::new();
+    for shape in &shapes {
+        sources
+            .extend(names(pattern, shape).into_iter().map(|op| spell(shape, op, Route::Ordinary)));
     }
-    sources.append(&mut others);
-    sources.extend(spellings(pattern, &filled));
-    sources.extend(spellings(pattern, &Source { has_neighbours: true, ..filled }));
+    let mut with_neighbours = names(pattern, &filled);
+    let can_be_generic = pattern.root_name().is_none_or(|op| op.name == GENERIC_OP);
+    if can_be_generic {
+        sources.extend(shapes.iter().map(|shape| spell(shape, CONTRACT_OP, Route::Contract)));
+        with_neighbours.push(CONTRACT_OP);
+    }
+    sources.extend(with_neighbours.into_iter().map(|op| spell(&filled, op, Route::Neighbours)));
+    if can_be_generic {
+        sources.extend(source_before_a_collapse(&filled));
+    }
     sources
+}
+
+/// The ops that a program would ordinarily have for it. IREE treats a named op unlike a generic.
+fn names<'p>(pattern: &'p Pattern, source: &Source) -> Vec<&'p str> {
+    match pattern.root_name() {
+        Some(op) if op.name != GENERIC_OP => vec![op.name.as_str()],
+        _ => [vec![GENERIC_OP], named_contractions(&source.maps)].concat(),
+    }
+}
+
+fn spell(source: &Source, op: &str, route: Route) -> Source {
+    Source { op: op.into(), route, ..source.clone() }
 }
 
 fn static_source(pattern: &Pattern, space: &Space) -> Option<Source> {
@@ -47,7 +68,7 @@ fn static_source(pattern: &Pattern, space: &Space) -> Option<Source> {
     };
     Some(Source {
         op: GENERIC_OP.into(),
-        has_neighbours: false,
+        route: Route::Ordinary,
         maps,
         loops: grant(space, |_| vec![2])?.into_iter().map(Loop::Static).collect(),
         elements: space.elements.values().map(|(element, _)| element.clone()).collect(),
@@ -140,11 +161,17 @@ fn join(source: &mut Source, outer: usize, inner: i64) {
     }
 }
 
-/// The same contraction as each op that can stand for it. IREE treats a named op unlike a generic.
-fn spellings(pattern: &Pattern, source: &Source) -> Vec<Source> {
-    let names = match pattern.root_name() {
-        Some(op) if op.name != GENERIC_OP => vec![op.name.as_str()],
-        _ => [&[GENERIC_OP, CONTRACT_OP], &named_contractions(&source.maps)[..]].concat(),
-    };
-    names.into_iter().map(|op| Source { op: op.into(), ..source.clone() }).collect()
+/// With one more loop, of size 1, before the first reduction.
+fn source_before_a_collapse(filled: &Source) -> Option<Source> {
+    let reduction = (0..filled.loops.len()).find(|index| !filled.is_parallel(*index))?;
+    let mut source = spell(filled, CONTRACT_OP, Route::Collapse);
+    source.loops.insert(reduction, Loop::Static(1));
+    for map in &mut source.maps {
+        let position = map.iter().position(|index| *index == reduction);
+        map.iter_mut().filter(|index| **index >= reduction).for_each(|index| *index += 1);
+        if let Some(position) = position {
+            map.insert(position, reduction);
+        }
+    }
+    Some(source)
 }

@@ -9,4 +9,4 @@ mod source;
 
 pub use candidates::sources;
 pub use seen::{Form, Seen, SeenOp};
-pub use source::Source;
+pub use source::{Route, Source};

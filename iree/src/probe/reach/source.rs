@@ -2,7 +2,7 @@
 
 use crate::probe::ops::{elementwise_op, fill, list, map_text};
 use crate::probe::tensor::{Size, Tensor};
-use crate::spelling::{GENERIC_OP, fixed_maps};
+use crate::spelling::{GENERIC_OP, KEEP_F64_FLAG, fixed_maps};
 use ukembed_model::Element;
 
 /// For each operand, the loop of each dimension.
@@ -15,13 +15,25 @@ pub(super) enum Loop {
     Dynamic(i64),
 }
 
-#[derive(Clone, PartialEq)]
+/// What sets a source apart from the contraction that the pattern describes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Route {
+    /// Nothing, or no more than a name or the split of a dynamic size.
+    Ordinary,
+    /// It is a `linalg.contract`, whose loops IREE does not put in order.
+    Contract,
+    /// It has fused ops around it that index each of its loops, so that IREE can collapse no two.
+    Neighbours,
+    /// It is a `linalg.contract` with one more loop. To collapse that, IREE makes it a generic, but
+    /// only after it has put the loops of other generics in order.
+    Collapse,
+}
+
+#[derive(Clone)]
 pub struct Source {
     /// The name of its op.
     pub op: String,
-    /// Whether it has fused ops around it that index each of its loops, so that IREE cannot
-    /// collapse any two.
-    pub has_neighbours: bool,
+    pub route: Route,
     pub(super) maps: Maps,
     pub(super) loops: Vec<Loop>,
     pub(super) elements: Vec<Element>,
@@ -75,6 +87,11 @@ impl Function {
 }
 
 impl Source {
+    /// The flag without which IREE would change its types, if there is one.
+    pub fn flag(&self) -> Option<&'static str> {
+        self.elements.iter().any(|element| element.name() == "f64").then_some(KEEP_F64_FLAG)
+    }
+
     pub fn program(&self) -> String {
         let mut function = Function::default();
         for (index, size) in self.loops.iter().enumerate() {
@@ -86,7 +103,7 @@ impl Source {
             }
         }
         let [lhs, rhs, result] = [0, 1, 2].map(|operand| self.operand(operand));
-        if self.has_neighbours && self.has_several_reductions() {
+        if self.has_neighbours() && self.reductions() > 1 {
             // IREE fuses a producer only if it widens, as one that dequantises does.
             let packed = lhs.with_element(&narrower_integer(&lhs.element));
             function.take("%packed", &packed);
@@ -101,7 +118,7 @@ impl Source {
         }
         function.body += &self.contraction(&lhs, &rhs, &result);
         let mut returned = "%result";
-        if self.has_neighbours {
+        if self.has_neighbours() {
             function.add_vectors("%output", "%result", &result, &result.element);
             returned = "%output";
         }
@@ -125,9 +142,17 @@ impl Source {
         self.maps[2].contains(&index)
     }
 
-    fn has_several_reductions(&self) -> bool {
-        let mut reductions = (0..self.loops.len()).filter(|index| !self.is_parallel(*index));
-        reductions.nth(1).is_some()
+    fn has_neighbours(&self) -> bool {
+        match self.route {
+            Route::Ordinary | Route::Contract => false,
+            Route::Neighbours => true,
+            // Without them, the pattern's own reductions would be collapsed along with the added one.
+            Route::Collapse => self.reductions() > 2,
+        }
+    }
+
+    fn reductions(&self) -> usize {
+        (0..self.loops.len()).filter(|index| !self.is_parallel(*index)).count()
     }
 
     fn contraction(&self, lhs: &Tensor, rhs: &Tensor, result: &Tensor) -> String {
