@@ -1,9 +1,9 @@
 //! Running `iree-compile` up to `executable-configurations`.
 
-use crate::lower::{PRINTED_FORM, find, is_whole_op, no_room};
+use crate::lower::{PRINTED_FORM, is_whole_op, no_room};
 use crate::spelling::{LAST_SOURCE_PASS, SPEC_FLAG};
 use crate::toolchain::Toolchain;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use ukembed_host::process::Output;
 use ukembed_host::{Error, Result, Scratch, output};
 
@@ -74,7 +74,7 @@ impl Toolchain {
             output::check_room_in(folder)?;
             return Ok(Configured::Rejected(output));
         }
-        let sources = find(folder, &format!("{LAST_SOURCE_PASS}.mlir"));
+        let sources = sources_dump(folder).and_then(|file| std::fs::read_to_string(file).ok());
         let configurations = String::from_utf8_lossy(&output.stdout).into_owned();
         match sources.filter(|_| configurations.starts_with("\"builtin.module\"")) {
             // MLIR does not report a failure to write a dump.
@@ -90,4 +90,19 @@ impl Toolchain {
             }
         }
     }
+}
+
+/// The dumps of the program are one folder down. Those further down are of other modules, such as
+/// the one in which IREE evaluates constants.
+pub(super) fn sources_dump(folder: &Path) -> Option<PathBuf> {
+    let ending = format!("{LAST_SOURCE_PASS}.mlir");
+    for module in folder.read_dir().ok()?.flatten() {
+        let Ok(entries) = module.path().read_dir() else { continue };
+        for entry in entries.flatten() {
+            if entry.file_name().to_string_lossy().ends_with(&ending) {
+                return Some(entry.path());
+            }
+        }
+    }
+    None
 }
