@@ -14,8 +14,12 @@ Examples:
   ukembed verify kernels --install-iree
   ukembed embed kernels --out out --targets 'gfx942;gfx11-generic'
   ukembed resolve kernels --device mi300x --explain
+  ukembed match kernels model.mlir --device gfx942
 
 Exit status: 0 passed, 1 the catalog has faults, 2 the call or the environment is wrong.";
+
+/// A whole model takes far longer to compile than a probe.
+const MODEL_TIMEOUT_SECONDS: &str = "1800";
 
 /// Verifies MLIR microkernels with iree-opt, and embeds them in static tables
 #[derive(Parser)]
@@ -86,6 +90,14 @@ pub enum Command {
         #[command(flatten)]
         checks: Checks,
     },
+    /// Show which ops of a model get the catalog's patterns and kernels, and why the rest do not
+    #[command(
+        after_help = "Examples:
+  ukembed match kernels model.mlir --device gfx942
+  ukembed match kernels model.mlirbc --device mi300x --format json -- --iree-opt-level=O3",
+        mut_arg("timeout", |timeout| timeout.default_value(MODEL_TIMEOUT_SECONDS))
+    )]
+    Match(Match),
     /// Run plain lit tests
     Lit {
         /// Test files, and folders of *.mlir
@@ -175,6 +187,24 @@ pub struct Embed {
     pub require_targets: bool,
     #[command(flatten)]
     pub checks: Checks,
+}
+
+#[derive(Args)]
+pub struct Match {
+    #[command(flatten)]
+    pub catalog: Catalog,
+    /// A file that iree-compile takes, or - for standard input
+    pub model: PathBuf,
+    #[command(flatten)]
+    pub device: Device,
+    /// The form of the result
+    #[arg(long, value_enum, default_value_t = MatchFormat::Human)]
+    pub format: MatchFormat,
+    #[command(flatten)]
+    pub checks: Checks,
+    /// More flags for iree-compile
+    #[arg(last = true, value_name = "IREE-COMPILE-FLAGS")]
+    pub flags: Vec<String>,
 }
 
 #[derive(Args)]
@@ -284,6 +314,12 @@ pub enum Format {
     Human,
     Json,
     Junit,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum MatchFormat {
+    Human,
+    Json,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

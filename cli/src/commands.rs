@@ -1,6 +1,6 @@
 //! Each command: its arguments handed to the core, and the answer printed.
 
-use crate::args::{self, Command, Format, Toolchain};
+use crate::args::{self, Command, Format, MatchFormat, Toolchain};
 use crate::init;
 use crate::terminal::Terminal;
 use clap::CommandFactory;
@@ -53,6 +53,7 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
                 &options,
             )?));
         }
+        Command::Match(args) => return run_match(args, base, terminal),
         Command::Resolve { selection, device, explain } => {
             with_device(&selection, &device, terminal, |catalog, resolution| {
                 if explain {
@@ -151,6 +152,20 @@ fn run_verify(
     terminal.print(&result)?;
     terminal.say(&(beside + &report.figures_table() + &report.summary()));
     Ok(report)
+}
+
+fn run_match(args: args::Match, base: Options, terminal: &Terminal) -> Result<bool> {
+    let (sdks, options) = (Sdks::parse(&args.device.sdks.sdk)?, args.checks.options(base));
+    let device = verify::Device { id: &args.device.id, sdks: &sdks, disabled: &disabled() };
+    let (report, matches) =
+        verify::match_model(&load(&args.catalog)?, &device, &args.model, &args.flags, &options)?;
+    let Some(matches) = matches else { return Ok(terminal.report(&report)) };
+    terminal.diagnostics(&report.diagnostics);
+    terminal.print(&match args.format {
+        MatchFormat::Human => matches.to_text(),
+        MatchFormat::Json => matches.to_json(),
+    })?;
+    Ok(true)
 }
 
 fn run_embed(args: args::Embed, base: Options) -> Result<Report> {

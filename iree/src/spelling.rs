@@ -28,6 +28,12 @@ pub(crate) const SPEC_ENTRY_KEY: &str = "iree_codegen.tuning_spec_entrypoint";
 pub(crate) const SPEC_ENTRY: &str = "__kernel_config";
 /// The last pass over a whole program before the stage `executable-sources`.
 pub(crate) const LAST_SOURCE_PASS: &str = "iree-hal-prune-executables";
+/// The pass that takes each executable on to `executable-configurations`.
+#[cfg(feature = "cli")]
+pub(crate) const CONFIGURE_PASS: &str = "iree-hal-configure-executables";
+/// Names a library that IREE applies in place of any tuning spec.
+#[cfg(feature = "cli")]
+pub(crate) const LIBRARY_FLAG: &str = "--iree-codegen-transform-dialect-library";
 /// How the target of an executable's variant for AMD GPUs starts.
 pub(crate) const AMD_VARIANT: &str = "#hal.executable.target<\"rocm\"";
 

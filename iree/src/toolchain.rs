@@ -21,6 +21,11 @@ pub(crate) fn rejects_flag(output: &Output, flag: &str) -> bool {
     output.stderr.contains(&format!("{UNKNOWN_FLAG} '{flag}"))
 }
 
+/// Each such flag adds a device, so a caller's own takes the place of ours.
+fn names_device(flag: &str) -> bool {
+    flag.split('=').next() == DEVICE_FLAG.split('=').next()
+}
+
 /// A run of `iree-compile`.
 pub(crate) struct Compiled {
     pub output: Output,
@@ -128,9 +133,13 @@ impl Toolchain {
         }
         let attempt = |flag: &str| {
             let target_flag = format!("{flag}={processor}");
-            let flags = [&[DEVICE_FLAG, &target_flag, "--mlir-disable-threading"], flags].concat();
-            let mut args = vec![file.as_os_str()];
-            args.extend(flags.into_iter().map(OsStr::new));
+            let mut args = vec![file.as_os_str(), OsStr::new(&target_flag)];
+            if !flags.iter().any(|flag| names_device(flag)) {
+                args.push(OsStr::new(DEVICE_FLAG));
+            }
+            args.extend(flags.iter().map(OsStr::new));
+            // The last word on threading counts.
+            args.push(OsStr::new("--mlir-disable-threading"));
             Ok(Compiled { output: self.run("iree-compile", args, input.into())?, target_flag })
         };
         let [newest, older] = TARGET_FLAGS;

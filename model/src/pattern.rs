@@ -36,6 +36,8 @@ pub enum Form {
     Matcher {
         /// The sequence that is applied to what it matches.
         action: String,
+        /// Whether it passes over an op that has a configuration already.
+        spares_configured: bool,
         /// What its `lowering_strategy` does, if the file defines that sequence.
         strategy: Option<Strategy>,
         /// The symbols that it serialises for the strategy, if it does so and all are known.

@@ -115,7 +115,7 @@ pub struct Type {
 }
 
 impl Type {
-    pub(crate) fn read(text: Text<'_>) -> Self {
+    pub fn read(text: Text<'_>) -> Self {
         let (mut shape, element) = (Shaped::read(text), Element::new(text.0));
         let kind = match text.head() {
             "tensor" if shape.is_none() => TypeKind::UnrankedTensor,
@@ -190,7 +190,7 @@ impl AffineMap {
         Some(Self { loops: dims.len(), results, has_symbols, text: text.0.into() })
     }
 
-    pub(crate) fn read_all(list: Text<'_>) -> Option<Vec<Self>> {
+    pub fn read_all(list: Text<'_>) -> Option<Vec<Self>> {
         list.items()?.into_iter().map(Self::read).collect()
     }
 }

@@ -12,6 +12,8 @@ mod coverage;
 pub mod lit;
 mod locked;
 mod lower;
+#[cfg(feature = "cli")]
+mod matching;
 mod options;
 mod parse;
 mod program;
@@ -25,11 +27,13 @@ mod stages;
 
 pub use bytecode::bytecode;
 pub use locked::verify_unless_locked;
+#[cfg(feature = "cli")]
+pub use matching::{Matches, match_model};
 pub use options::{Options, Progress};
 #[cfg(feature = "cli")]
 pub use renewal::{Renewal, write_lock};
 pub use report::Report;
 pub use session::{describe_toolchain, install};
 #[cfg(feature = "cli")]
-pub use spec::write_spec;
+pub use spec::{Device, write_spec};
 pub use stages::verify;

@@ -90,11 +90,8 @@ impl<'a> Reader<'a> {
         let attributes = self.group("{")?;
         self.expect(":")?;
         let signature = self.signature()?;
-        let at = if self.eat("loc") {
-            self.group("(").map(|loc| self.location(loc))?
-        } else {
-            Loc::default()
-        };
+        let location = if self.eat("loc") { self.group("(")?.body() } else { Text("") };
+        let at = self.place(location);
         let source = source[..source.len() - self.rest.len()].trim_end();
         Ok(Op {
             name,
@@ -106,6 +103,7 @@ impl<'a> Reader<'a> {
             regions,
             signature,
             at,
+            location,
             source,
         })
     }
@@ -123,10 +121,9 @@ impl<'a> Reader<'a> {
     }
 
     /// Only a plain place in the input counts. A file can give its ops any other.
-    fn location(&self, loc: Text<'_>) -> Loc {
+    fn place(&self, location: Text<'_>) -> Loc {
         let place = || {
-            let numbers =
-                loc.body().0.strip_prefix('"')?.strip_prefix(STDIN)?.strip_prefix("\":")?;
+            let numbers = location.0.strip_prefix('"')?.strip_prefix(STDIN)?.strip_prefix("\":")?;
             let (line, column) = numbers.split_once(':')?;
             Some(Loc {
                 line: line.parse::<usize>().ok()?.checked_sub(self.lines_before?)?,

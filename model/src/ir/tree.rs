@@ -36,6 +36,8 @@ pub struct Op<'a> {
     /// `(operand types) -> result types`
     pub signature: Text<'a>,
     pub at: Loc,
+    /// What its `loc(...)` holds, in whatever file.
+    pub location: Text<'a>,
     /// All of it, as it was printed.
     pub source: &'a str,
 }

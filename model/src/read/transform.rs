@@ -58,12 +58,12 @@ fn pattern(
     let yielded = reader.call(matcher, vec![Handle::Root]);
     reader.is_matching = false;
     reader.call(action, yielded);
-    let Reader { pattern, serialized, may_serialize_more, .. } = reader;
+    let Reader { pattern, serialized, may_serialize_more, spares_configured, .. } = reader;
     let strategy = strategy(&pattern, sequences, vocabulary);
     let serialized = if may_serialize_more { None } else { serialized };
     Some(Pattern {
         name: Some(matcher.into()),
-        form: Form::Matcher { action: action.into(), strategy, serialized },
+        form: Form::Matcher { action: action.into(), spares_configured, strategy, serialized },
         ..pattern
     })
 }
@@ -112,6 +112,7 @@ struct Reader<'s, 'o, 'a> {
     handles: HashMap<Value<'a>, Handle<'a>>,
     calls: usize,
     is_matching: bool,
+    spares_configured: bool,
     /// The operand that it has required to come from a `linalg.fill`.
     filled_operand: Option<usize>,
     pattern: Pattern,
@@ -124,13 +125,19 @@ struct Reader<'s, 'o, 'a> {
 /// Following sequences.
 impl<'s, 'o, 'a> Reader<'s, 'o, 'a> {
     fn new(sequences: &'s Sequences<'o, 'a>, vocabulary: &'s Vocabulary, at: Loc) -> Self {
-        let form = Form::Matcher { action: String::new(), strategy: None, serialized: None };
+        let form = Form::Matcher {
+            action: String::new(),
+            spares_configured: false,
+            strategy: None,
+            serialized: None,
+        };
         Self {
             sequences,
             vocabulary,
             handles: HashMap::new(),
             calls: 0,
             is_matching: true,
+            spares_configured: false,
             filled_operand: None,
             pattern: Pattern::new(None, at, form),
             serialized: None,
@@ -299,6 +306,7 @@ impl<'a> Reader<'_, '_, 'a> {
     fn require(&mut self, op: &Op<'a>, inputs: &[Handle<'a>]) -> Step<'a> {
         let kind = self.vocabulary.match_op(op.name);
         match (kind, inputs) {
+            (Some(MatchOp::NoConfig), [Handle::Root]) => self.spares_configured = true,
             (Some(MatchOp::NoConfig), _) => {}
             (None, [subject]) if op.name == "transform.match.operation_name" => {
                 self.require_name(op, subject)?

@@ -2,14 +2,18 @@
 
 #[cfg(feature = "cli")]
 mod device;
-#[allow(dead_code, reason = "nothing compiles a program with a marked spec yet")]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only `match` uses it so far"))]
 pub(crate) mod marked;
 #[cfg(feature = "cli")]
 mod notes;
-#[allow(dead_code, reason = "nothing compiles a program with a marked spec yet")]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only `match` uses it so far"))]
 pub(crate) mod translate;
 #[cfg(feature = "cli")]
 mod write;
 
+#[cfg(feature = "cli")]
+pub use device::Device;
+#[cfg(feature = "cli")]
+pub(crate) use device::Verified;
 #[cfg(feature = "cli")]
 pub use write::write_spec;

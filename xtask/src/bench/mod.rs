@@ -2,6 +2,7 @@
 
 mod corpus;
 mod embedding;
+mod matching;
 mod measure;
 mod running;
 mod verifying;
@@ -13,10 +14,11 @@ use std::process::Command;
 
 type Part = fn(&Bench) -> Result;
 
-const PARTS: [(&str, Part); 7] = [
+const PARTS: [(&str, Part); 8] = [
     ("verify", verifying::against_lit),
     ("scale", verifying::scale),
     ("run", running::against_lower),
+    ("match", matching::against_compile),
     ("rust", embedding::rust),
     ("c", embedding::c),
     ("encodings", embedding::encodings),

@@ -1,0 +1,75 @@
+//! Where in a model its ops and its dispatches come from.
+
+use std::collections::HashMap;
+use std::fmt;
+use ukembed_model::ir::{Op, Text};
+
+/// A place in whatever file the model's locations name, which may be the source that it was exported from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ModelPlace {
+    pub path: String,
+    pub line: usize,
+    pub column: usize,
+}
+
+impl ModelPlace {
+    /// The first `"file":line:column` in its location. That is the innermost of a chain of calls.
+    pub fn of(op: &Op<'_>) -> Option<Self> {
+        // MLIR prints a quote within a string as `\22`, so every second part is a string.
+        let parts: Vec<_> = op.location.0.split('"').collect();
+        parts.get(1..)?.chunks_exact(2).find_map(|pair| Self::read(pair[0], pair[1]))
+    }
+
+    fn read(path: &str, after: &str) -> Option<Self> {
+        let mut numbers = after.strip_prefix(':')?.split(|c: char| !c.is_ascii_digit());
+        Some(Self {
+            path: Text(&format!("\"{path}\"")).string()?,
+            line: numbers.next()?.parse().ok()?,
+            column: numbers.next().and_then(|column| column.parse().ok()).unwrap_or(0),
+        })
+    }
+}
+
+impl fmt::Display for ModelPlace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.path, self.line, self.column)
+    }
+}
+
+/// The places that launch each dispatch. IREE makes one dispatch of equal ones, such as a layer's.
+pub struct Calls(HashMap<(String, String), Vec<Option<ModelPlace>>>);
+
+impl Calls {
+    pub fn of(module: &Op<'_>) -> Self {
+        let mut calls: HashMap<_, Vec<_>> = HashMap::new();
+        for op in module.walk().into_iter().filter(|op| op.name == "stream.cmd.dispatch") {
+            // A launch names the dispatch once for each variant.
+            let entries = op.get("entry_points").and_then(Text::items).unwrap_or_default();
+            let symbols = entries.first().map(|entry| entry.symbols()).unwrap_or_default();
+            if let [executable, .., export] = &symbols[..] {
+                let key = (executable.clone(), export.clone());
+                calls.entry(key).or_default().push(ModelPlace::of(op));
+            }
+        }
+        Self(calls)
+    }
+
+    pub fn to(&self, executable: &str, export: &str) -> &[Option<ModelPlace>] {
+        self.0.get(&(executable.into(), export.into())).map_or(&[], Vec::as_slice)
+    }
+}
+
+#[test]
+fn the_first_place_in_any_kind_of_location_counts() {
+    for (location, place) in [
+        (r#"callsite("a b.mlir":6:8 at "a b.mlir":2:1)"#, Some("a b.mlir:6:8")),
+        (r#"fused["layer.0"("net\22.py":31:4 to :9), "x":1:1]"#, Some("net\".py:31:4")),
+        (r#"callsite(unknown at "m.py":7)"#, Some("m.py:7:0")),
+        (r#""only a name""#, None),
+        ("unknown", None),
+    ] {
+        let text = format!("\"a.b\"() : () -> () loc({location})");
+        let op = ukembed_model::ir::read(&text, None).unwrap();
+        assert_eq!(ModelPlace::of(&op).map(|place| place.to_string()).as_deref(), place);
+    }
+}

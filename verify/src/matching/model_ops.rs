@@ -1,0 +1,93 @@
+//! The ops of a model that `match` reports on: each dispatch's main op, and any other that was taken.
+
+use std::collections::HashMap;
+use ukembed_iree::configure::{
+    Calls, Definitions, Dispatch, ModelPlace, SeenOp, Stages, dispatches,
+};
+use ukembed_model::ir::{self, Op};
+
+pub(super) struct ModelOp {
+    pub dispatch: String,
+    pub place: Option<ModelPlace>,
+    /// Where its dispatch is launched.
+    pub calls: Vec<Option<ModelPlace>>,
+    /// As the spec saw it.
+    pub seen: SeenOp,
+    /// Before IREE prepared it for the spec. Only a main op can be known again there.
+    pub source: Option<SeenOp>,
+    /// The `id` of the pattern that took it.
+    pub mark: Option<usize>,
+}
+
+impl ModelOp {
+    /// The keys of the attributes that it had when the spec ran, less those of IREE's own patterns.
+    pub(super) fn keys(&self) -> Vec<&str> {
+        let put_on = self.source.iter().flat_map(|source| &source.attributes);
+        self.seen.properties.iter().chain(put_on).map(String::as_str).collect()
+    }
+
+    /// Its source, if IREE has made an op with more loops of that.
+    pub(super) fn before_expansion(&self) -> Option<&SeenOp> {
+        self.source
+            .as_ref()
+            .filter(|source| source.loops() > 0 && source.loops() < self.seen.loops())
+    }
+}
+
+/// The error says what could not be read.
+pub(super) fn model_ops(stages: &Stages) -> Result<Vec<ModelOp>, String> {
+    let (before, after) =
+        (ir::read(&stages.sources, None)?, ir::read(&stages.configurations, None)?);
+    let calls = Calls::of(&before);
+    let mut sources: HashMap<_, Vec<_>> = HashMap::new();
+    for source in dispatches(&before) {
+        sources.entry(executable_name(&source)).or_default().push(source);
+    }
+    let mut ops = Vec::new();
+    for dispatch in dispatches(&after) {
+        let executable = executable_name(&dispatch);
+        let source = sources.get(&executable).and_then(|sources| source_of(&dispatch, sources));
+        let calls = calls.to(&executable, &source.unwrap_or(&dispatch).name);
+        add_ops(&dispatch, source, calls, &mut ops);
+    }
+    Ok(ops)
+}
+
+fn executable_name(dispatch: &Dispatch<'_, '_>) -> String {
+    dispatch.executable.string("sym_name").unwrap_or_default()
+}
+
+/// Specialisation names its copies of a dispatch by adding to the name.
+fn source_of<'d, 'o, 'a>(
+    dispatch: &Dispatch<'_, '_>,
+    sources: &'d [Dispatch<'o, 'a>],
+) -> Option<&'d Dispatch<'o, 'a>> {
+    let candidates = sources.iter().filter(|source| dispatch.name.starts_with(&source.name));
+    candidates.max_by_key(|source| source.name.len())
+}
+
+fn add_ops(
+    dispatch: &Dispatch<'_, '_>,
+    source: Option<&Dispatch<'_, '_>>,
+    calls: &[Option<ModelPlace>],
+    ops: &mut Vec<ModelOp>,
+) {
+    let definitions = Definitions::of(dispatch.function);
+    let is_main = |op: &Op<'_>| dispatch.main_op.is_some_and(|main| std::ptr::eq(main, op));
+    let others = dispatch.marks.iter().map(|mark| mark.op).filter(|op| !is_main(op));
+    for op in dispatch.main_op.into_iter().chain(others) {
+        let mark = dispatch.marks.iter().find(|mark| std::ptr::eq(mark.op, op));
+        ops.push(ModelOp {
+            dispatch: dispatch.name.clone(),
+            place: ModelPlace::of(op),
+            calls: calls.into(),
+            seen: SeenOp::read(op, &definitions),
+            source: source.filter(|_| is_main(op)).and_then(main_op),
+            mark: mark.map(|mark| mark.pattern),
+        });
+    }
+}
+
+fn main_op(dispatch: &Dispatch<'_, '_>) -> Option<SeenOp> {
+    Some(SeenOp::read(dispatch.main_op?, &Definitions::of(dispatch.function)))
+}
