@@ -1,6 +1,7 @@
-//! Our model of patterns, IREE's real PDL pass and the generated spec choose alike.
+//! Our model of patterns, IREE's real PDL pass, the generated spec and `match` choose alike.
 
 use crate::generated::{self, ELEMENTS, MAPS, Matmul};
+use crate::matching::{built_in, op_of};
 use crate::support::*;
 use crate::upstream;
 use fastrand::Rng;
@@ -184,6 +185,34 @@ impl Round {
         taken
     }
 
+    /// What `match` says of each op.
+    fn matches(&self) -> Vec<Value> {
+        let allowed = NEVER_MATCHING.join(",");
+        let command = format!(
+            "match k model.mlir --device gfx942 --format json --allow overwritten,{allowed}"
+        );
+        let result = self.p.run(&command).passes().json();
+        (0..self.ops.len()).map(|i| op_of(&result, &format!("f{i}")).clone()).collect()
+    }
+
+    /// `match` explains IREE's choice, and foretells that of an IREE built with the patterns.
+    fn assert_match_agrees(&self, seed: u64) {
+        for (op, said) in self.ops.iter().zip(self.matches()) {
+            assert!(said["disagreement"].is_null(), "seed {seed}: {said:#}");
+            assert_eq!(
+                said["pattern"].is_null(),
+                said["misses"][0]["reason"].is_string(),
+                "seed {seed}: {said:#}"
+            );
+            let expected = applied(&self.patterns, op).last().map(|i| format!("p{i}"));
+            assert_eq!(
+                built_in(&said)["pattern"].as_str(),
+                expected.as_deref(),
+                "seed {seed}: {op:?} {said:#}"
+            );
+        }
+    }
+
     /// Returns how many ops got a pattern.
     fn assert_real_pass_agrees(&self, seed: u64) -> usize {
         let mut patch = self.p.command("python3");
@@ -206,6 +235,7 @@ fn the_model_the_findings_and_the_spec_agree() {
     for seed in 0..8 {
         let round = Round::new(seed);
         round.assert_findings_agree(seed);
+        round.assert_match_agrees(seed);
         taken += round.assert_spec_agrees(seed);
     }
     assert!(taken > 40, "the spec took only {taken} ops");
@@ -222,6 +252,7 @@ fn upstream_the_real_pass_agrees_with_them() {
         let round = Round::new(seed);
         by_pass += round.assert_real_pass_agrees(seed);
         round.assert_findings_agree(seed);
+        round.assert_match_agrees(seed);
         by_spec += round.assert_spec_agrees(seed);
     }
     eprintln!("the real pass took {by_pass} ops, and the spec had to take {by_spec}");

@@ -22,6 +22,7 @@ mod lit;
 mod lock;
 mod locked_builder;
 mod lower;
+mod matching;
 mod mutation;
 mod ordinary_code;
 mod outputs;

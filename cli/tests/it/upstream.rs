@@ -3,6 +3,7 @@
 //! These tests are ignored by default. `.ci/run` runs them when it can write the files out.
 
 use crate::consumer::READ_BACK;
+use crate::matching;
 use crate::support::*;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -333,4 +334,54 @@ fn each_builtin_kernel_gets_a_numeric_verdict() {
             assert_eq!(file["status"] == "passed", probes.iter().all(|ran| **ran), "{file}");
         }
     }
+}
+
+const SHARED_MODEL: &str = "../examples/model.mlir";
+
+#[test]
+#[ignore = "needs IREE's builtin files"]
+fn match_agrees_with_iree_on_twelve_matmuls() {
+    let p = Project::copy_of("ukernels");
+    p.write("model.mlir", std::fs::read(tool(SHARED_MODEL)).unwrap());
+    let result = matching::assert_agrees_with_the_spec(&p, "gfx942");
+    let ops = result["ops"].as_array().unwrap();
+    assert_eq!((ops.len(), ops.iter().filter(|op| op["kernel"].is_string()).count()), (12, 5));
+    for (function, reason) in [
+        ("bmm", "the op is (B, M, K) x (B, K, N) -> (B, M, N)"),
+        ("decode", "M is 4, and"),
+        ("dyn_plain", "M is dynamic and IREE knows nothing of it"),
+        ("dyn_udiv128", "a multiple of 128 (from 128 to 131072), so it splits"),
+        ("lm_head_odd", "N is 32001, and @select_matmul_f16_mfma16 needs a multiple of 128"),
+        ("nn", "the op is (M, K) x (K, N) -> (M, N)"),
+        ("prefill_b4_dyn", "a multiple of 512 (from 512 to 524288), so it splits"),
+    ] {
+        matching::assert_misses(&result, function, reason);
+    }
+}
+
+/// Stock IREE was built with these patterns, so it can be asked.
+#[test]
+#[ignore = "needs IREE's builtin files"]
+fn match_foretells_the_choice_of_the_builtin_pass() {
+    let p = Project::copy_of(input("3.14.0"));
+    let shared = std::fs::read_to_string(tool(SHARED_MODEL)).unwrap();
+    p.write(
+        "model.mlir",
+        shared + &matching::models::numbered(&matching::models::seeded(7, 256, 60)),
+    );
+    let mut differences = 0;
+    for flags in ["", matching::NO_SPLIT] {
+        let command =
+            "match k model.mlir --device gfx942 --format json --allow ignored-accumulator --";
+        let result = p.run(&format!("{command} {flags}")).passes().json();
+        let flags = format!("--iree-rocm-enable-tensor-ukernels {flags}");
+        let kernels = matching::names_after(&p, "gfx942", &flags, "ukernel_descriptor<\"");
+        for op in result["ops"].as_array().unwrap() {
+            let real = kernels[op["dispatch"].as_str().unwrap()].as_deref();
+            assert_eq!(matching::built_in(op)["kernel"].as_str(), real, "{flags}: {op:#}");
+            assert!(op["disagreement"].is_null(), "{op:#}");
+            differences += usize::from(!op["built_in"].is_null());
+        }
+    }
+    assert!(differences >= 2, "the spec and the pass differed on {differences} ops");
 }

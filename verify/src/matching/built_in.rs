@@ -54,10 +54,8 @@ fn choose<'p, 'a>(
     let (patterns, mut set) = (pdl_patterns(spec), Annotations::default());
     apply_greedily(&patterns, source, &op.keys(), &mut set)?;
     if op.before_expansion().is_some() {
-        // The op with a split size is a new one, which has none of the old one's attributes.
+        // An op keeps its attributes when it becomes a `linalg.generic`, and loses them when it is split.
         set.0.clear();
-    } else if source.name != op.seen.name {
-        set.0.retain(|(key, _)| *key == key_of(Part::Config));
     }
     apply_greedily(&patterns, &op.seen, &op.keys(), &mut set)?;
 

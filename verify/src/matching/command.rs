@@ -13,7 +13,7 @@ use std::collections::HashSet;
 use std::io::Read;
 use std::path::Path;
 use ukembed_catalog::{Catalog, Error, Result, Target, join};
-use ukembed_host::process::{End, Output};
+use ukembed_host::process::{End, Output, excerpt};
 use ukembed_iree::configure::{
     Configured, Input, Request, Stages, Step, WITHOUT_WEIGHTS, check_flags,
 };
@@ -120,7 +120,13 @@ fn rejection(
     {
         title += ", which it takes without the catalog's patterns";
     }
-    Ok(Error::Setup(format!("{title}\n{}", output.excerpt())))
+    Ok(Error::Setup(format!("{title}\n{}", excerpt(from_first_error(&output.stderr)))))
+}
+
+/// An exported model can draw pages of warnings first.
+fn from_first_error(messages: &str) -> &str {
+    let before = messages.find("error: ").map_or("", |at| &messages[..at]);
+    &messages[before.rfind('\n').map_or(0, |end| end + 1)..]
 }
 
 fn unused(members: &[Member<'_, '_>], spec: &MarkedSpec<'_, '_>, ops: &[ModelOp]) -> Vec<Unused> {

@@ -21,11 +21,23 @@ pub(super) enum Aspect {
 }
 
 /// It reads "`found`, and the pattern needs `needed`".
-#[derive(PartialEq)]
 pub(super) struct Failure {
-    pub aspect: Aspect,
-    pub found: String,
-    pub needed: String,
+    aspect: Aspect,
+    found: String,
+    needed: Vec<String>,
+    /// Whether it is a dynamic size, of which IREE would have to know that.
+    needs_proof: bool,
+}
+
+impl Failure {
+    fn new(aspect: Aspect, found: impl Into<String>, needed: impl Into<String>) -> Self {
+        Self { aspect, found: found.into(), needed: vec![needed.into()], needs_proof: false }
+    }
+
+    fn clause(&self, subject: &str) -> String {
+        let proof = if self.needs_proof { "IREE to know that it is " } else { "" };
+        format!("{}, and {subject} needs {proof}{}", self.found, self.needed.join(" and "))
+    }
 }
 
 pub(super) struct Fit {
@@ -70,8 +82,8 @@ impl Fit {
 
     /// Its failures as a sentence about the pattern called `label`.
     pub(super) fn reason(&self, label: &str) -> String {
-        let clause = |(position, Failure { found, needed, .. }): (usize, &Failure)| {
-            format!("{found}, and {} needs {needed}", if position == 0 { label } else { "it" })
+        let clause = |(position, failure): (usize, &Failure)| {
+            failure.clause(if position == 0 { label } else { "it" })
         };
         self.failures.iter().enumerate().map(clause).collect::<Vec<_>>().join("; ")
     }
@@ -85,10 +97,18 @@ struct Judge<'j> {
 
 impl<'j> Judge<'j> {
     fn fail(&mut self, aspect: Aspect, found: impl Into<String>, needed: impl Into<String>) {
-        let failure = Failure { aspect, found: found.into(), needed: needed.into() };
-        // Patterns often test K on both inputs.
-        if !self.fit.failures.contains(&failure) {
-            self.fit.failures.push(failure);
+        self.add(Failure::new(aspect, found, needed));
+    }
+
+    /// Patterns often test one size twice: K on both inputs, or for a divisor and for a bound.
+    fn add(&mut self, failure: Failure) {
+        let is_alike = |other: &&mut Failure| {
+            other.found == failure.found && other.needs_proof == failure.needs_proof
+        };
+        match self.fit.failures.iter_mut().find(is_alike) {
+            Some(other) if other.needed.contains(&failure.needed[0]) => {}
+            Some(other) => other.needed.extend(failure.needed),
+            None => self.fit.failures.push(failure),
         }
     }
 
@@ -253,7 +273,13 @@ impl<'j> Judge<'j> {
         };
         if is_proven == test.negated {
             let found = wording::size(self.op, slot, &dims, size);
-            self.fail(Aspect::Detail, found, wording::requirement(test, size));
+            // Only a static size is ever one number.
+            let is_exact = test.bounds.min.is_some() && test.bounds.min == test.bounds.max;
+            let needs_proof = matches!(size, Size::Dynamic(_)) && !test.negated && !is_exact;
+            self.add(Failure {
+                needs_proof,
+                ..Failure::new(Aspect::Detail, found, wording::requirement(test))
+            });
         }
     }
 
@@ -289,7 +315,7 @@ fn family_failure(wanted: Family, op: &SeenOp) -> Option<Failure> {
         None if op.sums_products => "the op does more than add the products of two operands".into(),
         None => format!("the op is `{}` and sums no products", op.name),
     };
-    Some(Failure { aspect: Aspect::Kind, found, needed: needed.into() })
+    Some(Failure::new(Aspect::Kind, found, needed))
 }
 
 /// Such as `0.0 : f32`, of `0.000000e+00 : f32`.

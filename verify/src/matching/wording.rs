@@ -148,12 +148,7 @@ fn bounds(Bounds { multiple, min, max }: Bounds) -> String {
     }
 }
 
-/// What a test needs of a size that has failed it.
-pub(super) fn requirement(test: &SizeTest, size: Size) -> String {
+pub(super) fn requirement(test: &SizeTest) -> String {
     let wanted = bounds(test.bounds);
-    match size {
-        _ if test.negated => format!("a size that is not {wanted}"),
-        Size::Static(_) => wanted,
-        Size::Dynamic(_) | Size::Untraced => format!("IREE to know that it is {wanted}"),
-    }
+    if test.negated { format!("a size that is not {wanted}") } else { wanted }
 }
