@@ -115,7 +115,7 @@ pub struct Type {
 }
 
 impl Type {
-    pub(crate) fn read(text: Text<'_>) -> Self {
+    pub fn read(text: Text<'_>) -> Self {
         let (mut shape, element) = (Shaped::read(text), Element::new(text.0));
         let kind = match text.head() {
             "tensor" if shape.is_none() => TypeKind::UnrankedTensor,

@@ -10,4 +10,8 @@ pub(crate) mod translate;
 mod write;
 
 #[cfg(feature = "cli")]
+pub use device::Device;
+#[cfg(feature = "cli")]
+pub(crate) use device::Verified;
+#[cfg(feature = "cli")]
 pub use write::write_spec;
