@@ -41,20 +41,27 @@ def _installed(ctx):
     folder = ctx.path("%s/ukembed/iree/%s" % (cache, IREE_RELEASE))
     return folder if folder.get_child("iree-opt").exists else None
 
-def _download(ctx):
-    ctx.report_progress("Installing IREE " + IREE_RELEASE)
-    wheel = "iree-base-compiler==" + IREE_RELEASE
+def _pip_install(ctx, wheel, folder):
     flags = ["--quiet", "--no-input", "--no-deps", "--no-compile", "--no-user", "--only-binary=:all:"]
-    result = ctx.execute(
-        ["python3", "-m", "pip", "install", "--target=wheel", wheel] + flags,
+    return ctx.execute(
+        ["python3", "-m", "pip", "install", "--target=" + folder, wheel] + flags,
         environment = {"PIP_REQUIRE_VIRTUALENV": "0"},
         timeout = 3600,
     )
+
+def _download(ctx):
+    ctx.report_progress("Installing IREE " + IREE_RELEASE)
+    wheel = "iree-base-compiler==" + IREE_RELEASE
+    result = _pip_install(ctx, wheel, "wheel")
     if result.return_code != 0:
         fail(
             "pip could not install %s:\n%s" % (wheel, result.stderr) +
             "Run `ukembed toolchain install`, or set UKEMBED_IREE_DIR to the folder that holds iree-opt.",
         )
+
+    # Few catalogs need iree-run-module, and each probe that does says so if it is missing.
+    if _pip_install(ctx, "iree-base-runtime==" + IREE_RELEASE, "wheel/runtime").return_code == 0:
+        _run(ctx, "mv", "wheel/runtime/iree/_runtime_libs", "wheel/iree")
     return ctx.path("wheel/iree/compiler/_mlir_libs")
 
 def _copy_tools(ctx, folder, watch):
@@ -62,6 +69,7 @@ def _copy_tools(ctx, folder, watch):
     # would dangle if it led into /tmp. A build from source keeps the library in ../lib.
     for source, copy, prefixes in [
         (folder, "iree/bin", ("iree", "libIREECompiler")),
+        (ctx.path("%s/../../_runtime_libs" % folder), "iree/bin", "iree-run-module"),
         (folder.dirname.get_child("lib"), "iree/lib", "libIREECompiler"),
         (folder.dirname.get_child("lib64"), "iree/lib64", "libIREECompiler"),
     ]:

@@ -3,6 +3,10 @@
 mod attributes;
 mod checkout;
 mod crates;
+mod programs;
+#[allow(dead_code, reason = "the other test binary uses the rest")]
+#[path = "../it/rows.rs"]
+mod rows;
 #[allow(dead_code, reason = "the other test binary uses the rest")]
 #[path = "../it/support.rs"]
 mod support;
@@ -116,6 +120,7 @@ fn bazel_7_with_modules(bazel: &Bazel) {
     crates::are_those_that_cargo_builds(&checkout, "repo/examples/bazel");
     crates::of_the_runtime_suit_any_platform(&checkout);
     verdicts::never_flatter_a_file(&checkout);
+    programs::are_run_in_the_sandbox(&checkout);
     tools::are_the_same_both_ways(&checkout);
     tools::work_from_below_tmp(&checkout);
     // The stand-in for rules_rust builds nothing, and does not pretend to.

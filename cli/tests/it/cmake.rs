@@ -18,7 +18,7 @@ impl Project {
         command
     }
 
-    fn make_cmake_project(&self, language: &str, lines: &str) {
+    pub fn make_cmake_project(&self, language: &str, lines: &str) {
         let main = if language == "C" { "main.c" } else { "main.cc" };
         self.write(main, LIST);
         let start = format!(

@@ -237,17 +237,6 @@ fn a_pattern_that_only_configures_has_no_kernel() {
 }
 
 #[test]
-fn programs_under_probes_are_not_taken_for_checked() {
-    let p = Project::starter(&[Append(MANIFEST, "[probes]\nfiles = ['test/Inputs/*.mlir']")]);
-    p.run("verify k --deny-warnings").passes();
-    p.run("verify k --level lower --deny-warnings")
-        .fails_once(1, "these programs were not compiled");
-    p.run("lock k --level lower").passes();
-    let locked = p.ukembed("embed k --out out --level lower").without_iree().run();
-    locked.passes().says("these programs were not compiled");
-}
-
-#[test]
 fn a_function_that_was_not_compiled_is_never_passed_over() {
     let call = |from: &str, to: &str| {
         format!("util.func @{from}() {{\n util.call @{to}() : () -> ()\n util.return }}\n")

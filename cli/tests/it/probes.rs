@@ -25,7 +25,7 @@ pub fn probes(run: &Run, status: &str) -> Vec<String> {
 }
 
 /// The starter, whose kernel leaves out its last step when K compares so with `size`.
-fn losing_a_step(comparison: &str, size: u32) -> Project {
+pub fn losing_a_step(comparison: &str, size: u32) -> Project {
     let p = Project::starter(&[]);
     let shortened = format!(
         "%k_all = tensor.dim %a, %c1 : tensor<16x?xf16>

@@ -291,6 +291,33 @@ fn reported_faults_in_kernels_have_their_verdicts() {
     }
 }
 
+/// The like for the group of programs.
+const REPORTED_PROGRAMS: [(&str, &str); 4] = [
+    ("blocked-breaks-with-epilogue", "lowering"),
+    ("tuning-stale-key", "lowering"),
+    ("tuning-op-is-gone-by-then", "never-matches"),
+    ("rowsum-takes-maximum", "wrong-result"),
+];
+
+#[test]
+#[ignore = "needs IREE's builtin files"]
+fn reported_faults_in_programs_have_their_verdicts() {
+    for (run, error) in reported("programs", &REPORTED_PROGRAMS) {
+        run.fails_once(1, &error);
+    }
+}
+
+#[test]
+#[ignore = "needs IREE's builtin files"]
+fn each_matcher_of_the_builtin_tuning_spec_is_run() {
+    const SPEC: &str = "iree_default_tuning_spec_gfx942.mlir";
+    let p = Project::empty();
+    p.write(&format!("k/{SPEC}"), std::fs::read(input("3.14.0").join(SPEC)).unwrap());
+    let run = p.run("verify k --level run --deny-warnings --format json").passes();
+    assert_eq!(probes(&run, "passed"), ["example"; 2]);
+    assert!(probes(&run, "unchecked").is_empty());
+}
+
 #[test]
 #[ignore = "needs IREE's builtin files"]
 fn a_blocked_kernel_passes_unless_it_breaks_with_an_epilogue() {

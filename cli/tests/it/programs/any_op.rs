@@ -1,0 +1,98 @@
+//! Ops that are no contraction, against IREE's CPU back end.
+
+use crate::rows::{MAXIMUM, Rows, SUM};
+use super::{LISTED, PROGRAM, RUN, dispatches};
+use crate::support::*;
+
+const WRONG: &str = "error[wrong-result]";
+
+#[test]
+fn one_missing_element_of_a_thousand_shows_in_each_type() {
+    const INTEGER_SUM: &str = "%after = arith.addi %before, %x : $T";
+    for (element, step) in [("f32", SUM), ("f16", SUM), ("bf16", SUM), ("i32", INTEGER_SUM)] {
+        let rows = Rows { element, length: 1000, step };
+        let run = rows.right().run(&format!("{RUN} --allow spill")).passes();
+        assert_eq!(dispatches(&run), ["run passed"], "{element}");
+        rows.leaving_out(617).run(&format!("{RUN} --allow spill")).fails_once(1, WRONG);
+    }
+}
+
+#[test]
+fn a_maximum_that_skips_any_one_column_is_wrong() {
+    let rows = Rows { element: "f32", length: 500, step: MAXIMUM };
+    assert_eq!(dispatches(&rows.right().run(RUN).passes()), ["run passed"]);
+    for column in [0, 203, 499] {
+        rows.leaving_out(column).run(RUN).fails_once(1, WRONG);
+    }
+}
+
+#[test]
+fn a_finding_points_at_the_kernel_and_at_the_op_in_the_program() {
+    let p = Rows { element: "f32", length: 32, step: SUM }.with_kernel(MAXIMUM);
+    p.run("verify k --level lower --deny-warnings").passes();
+    let run = p.run(RUN).fails_once(1, WRONG).says("k/reduce_rows.mlir:");
+    assert_eq!(dispatches(&run), ["run failed"]);
+    run.says("note: the op in the program").says(&format!("{PROGRAM}:2:14"));
+}
+
+#[test]
+fn another_way_to_round_is_no_fault() {
+    const SUM_OF_POWERS: &str = "%power = math.exp %x : $T\n%after = arith.addf %before, %power : $T";
+    const BY_POWERS_OF_TWO: &str = "%log2e = arith.constant 1.44269504 : $T
+        %scaled = arith.mulf %x, %log2e : $T
+        %power = math.exp2 %scaled : $T
+        %after = arith.addf %before, %power : $T";
+    let rows = Rows { element: "f32", length: 100, step: SUM_OF_POWERS };
+    assert_eq!(dispatches(&rows.with_kernel(BY_POWERS_OF_TWO).run(RUN).passes()), ["run passed"]);
+    rows.with_kernel(&BY_POWERS_OF_TWO.replace("1.44269504", "1.44")).run(RUN).fails_once(1, WRONG);
+}
+
+#[test]
+fn an_op_that_negative_inputs_turn_into_nans_is_still_compared() {
+    const SUM_OF_ROOTS: &str = "%root = math.sqrt %x : $T\n%after = arith.addf %before, %root : $T";
+    let rows = Rows { element: "f32", length: 100, step: SUM_OF_ROOTS };
+    assert_eq!(dispatches(&rows.right().run(RUN).passes()), ["run passed"]);
+    rows.leaving_out(50).run(RUN).fails_once(1, WRONG);
+}
+
+#[test]
+fn an_argmax_must_give_the_right_index() {
+    let fixture = |name| std::fs::read_to_string(repository().join("cli/tests/fixtures").join(name));
+    let kernel = fixture("argmax.mlir").unwrap();
+    let op = &kernel[kernel.find("%found:2").unwrap()..kernel.find("scf.forall.in_parallel").unwrap()];
+    let program = format!(
+        "func.func @f(%row: tensor<128x512xf32>, %value: tensor<128xf32>, %index: tensor<128xi64>) -> (tensor<128xf32>, tensor<128xi64>) {{
+        {} return %found#0, %found#1 : tensor<128xf32>, tensor<128xi64>\n}}\n",
+        op.replace("tensor<1x", "tensor<128x")
+    );
+    let p = Project::new(&[
+        ("k/ukembed.toml", LISTED),
+        ("k/argmax.mlir", &kernel),
+        ("k/gfx942/patterns.mlir", &fixture("argmax_pattern.mlir").unwrap()),
+        (PROGRAM, &program),
+    ]);
+    assert_eq!(dispatches(&p.run(RUN).passes()), ["run passed"]);
+    // It takes the last column for the one before it.
+    let capped = "%limit = arith.constant 510 : index
+      %capped = arith.minui %j, %limit : index
+      %here = arith.index_cast %capped";
+    p.write("k/argmax.mlir", kernel.replace("%here = arith.index_cast %j", capped));
+    p.run(RUN).fails_once(1, WRONG).says("is 510");
+}
+
+#[test]
+fn without_the_cpu_runner_the_dispatch_is_unchecked() {
+    let p = Rows { element: "f32", length: 32, step: SUM }.with_kernel(MAXIMUM);
+    // The folder then holds only the compiler's tools.
+    p.wrap_iree("");
+    let run = p.run(RUN).fails_once(1, "[unchecked]").says("iree-run-module");
+    assert_eq!(dispatches(&run), ["lower unchecked"]);
+    run.says("ukembed toolchain install");
+}
+
+#[test]
+fn a_kernel_with_no_program_is_unchecked() {
+    let p = Rows { element: "f32", length: 32, step: SUM }.right();
+    p.write("k/ukembed.toml", "");
+    p.run(RUN).fails_once(1, "[unchecked]").says("list a program that it takes under `[probes]`");
+}

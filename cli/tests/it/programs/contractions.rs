@@ -1,0 +1,63 @@
+//! Users' exact shapes of a matmul.
+
+use super::{LISTED, PROGRAM, RUN, dispatches, matmul};
+use crate::edits::*;
+use crate::probes::{losing_a_step, probes};
+use crate::support::*;
+
+#[test]
+fn a_shape_that_no_other_probe_has_is_run() {
+    let p = losing_a_step("eq", 400);
+    p.run(RUN).passes();
+    p.write("model.mlir", matmul("fine", ["32", "48", "64"]) + &matmul("hit", ["32", "48", "400"]));
+    let run = p.run("verify k --probe model.mlir --format json").fails_once(1, "[wrong-result]");
+    assert_eq!(dispatches(&run), ["run passed", "run failed"]);
+    assert!(probes(&run, "failed")[0].starts_with("model.mlir:hit"));
+    run.says("model.mlir:7:10");
+}
+
+#[test]
+fn a_large_matmul_costs_only_the_workgroups_that_are_run() {
+    let p = Project::copy_of("ukernels");
+    p.write("model.mlir", matmul("large", ["8192", "2560", "5120"]));
+    // All its workgroups would take minutes, and a probe that is cut short is a warning.
+    let command = "verify k --targets gfx942 --probe model.mlir --timeout 60 --deny-warnings";
+    assert_eq!(dispatches(&p.run(&format!("{command} --format json")).passes()), ["run passed"]);
+}
+
+#[test]
+fn dynamic_sizes_keep_to_what_the_program_assumes() {
+    let assumed = "%one = arith.constant 1 : index
+  %k = tensor.dim %any_a, %one : tensor<32x?xf16>
+  %whole = util.assume.int %k<umin = 400, umax = 400, udiv = 16> : index
+  %a = flow.tensor.tie_shape %any_a : tensor<32x?xf16>{%whole}
+  %b = flow.tensor.tie_shape %any_b : tensor<48x?xf16>{%whole}
+  %sum =";
+    let program = matmul("f", ["32", "48", "?"]).replace("%a:", "%any_a:").replace("%b:", "%any_b:");
+    let program = program.replace("%sum =", assumed);
+    let p = losing_a_step("eq", 400);
+    p.edit(&[Append(MANIFEST, LISTED)]);
+    p.write(PROGRAM, program.replace("umin = 400, umax = 400", "umin = 16, umax = 384"));
+    assert_eq!(dispatches(&p.run(RUN).passes()), ["run passed"]);
+    p.write(PROGRAM, program.replace("umax = 400", "umax = 4096"));
+    assert_eq!(dispatches(&p.run(RUN).fails_once(1, "[wrong-result]")), ["run failed"]);
+}
+
+#[test]
+fn what_is_fused_with_a_matmul_is_run_with_it() {
+    let scaled = "%room = tensor.empty() : tensor<32x48xf32>
+  %out = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i, j)>], iterator_types = [\"parallel\", \"parallel\"]}
+    ins(%sum : tensor<32x48xf32>) outs(%room : tensor<32x48xf32>) {
+  ^bb0(%x: f32, %unused: f32):
+    %scaled = arith.mulf %x, %scale : f32
+    %bent = math.tanh %scaled : f32
+    linalg.yield %bent : f32
+  } -> tensor<32x48xf32>
+  return %out";
+    let program = matmul("f", ["32", "48", "400"]).replace("@f(", "@f(%scale: f32, ");
+    for (lost_at, row) in [(416, "run passed"), (400, "run failed")] {
+        let p = losing_a_step("eq", lost_at);
+        p.write("model.mlir", program.replace("return %sum", scaled));
+        assert_eq!(dispatches(&p.run(&format!("{RUN} --probe model.mlir"))), [row]);
+    }
+}

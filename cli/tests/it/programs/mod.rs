@@ -1,0 +1,34 @@
+//! Whole programs as probes: the user's own, and the examples of a tuning spec's matchers.
+
+mod any_op;
+mod contractions;
+mod files;
+mod matchers;
+
+use crate::rows::{LISTED, PROGRAM};
+use crate::support::*;
+
+const RUN: &str = "verify k --level run --deny-warnings --format json";
+
+/// The rows of programs, which have a path in their names, each as `reached status`.
+fn dispatches(run: &Run) -> Vec<String> {
+    let report = run.json();
+    let rows = report["coverage"].as_array().unwrap().iter();
+    let of_programs = rows.filter(|row| row["probe"].as_str().is_some_and(|it| it.contains(':')));
+    let word = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
+    of_programs.map(|row| word(&row["reached"]) + " " + &word(&row["status"])).collect()
+}
+
+/// A function with the starter's kind of matmul. `?` is a dynamic size.
+fn matmul(name: &str, [m, n, k]: [&str; 3]) -> String {
+    let [a, b] = [m, n].map(|rows| format!("tensor<{rows}x{k}xf16>"));
+    let c = format!("tensor<{m}x{n}xf32>");
+    format!(
+        "func.func @{name}(%a: {a}, %b: {b}, %c: {c}) -> {c} {{
+  %sum = linalg.matmul indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (n, k)>, affine_map<(m, n, k) -> (m, n)>]
+    ins(%a, %b : {a}, {b}) outs(%c : {c}) -> {c}
+  return %sum : {c}
+}}
+"
+    )
+}

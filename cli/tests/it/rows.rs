@@ -1,0 +1,106 @@
+//! A catalog whose kernel reduces each row of a matrix, with a program for it.
+
+use crate::support::*;
+
+pub const PROGRAM: &str = "k/test/Inputs/program.mlir";
+pub const LISTED: &str = "\n[probes]\nfiles = ['test/Inputs/*']\n";
+
+/// A step of a reduction defines `%after` from `%before` and `%x`, the element in column `%j`.
+/// `$T` is their type.
+pub const SUM: &str = "%after = arith.addf %before, %x : $T";
+pub const MAXIMUM: &str = "%after = arith.maximumf %before, %x : $T";
+
+pub struct Rows {
+    pub element: &'static str,
+    pub length: u32,
+    pub step: &'static str,
+}
+
+impl Rows {
+    /// The kernel does just what the program asks.
+    pub fn right(&self) -> Project {
+        self.with_kernel(self.step)
+    }
+
+    pub fn leaving_out(&self, column: u32) -> Project {
+        self.with_kernel(&format!(
+            "{}
+    %column = arith.constant {column} : index
+    %is_left_out = arith.cmpi eq, %j, %column : index
+    %after = arith.select %is_left_out, %before, %with_it : $T",
+            self.step.replace("%after", "%with_it")
+        ))
+    }
+
+    pub fn with_kernel(&self, step: &str) -> Project {
+        Project::new(&self.files(step))
+    }
+
+    /// `step` is the kernel's.
+    pub fn files(&self, step: &str) -> [(&'static str, String); 4] {
+        let program = format!(
+            "func.func @reduce(%rows: tensor<128x$Lx$T>, %start: tensor<128x$T>) -> tensor<128x$T> {{
+{}
+  return %reduced : tensor<128x$T>
+}}\n",
+            reduction(128, self.step)
+        );
+        let kernel = format!(
+            "util.func private @reduce_rows(%tile: tensor<64x$Lx$T>, %starts: tensor<64x$T>) -> tensor<64x$T> {{
+  %all = scf.forall (%lane) in (64) shared_outs(%out = %starts) -> tensor<64x$T> {{
+    %rows = tensor.extract_slice %tile[%lane, 0] [1, $L] [1, 1] : tensor<64x$Lx$T> to tensor<1x$Lx$T>
+    %start = tensor.extract_slice %out[%lane] [1] [1] : tensor<64x$T> to tensor<1x$T>
+{}
+    scf.forall.in_parallel {{
+      tensor.parallel_insert_slice %reduced into %out[%lane] [1] [1] : tensor<1x$T> into tensor<64x$T>
+    }}
+  }} {{mapping = [#gpu.thread<linear_dim_0>]}}
+  util.return %all : tensor<64x$T>
+}}\n",
+            reduction(1, step)
+        );
+        let typed = |text: &str| text.replace("$T", self.element).replace("$L", &self.length.to_string());
+        [
+            ("k/ukembed.toml", LISTED.into()),
+            ("k/gfx942/ukernel_patterns.mlir", typed(PATTERN)),
+            ("k/reduce_rows.mlir", typed(&kernel)),
+            (PROGRAM, typed(&program)),
+        ]
+    }
+}
+
+fn reduction(rows: u32, step: &str) -> String {
+    format!(
+        "  %reduced = linalg.generic {{indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>], iterator_types = [\"parallel\", \"reduction\"]}}
+    ins(%rows : tensor<{rows}x$Lx$T>) outs(%start : tensor<{rows}x$T>) {{
+  ^bb0(%x: $T, %before: $T):
+    %j = linalg.index 1 : index
+    {step}
+    linalg.yield %after : $T
+  }} -> tensor<{rows}x$T>"
+    )
+}
+
+const PATTERN: &str = r#"pdl.pattern @select_reduce_rows : benefit(1) {
+  %matrix = pdl.type : tensor<128x$Lx$T>
+  %vector = pdl.type : tensor<128x$T>
+  %rows = pdl.operand : %matrix
+  %start = pdl.operand : %vector
+  %op = pdl.operation "linalg.generic" (%rows, %start : !pdl.value, !pdl.value) -> (%vector : !pdl.type)
+  %key = pdl.attribute = "iree_codegen.ukernel"
+  pdl.apply_native_constraint "hasAttr"(%op, %key : !pdl.operation, !pdl.attribute) is_negated = true
+  pdl.rewrite %op {
+    %kernel = pdl.attribute = #iree_codegen.ukernel_descriptor<"reduce_rows", tensor>
+    pdl.apply_native_rewrite "annotateOperation"(%op, %key, %kernel : !pdl.operation, !pdl.attribute, !pdl.attribute)
+    %file_key = pdl.attribute = "rocm.builtin_name"
+    %file = pdl.attribute = "reduce_rows.mlir"
+    pdl.apply_native_rewrite "annotateOperation"(%op, %file_key, %file : !pdl.operation, !pdl.attribute, !pdl.attribute)
+    %launch_key = pdl.attribute = "compilation_info"
+    %launch = pdl.attribute = #iree_codegen.compilation_info<
+      lowering_config = #iree_gpu.lowering_config<{workgroup = [64, 0]}>,
+      translation_info = #iree_codegen.translation_info<
+        pipeline = #iree_gpu.pipeline<TileAndFuse> workgroup_size = [64, 1, 1] subgroup_size = 64>>
+    pdl.apply_native_rewrite "annotateOperation"(%op, %launch_key, %launch : !pdl.operation, !pdl.attribute, !pdl.attribute)
+  }
+}
+"#;
