@@ -87,7 +87,7 @@ pub fn reads_archs(release: &str) -> bool {
 /// Whether IREE has turned each op of this name into another by its second pass of patterns. A
 /// tuning spec runs after that. Most are from `GeneralizeLinalgNamedOps.cpp`.
 pub fn is_gone_by_second_pass(name: &str) -> bool {
-    const LINALG: &str = "abs add batch_matmul broadcast ceil contract copy div div_unsigned dot \
+    const LINALG: &str = "abs add batch_matmul broadcast ceil copy div div_unsigned dot \
         elementwise exp floor log map matmul matvec max mul negf reduce softmax sub transpose vecmat";
     let is_listed = |op| LINALG.split(' ').any(|listed| listed == op);
     name == "iree_linalg_ext.attention"

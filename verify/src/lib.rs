@@ -9,6 +9,7 @@ mod bytecode;
 mod cache;
 mod check;
 mod coverage;
+mod encoding;
 pub mod lit;
 mod locked;
 mod lower;

@@ -1,6 +1,7 @@
 //! The rule that no RUN line can waive: a catalog file parses and verifies in `iree-opt`.
 
 use crate::coverage::Outcome;
+use crate::encoding;
 use crate::options::RAISE_TIMEOUT;
 use crate::record::Record;
 use crate::session::Session;
@@ -166,16 +167,10 @@ fn batches(mut files: Vec<usize>, size: impl Fn(usize) -> usize) -> Vec<Vec<usiz
 /// Forms for which `iree-opt` would say no more than "unexpected character".
 fn encoding_fault(source: &Arc<Source>) -> Option<Diagnostic> {
     let (cause, help) = match source.bytes.as_slice() {
-        [0xef, 0xbb, 0xbf, ..] => {
-            ("starts with a byte-order mark, which IREE rejects", "save it as UTF-8 without a BOM")
-        }
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
-            ("is UTF-16, which IREE cannot read", "save it as UTF-8 without a BOM")
-        }
         [b'M', b'L', 0xef, b'R', ..] => {
             ("is MLIR bytecode", "a catalog holds text; `iree-opt FILE` prints it")
         }
-        _ => return None,
+        bytes => (encoding::fault(bytes)?, encoding::SAVE_AS_UTF8),
     };
     let fault = Diagnostic::error(rule::PARSE, format!("{} {cause}", source.path));
     Some(fault.at(Place::file(source)).help(help))

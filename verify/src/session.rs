@@ -105,10 +105,15 @@ impl<'a> Session<'a> {
 
     /// A valid file in generic form.
     pub(crate) fn generic(&self, source: &Source) -> Result<Generic> {
-        match self.tools.parse(&source.bytes)? {
-            Parsed::Valid(generic) => Ok(generic),
-            Parsed::Invalid(_) => Err(printed_differently(source)),
+        let key = self.cache.key("generic", &[&source.bytes]);
+        if let Some((text, lines_before)) = self.cache.get(&key) {
+            return Ok(Generic { text, lines_before });
         }
+        let Parsed::Valid(generic) = self.tools.parse(&source.bytes)? else {
+            return Err(printed_differently(source));
+        };
+        self.cache.put(&key, &(generic.text.clone(), generic.lines_before));
+        Ok(generic)
     }
 
     /// Call this before blaming a file for what may be a broken tool.

@@ -59,7 +59,8 @@ impl Rows {
 }}\n",
             reduction(1, step)
         );
-        let typed = |text: &str| text.replace("$T", self.element).replace("$L", &self.length.to_string());
+        let typed =
+            |text: &str| text.replace("$T", self.element).replace("$L", &self.length.to_string());
         [
             ("k/ukembed.toml", LISTED.into()),
             ("k/gfx942/ukernel_patterns.mlir", typed(PATTERN)),

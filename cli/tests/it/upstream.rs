@@ -4,8 +4,8 @@
 
 use crate::consumer::READ_BACK;
 use crate::fused;
-use crate::probes::probes;
 use crate::matching;
+use crate::probes::probes;
 use crate::support::*;
 use std::collections::BTreeMap;
 use std::path::PathBuf;

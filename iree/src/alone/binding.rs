@@ -9,6 +9,7 @@ pub(super) struct Binding<'o, 'a> {
     /// `readonly`, `writeonly` or `readwrite`.
     pub access: &'a str,
     /// The type of what it holds.
+    #[cfg_attr(not(feature = "run"), expect(dead_code, reason = "only a launch needs it"))]
     pub tensor: Text<'a>,
     pub shape: Shaped,
 }

@@ -1,10 +1,11 @@
 //! Taking a whole program as far as the choice of how each dispatch is compiled.
 
+#[cfg(feature = "cli")]
+mod calls;
 mod compile;
 mod dispatches;
 #[cfg(feature = "cli")]
 mod flags;
-#[cfg(feature = "cli")]
 mod places;
 #[cfg(feature = "cli")]
 mod progress;
@@ -15,10 +16,11 @@ mod sizes;
 
 pub use compile::{Configured, Input, Request, Stages};
 pub use dispatches::{Dispatch, Mark, dispatches};
+pub use places::ModelPlace;
 #[cfg(feature = "cli")]
 pub use {
+    calls::Calls,
     flags::{WITHOUT_WEIGHTS, check_flags},
-    places::{Calls, ModelPlace},
     progress::Step,
     seen::{SeenOp, SeenValue},
     sizes::{Definitions, Size},

@@ -4,13 +4,14 @@
 mod ops;
 mod sizes;
 
-use crate::spelling::GENERIC_OP;
+use crate::spelling::{CONTRACT_OP, GENERIC_OP};
 use ops::Function;
 use ukembed_model::{Contraction, Family, OpKind, Pattern, Space};
 
-/// How many tiles an example has along a size that is open. The second is for an op that an
-/// earlier matcher takes.
-const TILE_COUNTS: [i64; 2] = [2, 3];
+/// How many tiles an example has along a size that is open.
+const TILES: i64 = 2;
+/// For an op that an earlier matcher takes.
+const MORE_TILES: i64 = 3;
 
 pub struct Examples {
     /// The first that the pattern takes is its probe.
@@ -24,34 +25,44 @@ pub struct Examples {
 /// The error says why the pattern has none.
 pub fn examples(pattern: &Pattern, space: &Space) -> Result<Examples, String> {
     let contraction = pattern.contraction().map(|(_, contraction)| contraction);
-    let mut functions: Vec<Function> = Vec::new();
-    for tiles in TILE_COUNTS {
-        let function = match (pattern.dag(), contraction) {
-            (Some(dag), _) => ops::of_dag(dag, &sizes::of_dag(dag, pattern, space, tiles)),
-            (None, Some(contraction)) => of_contraction(contraction, pattern, space, tiles)?,
-            (None, None) => return Err("its conditions do not fix an op".into()),
-        };
-        if !functions.contains(&function) {
-            functions.push(function);
-        }
+    let written = |tiles| match (pattern.dag(), contraction) {
+        (Some(dag), _) => Ok(vec![ops::of_dag(dag, &sizes::of_dag(dag, pattern, space, tiles))]),
+        (None, Some(contraction)) => of_contraction(contraction, pattern, space, tiles),
+        (None, None) => Err(
+            "it tests for no contraction, convolution, attention or DAG, so it does not fix an op"
+                .into(),
+        ),
+    };
+    let (mut functions, larger) = (written(TILES)?, written(MORE_TILES)?);
+    let has_one_shape = functions == larger;
+    if !has_one_shape {
+        functions.extend(larger);
     }
     // A PDL pattern may match before a spec could, and other ops have named forms that IREE leaves be.
     let are_exhaustive = pattern.family() == Some(Family::Matmul)
         && !pattern.is_pdl()
-        && pattern.unmodelled_conditions().next().is_none();
+        && pattern.unmodelled_conditions().next().is_none()
+        && (pattern.root_name().is_none() || contraction.is_some_and(has_loops_in_order));
     let forms = functions.iter().flat_map(|it| [Some(it.alone()), it.with_consumer()]);
     let programs = forms.flatten().collect();
-    Ok(Examples { programs, are_exhaustive, has_one_shape: functions.len() == 1 })
+    Ok(Examples { programs, are_exhaustive, has_one_shape })
 }
 
+/// IREE gives a generic this order. One in another order comes only from collapsing a larger op.
+fn has_loops_in_order(contraction: &Contraction) -> bool {
+    let results = contraction.maps.last().into_iter().flat_map(|map| &map.results);
+    results.enumerate().all(|(position, index)| *index == Some(position))
+}
+
+/// The op in each form that a program may have it in.
 fn of_contraction(
     contraction: &Contraction,
     pattern: &Pattern,
     space: &Space,
     tiles: i64,
-) -> Result<Function, String> {
+) -> Result<Vec<Function>, String> {
     if let Some(op) = pattern.root_name()
-        && op.name != GENERIC_OP
+        && ![GENERIC_OP, CONTRACT_OP].contains(&op.name.as_str())
         && op.kind != OpKind::Attention
     {
         return Err(format!("ukembed writes no `{}`", op.name));
@@ -62,10 +73,13 @@ fn of_contraction(
     let shapes = sizes::of_contraction(contraction, pattern, space, tiles);
     let shapes = shapes.ok_or("no sizes were found that it matches")?;
     let start = pattern.fill().and_then(|(_, fill)| fill.number).unwrap_or(0.0);
+    let maps = &contraction.maps;
     match (contraction.family, shapes.len()) {
-        (Family::Matmul, 3) => Ok(ops::matmul(&contraction.maps, &shapes, start)),
-        (Family::Convolution, 3) => Ok(ops::convolution(&contraction.maps, &shapes, start)),
-        (Family::Attention, 5 | 7) => Ok(ops::attention(&contraction.maps, &shapes)),
+        (Family::Matmul, 3) => {
+            Ok(vec![ops::generic(maps, &shapes, start), ops::contract(maps, &shapes, start)])
+        }
+        (Family::Convolution, 3) => Ok(vec![ops::generic(maps, &shapes, start)]),
+        (Family::Attention, 5 | 7) => Ok(vec![ops::attention(maps, &shapes)]),
         (_, count) => Err(format!("ukembed writes no such op of {count} operands")),
     }
 }

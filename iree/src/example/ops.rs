@@ -1,7 +1,7 @@
 //! The text of examples.
 
-use crate::probe::ops::{list, plain_op};
-use ukembed_model::{AffineMap, Dag, Element, Shaped};
+use crate::probe::ops::{arithmetic, generic_op, list, plain_op};
+use ukembed_model::{AffineMap, Dag, Shaped};
 
 /// A usual scale of an attention, which every float holds exactly.
 const SCALE: f64 = 0.125;
@@ -55,7 +55,7 @@ impl Function {
             factors += &format!(", %factors{dim}");
             types += &format!(", {factor}");
             arguments += &format!("%factor{dim}: {element}, ");
-            let multiply = arithmetic("mul", element);
+            let multiply = format!("arith.mul{}", arithmetic(element));
             steps += &format!(
                 "%scaled{} = {multiply} %scaled{dim}, %factor{dim} : {element}\n",
                 dim + 1
@@ -79,10 +79,6 @@ impl Function {
     }
 }
 
-fn arithmetic(operation: &str, element: &Element) -> String {
-    format!("arith.{operation}{}", if element.is_float() { 'f' } else { 'i' })
-}
-
 fn filled_accumulator(shape: &Shaped, start: f64) -> String {
     let element = &shape.element;
     let start = if element.is_float() { format!("{start:.17e}") } else { start.to_string() };
@@ -93,42 +89,18 @@ fn filled_accumulator(shape: &Shaped, start: f64) -> String {
     )
 }
 
-pub(super) fn matmul(maps: &[AffineMap], shapes: &[Shaped], start: f64) -> Function {
+/// IREE leaves the loops of a `linalg.contract` in their order.
+pub(super) fn contract(maps: &[AffineMap], shapes: &[Shaped], start: f64) -> Function {
     let body = filled_accumulator(&shapes[2], start) + &plain_op(maps, shapes, "");
     Function::new(&shapes[..2], body, &shapes[2])
 }
 
-pub(super) fn convolution(maps: &[AffineMap], shapes: &[Shaped], start: f64) -> Function {
-    let [input, filter, output] = [0, 1, 2].map(|operand| &shapes[operand]);
-    let sum = &output.element;
-    let widened = |name: &str, element: &Element| match (element == sum, sum.is_float()) {
-        (true, _) => format!("%wide_{name} = arith.bitcast %{name} : {sum} to {sum}"),
-        (false, true) => format!("%wide_{name} = arith.extf %{name} : {element} to {sum}"),
-        (false, false) => format!("%wide_{name} = arith.extsi %{name} : {element} to {sum}"),
-    };
-    let is_parallel = |index| maps[2].results.contains(&Some(index));
-    let kind = |index| if is_parallel(index) { "\"parallel\"" } else { "\"reduction\"" };
-    let body = format!(
-        "{}%result = linalg.generic {{indexing_maps = [{}], iterator_types = [{}]}}
-    ins(%operand0, %operand1 : {input}, {filter}) outs(%operand2 : {output}) {{
-^bb0(%input: {}, %filter: {}, %before: {sum}):
-{}
-{}
-%product = {} %wide_input, %wide_filter : {sum}
-%after = {} %before, %product : {sum}
-linalg.yield %after : {sum}
-}} -> {output}",
-        filled_accumulator(output, start),
-        list(maps),
-        list((0..maps[2].loops).map(kind)),
-        input.element,
-        filter.element,
-        widened("input", &input.element),
-        widened("filter", &filter.element),
-        arithmetic("mul", sum),
-        arithmetic("add", sum),
-    );
-    Function::new(&shapes[..2], body, output)
+/// A matmul or a convolution.
+pub(super) fn generic(maps: &[AffineMap], shapes: &[Shaped], start: f64) -> Function {
+    let is_parallel = (0..maps[2].loops).map(|index| maps[2].results.contains(&Some(index)));
+    let operands = [0, 1, 2].map(|operand| (&shapes[operand], &shapes[operand].element));
+    let op = generic_op(&list(maps), &Vec::from_iter(is_parallel), operands);
+    Function::new(&shapes[..2], filled_accumulator(&shapes[2], start) + &op, &shapes[2])
 }
 
 /// IREE makes an online attention of it, which has two more operands. It is in generic form, since

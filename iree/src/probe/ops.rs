@@ -1,8 +1,9 @@
 //! The ops in probes, as text. Each matmul takes `%operand0` and so on, and defines `%result`.
 
 use super::tensor::Tensor;
-use crate::spelling::DATA_TILED_OP;
-use ukembed_model::{AffineMap, Layout, Shaped};
+use crate::spelling::{DATA_TILED_OP, GENERIC_OP};
+use std::fmt::Display;
+use ukembed_model::{AffineMap, Element, Layout, Shaped};
 
 pub(crate) fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
@@ -35,6 +36,48 @@ pub(crate) fn plain_op(maps: &[AffineMap], types: &[Shaped], attributes: &str) -
         list(&types[..last]),
         result = types[last],
     )
+}
+
+/// A sum of products as a `linalg.generic`. Each operand is its type and its element.
+pub(crate) fn generic_op(
+    maps: &str,
+    is_parallel: &[bool],
+    [(lhs, left), (rhs, right), (result, sum)]: [(impl Display, &Element); 3],
+) -> String {
+    let kind = |is_parallel: &bool| if *is_parallel { "\"parallel\"" } else { "\"reduction\"" };
+    let (convert_left, wide_left) = convert("%left", left, sum);
+    let (convert_right, wide_right) = convert("%right", right, sum);
+    format!(
+        "%result = {GENERIC_OP} {{indexing_maps = [{maps}], iterator_types = [{kinds}]}}
+    ins(%operand0, %operand1 : {lhs}, {rhs}) outs(%operand2 : {result}) {{
+^bb0(%left: {left}, %right: {right}, %sum: {sum}):
+{convert_left}{convert_right}%product = arith.mul{ending} {wide_left}, {wide_right} : {sum}
+%next = arith.add{ending} %sum, %product : {sum}
+linalg.yield %next : {sum}
+}} -> {result}\n",
+        kinds = list(is_parallel.iter().map(kind)),
+        ending = arithmetic(sum),
+    )
+}
+
+/// How the names of its arithmetic ops end.
+pub(crate) fn arithmetic(element: &Element) -> char {
+    if element.is_float() { 'f' } else { 'i' }
+}
+
+/// The line that converts a value, if one is needed, and the name of the result.
+pub(super) fn convert(value: &str, from: &Element, to: &Element) -> (String, String) {
+    let op = match (from.is_float(), to.is_float(), from.bits() < to.bits()) {
+        _ if from == to => return (String::new(), value.into()),
+        (true, true, true) => "extf",
+        (true, true, false) => "truncf",
+        (false, false, true) => "extsi",
+        (false, false, false) => "trunci",
+        (false, true, _) => "sitofp",
+        (true, false, _) => "fptosi",
+    };
+    let name = format!("{value}_converted");
+    (format!("{name} = arith.{op} {value} : {from} to {to}\n"), name)
 }
 
 /// In generic form, since releases differ in this op's own syntax.

@@ -131,7 +131,7 @@ impl<'s, 'o, 'a> Reader<'s, 'o, 'a> {
             spares_configured: false,
             strategy: None,
             serialized: None,
-dag: None,
+            dag: None,
         };
         Self {
             sequences,

@@ -3,6 +3,7 @@
 use super::matches::{MatchedOp, Matches, Unused};
 use super::model_ops::{ModelOp, model_ops};
 use super::{built_in, explain};
+use crate::encoding;
 use crate::options::Options;
 use crate::report::Report;
 use crate::session::Session;
@@ -10,6 +11,7 @@ use crate::spec::marked::MarkedSpec;
 use crate::spec::translate::Member;
 use crate::spec::{Device, Verified};
 use std::collections::HashSet;
+use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use ukembed_catalog::{Catalog, Error, Result, Target, join};
@@ -115,12 +117,28 @@ fn rejection(
         )));
     }
     let mut title = format!("iree-compile {end} on {model}");
+    if let Some(cause) = encoding::fault(&first_bytes(request.input)) {
+        title += &format!(". It {cause}: {}", encoding::SAVE_AS_UTF8);
+    }
     if request.spec.is_some()
         && let Configured::Done(_) = session.tools.configure(&Request { spec: None, ..*request })?
     {
         title += ", which it takes without the catalog's patterns";
     }
     Ok(Error::Setup(format!("{title}\n{}", excerpt(from_first_error(&output.stderr)))))
+}
+
+/// Enough to tell its encoding. A pipe cannot be read again, and gives none.
+fn first_bytes(input: Input<'_>) -> [u8; 4] {
+    let mut start = [0; 4];
+    let _ = match input {
+        Input::Bytes(mut bytes) => bytes.read(&mut start),
+        Input::File(file) if file.is_file() => {
+            File::open(file).and_then(|mut it| it.read(&mut start))
+        }
+        Input::File(_) => Ok(0),
+    };
+    start
 }
 
 /// An exported model can draw pages of warnings first.

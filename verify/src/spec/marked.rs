@@ -9,6 +9,7 @@ pub(crate) struct MarkedSpec<'p, 'a> {
     /// `None` if it would hold nothing.
     pub text: Option<String>,
     /// In the order in which they are tried. The first that matches an op takes it.
+    #[cfg(feature = "cli")]
     pub held: Vec<Member<'p, 'a>>,
     pub left_out: Vec<LeftOut<'p, 'a>>,
 }
@@ -27,11 +28,16 @@ impl<'p, 'a> MarkedSpec<'p, 'a> {
         for of_one_file in matchers.chunk_by(|a, b| a.placed.file == b.placed.file) {
             add_matchers(session, of_one_file, &mut draft)?;
         }
-        let Draft { spec, held, left_out } = draft;
-        Ok(Self { text: spec.finish(target.as_str()), held, left_out })
+        Ok(Self {
+            text: draft.spec.finish(target.as_str()),
+            #[cfg(feature = "cli")]
+            held: draft.held,
+            left_out: draft.left_out,
+        })
     }
 
     /// The pattern that leaves `mark`.
+    #[cfg(feature = "cli")]
     pub(crate) fn marked_by(&self, mark: usize) -> Option<Member<'p, 'a>> {
         self.held.iter().copied().find(|member| member.placed.id == mark)
     }

@@ -1,7 +1,8 @@
 //! Ops that are no contraction, against IREE's CPU back end.
 
-use crate::rows::{MAXIMUM, Rows, SUM};
 use super::{LISTED, PROGRAM, RUN, dispatches};
+use crate::edits::*;
+use crate::rows::{MAXIMUM, Rows, SUM};
 use crate::support::*;
 
 const WRONG: &str = "error[wrong-result]";
@@ -37,7 +38,8 @@ fn a_finding_points_at_the_kernel_and_at_the_op_in_the_program() {
 
 #[test]
 fn another_way_to_round_is_no_fault() {
-    const SUM_OF_POWERS: &str = "%power = math.exp %x : $T\n%after = arith.addf %before, %power : $T";
+    const SUM_OF_POWERS: &str =
+        "%power = math.exp %x : $T\n%after = arith.addf %before, %power : $T";
     const BY_POWERS_OF_TWO: &str = "%log2e = arith.constant 1.44269504 : $T
         %scaled = arith.mulf %x, %log2e : $T
         %power = math.exp2 %scaled : $T
@@ -57,9 +59,11 @@ fn an_op_that_negative_inputs_turn_into_nans_is_still_compared() {
 
 #[test]
 fn an_argmax_must_give_the_right_index() {
-    let fixture = |name| std::fs::read_to_string(repository().join("cli/tests/fixtures").join(name));
+    let fixture =
+        |name| std::fs::read_to_string(repository().join("cli/tests/fixtures").join(name));
     let kernel = fixture("argmax.mlir").unwrap();
-    let op = &kernel[kernel.find("%found:2").unwrap()..kernel.find("scf.forall.in_parallel").unwrap()];
+    let op =
+        &kernel[kernel.find("%found:2").unwrap()..kernel.find("scf.forall.in_parallel").unwrap()];
     let program = format!(
         "func.func @f(%row: tensor<128x512xf32>, %value: tensor<128xf32>, %index: tensor<128xi64>) -> (tensor<128xf32>, tensor<128xi64>) {{
         {} return %found#0, %found#1 : tensor<128xf32>, tensor<128xi64>\n}}\n",
@@ -78,6 +82,29 @@ fn an_argmax_must_give_the_right_index() {
       %here = arith.index_cast %capped";
     p.write("k/argmax.mlir", kernel.replace("%here = arith.index_cast %j", capped));
     p.run(RUN).fails_once(1, WRONG).says("is 510");
+}
+
+#[test]
+fn dynamic_sizes_keep_to_what_the_program_assumes() {
+    const ASSUMED: &str = "{
+  %zero = arith.constant 0 : index
+  %count = tensor.dim %any_rows, %zero : tensor<?x32xf32>
+  %whole = util.assume.int %count<umin = 64, udiv = 64> : index
+  %rows = flow.tensor.tie_shape %any_rows : tensor<?x32xf32>{%whole}
+  %start = flow.tensor.tie_shape %any_start : tensor<?xf32>{%whole}\n";
+    let p = Rows { element: "f32", length: 32, step: SUM }.right();
+    let pattern = p.read(PATTERN).replace(" : tensor<128x32xf32>", "");
+    p.write(PATTERN, pattern.replace(" : tensor<128xf32>", ""));
+    let program = p
+        .read(PROGRAM)
+        .replace("<128x", "<?x")
+        .replace("%rows:", "%any_rows:")
+        .replace("%start:", "%any_start:");
+    p.write(PROGRAM, program.replacen("{\n", ASSUMED, 1));
+    assert_eq!(dispatches(&p.run(RUN).passes()), ["run passed"]);
+    // The kernel takes whole tiles of 64 rows only.
+    p.edit(&[Sub(PROGRAM, "udiv = 64", "udiv = 1")]);
+    p.run(RUN).exits(1).says("[out-of-bounds]");
 }
 
 #[test]

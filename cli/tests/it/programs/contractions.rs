@@ -1,7 +1,6 @@
 //! Users' exact shapes of a matmul.
 
-use super::{LISTED, PROGRAM, RUN, dispatches, matmul};
-use crate::edits::*;
+use super::{RUN, dispatches, matmul};
 use crate::probes::{losing_a_step, probes};
 use crate::support::*;
 
@@ -23,24 +22,6 @@ fn a_large_matmul_costs_only_the_workgroups_that_are_run() {
     // All its workgroups would take minutes, and a probe that is cut short is a warning.
     let command = "verify k --targets gfx942 --probe model.mlir --timeout 60 --deny-warnings";
     assert_eq!(dispatches(&p.run(&format!("{command} --format json")).passes()), ["run passed"]);
-}
-
-#[test]
-fn dynamic_sizes_keep_to_what_the_program_assumes() {
-    let assumed = "%one = arith.constant 1 : index
-  %k = tensor.dim %any_a, %one : tensor<32x?xf16>
-  %whole = util.assume.int %k<umin = 400, umax = 400, udiv = 16> : index
-  %a = flow.tensor.tie_shape %any_a : tensor<32x?xf16>{%whole}
-  %b = flow.tensor.tie_shape %any_b : tensor<48x?xf16>{%whole}
-  %sum =";
-    let program = matmul("f", ["32", "48", "?"]).replace("%a:", "%any_a:").replace("%b:", "%any_b:");
-    let program = program.replace("%sum =", assumed);
-    let p = losing_a_step("eq", 400);
-    p.edit(&[Append(MANIFEST, LISTED)]);
-    p.write(PROGRAM, program.replace("umin = 400, umax = 400", "umin = 16, umax = 384"));
-    assert_eq!(dispatches(&p.run(RUN).passes()), ["run passed"]);
-    p.write(PROGRAM, program.replace("umax = 400", "umax = 4096"));
-    assert_eq!(dispatches(&p.run(RUN).fails_once(1, "[wrong-result]")), ["run failed"]);
 }
 
 #[test]

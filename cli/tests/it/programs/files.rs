@@ -1,8 +1,8 @@
 //! Which files are programs, and how each front end and the lock treat them.
 
-use crate::rows::{MAXIMUM, Rows, SUM};
 use super::{LISTED, PROGRAM, RUN, dispatches, matmul};
 use crate::edits::*;
+use crate::rows::{MAXIMUM, Rows, SUM};
 use crate::support::*;
 
 const LOWER: &str = "verify k --level lower --deny-warnings --format json";
@@ -22,7 +22,8 @@ fn taken() -> String {
 fn a_program_that_no_pattern_takes_is_a_warning() {
     let p = starter_with(matmul("f", ["32", "47", "64"]));
     p.run("verify k --deny-warnings").passes();
-    p.run(LOWER).fails_once(1, "[unused-program]: no pattern takes anything in test/Inputs/program");
+    p.run(LOWER)
+        .fails_once(1, "[unused-program]: no pattern takes anything in test/Inputs/program");
     p.run(&format!("{LOWER} --allow unused-program")).passes();
     std::fs::remove_file(p.path(PROGRAM)).unwrap();
     p.run(LOWER).fails_once(1, "[unused-program]: this names no program").says("ukembed.toml:");
@@ -52,6 +53,10 @@ fn a_program_may_be_bytecode_or_saved_on_windows() {
     let args = ["plain.mlir", "--emit-bytecode", "-o", "k/test/Inputs/other.mlirbc"];
     p.command(iree_dir().join("iree-opt")).args(args).run().passes();
     assert_eq!(dispatches(&p.run(RUN).passes()), ["run passed"; 2]);
+    let utf16 = format!("\u{feff}{}", taken());
+    p.write(PROGRAM, Vec::from_iter(utf16.encode_utf16().flat_map(u16::to_le_bytes)));
+    p.run(LOWER).fails_once(1, "program.mlir is UTF-16");
+    p.run(&format!("match k {PROGRAM} --device gfx942")).exits(2).says("It is UTF-16");
 }
 
 #[test]
@@ -84,10 +89,20 @@ fn the_lock_covers_the_programs() {
     embed().passes();
     let program = p.read(PROGRAM);
     p.write(PROGRAM, program.replace("addf", "mulf"));
-    embed().exits(1).says("test/Inputs/program.mlir has changed");
+    embed().exits(2).says("test/Inputs/program.mlir has changed");
     p.write(PROGRAM, &program);
     p.write("k/test/Inputs/new.mlirbc", "");
-    embed().exits(1).says("new.mlirbc");
+    embed().exits(2).says("new.mlirbc");
+}
+
+#[test]
+fn a_lock_from_before_programs_were_compiled_does_not_vouch_for_them() {
+    let p = Project::copy_of("cli/tests/released/becff29");
+    let old = p.ukembed("embed k --out out --level lower").without_iree().run();
+    old.passes().says("these programs were not compiled");
+    p.run("lock k --level lower --allow unused-program").passes();
+    let mut renewed = p.ukembed("embed k --out out --level lower --allow unused-program");
+    assert!(!renewed.without_iree().run().passes().stderr.contains("warning"));
 }
 
 #[test]

@@ -18,7 +18,9 @@ fn of_fixture(name: &str, edits: &[Edit]) -> Project {
 fn rows(run: &Run) -> Vec<String> {
     let report = run.json();
     let row = |row: &serde_json::Value| {
-        ["pattern", "probe", "reached", "status"].map(|key| row[key].as_str().unwrap_or("-")).join(" ")
+        ["pattern", "probe", "reached", "status"]
+            .map(|key| row[key].as_str().unwrap_or("-"))
+            .join(" ")
     };
     report["coverage"].as_array().unwrap().iter().map(row).collect()
 }
@@ -29,14 +31,22 @@ fn a_matcher_of_a_matmul_is_compiled_and_run() {
     assert_eq!(rows(&p.run(LOWER).passes()), ["tall example lower passed"]);
     let run = p.run(RUN).passes();
     assert_eq!(rows(&run), ["tall example run passed"]);
-    assert_eq!(run.json()["coverage"][0]["shapes"][2], "4096x512xf32");
+    assert_eq!(run.json()["coverage"][0]["shapes"][2], "tensor<4096x512xf32>");
+}
+
+#[test]
+fn a_matcher_gets_the_op_in_the_form_that_it_names() {
+    for name in [r#""linalg.generic""#, r#""linalg.contract""#] {
+        let p = of_fixture("spec.mlir", &[Sub(SPEC, r#""linalg.matmul", "linalg.generic""#, name)]);
+        assert_eq!(rows(&p.run(LOWER).passes()), ["tall example lower passed"]);
+    }
 }
 
 #[test]
 fn a_configuration_that_iree_cannot_compile_is_an_error() {
     let p = of_fixture("spec.mlir", &[Sub(SPEC, "subgroup_basis", "subgroup_bases")]);
     p.run("verify k --deny-warnings").passes();
-    assert_eq!(rows(&p.run(LOWER).fails_once(1, "[lowering]")), ["tall example lower failed"]);
+    assert_eq!(rows(&p.run(LOWER).fails_once(1, "[lowering]")), ["tall example check failed"]);
 }
 
 #[test]
@@ -44,8 +54,11 @@ fn a_matcher_that_cannot_fire_is_an_error() {
     let only_named = Sub(SPEC, r#""linalg.matmul", "linalg.generic""#, r#""linalg.matmul""#);
     of_fixture("spec.mlir", &[only_named]).run(LOWER).fails_once(1, "[never-matches]");
     // IREE folds away a loop of one step.
+    let only_generic = Sub(SPEC, r#""linalg.matmul", "#, "");
     let one_column = Sub(SPEC, "%n, [512]", "%n, [1]");
-    of_fixture("spec.mlir", &[one_column]).run(LOWER).fails_once(1, "[never-matches]");
+    of_fixture("spec.mlir", &[only_generic, one_column])
+        .run(LOWER)
+        .fails_once(1, "[never-matches]");
 }
 
 #[test]
@@ -59,7 +72,8 @@ fn the_kernel_of_a_strategy_is_run() {
 #[test]
 fn matchers_of_an_attention_a_convolution_and_a_dag_are_compiled_and_run() {
     let run = of_fixture("network.mlir", &[]).run(RUN).passes();
-    let passed = ["attention", "convolution", "squares"].map(|it| format!("{it} example run passed"));
+    let passed =
+        ["attention", "convolution", "squares"].map(|it| format!("{it} example run passed"));
     assert_eq!(rows(&run), passed);
 }
 
@@ -69,7 +83,7 @@ fn a_matcher_that_fixes_no_op_is_unchecked_until_a_program_has_its_op() {
     let text = p.read(SPEC);
     let (start, end) = (text.find("%batch,").unwrap(), text.find("%a =").unwrap());
     p.write(SPEC, text[..start].to_owned() + &text[end..]);
-    p.run(RUN).fails_once(1, "[unchecked]").says("do not fix an op");
+    p.run(RUN).fails_once(1, "[unchecked]").says("does not fix an op");
 
     p.write(MANIFEST, LISTED);
     p.write(

@@ -1,6 +1,6 @@
 //! One contraction, as a program that a person could have written.
 
-use crate::probe::ops::{elementwise_op, fill, list, map_text};
+use crate::probe::ops::{arithmetic, convert, elementwise_op, fill, generic_op, list, map_text};
 use crate::probe::tensor::{Size, Tensor};
 use crate::spelling::{GENERIC_OP, KEEP_F64_FLAG, fixed_maps};
 use ukembed_model::Element;
@@ -165,42 +165,9 @@ impl Source {
         } else if op != GENERIC_OP {
             return format!("%result = {op} indexing_maps = [{maps}] {operands} -> {result}\n");
         }
-        let kind = |index| if self.is_parallel(index) { "\"parallel\"" } else { "\"reduction\"" };
-        let (sum, kinds) = (&result.element, list((0..self.loops.len()).map(kind)));
-        let (convert_lhs, left) = convert("%left", &lhs.element, sum);
-        let (convert_rhs, right) = convert("%right", &rhs.element, sum);
-        format!(
-            "%result = {op} {{indexing_maps = [{maps}], iterator_types = [{kinds}]}} {operands} {{
-^bb0(%left: {}, %right: {}, %sum: {sum}):
-{convert_lhs}{convert_rhs}%product = arith.mul{kind} {left}, {right} : {sum}
-%next = arith.add{kind} %sum, %product : {sum}
-linalg.yield %next : {sum}
-}} -> {result}\n",
-            lhs.element,
-            rhs.element,
-            kind = arithmetic(sum),
-        )
+        let is_parallel = Vec::from_iter((0..self.loops.len()).map(|it| self.is_parallel(it)));
+        generic_op(&maps, &is_parallel, [lhs, rhs, result].map(|it| (it, &it.element)))
     }
-}
-
-/// How the names of its arithmetic ops end.
-fn arithmetic(element: &Element) -> char {
-    if element.is_float() { 'f' } else { 'i' }
-}
-
-/// The line that converts a value, if one is needed, and the name of the result.
-fn convert(value: &str, from: &Element, to: &Element) -> (String, String) {
-    let op = match (from.is_float(), to.is_float(), from.bits() < to.bits()) {
-        _ if from == to => return (String::new(), value.into()),
-        (true, true, true) => "extf",
-        (true, true, false) => "truncf",
-        (false, false, true) => "extsi",
-        (false, false, false) => "trunci",
-        (false, true, _) => "sitofp",
-        (true, false, _) => "fptosi",
-    };
-    let name = format!("{value}_converted");
-    (format!("{name} = arith.{op} {value} : {from} to {to}\n"), name)
 }
 
 fn narrower_integer(element: &Element) -> Element {

@@ -3,6 +3,7 @@
 use super::group::{self, Group, Members};
 use super::taken::{Divided, Taken, divide};
 use crate::check::Checked;
+use crate::encoding;
 use crate::options::RAISE_TIMEOUT;
 use crate::program::Program;
 use crate::record::Record;
@@ -44,7 +45,7 @@ pub(super) fn find_taken(
         jobs.extend(fitting.map(|group| (position, group)));
     }
     let divided = session.map("Reading programs", &jobs, |(position, group)| {
-        divide(session, checked, group, &programs[*position].source.bytes)
+        divide(session, checked, group, content(&programs[*position].source))
     })?;
 
     let (mut taken, mut results) = (Vec::new(), jobs.into_iter().zip(divided).peekable());
@@ -66,6 +67,11 @@ pub(super) fn find_taken(
     Ok(taken)
 }
 
+/// A program is never shipped, so a byte-order mark, which IREE rejects, does no harm.
+fn content(program: &Source) -> &[u8] {
+    program.bytes.strip_prefix(encoding::BYTE_ORDER_MARK).unwrap_or(&program.bytes)
+}
+
 /// What became of one program, over all groups.
 struct Reading<'r> {
     given: &'r Test,
@@ -85,7 +91,9 @@ impl<'r> Reading<'r> {
         let source = &self.given.source;
         for (mut taken, at) in found {
             taken.name = format!("{}:{}", source.path, taken.name);
-            taken.place = at.is_known().then(|| Place::new(source, at.line, at.column));
+            // An exported program's locations may name the source that it came from.
+            let inside = at.filter(|at| at.path == STDIN);
+            taken.place = inside.map(|at| Place::new(source, at.line, at.column));
             if !self.taken.iter().any(|it| it.subject == taken.subject && it.name == taken.name) {
                 self.taken.push(taken);
             }
@@ -122,10 +130,14 @@ impl<'r> Reading<'r> {
     ) -> Result<Diagnostic> {
         session.check_health()?;
         let (source, processor) = (&self.given.source, &group.members.processor);
+        if let Some(cause) = encoding::fault(content(source)) {
+            let fault = Diagnostic::error(rule::LOWERING, format!("{} {cause}", source.path));
+            return Ok(fault.at(Place::file(source)).help(encoding::SAVE_AS_UTF8));
+        }
         let members = Members { processor: processor.clone(), subjects: Vec::new() };
         let plain = Group { members, spec: None, left_out: Vec::new() };
         let is_sound =
-            matches!(divide(session, self.checked, &plain, &source.bytes)?, Divided::Into(_));
+            matches!(divide(session, self.checked, &plain, content(source))?, Divided::Into(_));
         let cause =
             Failure::of(output).cause.unwrap_or_else(|| format!("iree-compile {}", output.end));
         let with = if is_sound { " with the catalog's patterns" } else { "" };

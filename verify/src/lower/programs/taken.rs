@@ -7,8 +7,8 @@ use crate::session::Session;
 use ukembed_catalog::{Error, Place, Result};
 use ukembed_host::process::Output;
 use ukembed_iree::alone::Executable;
-use ukembed_iree::configure::{Configured, Input, Request, dispatches};
-use ukembed_model::ir::{self, Loc, Op};
+use ukembed_iree::configure::{Configured, Input, ModelPlace, Request, dispatches};
+use ukembed_model::ir::{self, Op};
 
 /// A dispatch, and one subject that took an op of it.
 pub(super) struct Taken {
@@ -26,7 +26,7 @@ pub(super) struct Taken {
 /// What became of a program.
 pub(super) enum Divided {
     /// Each with the op's place in the program. Their names are those of the dispatches.
-    Into(Vec<(Taken, Loc)>),
+    Into(Vec<(Taken, Option<ModelPlace>)>),
     Rejected(Output),
 }
 
@@ -54,7 +54,7 @@ pub(super) fn divide(
         }
     };
     let (sources, configurations) = (read(&sources)?, read(&configurations)?);
-    let (sources, mut found) = (dispatches(&sources), Vec::<(Taken, Loc)>::new());
+    let (sources, mut found) = (dispatches(&sources), Vec::<(Taken, Option<ModelPlace>)>::new());
     for configured in dispatches(&configurations) {
         let Some(source) = sources.iter().find(|source| source.name == configured.name) else {
             return Err(Error::Setup(format!(
@@ -73,7 +73,7 @@ pub(super) fn divide(
                     executable: Executable::of(source),
                     run: DispatchRun::plan(source),
                 };
-                found.push((taken, mark.op.at));
+                found.push((taken, ModelPlace::of(mark.op)));
             }
         }
     }

@@ -32,7 +32,11 @@ pub(super) struct Reporter<'a> {
 impl Reporter<'_> {
     pub(super) fn findings(&self, verdict: &Verdict) -> Result<Vec<Diagnostic>> {
         let mut findings = Vec::new();
-        for fault in &verdict.faults {
+        // IREE's own code leaves the edges of a tile to the hardware's range check.
+        let is_meant = |fault: &Fault| {
+            self.tested.kernel.is_none() && fault.kind == FaultKind::GuardedOutOfBounds
+        };
+        for fault in verdict.faults.iter().filter(|fault| !is_meant(fault)) {
             findings.push(self.of_fault(fault, verdict)?);
         }
         for (difference, workgroup) in &verdict.differences {

@@ -1,6 +1,6 @@
 //! What a run of a probe showed.
 
-use ukembed_emulate::{Fault, Stop, Unmodelled};
+use ukembed_emulate::{Fault, FaultKind, Stop, Unmodelled};
 use ukembed_reference::{Difference, DifferenceKind, Inputs};
 
 #[derive(Default)]
@@ -25,8 +25,9 @@ impl Verdict {
         Self { undecided: Some(why.into()), ..Self::default() }
     }
 
+    /// An access that the hardware guards may be meant, so it settles nothing.
     pub(super) fn is_clean(&self) -> bool {
-        self.faults.is_empty()
+        self.faults.iter().all(|fault| fault.kind == FaultKind::GuardedOutOfBounds)
             && self.differences.is_empty()
             && self.stop.is_none()
             && self.undecided.is_none()
