@@ -86,6 +86,11 @@ fn an_argmax_must_give_the_right_index() {
 
 #[test]
 fn dynamic_sizes_keep_to_what_the_program_assumes() {
+    const ANY_COUNT: &str = r#"%any_matrix = pdl.type : tensor<?x32xf32>
+  %any_vector = pdl.type : tensor<?xf32>
+  pdl.apply_native_constraint "matchCastCompatibleType"(%rows, %any_matrix : !pdl.value, !pdl.type)
+  pdl.apply_native_constraint "matchCastCompatibleType"(%start, %any_vector : !pdl.value, !pdl.type)
+  pdl.rewrite"#;
     const ASSUMED: &str = "{
   %zero = arith.constant 0 : index
   %count = tensor.dim %any_rows, %zero : tensor<?x32xf32>
@@ -93,8 +98,11 @@ fn dynamic_sizes_keep_to_what_the_program_assumes() {
   %rows = flow.tensor.tie_shape %any_rows : tensor<?x32xf32>{%whole}
   %start = flow.tensor.tie_shape %any_start : tensor<?xf32>{%whole}\n";
     let p = Rows { element: "f32", length: 32, step: SUM }.right();
-    let pattern = p.read(PATTERN).replace(" : tensor<128x32xf32>", "");
-    p.write(PATTERN, pattern.replace(" : tensor<128xf32>", ""));
+    p.edit(&[
+        Sub(PATTERN, "pdl.type : tensor<128x32xf32>", "pdl.type"),
+        Sub(PATTERN, "pdl.type : tensor<128xf32>", "pdl.type"),
+        Sub(PATTERN, "pdl.rewrite", ANY_COUNT),
+    ]);
     let program = p
         .read(PROGRAM)
         .replace("<128x", "<?x")
