@@ -70,6 +70,15 @@ fn kernels(checkout: &Checkout<'_>) -> Vec<String> {
     checkout.project.run("list repo/ukernels").passes().stdout.lines().map(String::from).collect()
 }
 
+/// For a test of Bazel's part alone. Compiling and running each kernel would take most of its time.
+fn at_the_default_level(checkout: Checkout<'_>) -> Checkout<'_> {
+    const LEVEL: &str = "    level = \"run\",\n";
+    let build = checkout.read("ukernels/BUILD.bazel");
+    assert!(build.contains(LEVEL), "{build}");
+    checkout.write("ukernels/BUILD.bazel", &build.replace(LEVEL, ""));
+    checkout
+}
+
 /// What holds on every release: our catalog passes, and one invalid file fails its test and the build.
 fn passes_then_fails(checkout: &Checkout<'_>) {
     let run = checkout.run("test //verify //ukernels").passes();
@@ -129,21 +138,21 @@ fn bazel_7_with_modules(bazel: &Bazel) {
 }
 
 fn bazel_7_with_workspace(bazel: &Bazel) {
-    let checkout = bazel.checkout();
+    let checkout = at_the_default_level(bazel.checkout());
     passes_then_fails(&checkout);
     example_prints_our_digests(&checkout);
     crates::are_those_that_cargo_builds(&checkout, "repo/examples/bazel");
 }
 
 fn bazel_9(bazel: &Bazel) {
-    let checkout = bazel.checkout();
+    let checkout = at_the_default_level(bazel.checkout());
     passes_then_fails(&checkout);
     verdicts::never_flatter_a_file(&checkout);
     crates::are_those_that_cargo_builds(&checkout, "repo");
 }
 
 fn only_what_changed_runs_again(bazel: &Bazel) {
-    let (first, second) = (bazel.checkout(), bazel.checkout_elsewhere());
+    let [first, second] = [bazel.checkout(), bazel.checkout_elsewhere()].map(at_the_default_level);
     let cache = first.project.path("disk-cache");
     let all = format!("test //verify //ukernels --disk_cache={}", cache.display());
     // Such as `17 processes: 8 disk cache hit, 9 internal.` Internal ones run no program.

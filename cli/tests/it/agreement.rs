@@ -252,7 +252,10 @@ fn upstream_the_real_pass_agrees_with_them() {
         let round = Round::new(seed);
         by_pass += round.assert_real_pass_agrees(seed);
         round.assert_findings_agree(seed);
-        round.assert_match_agrees(seed);
+        // It compiles the program twice more, and the test above has it too.
+        if seed.is_multiple_of(3) {
+            round.assert_match_agrees(seed);
+        }
         by_spec += round.assert_spec_agrees(seed);
     }
     eprintln!("the real pass took {by_pass} ops, and the spec had to take {by_spec}");

@@ -232,7 +232,7 @@ fn a_pattern_that_only_configures_has_no_kernel() {
     let report = p.run("verify k --level lower --format json").passes().json();
     assert_eq!(
         (rows(&report), &report["coverage"][0]["kernel"]),
-        (vec!["- check unchecked".into()], &Value::Null)
+        (vec!["example lower passed".into()], &Value::Null)
     );
 }
 

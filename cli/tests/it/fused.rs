@@ -81,8 +81,8 @@ fn they_have_the_ops_that_iree_puts_in_one_dispatch() {
 /// Verifies a catalog of one pattern at `lower`. Returns its fused probes, in generic form.
 pub fn keep_fused_probes(p: &Project, flags: &str) -> [String; 2] {
     p.wrap_iree(
-        "case $* in *hal-executable\\ *) cat >\"$here/last\"; exec <\"$here/last\"
-  grep -q %output \"$here/last\" && cp \"$here/last\" \"$here/$(grep -q %in1 \"$here/last\" && echo bias || echo trunc).mlir\";; esac",
+        r#"case $* in *hal-executable\ *) input=$here/input$$; cat >"$input"; exec <"$input"
+  grep -q %output "$input" && cp "$input" "$here/$(grep -q %in1 "$input" && echo bias || echo trunc).mlir";; esac"#,
     );
     p.run(&format!("verify k --level lower {flags}")).passes();
     ["trunc.mlir", "bias.mlir"].map(|file| {

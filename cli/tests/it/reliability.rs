@@ -190,6 +190,12 @@ fn slow_pip() -> Project {
     let unpack = format!(
         r#"set -e
 while [ "$1" != --target ]; do shift; done
+case $3 in iree-base-runtime*)
+  mkdir -p "$2/iree/_runtime_libs"
+  : >"$2/iree/_runtime_libs/iree-run-module"
+  echo pip >>runs
+  exit
+esac
 to="$2/iree/compiler/_mlir_libs"
 mkdir -p "$to"
 ln -s '{}/iree-opt' '{0}/iree-compile' "$to"
@@ -259,7 +265,8 @@ fn eight_installs_at_once_download_once() {
         with_pip(&p, p.ukembed("toolchain install")).run().passes();
         assert!(is_installed_whole(&p));
     });
-    assert_eq!(p.runs(), 1);
+    // The compiler's wheel, and the runtime's.
+    assert_eq!(p.runs(), 2);
 }
 
 #[test]

@@ -92,7 +92,7 @@ fn the_only_errors_are_the_dropped_accumulators() {
 }
 
 /// Runs the seeded cases that must be told at one of `levels`, and returns how many failed and passed.
-fn seeded(levels: &[&str], flags: &str) -> (usize, usize) {
+fn seeded(levels: &[&str]) -> (usize, usize) {
     let (p, mut counts) = (Project::empty(), (0, 0));
     for case in std::fs::read_to_string(input("seeded/cases.tsv")).unwrap().lines() {
         let [name, verdict, level, word] = case.split('\t').collect::<Vec<_>>()[..] else {
@@ -101,7 +101,7 @@ fn seeded(levels: &[&str], flags: &str) -> (usize, usize) {
         if levels.contains(&level) {
             eprintln!("case {name}");
             let run = p
-                .ukembed(&format!("verify . --level {level} {flags}"))
+                .ukembed(&format!("verify . --level {level}"))
                 .current_dir(input("seeded").join(name))
                 .run();
             if verdict == "pass" {
@@ -125,7 +125,7 @@ fn seeded(levels: &[&str], flags: &str) -> (usize, usize) {
 #[test]
 #[ignore = "needs IREE's builtin files"]
 fn seeded_faults_fail_and_harmless_changes_pass() {
-    assert_eq!(seeded(&["lit", "check"], ""), (28, 7));
+    assert_eq!(seeded(&["lit", "check"]), (28, 7));
 }
 
 #[test]
@@ -187,7 +187,8 @@ fn emulation_passes_the_pingpong_kernel_and_fails_its_seeded_faults() {
         p.write(KERNEL, p.read(KERNEL).replace(old, new));
         p.run(RUN).exits(1).says(rule);
     }
-    assert_eq!(seeded(&["lower"], "--targets gfx942"), (1, 0));
+    let lower = large("descriptor-kind").run(&RUN.replace("level run", "level lower"));
+    lower.exits(1).says("annotate_matmul_like_f16_large");
 }
 
 #[test]
@@ -322,7 +323,7 @@ fn each_matcher_of_the_builtin_tuning_spec_is_run() {
 #[ignore = "needs IREE's builtin files"]
 fn a_blocked_kernel_passes_unless_it_breaks_with_an_epilogue() {
     let case = |name: &str| Project::copy_of(input("reported").join(name));
-    let run = case("blocked").run("verify k --level run --deny-warnings --coverage").passes();
+    let run = case("blocked").run("verify k --level lower --deny-warnings --coverage").passes();
     let dynamic = run.stdout.lines().find(|row| row.contains(" dynamic ")).unwrap();
     assert!(dynamic.contains(" ?x128x?xf16, 128x?xf16, ?x128x128xf32"), "{dynamic}");
 

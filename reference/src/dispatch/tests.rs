@@ -12,8 +12,11 @@ fn bytes_of(buffer: &Seeded) -> Vec<u8> {
 
 /// To the nearest, which is enough for numbers in a format's normal range.
 fn rounded(format: Format, number: f64) -> f64 {
+    if number == 0.0 {
+        return 0.0;
+    }
     let step = 2f64.powi(number.abs().log2().floor() as i32 + 1 - format.precision() as i32);
-    if number == 0.0 { 0.0 } else { (number / step).round() * step }
+    (number / step).round() * step
 }
 
 fn compare(format: Format, got: &[f64], wanted: &[f64], rounding: Rounding) -> Comparison {

@@ -98,6 +98,7 @@ fn dynamic_sizes_keep_to_what_the_program_assumes() {
   %rows = flow.tensor.tie_shape %any_rows : tensor<?x32xf32>{%whole}
   %start = flow.tensor.tie_shape %any_start : tensor<?xf32>{%whole}\n";
     let p = Rows { element: "f32", length: 32, step: SUM }.right();
+    p.write("k/reduce_rows.mlir", p.read("k/reduce_rows.mlir").replace("<64x", "<?x"));
     p.edit(&[
         Sub(PATTERN, "pdl.type : tensor<128x32xf32>", "pdl.type"),
         Sub(PATTERN, "pdl.type : tensor<128xf32>", "pdl.type"),
