@@ -43,7 +43,7 @@ pub enum Form {
         strategy: Option<Strategy>,
         /// The symbols that it serialises for the strategy, if it does so and all are known.
         serialized: Option<Serialized>,
-        dag: Option<Dag>,
+        dag: Option<Box<Dag>>,
     },
 }
 
@@ -330,7 +330,7 @@ impl Pattern {
 
     pub fn dag(&self) -> Option<&Dag> {
         match &self.form {
-            Form::Matcher { dag, .. } => dag.as_ref(),
+            Form::Matcher { dag, .. } => dag.as_deref(),
             Form::Pdl { .. } => None,
         }
     }

@@ -28,10 +28,9 @@ pub fn examples(pattern: &Pattern, space: &Space) -> Result<Examples, String> {
     let written = |tiles| match (pattern.dag(), contraction) {
         (Some(dag), _) => Ok(vec![ops::of_dag(dag, &sizes::of_dag(dag, pattern, space, tiles))]),
         (None, Some(contraction)) => of_contraction(contraction, pattern, space, tiles),
-        (None, None) => Err(
-            "it tests for no contraction, convolution, attention or DAG, so it does not fix an op"
-                .into(),
-        ),
+        (None, None) => {
+            Err("it states no indexing maps and no DAG, so it does not fix an op".into())
+        }
     };
     let (mut functions, larger) = (written(TILES)?, written(MORE_TILES)?);
     let has_one_shape = functions == larger;

@@ -120,7 +120,7 @@ struct Reader<'s, 'o, 'a> {
     /// Whether it does something unknown that could add symbols to the serialised module.
     may_serialize_more: bool,
     uses: Strategy,
-    dag: Option<Dag>,
+    dag: Option<Box<Dag>>,
 }
 
 /// Following sequences.
@@ -317,7 +317,7 @@ impl<'a> Reader<'_, '_, 'a> {
             (Some(MatchOp::Dag), [Handle::FillValue]) => self.require_fill(op)?,
             (Some(MatchOp::Dag), [Handle::Root]) => {
                 // It gives a probe, and is not modelled as a condition.
-                self.dag = dag::read(op);
+                self.dag = dag::read(op).map(Box::new);
                 return None;
             }
             (Some(MatchOp::Type), [Handle::Slot(slot)]) => {
