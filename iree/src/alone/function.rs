@@ -46,43 +46,63 @@ impl TensorFunction {
         Ok(Self { body })
     }
 
-    /// It takes each buffer as bytes, and returns the slices. They are cut in one op, into which
-    /// the ops that compute them can be fused.
+    /// Functions, of which [`FUNCTION`] takes each buffer as bytes and returns the slices.
     pub(super) fn returning(&self, buffers: &[Buffer], slices: &[Slice]) -> String {
-        let (mut parameters, mut casts, mut cuts) = (Vec::new(), String::new(), String::new());
+        let names = list((0..buffers.len()).map(|position| format!("%bytes{position}")));
+        let inputs = list(buffers.iter().map(as_bytes));
+        let (mut functions, mut calls, mut types) = (String::new(), String::new(), Vec::new());
+        for (position, slice) in slices.iter().enumerate() {
+            let part = tensor(&slice.sizes, &buffers[slice.buffer]);
+            functions += &self.of_slice(&format!("slice{position}"), buffers, slice);
+            calls += &format!(
+                "%slice{position} = call @slice{position}({names}) : ({inputs}) -> {part}\n"
+            );
+            types.push(part);
+        }
+        format!(
+            "{functions}func.func @{FUNCTION}({parameters}) -> ({types}) {{
+{calls}return {results} : {types}
+}}\n",
+            parameters = parameters(buffers),
+            types = list(types),
+            results = list((0..slices.len()).map(|position| format!("%slice{position}"))),
+        )
+    }
+
+    /// It cuts the slice in one op, into which the ops that compute it can be fused. MLIR fuses an op
+    /// for the uses that it has at the time, so a second slice there would be cut from a whole result.
+    fn of_slice(&self, name: &str, buffers: &[Buffer], slice: &Slice) -> String {
+        let mut casts = String::new();
         for (position, buffer) in buffers.iter().enumerate() {
-            let (bytes, sized) =
-                (format!("tensor<{}xi8>", bytes_of(buffer)), tensor(&buffer.sizes, buffer));
-            parameters.push(format!("%bytes{position}: {bytes}"));
+            let (bytes, sized) = (as_bytes(buffer), tensor(&buffer.sizes, buffer));
             casts += &format!(
                 "%buffer{position} = flow.tensor.bitcast %bytes{position} : {bytes} -> {sized}\n"
             );
         }
-        let mut types = Vec::new();
-        for (position, Slice { buffer, starts, sizes }) in slices.iter().enumerate() {
-            let (whole, ones) = (&buffers[*buffer], vec![1; sizes.len()]);
-            types.push(tensor(sizes, whole));
-            cuts += &format!(
-                "%slice{position} = tensor.extract_slice %after{buffer}{starts:?} {sizes:?} {ones:?} : {} to {}\n",
-                tensor(&whole.sizes, whole),
-                types[position]
-            );
-        }
+        let Slice { buffer, starts, sizes } = slice;
+        let (source, ones) = (&buffers[*buffer], vec![1; sizes.len()]);
+        let (whole, part) = (tensor(&source.sizes, source), tensor(sizes, source));
         format!(
-            "func.func @{FUNCTION}({parameters}) -> ({types}) {{
-{casts}{body}%slices:{count} = scf.execute_region -> ({types}) no_inline {{
-{cuts}scf.yield {cut} : {types}
+            "func.func private @{name}({parameters}) -> {part} {{
+{casts}{body}%slice = scf.execute_region -> {part} no_inline {{
+%cut = tensor.extract_slice %after{buffer}{starts:?} {sizes:?} {ones:?} : {whole} to {part}
+scf.yield %cut : {part}
 }}
-return {results} : {types}
+return %slice : {part}
 }}\n",
-            parameters = list(parameters),
-            types = list(types),
+            parameters = parameters(buffers),
             body = self.body,
-            count = slices.len(),
-            cut = list((0..slices.len()).map(|position| format!("%slice{position}"))),
-            results = list((0..slices.len()).map(|position| format!("%slices#{position}"))),
         )
     }
+}
+
+fn parameters(buffers: &[Buffer]) -> String {
+    let declare = |(position, buffer)| format!("%bytes{position}: {}", as_bytes(buffer));
+    list(buffers.iter().enumerate().map(declare))
+}
+
+fn as_bytes(buffer: &Buffer) -> String {
+    format!("tensor<{}xi8>", bytes_of(buffer))
 }
 
 pub(super) fn bytes_of(buffer: &Buffer) -> u64 {

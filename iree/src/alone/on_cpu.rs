@@ -14,14 +14,14 @@ use ukembed_host::{Error, Result, Scratch};
 /// How much of a buffer is held at a time while it is written to a file.
 const CHUNK: u64 = 1 << 20;
 
-/// Fuses each op into the one that cuts the slices, so that it computes no more than they need. That
-/// op has folded away if each slice is a whole buffer.
+/// Fuses each op into the one that cuts its function's slice, so that it computes no more than that
+/// needs. The cut has folded away if the slice is a whole buffer.
 const ONLY_THE_SLICES: &str = r#"
 transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
-  %function = transform.structured.match ops{["func.func"]} in %root : (!transform.any_op) -> !transform.any_op
-  %cuts = transform.structured.match ops{["scf.execute_region"]} in %function : (!transform.any_op) -> !transform.any_op
+  %cuts = transform.structured.match ops{["scf.execute_region"]} in %root : (!transform.any_op) -> !transform.any_op
   transform.foreach %cuts : !transform.any_op {
   ^bb0(%cut: !transform.any_op):
+    %function = transform.get_parent_op %cut : (!transform.any_op) -> !transform.any_op
     transform.sequence %function : !transform.any_op failures(suppress) {
     ^bb0(%within: !transform.any_op):
       %ops = transform.structured.match interface{TilingInterface} in %within : (!transform.any_op) -> !transform.any_op

@@ -18,10 +18,17 @@ fn a_shape_that_no_other_probe_has_is_run() {
 #[test]
 fn a_large_matmul_costs_only_the_workgroups_that_are_run() {
     let p = Project::copy_of("ukernels");
-    p.write("model.mlir", matmul("large", ["8192", "2560", "5120"]));
+    let plain = matmul("plain", ["8192", "2560", "5120"]);
+    // This one needs the CPU back end.
+    let narrowed = plain.replace("@plain", "@narrowed").replace(
+        "return %sum : tensor<8192x2560xf32>",
+        "%narrow = arith.truncf %sum : tensor<8192x2560xf32> to tensor<8192x2560xf16>
+  return %narrow : tensor<8192x2560xf16>",
+    );
+    p.write("model.mlir", plain + &narrowed.replacen("f32> {", "f16> {", 1));
     // All its workgroups would take minutes, and a probe that is cut short is a warning.
     let command = "verify k --targets gfx942 --probe model.mlir --timeout 60 --deny-warnings";
-    assert_eq!(dispatches(&p.run(&format!("{command} --format json")).passes()), ["run passed"]);
+    assert_eq!(dispatches(&p.run(&format!("{command} --format json")).passes()), ["run passed"; 2]);
 }
 
 #[test]
