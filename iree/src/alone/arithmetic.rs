@@ -6,6 +6,17 @@ use ukembed_model::{Element, OpKind, Shaped};
 
 /// Ops that compute in the type of their first operand, with no body that shows it.
 const OPAQUE_SUMS: [&str; 1] = ["linalg.softmax"];
+const NAMED_REDUCTIONS: [&str; 2] = ["linalg.reduce", "linalg.softmax"];
+/// How the names start of ops that never round.
+const EXACT_OPS: [&str; 7] = [
+    "arith.constant",
+    "arith.extf",
+    "arith.max",
+    "arith.min",
+    "arith.negf",
+    "arith.select",
+    "math.absf",
+];
 
 #[derive(Debug, Default)]
 pub struct Arithmetic {
@@ -14,6 +25,11 @@ pub struct Arithmetic {
     /// Those of them that it sums many terms in.
     pub sums: Vec<Element>,
     pub makes_integers_of_floats: bool,
+    /// Whether it computes a float, other than by choosing one or changing its sign.
+    pub rounds: bool,
+    pub divides: bool,
+    /// Whether it has a reduction that is no contraction.
+    pub reduces_one_input: bool,
     /// Whether it looks for a greatest or a least element.
     pub finds_extremes: bool,
     /// Whether numbers that it reads may be indices.
@@ -49,7 +65,11 @@ impl Arithmetic {
         if OPAQUE_SUMS.contains(&op.name) || (VOCABULARY.kind_of_op)(op.name) == OpKind::Attention {
             self.floats.extend(first);
             self.floats.push(Element::new("f32"));
+            self.rounds = true;
         }
+        let has_one_input = op.segments().first().is_some_and(|inputs| inputs.len() == 1);
+        self.reduces_one_input |= NAMED_REDUCTIONS.contains(&op.name)
+            || has_one_input && op.get("iterator_types").is_some() && reduces(op);
         let yielded = op.children().last().map(|last| &last.operands[..]).unwrap_or_default();
         for inner in op.walk().into_iter().skip(1) {
             let is_comparison = ["arith.max", "arith.min", "arith.cmp"];
@@ -58,6 +78,8 @@ impl Arithmetic {
             let Some(float) = inner.result_types().first().copied().and_then(float) else {
                 continue;
             };
+            self.divides |= ["arith.divf", "math.rsqrt", "math.powf"].contains(&inner.name);
+            self.rounds |= !EXACT_OPS.iter().any(|start| inner.name.starts_with(start));
             if inner.name == "arith.addf" && reduces(op) {
                 self.sums.push(float.clone());
             }

@@ -8,7 +8,7 @@ use crate::toolchain::Toolchain;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use ukembed_host::process::Output;
+use ukembed_host::process::{End, Output};
 use ukembed_host::{Error, Result, Scratch};
 
 /// How much of a buffer is held at a time while it is written to a file.
@@ -134,5 +134,6 @@ fn write_input(file: &Path, size: u64, fill: &dyn Fn(u64, &mut [u8])) -> io::Res
 fn failed(tool: &str, output: &Output) -> String {
     let said = Failure::of(output).cause.or(output.stderr.lines().next().map(String::from));
     let said = said.map(|said| format!(": {said}")).unwrap_or_default();
-    format!("IREE's CPU back end gives no reference, since {tool} {}{said}", output.end)
+    let advice = if matches!(output.end, End::TimedOut(_)) { "; see `--timeout`" } else { "" };
+    format!("IREE's CPU back end gives no reference, since {tool} {}{said}{advice}", output.end)
 }

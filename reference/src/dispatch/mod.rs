@@ -1,5 +1,6 @@
 //! A dispatch of any op: seeded buffers for it, and what it stored against values from elsewhere.
 
+mod peaks;
 mod seeded;
 mod stored;
 mod sums;
@@ -8,6 +9,7 @@ mod tensor;
 mod tests;
 mod tolerance;
 
+pub use peaks::{Peaks, RunnerUp};
 pub use seeded::{Numbers, Seeded};
 pub use stored::{Comparison, Stored};
 pub use tensor::{Region, Tensor};

@@ -1,5 +1,6 @@
 //! What a dispatch's buffers hold before it runs.
 
+use super::peaks::{self, Peaks};
 use super::tensor::Tensor;
 use crate::values::random;
 use ukembed_emulate::{Buffer, Format};
@@ -7,8 +8,8 @@ use ukembed_emulate::{Buffer, Format};
 /// A buffer repeats after this many elements, so that a large one costs no more than copying. It is
 /// a prime, which no size or stride is likely to be a multiple of.
 const PERIOD: u64 = 262_139;
-/// A shorter row has its extremes at every place by chance.
-const LEAST_ROW_WITH_PEAKS: u64 = 8;
+/// One sparse number in so many is not zero.
+const SPARSENESS: u64 = 64;
 
 /// None is zero unless it says so. A term that is left out then always shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,8 +18,13 @@ pub enum Numbers {
     Signed,
     /// Their magnitudes, for an op such as a root.
     Positive,
+    Negative,
+    /// Positive integers up to 2^10, or in the upper half of a narrower type, to overflow what is too narrow.
+    Large,
     /// 1 and -1, whose sums are exact also in a narrow type.
     Units,
+    /// Zeros, with a 2 or a 3 of either sign now and then. Sums of their squares are exact too.
+    Sparse,
     /// 0 and 1, which are within any tensor that they index.
     Indices,
 }
@@ -28,12 +34,6 @@ pub struct Seeded {
     /// The bytes that repeat.
     period: Vec<u8>,
     peaks: Option<Peaks>,
-}
-
-/// Each row's one greatest element and its one least.
-struct Peaks {
-    round: u64,
-    bits: [u64; 2],
 }
 
 impl Seeded {
@@ -54,43 +54,14 @@ impl Seeded {
         Self { tensor: tensor.clone(), period, peaks: None }
     }
 
-    /// Only an extreme element shows in a maximum. So each row gets its extremes at another place,
-    /// from the last on, and each round goes on where the one before ended.
-    pub fn with_peaks(mut self, round: u64) -> Self {
-        if Self::rounds_of_peaks(&self.tensor) > 0 {
-            let peak = if matches!(self.tensor.format, Format::Int(_)) { 100.0 } else { 2.0 };
-            let bits = [peak, -peak].map(|peak| self.tensor.format.encode(peak));
-            self.peaks = Some(Peaks { round, bits });
-        }
-        self
+    /// A tensor whose rows cannot hold them gets none.
+    pub fn with_peaks(self, peaks: Peaks) -> Self {
+        Self { peaks: (peaks::rounds(&self.tensor) > 0).then_some(peaks), ..self }
     }
 
     /// How many rounds it takes for a peak to have been at each place of a row.
     pub fn rounds_of_peaks(tensor: &Tensor) -> u64 {
-        let length = tensor.sizes.last().copied().unwrap_or(1);
-        let can_hold_peaks = tensor.format.bits() >= 8 && tensor.format != Format::F8E8M0;
-        if !can_hold_peaks || length < LEAST_ROW_WITH_PEAKS || tensor.elements() == 0 {
-            return 0;
-        }
-        length.div_ceil(tensor.elements() / length)
-    }
-
-    fn put_peaks(&self, peaks: &Peaks, offset: u64, bytes: &mut [u8]) {
-        let size = self.tensor.element_bytes();
-        let length = self.tensor.sizes.last().copied().unwrap_or(1);
-        let (rows, row_bytes) = (self.tensor.elements() / length, length * size as u64);
-        for row in offset / row_bytes..(offset + bytes.len() as u64).div_ceil(row_bytes) {
-            let greatest = length - 1 - (row + peaks.round * rows) % length;
-            let places = [greatest, (greatest + length / 2) % length];
-            for (place, bits) in places.into_iter().zip(peaks.bits) {
-                let start = (row * row_bytes + place * size as u64).checked_sub(offset);
-                let element =
-                    start.and_then(|start| bytes.get_mut(start as usize..)?.get_mut(..size));
-                if let Some(element) = element {
-                    element.copy_from_slice(&bits.to_le_bytes()[..size]);
-                }
-            }
-        }
+        peaks::rounds(tensor)
     }
 }
 
@@ -108,7 +79,7 @@ impl Buffer for Seeded {
             done += length;
         }
         if let Some(peaks) = &self.peaks {
-            self.put_peaks(peaks, offset, bytes);
+            peaks.put(&self.tensor, offset, bytes);
         }
     }
 }
@@ -118,7 +89,18 @@ fn number(format: Format, numbers: Numbers, random: u64) -> f64 {
     match numbers {
         Numbers::Signed => sign * magnitude(format, random >> 1),
         Numbers::Positive => magnitude(format, random >> 1),
+        Numbers::Negative if format == Format::F8E8M0 => magnitude(format, random >> 1),
+        Numbers::Negative => -magnitude(format, random >> 1),
+        Numbers::Large => {
+            let half = 1 << (format.bits().clamp(2, 11) - 2);
+            (half + (random >> 1) % half) as f64
+        }
         Numbers::Units => sign,
+        Numbers::Sparse if format == Format::F8E8M0 => 1.0,
+        Numbers::Sparse if (random >> 2).is_multiple_of(SPARSENESS) => {
+            sign * (2 + (random >> 1 & 1)) as f64
+        }
+        Numbers::Sparse => 0.0,
         Numbers::Indices => (random & 1) as f64,
     }
 }

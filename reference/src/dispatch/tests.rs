@@ -37,7 +37,12 @@ fn another_order_of_a_thousand_terms_passes_and_a_missing_one_does_not() {
         [(F64, F64), (F32, F32), (F16, F32), (Bf16, F32), (F8E4M3, F32), (F16, F16), (Bf16, Bf16)]
     {
         let has_narrow_sums = sums_in.bits() <= 16;
-        let rounding = Rounding { on_the_way: Some(sums_in), has_narrow_sums, to_integers: false };
+        let rounding = Rounding {
+            on_the_way: Some(sums_in),
+            has_narrow_sums,
+            terms: 1000,
+            ..Rounding::default()
+        };
         let numbers = if has_narrow_sums { Numbers::Units } else { Numbers::Signed };
         for seed in 0..4 {
             let tensor = Tensor { sizes: vec![64, 1000], format: sums_in };
@@ -61,7 +66,8 @@ fn over_its_rounds_each_place_of_a_row_holds_the_one_greatest_element() {
         let tensor = Tensor { sizes: vec![7, 50], format };
         let mut places = Vec::new();
         for round in 0..Seeded::rounds_of_peaks(&tensor) {
-            let buffer = Seeded::new(&tensor, Numbers::Signed, round).with_peaks(round);
+            let buffer = Seeded::new(&tensor, Numbers::Signed, round)
+                .with_peaks(Peaks { round, runner_up: RunnerUp::None });
             for row in tensor.decode(&bytes_of(&buffer)).chunks(50) {
                 let greatest = row.iter().copied().fold(f64::MIN, f64::max);
                 let at: Vec<_> = (0..50).filter(|place| row[*place] == greatest).collect();
@@ -80,10 +86,22 @@ fn what_cannot_be_judged_is_not_passed() {
     assert!(not_finite.wrong.is_none() && not_finite.undecided.is_some());
     assert!(compare(F32, &[f64::NAN], &[1.0], f32).wrong.is_some());
 
-    let narrow = Rounding { on_the_way: Some(F16), has_narrow_sums: true, to_integers: false };
+    let narrow = Rounding { on_the_way: Some(F16), has_narrow_sums: true, ..Rounding::default() };
     let near = compare(F16, &[10.5], &[10.25], narrow);
     assert!(near.wrong.is_none() && near.undecided.is_some());
     assert!(compare(F16, &[20.0], &[10.25], narrow).wrong.is_some());
+    let stalled = compare(F16, &[2048.0], &[4096.0], Rounding { terms: 4096, ..narrow });
+    assert!(stalled.wrong.is_none() && stalled.undecided.is_some());
+}
+
+#[test]
+fn a_quotient_of_a_sum_near_zero_may_be_further_off() {
+    let plain = Rounding { on_the_way: Some(F32), ..Rounding::default() };
+    let divides = Rounding { divides: true, ..plain };
+    let (got, wanted) = ([0.125, 0.25, 100.5], [0.125, 0.25, 100.0]);
+    assert!(compare(F32, &got, &wanted, plain).wrong.is_some());
+    assert!(compare(F32, &got, &wanted, divides).wrong.is_none());
+    assert!(compare(F32, &[0.125, 0.5, 100.0], &wanted, divides).wrong.is_some());
 }
 
 #[test]

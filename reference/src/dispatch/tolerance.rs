@@ -17,21 +17,35 @@ pub struct Rounding {
     pub on_the_way: Option<Format>,
     /// Whether it sums in a float of 16 bits or fewer.
     pub has_narrow_sums: bool,
+    /// About how many terms a sum has.
+    pub terms: u64,
+    pub divides: bool,
     /// Whether it makes integers of floats.
     pub to_integers: bool,
 }
 
-/// An element may be off by one step of its type, and by a share of the typical result.
+/// An element may be off by one step of its type, and by a share of itself or of the typical result.
 #[derive(Clone, Copy)]
 pub(super) struct Tolerance {
     relative: f64,
-    absolute: f64,
+    least: f64,
+    share: f64,
+    typical: f64,
+    /// A quotient above this may come of a sum near zero. Its error then grows with its square.
+    usual_quotient: f64,
     /// Up to here, a difference may be a fault or may be rounding.
     doubtful: f64,
 }
 
 impl Tolerance {
-    pub(super) const EXACT: Self = Self { relative: 0.0, absolute: 0.0, doubtful: 0.0 };
+    pub(super) const EXACT: Self = Self {
+        relative: 0.0,
+        least: 0.0,
+        share: 0.0,
+        typical: 0.0,
+        usual_quotient: f64::INFINITY,
+        doubtful: 0.0,
+    };
 
     pub(super) fn new(rounding: Rounding, result: Format, wanted: &[f64]) -> Self {
         let (relative, least_step) = match result {
@@ -44,15 +58,21 @@ impl Tolerance {
             return Self::EXACT;
         }
         let typical = root_mean_square(wanted);
-        Self {
-            relative,
-            absolute: least_step + typical * noise(rounding.on_the_way.unwrap_or(Format::F64)),
-            doubtful: if sums_in.is_some() { typical * NARROW_SUM_NOISE } else { 0.0 },
-        }
+        let doubtful = match sums_in {
+            // Such a sum stops growing once a term is under half its step, so its order decides it.
+            Some(format) if rounding.terms > 1 << (format.precision() - 1) => f64::INFINITY,
+            Some(_) => typical * NARROW_SUM_NOISE,
+            None => 0.0,
+        };
+        let share = noise(rounding.on_the_way.unwrap_or(Format::F64));
+        let usual_quotient = median(wanted).filter(|_| rounding.divides).unwrap_or(f64::INFINITY);
+        Self { relative, least: least_step, share, typical, usual_quotient, doubtful }
     }
 
     pub(super) fn around(&self, wanted: f64) -> f64 {
-        self.relative * wanted.abs() + self.absolute
+        let size = wanted.abs();
+        let scale = self.typical.max(size).max(size * (size / self.usual_quotient));
+        self.least + self.relative * size + self.share * scale
     }
 
     pub(super) fn may_be_rounding(&self, got: f64, wanted: f64) -> bool {
@@ -77,6 +97,13 @@ fn noise(format: Format) -> f64 {
 fn are_exact_sums(wanted: &[f64], format: Format) -> bool {
     let limit = 2f64.powi(format.precision() as i32 - 1);
     wanted.iter().all(|sum| sum.fract() == 0.0 && sum.abs() <= limit)
+}
+
+/// Of the sizes of those that are finite and not zero.
+fn median(numbers: &[f64]) -> Option<f64> {
+    let mut sizes = Vec::from_iter(numbers.iter().filter(|it| it.is_normal()).map(|it| it.abs()));
+    let middle = sizes.len().checked_sub(1)? / 2;
+    Some(*sizes.select_nth_unstable_by(middle, f64::total_cmp).1)
 }
 
 fn root_mean_square(numbers: &[f64]) -> f64 {

@@ -6,10 +6,10 @@ use crate::rows::{MAXIMUM, Rows, SUM};
 use crate::support::*;
 
 const WRONG: &str = "error[wrong-result]";
+const INTEGER_SUM: &str = "%after = arith.addi %before, %x : $T";
 
 #[test]
 fn one_missing_element_of_a_thousand_shows_in_each_type() {
-    const INTEGER_SUM: &str = "%after = arith.addi %before, %x : $T";
     for (element, step) in [("f32", SUM), ("f16", SUM), ("bf16", SUM), ("i32", INTEGER_SUM)] {
         let rows = Rows { element, length: 1000, step };
         let run = rows.right().run(&format!("{RUN} --allow spill")).passes();
@@ -25,6 +25,45 @@ fn a_maximum_that_skips_any_one_column_is_wrong() {
     for column in [0, 203, 499] {
         rows.leaving_out(column).run(RUN).fails_once(1, WRONG);
     }
+}
+
+#[test]
+fn faults_that_plain_inputs_hide_are_found() {
+    const GREATEST_SIZE: &str =
+        "%size = math.absf %x : $T\n%after = arith.maximumf %before, %size : $T";
+    const FROM_ZERO: &str = "%zero = arith.constant 0.0 : $T
+        %y = arith.maximumf %x, %zero : $T\n%after = arith.maximumf %before, %y : $T";
+    const WITHOUT_START: &str = "%zero = arith.constant 0 : index
+        %is_first = arith.cmpi eq, %j, %zero : index\n%y = arith.maximumf %before, %x : $T
+        %after = arith.select %is_first, %x, %y : $T";
+    const THROUGH_BF16: &str = "%narrow = arith.truncf %x : $T to bf16
+        %y = arith.extf %narrow : bf16 to $T\n%after = arith.maximumf %before, %y : $T";
+    const SQUARES: &str = "%y = arith.mulf %x, %x : $T\n%after = arith.addf %before, %y : $T";
+    const SIZES: &str = "%y = math.absf %x : $T\n%after = arith.addf %before, %y : $T";
+    const THROUGH_I8: &str = "%narrow = arith.trunci %x : $T to i8
+        %y = arith.extsi %narrow : i8 to $T\n%after = arith.addi %before, %y : $T";
+    for (element, step, kernel) in [
+        ("f32", GREATEST_SIZE, MAXIMUM),
+        ("f32", MAXIMUM, FROM_ZERO),
+        ("f32", MAXIMUM, WITHOUT_START),
+        ("f32", MAXIMUM, THROUGH_BF16),
+        ("f16", SQUARES, SIZES),
+        ("i32", INTEGER_SUM, THROUGH_I8),
+    ] {
+        eprintln!("{kernel}");
+        Rows { element, length: 32, step }.with_kernel(kernel).run(RUN).fails_once(1, WRONG);
+    }
+}
+
+#[test]
+fn results_that_are_all_alike_pass_no_kernel() {
+    let rows = Rows { element: "i32", length: 64, step: "%after = arith.ori %before, %x : $T" };
+    let run = rows.leaving_out(7).run(RUN).exits(1);
+    assert_ne!(dispatches(&run), ["run passed"]);
+    let rows = Rows { element: "f32", length: 256, step: "%after = arith.mulf %before, %x : $T" };
+    rows.leaving_out(7)
+        .run(&format!("{RUN} --allow spill"))
+        .fails_once(1, "all its results are alike");
 }
 
 #[test]
@@ -76,6 +115,9 @@ fn an_argmax_must_give_the_right_index() {
         (PROGRAM, &program),
     ]);
     assert_eq!(dispatches(&p.run(RUN).passes()), ["run passed"]);
+    // Of two equal elements it takes the later.
+    p.write("k/argmax.mlir", kernel.replace("cmpf ogt", "cmpf oge"));
+    p.run(RUN).fails_once(1, WRONG);
     // It takes the last column for the one before it.
     let capped = "%limit = arith.constant 510 : index
       %capped = arith.minui %j, %limit : index

@@ -26,11 +26,10 @@ impl Verdict {
     }
 
     /// An access that the hardware guards may be meant, so it settles nothing.
-    pub(super) fn is_clean(&self) -> bool {
-        self.faults.iter().all(|fault| fault.kind == FaultKind::GuardedOutOfBounds)
-            && self.differences.is_empty()
-            && self.stop.is_none()
-            && self.undecided.is_none()
+    pub(super) fn has_fault_or_stop(&self) -> bool {
+        self.faults.iter().any(|fault| fault.kind != FaultKind::GuardedOutOfBounds)
+            || !self.differences.is_empty()
+            || self.stop.is_some()
     }
 
     pub(super) fn add(&mut self, difference: Difference, workgroup: Option<[u32; 3]>) {

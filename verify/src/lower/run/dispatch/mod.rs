@@ -2,6 +2,7 @@
 
 mod contraction;
 mod emulation;
+mod rounds;
 mod seeded;
 
 use super::Executable;

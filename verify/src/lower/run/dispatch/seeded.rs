@@ -1,117 +1,127 @@
 //! A dispatch of any op, on seeded inputs, against IREE's CPU back end.
 
 use super::emulation::{Emulation, Part, WORK};
+use super::rounds::{Round, Rounds};
 use crate::lower::run::verdict::Verdict;
 use ukembed_catalog::Result;
-use ukembed_emulate::{Buffer, Format};
+use ukembed_emulate::Buffer;
 use ukembed_iree::Toolchain;
-use ukembed_iree::alone::{Arithmetic, CpuProgram, Slice};
+use ukembed_iree::alone::{CpuProgram, Slice};
 use ukembed_model::Element;
-use ukembed_reference::dispatch::{Numbers, Rounding, Seeded};
+use ukembed_reference::dispatch::{Rounding, Seeded, Tensor};
 use ukembed_reference::format_named;
 
-const MOST_ROUNDS: u64 = 16;
+const MOST_ROUNDS_OF_PEAKS: u64 = 16;
 /// The CPU gets each buffer whole, as a file.
 const MOST_BYTES: u64 = 2 << 30;
 
+/// Only the first round must be decided. A further one can only show a fault.
 pub(super) fn verdict(tools: &Toolchain, emulation: &Emulation<'_>) -> Result<Verdict> {
-    let rounding = rounding(&emulation.launch.arithmetic);
-    let numbers = if rounding.has_narrow_sums { Numbers::Units } else { Numbers::Signed };
-    let mut trial = Trial { tools, emulation, rounding, numbers, cpu: None };
-    let mut round = trial.round(0)?;
-    if round.lacks_numbers && round.verdict.differences.is_empty() {
-        trial.numbers = Numbers::Positive;
-        round = trial.round(0)?;
+    let (launch, rounding) = (emulation.launch, rounding(emulation));
+    let mut results = launch.buffers.iter().filter(|buffer| buffer.is_written);
+    let rounds = Rounds {
+        arithmetic: &launch.arithmetic,
+        tensors: &emulation.tensors,
+        has_narrow_sums: rounding.has_narrow_sums,
+        has_integer_result: results.any(|buffer| !buffer.element.is_float()),
+    };
+    let mut trial = Trial { tools, emulation, rounding, cpu: None };
+    let mut first = trial.run(&rounds.buffers(rounds.first(), 0))?;
+    if first.lacks_numbers && first.verdict.differences.is_empty() {
+        // The further rounds have negative numbers too.
+        return Ok(trial.run(&rounds.buffers(Round::POSITIVE, 0))?.verdict);
     }
-    for number in 1..trial.rounds_of_peaks().min(round.affordable).min(MOST_ROUNDS) {
-        if !round.verdict.is_clean() {
-            break;
+    if !first.has_reference || first.verdict.has_fault_or_stop() {
+        return Ok(first.verdict);
+    }
+    let mut varies = first.varies;
+    for (round, number) in rounds.further(trial.rounds_of_peaks(first.work)).into_iter().zip(1..) {
+        let further = trial.run(&rounds.buffers(round, number))?;
+        if !further.has_reference || further.verdict.has_fault_or_stop() {
+            return Ok(further.verdict);
         }
-        round = trial.round(number)?;
+        varies |= further.varies;
     }
-    Ok(round.verdict)
+    if !varies && (launch.arithmetic.reduces_one_input || launch.arithmetic.finds_extremes) {
+        let why = "all its results are alike on seeded inputs, so they could not show a fault";
+        first.verdict.undecided.get_or_insert(why.into());
+    }
+    Ok(first.verdict)
 }
 
-fn rounding(arithmetic: &Arithmetic) -> Rounding {
+fn rounding(emulation: &Emulation<'_>) -> Rounding {
+    let arithmetic = &emulation.launch.arithmetic;
     let narrowest = |floats: &[Element]| {
         floats.iter().filter_map(|float| format_named(float.name())).min_by_key(|it| it.precision())
     };
     Rounding {
         on_the_way: narrowest(&arithmetic.floats),
         has_narrow_sums: narrowest(&arithmetic.sums).is_some_and(|format| format.bits() <= 16),
+        terms: terms(&emulation.tensors),
+        divides: arithmetic.divides,
         to_integers: arithmetic.makes_integers_of_floats,
     }
+}
+
+/// A sum is along one dimension, or along all that a larger buffer has more than a smaller one.
+fn terms(tensors: &[Tensor]) -> u64 {
+    let counts = || tensors.iter().map(Tensor::elements);
+    let ratio = counts().max().unwrap_or(1) / counts().min().unwrap_or(1);
+    tensors.iter().flat_map(|tensor| tensor.sizes.iter().copied()).fold(ratio, u64::max)
 }
 
 struct Trial<'a> {
     tools: &'a Toolchain,
     emulation: &'a Emulation<'a>,
     rounding: Rounding,
-    numbers: Numbers,
     /// With the slices that it computes. The next round most often needs the same.
     cpu: Option<(Vec<Slice>, CpuProgram<'a>)>,
 }
 
-struct Round {
+/// What one round showed.
+#[derive(Default)]
+struct Shown {
     verdict: Verdict,
+    has_reference: bool,
     lacks_numbers: bool,
-    /// How many such rounds there is time for.
-    affordable: u64,
+    /// Whether the reference's elements differ from each other.
+    varies: bool,
+    work: u64,
 }
 
 impl Trial<'_> {
-    fn has_peaks(&self) -> bool {
-        self.emulation.launch.arithmetic.finds_extremes && self.numbers == Numbers::Signed
+    /// How many there is time for, if one takes `work`.
+    fn rounds_of_peaks(&self, work: u64) -> u64 {
+        let bytes: u64 = self.emulation.tensors.iter().map(Tensor::bytes).sum();
+        (WORK / work.max(1)).min(MOST_BYTES / bytes.max(1)).clamp(1, MOST_ROUNDS_OF_PEAKS)
     }
 
-    /// Those that the largest buffer needs.
-    fn rounds_of_peaks(&self) -> u64 {
-        let largest = self.emulation.tensors.iter().max_by_key(|tensor| tensor.elements());
-        largest.filter(|_| self.has_peaks()).map_or(0, Seeded::rounds_of_peaks)
-    }
-
-    fn buffers(&self, round: u64) -> Vec<Seeded> {
-        let (tensors, mut buffers) = (&self.emulation.tensors, Vec::new());
-        for (position, tensor) in (0..).zip(tensors) {
-            let seed = round * tensors.len() as u64 + position;
-            let may_index = matches!(tensor.format, Format::Int(32 | 64));
-            buffers.push(if may_index && self.emulation.launch.arithmetic.gathers {
-                Seeded::new(tensor, Numbers::Indices, seed)
-            } else if self.has_peaks() {
-                Seeded::new(tensor, self.numbers, seed).with_peaks(round)
-            } else {
-                Seeded::new(tensor, self.numbers, seed)
-            });
-        }
-        buffers
-    }
-
-    fn round(&mut self, number: u64) -> Result<Round> {
-        let buffers = self.buffers(number);
+    fn run(&mut self, buffers: &[Seeded]) -> Result<Shown> {
         let run = self.emulation.run(&Vec::from_iter(buffers.iter().map(|it| it as &dyn Buffer)));
-        let affordable = WORK / run.work.max(1);
-        let mut round = Round { verdict: run.verdict, lacks_numbers: false, affordable };
+        let mut shown = Shown { verdict: run.verdict, work: run.work, ..Shown::default() };
         if run.parts.is_empty() {
-            return Ok(round);
+            return Ok(shown);
         }
-        let results = match self.reference(&run.parts, &buffers)? {
+        let results = match self.reference(&run.parts, buffers)? {
             Ok(results) => results,
             Err(why) => {
-                round.verdict.undecided = Some(why);
-                return Ok(round);
+                shown.verdict.undecided = Some(why);
+                return Ok(shown);
             }
         };
+        shown.has_reference = true;
         for (part, bytes) in run.parts.iter().zip(results) {
             let wanted = self.emulation.tensors[part.buffer].decode(&bytes);
+            shown.varies |= wanted.len() == 1 || wanted.windows(2).any(|pair| pair[0] != pair[1]);
             let comparison = part.stored.compare(&wanted, Some(self.rounding));
-            round.lacks_numbers |= comparison.lacks_numbers;
+            shown.lacks_numbers |= comparison.lacks_numbers;
             if let Some(wrong) = comparison.wrong {
-                round.verdict.add(wrong, part.workgroup);
+                shown.verdict.add(wrong, part.workgroup);
             } else if let Some(why) = comparison.undecided {
-                round.verdict.undecided = Some(why.into());
+                shown.verdict.undecided = Some(why.into());
             }
         }
-        Ok(round)
+        Ok(shown)
     }
 
     /// The bytes that each part should have, or why there are none.
