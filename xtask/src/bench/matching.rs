@@ -35,7 +35,7 @@ pub fn against_compile(bench: &Bench) -> Result {
         once(bench.command(bench.iree.join("iree-compile")).arg(MODEL).args(FLAGS).args(flags))
     };
     let spec = format!("--iree-codegen-tuning-spec-path={SPEC}");
-    let with_spec = pair(3, || once(&mut ours()), || theirs(&[&spec]))?;
+    let with_spec = pair(1, || once(&mut ours()), || theirs(&[&spec]))?;
     show_both("`match` against `iree-compile` with the catalog's spec", with_spec);
     show_time("The same, with no spec", [with_spec[0], theirs(&[])?]);
     Ok(())
