@@ -7,12 +7,11 @@ use clap::CommandFactory;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::Arc;
-use std::time::SystemTime;
 use ukembed_build::Encoding;
 use ukembed_catalog::{
     Catalog, Error, Preference, Resolution, Result, Sdks, Selection, Severity, join, plural,
 };
-use ukembed_host::env;
+use ukembed_host::{env, file_clock};
 use ukembed_tables::__private::{Emit, Request, c_embed_data};
 use ukembed_verify::{self as verify, Options, Report, lit};
 
@@ -197,7 +196,7 @@ fn run_embed(args: args::Embed, base: Options) -> Result<Report> {
         compress: args.compress,
         is_build_script: false,
         flatten: args.flatten,
-        depfile: args.depfile.map(|path| (path, SystemTime::now())),
+        depfile: args.depfile.map(|path| (path, file_clock::time_between_edits())),
         emit: args.emit.iter().map(emit).collect(),
     };
     let encoding = match args.encoding {

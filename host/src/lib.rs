@@ -5,6 +5,7 @@
 mod background;
 pub mod env;
 mod error;
+pub mod file_clock;
 mod interrupt;
 pub mod jobs;
 pub mod output;
