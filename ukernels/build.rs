@@ -2,7 +2,7 @@
 //!
 //! Cargo gives every dependent one build with all their features, so a feature must only add.
 
-use ukembed_build::Build;
+use ukembed_tables::{Level, Locked};
 
 #[allow(clippy::disallowed_methods, reason = "it tells Cargo")]
 fn variable(name: &str) -> Option<String> {
@@ -12,15 +12,16 @@ fn variable(name: &str) -> Option<String> {
 
 fn main() {
     let features = variable("CARGO_CFG_FEATURE").unwrap_or_default();
+    let mut build = Locked::new(".");
+    build.level(Level::Run);
     if features.is_empty() {
-        return Build::new(".").embed("ukernels");
+        return build.embed("ukernels");
     }
     let own_list = variable("UKEMBED_TARGETS");
     let shared_list = variable("GPU_TARGETS").filter(|list| !list.trim().is_empty());
     let list = own_list.clone().or(shared_list).unwrap_or("all".into());
     // A crate that names its targets builds whatever the variables say. GPU_TARGETS may well be
     // meant for another tool.
-    let mut build = Build::new(".");
     build.targets(format!("{list};{features}")).allow("unserved-target");
     if build.try_embed("ukernels").is_err() {
         build.targets(features).embed("ukernels");

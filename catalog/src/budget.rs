@@ -1,7 +1,7 @@
 //! The manifest's `[budget]`: the most that a compiled kernel may use or cost.
 
 use crate::toml::Item;
-use crate::{Diagnostic, Manifest, Place};
+use crate::{Diagnostic, Level, Manifest, Place, Severity, rule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Figure {
@@ -34,6 +34,14 @@ impl Figure {
             Self::Occupancy => "occupancy",
             Self::BankConflicts => "bank-conflicts",
             Self::LoadEfficiency => "load-efficiency",
+        }
+    }
+
+    /// The first level that measures it.
+    pub fn level(self) -> Level {
+        match self {
+            Self::Occupancy | Self::BankConflicts | Self::LoadEfficiency => Level::Run,
+            _ => Level::Lower,
         }
     }
 
@@ -75,6 +83,24 @@ impl Manifest {
                 .find(|budget| budget.figure == figure && budget.kernel.as_deref() == kernel)
         };
         of(Some(kernel)).or(of(None))
+    }
+
+    /// A note for each budget that `level` does not measure.
+    pub fn budgets_beyond(&self, level: Level) -> Vec<Diagnostic> {
+        let mut notes = Vec::new();
+        for Budget { figure, place, .. } in &self.budgets {
+            if figure.level() > level {
+                let message = format!(
+                    "the `{}` budget was not checked: it needs the level `{}`",
+                    figure.key(),
+                    figure.level()
+                );
+                notes.push(
+                    Diagnostic::new(Severity::Note, rule::UNCHECKED, message).at(place.clone()),
+                );
+            }
+        }
+        notes
     }
 }
 

@@ -27,7 +27,7 @@ pub fn causes<'a>(findings: impl IntoIterator<Item = &'a Diagnostic>) -> Vec<Cau
 }
 
 /// Equal for findings with one cause.
-fn identity(finding: &Diagnostic) -> String {
+pub(crate) fn identity(finding: &Diagnostic) -> String {
     let Diagnostic { severity, rule, message, notes, help, .. } = finding;
     let mut identity = format!("{severity:?} {rule} {help:?} ");
     if let Some(cause) = &finding.cause {
@@ -64,13 +64,20 @@ impl Cause<'_> {
         items
     }
 
-    /// The first finding, with a note that lists the others.
-    pub fn told(&self) -> Diagnostic {
+    /// A note that lists the others.
+    pub(crate) fn also(&self) -> Option<String> {
         match self.elsewhere(MOST_LISTED).as_slice() {
-            [] => self.first.clone(),
-            [only] => self.first.clone().note(format!("also {only}")),
-            items => self.first.clone().note(format!("also:\n{}", items.join("\n"))),
+            [] => None,
+            [only] => Some(format!("also {only}")),
+            items => Some(format!("also:\n{}", items.join("\n"))),
         }
+    }
+
+    /// The first finding, with that note.
+    pub fn told(&self) -> Diagnostic {
+        let mut first = self.first.clone();
+        first.notes.extend(self.also());
+        first
     }
 }
 

@@ -9,11 +9,11 @@ pub enum Level {
     /// Each file parses in `iree-opt` with no unregistered dialect, and its RUN lines pass.
     Lit,
     /// Patterns, kernels and targets agree with each other.
-    #[default]
     Check,
     /// Each pattern compiles to a code object for its targets, with its kernel in it.
     Lower,
-    /// Each kernel computes the right numbers, emulated on the CPU. A build script needs the `run` feature for it.
+    /// Each kernel computes the right numbers, emulated on the CPU.
+    #[default]
     Run,
 }
 
@@ -32,6 +32,16 @@ impl Level {
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|level| level.name() == name)
+    }
+
+    /// The level below it. `None` for the first.
+    pub fn previous(self) -> Option<Self> {
+        Self::ALL.iter().copied().rfind(|level| *level < self)
+    }
+
+    /// The level above it. The last has only itself.
+    pub fn next(self) -> Self {
+        Self::ALL.iter().copied().find(|level| *level > self).unwrap_or(self)
     }
 }
 

@@ -14,6 +14,7 @@ pub mod limits;
 mod listing;
 pub mod lock;
 mod manifest;
+pub mod named_files;
 mod naming;
 mod policy;
 mod programs;
@@ -32,6 +33,8 @@ mod source;
 mod suggestion;
 mod target;
 mod target_list;
+#[cfg(feature = "cli")]
+mod teller;
 mod test_data;
 mod toml;
 mod walk;
@@ -58,5 +61,7 @@ pub use select::{Selection, View};
 pub use source::{Source, hex, sha256};
 pub use target::{Target, Targets};
 pub use target_list::TargetList;
+#[cfg(feature = "cli")]
+pub use teller::Teller;
 pub use ukembed::__private::PRODUCTS;
 pub use walk::{entries, mlir_files};

@@ -2,7 +2,9 @@
 
 use crate::sdk::Condition;
 use crate::toml::{self, Item};
-use crate::{Budget, ComponentSet, Diagnostic, Place, Source, Target, Targets, join, limits};
+use crate::{
+    Budget, ComponentSet, Diagnostic, Level, Place, Source, Target, Targets, join, limits,
+};
 use glob::{MatchOptions, Pattern};
 use std::sync::Arc;
 
@@ -11,6 +13,8 @@ type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 #[derive(Debug, Default)]
 pub struct Manifest {
     pub source: Option<Arc<Source>>,
+    /// The level of each call that names none.
+    pub level: Option<Level>,
     /// Sorted by name.
     pub components: Vec<Component>,
     pub targets: Targets,
@@ -72,11 +76,20 @@ impl Manifest {
 
     pub(crate) fn parse(source: &Arc<Source>) -> crate::Result<Self> {
         toml::read(source, "manifest", |top| {
-            let [component, target, allow, lit, native, budget, probes] =
-                top.fields(["component", "target", "allow", "lit", "native", "budget", "probes"])?;
+            let [level, component, target, allow, lit, native, budget, probes] = top.fields([
+                "level",
+                "component",
+                "target",
+                "allow",
+                "lit",
+                "native",
+                "budget",
+                "probes",
+            ])?;
             let [features] = lit.map_or(Ok([None]), |lit| lit.fields(["features"]))?;
             Ok(Self {
                 source: Some(source.clone()),
+                level: level.map(Item::level).transpose()?,
                 budgets: budget.map_or(Ok(Vec::new()), crate::budget::read)?,
                 natives: native.map_or(Ok(Vec::new()), natives)?,
                 components: components(&named(component, limits::COMPONENTS)?)?,

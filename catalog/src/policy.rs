@@ -9,7 +9,8 @@ use std::sync::Arc;
 /// What a call asks of the verdict, whether the tools give it or a lock does.
 #[derive(Clone, Debug, Default)]
 pub struct Demands {
-    pub level: Level,
+    /// `None` leaves it to the manifest.
+    pub level: Option<Level>,
     /// Rules to accept everywhere.
     pub allow: Vec<String>,
     pub deny_warnings: bool,
@@ -17,14 +18,17 @@ pub struct Demands {
 }
 
 pub struct Policy {
-    /// Its `allow` holds the manifest's rules too.
+    /// With what the manifest adds to the call's: its level, and the rules that it allows.
     pub demands: Demands,
+    /// The level that the verdict is about.
+    pub level: Level,
     /// What comments allow: the file, the line below the comment, and the rule. Sorted.
     local: Vec<(String, usize, String)>,
 }
 
 impl Policy {
-    pub fn new(demands: &Demands, manifest: &Manifest) -> Result<Self> {
+    /// The level is the call's, else the manifest's, else `last_resort`.
+    pub fn new(demands: &Demands, manifest: &Manifest, last_resort: Level) -> Result<Self> {
         for rule in &demands.allow {
             if let Some(Diagnostic { message, help, .. }) = unknown_allow(rule) {
                 return Err(Error::Setup(format!("{message}\n{}", help.unwrap_or_default())));
@@ -36,7 +40,8 @@ impl Policy {
             demands.allow.push(rule.clone());
         }
         Error::unless_empty(faults)?;
-        Ok(Self { demands, local: Vec::new() })
+        demands.level = demands.level.or(manifest.level);
+        Ok(Self { level: demands.level.unwrap_or(last_resort), demands, local: Vec::new() })
     }
 
     /// What reading the catalog and selecting from it found.

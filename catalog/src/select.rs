@@ -140,7 +140,7 @@ impl Catalog {
     }
 
     /// The targets that its files' paths name.
-    fn named_targets(&self) -> BTreeSet<Target> {
+    pub(crate) fn named_targets(&self) -> BTreeSet<Target> {
         let mut targets = BTreeSet::new();
         for file in &self.files {
             targets.extend(file.targets.clone());

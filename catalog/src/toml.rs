@@ -1,6 +1,6 @@
 //! Strict reading of TOML, with every fault at its line.
 
-use crate::{Diagnostic, Place, Source, join};
+use crate::{Diagnostic, Level, Place, Source, join};
 use std::sync::Arc;
 use toml_span::value::Value;
 
@@ -73,6 +73,15 @@ impl<'a> Item<'a> {
 
     pub fn string(self) -> Result<&'a str> {
         self.value.as_str().ok_or_else(|| self.expected("a string"))
+    }
+
+    pub fn level(self) -> Result<Level> {
+        let name = self.string()?;
+        let names = || Level::ALL.iter().map(|level| level.name());
+        Level::named(name).ok_or_else(|| {
+            let fault = self.fault(format!("`{name}` is no level"));
+            fault.help(format!("the levels are {}", join(names()))).suggest(name, names()).into()
+        })
     }
 
     pub fn number(self) -> Result<u64> {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 use ukembed_catalog::{GivenList, Level};
 use ukembed_templates::Input;
-use ukembed_verify::{Options, Renewal};
+use ukembed_verify::Options;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -113,7 +113,7 @@ Exit status: 1 for a new error, lost coverage, or an op that lost its kernel.")]
     /// Verify a whole catalog and write ukembed.lock, so that builds need no IREE
     #[command(after_help = "Examples:
   ukembed lock kernels
-  ukembed lock kernels --level run --deny-warnings")]
+  ukembed lock kernels --deny-warnings")]
     Lock {
         #[command(flatten)]
         catalog: Catalog,
@@ -309,7 +309,7 @@ pub struct Sdks {
 
 #[derive(Args, Clone)]
 pub struct Checks {
-    /// How much to prove [default: check; `lock` keeps the lock's]
+    /// How much to prove [default: the manifest's `level`, else run; check for `match`]
     #[arg(long, value_parser = level())]
     level: Option<Level>,
     /// Accept a rule's findings everywhere [default: none; `lock` keeps the lock's]
@@ -323,18 +323,15 @@ pub struct Checks {
 }
 
 impl Checks {
-    /// What the call says of the two settings that a lock records. `--allow=` names no rule.
-    pub fn renewal(&self) -> Renewal {
-        let named =
-            |rules: &Vec<String>| rules.iter().filter(|rule| !rule.is_empty()).cloned().collect();
-        Renewal { level: self.level, allow: self.allow.as_ref().map(named) }
+    pub fn names_allowances(&self) -> bool {
+        self.allow.is_some()
     }
 
     pub fn options(self, base: Options) -> Options {
-        let Renewal { level, allow } = self.renewal();
         Options {
-            level: level.unwrap_or_default(),
-            allow: allow.unwrap_or_default(),
+            level: self.level,
+            // `--allow=` names no rule.
+            allow: self.allow.into_iter().flatten().filter(|rule| !rule.is_empty()).collect(),
             deny_warnings: self.deny_warnings,
             ..self.tools.options(base)
         }

@@ -23,8 +23,10 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
             return Ok(terminal.report(&run_embed(args, base)?));
         }
         Command::Lock { catalog, checks } => {
-            let (renewal, options) = (checks.renewal(), checks.options(base));
-            return Ok(terminal.report(&verify::write_lock(&load(&catalog)?, renewal, &options)?));
+            let keeps_allowances = !checks.names_allowances();
+            let report =
+                verify::write_lock(&load(&catalog)?, keeps_allowances, &checks.options(base))?;
+            return Ok(terminal.report(&report));
         }
         Command::Lit { paths, feature, tools } => {
             return show_tests(&lit::run_paths(&paths, &feature, &tools.options(base))?, terminal);
@@ -140,15 +142,16 @@ fn run_verify(args: &args::Verify, base: Options, terminal: &Terminal) -> Result
     if let Format::Github = args.format {
         terminal.say_no_workflow_commands();
     }
+    // Those two forms are themselves what a person reads.
+    if matches!(args.format, Format::Short | Format::Github) {
+        terminal.hide_findings();
+    }
     let verify = |selection: &Selection<'_>| verify::verify(selection, &options);
     let report = match with_selection(&args.selection, verify) {
-        Err(Error::Faults(faults)) => Report::of_faults(options.level, faults),
+        Err(Error::Faults(faults)) => Report::of_faults(options.level.unwrap_or_default(), faults),
         other => other?,
     };
-    // Those two forms are themselves what a person reads.
-    if !matches!(args.format, Format::Short | Format::Github) {
-        terminal.diagnostics(&report.diagnostics);
-    }
+    terminal.diagnostics(&report.diagnostics);
     let mut tables = Vec::new();
     tables.extend(args.coverage.then(|| report.coverage_table()));
     tables.extend(args.cost.then(|| report.cost_text() + "\n"));

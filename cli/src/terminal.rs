@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
-use ukembed_catalog::{Diagnostic, Error, Result, causes};
+use ukembed_catalog::{Diagnostic, Error, Result, Teller};
 use ukembed_host::{env, output};
 use ukembed_verify::{Progress, Report, without_workflow_commands};
 
@@ -14,6 +14,8 @@ pub struct Terminal {
     color: bool,
     /// Whether GitHub Actions reads standard error for commands.
     is_read_by_github: AtomicBool,
+    hides_findings: AtomicBool,
+    teller: Mutex<Teller>,
     bar: Mutex<Option<ProgressBar>>,
 }
 
@@ -21,7 +23,13 @@ impl Terminal {
     pub fn new() -> Arc<Self> {
         let color =
             io::stderr().is_terminal() && env::var("NO_COLOR").is_none_or(|value| value.is_empty());
-        Arc::new(Self { color, is_read_by_github: false.into(), bar: Mutex::default() })
+        Arc::new(Self {
+            color,
+            is_read_by_github: false.into(),
+            hides_findings: false.into(),
+            teller: Mutex::default(),
+            bar: Mutex::default(),
+        })
     }
 
     /// Writes a result to standard output.
@@ -33,20 +41,43 @@ impl Terminal {
         self.is_read_by_github.store(true, Ordering::Relaxed);
     }
 
+    /// For a form of the report that shows them itself.
+    pub fn hide_findings(&self) {
+        self.hides_findings.store(true, Ordering::Relaxed);
+    }
+
+    /// Ends the progress bar, and writes to standard error.
     pub fn say(&self, text: &str) {
         self.update("", 0, 0);
+        self.say_above_the_bar(text);
+    }
+
+    fn say_above_the_bar(&self, text: &str) {
         let is_read_by_github = self.is_read_by_github.load(Ordering::Relaxed);
         let text = if is_read_by_github { &without_workflow_commands(text) } else { text };
-        let _ = writeln!(io::stderr(), "{text}");
+        let write = || drop(writeln!(io::stderr(), "{text}"));
+        match &*self.bar.lock().unwrap_or_else(PoisonError::into_inner) {
+            Some(bar) => bar.suspend(write),
+            None => write(),
+        }
     }
 
     pub fn error(&self, error: &Error) {
         self.say(&error.render(self.color));
     }
 
+    /// Shows all of these that were not shown when they were found.
     pub fn diagnostics<'a>(&self, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
-        for cause in causes(diagnostics) {
-            self.say(&(cause.told().render(self.color) + "\n"));
+        self.update("", 0, 0);
+        self.tell(|teller| teller.the_rest(diagnostics));
+    }
+
+    fn tell(&self, messages: impl FnOnce(&mut Teller) -> Vec<Diagnostic>) {
+        if !self.hides_findings.load(Ordering::Relaxed) {
+            let mut teller = self.teller.lock().unwrap_or_else(PoisonError::into_inner);
+            for message in messages(&mut teller) {
+                self.say_above_the_bar(&(message.render(self.color) + "\n"));
+            }
         }
     }
 
@@ -59,6 +90,10 @@ impl Terminal {
 }
 
 impl Progress for Terminal {
+    fn found(&self, findings: &[Diagnostic]) {
+        self.tell(|teller| teller.new_causes(findings));
+    }
+
     /// The bar draws on a terminal only.
     fn update(&self, stage: &str, done: usize, total: usize) {
         let mut bar = self.bar.lock().unwrap_or_else(PoisonError::into_inner);

@@ -68,9 +68,10 @@ impl Build {
         self
     }
 
-    /// How much to prove.
+    /// How much to prove. Without this it is the manifest's `level`, else [`Level::Run`]. With
+    /// `default-features = false`, which leaves out the emulator, the last resort is [`Level::Check`].
     pub fn level(&mut self, level: Level) -> &mut Self {
-        self.options.level = level;
+        self.options.level = Some(level);
         self
     }
 

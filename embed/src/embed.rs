@@ -35,8 +35,8 @@ pub fn embed(request: &Request, encoding: Encoding, options: &Options) -> Result
             Encoding::Text => None,
             Encoding::Bytecode => Some(bytecode(&plan.selection, options)?),
         };
-        let (level, iree_release) = (report.level, report.iree_release.clone());
-        plan.write(&Verified { level, iree_release, bytecode })?;
+        let level = report.level_passed(&plan.selection);
+        plan.write(&Verified { level, iree_release: report.iree_release.clone(), bytecode })?;
     }
     Ok(report)
 }

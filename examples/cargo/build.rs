@@ -1,3 +1,3 @@
 fn main() {
-    ukembed_build::Build::new("ukernels").embed("kernels");
+    ukembed_tables::Locked::new("ukernels").embed("kernels");
 }

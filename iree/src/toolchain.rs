@@ -8,6 +8,15 @@ use std::time::Duration;
 use ukembed_host::process::{self, Output};
 use ukembed_host::{Error, Result, Scratch, env};
 
+/// What a compile reads in the tools' folder, besides the compiler's library.
+const USED_FILES: [&str; 5] = [
+    "iree-opt",
+    "iree-compile",
+    "iree-lld",
+    "iree_platform_libs/rocm/ocml.bc",
+    "iree_platform_libs/rocm/ockl.bc",
+];
+
 #[derive(Clone, Debug)]
 pub struct Toolchain {
     dir: PathBuf,
@@ -59,7 +68,7 @@ impl Toolchain {
         let libraries = libraries.flat_map(|name| {
             [".", "../lib", "../lib64"].map(|folder| real.with_file_name(folder).join(name))
         });
-        let files = [opt.clone(), self.dir.join("iree-compile")].into_iter().chain(libraries);
+        let files = USED_FILES.iter().map(|name| self.dir.join(name)).chain(libraries);
         files.map(|file| env::stamp(&file)).collect()
     }
 

@@ -76,7 +76,10 @@ impl Table {
         self.0.iree_release
     }
 
-    /// The level of verification that its files passed.
+    /// The last level of verification that all its files passed: `lit`, `check`, `lower` or `run`.
+    ///
+    /// It is below the build's level if work on a file was left unchecked, and `none` if that was
+    /// a file's RUN lines.
     pub const fn level(&self) -> &'static str {
         self.0.level
     }

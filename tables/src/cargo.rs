@@ -4,7 +4,7 @@ use crate::Error;
 use crate::layout::Layout;
 use crate::plan::{Emit, Request};
 use std::path::Path;
-use ukembed_catalog::{self as catalog, Diagnostic, Severity, causes, join, rule};
+use ukembed_catalog::{self as catalog, Diagnostic, MANIFEST, Severity, causes, join, rule};
 use ukembed_host::env;
 
 /// Writes the tables of a request if its catalog passes, and returns the findings to show.
@@ -38,8 +38,9 @@ fn embed_in_out_dir(request: &Request, name: &str, embed: Embed<'_>) -> catalog:
     }
     for cause in causes(&findings) {
         let finding = cause.told();
-        // Cargo shows all as warnings, and of the notes only that on the lock asks for anything.
-        if finding.severity == Severity::Warning || finding.rule == rule::LOCK {
+        // Cargo shows all as warnings. Of the notes, only those on the lock and the manifest ask for anything.
+        let is_in_manifest = finding.place.as_ref().is_some_and(|at| at.source.path == MANIFEST);
+        if finding.severity == Severity::Warning || finding.rule == rule::LOCK || is_in_manifest {
             say("warning", &finding.render(false));
         }
     }

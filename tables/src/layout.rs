@@ -4,7 +4,7 @@ use crate::payload::Payload;
 use crate::plan::Verified;
 use std::collections::BTreeMap;
 use ukembed::__private::path_hashes;
-use ukembed_catalog::{File, Preference, Selection, Target, View};
+use ukembed_catalog::{File, Level, Preference, Selection, Target, View};
 
 pub(crate) struct Layout<'a> {
     pub name: &'a str,
@@ -99,7 +99,7 @@ impl<'a> Layout<'a> {
             components: order.iter().map(component).collect(),
             iree_release: verified.iree_release.as_deref().unwrap_or("none"),
             encoding: if verified.bytecode.is_some() { "bytecode" } else { "text" },
-            level: verified.level.name(),
+            level: verified.level.map_or("none", Level::name),
         }
     }
 

@@ -60,9 +60,10 @@ impl Locked {
         self
     }
 
-    /// The least level that the lock must record. The default is [`Level::Check`].
+    /// The least level that the lock must record. Without this it is the manifest's `level`. With
+    /// neither, a lock of [`Level::Check`] is enough, and the build says what was not checked.
     pub fn level(&mut self, level: Level) -> &mut Self {
-        self.demands.level = level;
+        self.demands.level = Some(level);
         self
     }
 
@@ -108,11 +109,11 @@ impl Locked {
 fn embed(request: &Request, demands: &Demands) -> catalog::Result<Vec<Diagnostic>> {
     let catalog = request.load()?;
     let plan = Plan::new(request, &catalog)?;
-    let (iree_release, findings) = lock::sole_verdict(&plan.selection, demands)?;
+    let verdict = lock::sole_verdict(&plan.selection, demands)?;
     plan.write(&Verified {
-        level: demands.level,
-        iree_release: Some(iree_release),
+        level: verdict.passed,
+        iree_release: Some(verdict.iree),
         bytecode: None,
     })?;
-    Ok(findings)
+    Ok(verdict.findings)
 }

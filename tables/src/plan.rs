@@ -74,7 +74,8 @@ impl Request {
 
 /// What a table says of the verdict on its files.
 pub struct Verified {
-    pub level: Level,
+    /// The last level that every file passed, if there is one.
+    pub level: Option<Level>,
     /// `None` when there was no file to verify.
     pub iree_release: Option<String>,
     /// That of each selected file, if the table holds it in place of the text.

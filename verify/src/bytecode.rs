@@ -3,7 +3,7 @@
 use crate::options::Options;
 use crate::session::Session;
 use std::sync::Arc;
-use ukembed_catalog::{Diagnostic, Place, Result, Selection, Source, rule};
+use ukembed_catalog::{Diagnostic, Level, Place, Result, Selection, Source, rule};
 
 /// The bytecode of each selected file. They must have passed verification.
 pub fn bytecode(selection: &Selection<'_>, options: &Options) -> Result<Vec<Vec<u8>>> {
@@ -11,7 +11,7 @@ pub fn bytecode(selection: &Selection<'_>, options: &Options) -> Result<Vec<Vec<
     if sources.is_empty() {
         return Ok(Vec::new());
     }
-    let session = Session::open(options)?;
+    let session = Session::open(options, Level::Lit)?;
     session.map("Writing bytecode", &sources, |source| encode(&session, source))
 }
 

@@ -94,6 +94,15 @@ pub(crate) struct Row {
     pub reached: Level,
     /// At the level that was asked for.
     pub outcome: Outcome,
+    /// Whether `check` left nothing open about it.
+    pub has_passed_check: bool,
+}
+
+impl Row {
+    /// For a row that did not pass, the first level that it did not finish.
+    pub(crate) fn first_undone(&self) -> Level {
+        if self.has_passed_check { self.reached.next() } else { Level::Check }
+    }
 }
 
 /// The most that one pattern's kernel used and cost on one processor.

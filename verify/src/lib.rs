@@ -41,7 +41,7 @@ pub use locked::verify_unless_locked;
 pub use matching::{Matches, match_model};
 pub use options::{Options, Progress};
 #[cfg(feature = "cli")]
-pub use renewal::{Renewal, write_lock};
+pub use renewal::write_lock;
 pub use report::Report;
 #[cfg(feature = "cli")]
 pub use report::without_workflow_commands;

@@ -6,36 +6,44 @@ use crate::record::Record;
 use crate::report::Report;
 use crate::session::Session;
 use crate::stages;
-use ukembed_catalog::lock::{Lock, RENEW, Standing, note};
-use ukembed_catalog::{Error, Result, Selection};
+use ukembed_catalog::lock::{Claim, RENEW, Standing, note};
+use ukembed_catalog::{Error, Level, Result, Selection};
 use ukembed_host::env;
 use ukembed_iree::{HOW_TO_GET_IREE, IREE_DIR};
 
-/// Like [`verify`](crate::verify), but trusts a lock that matches, unless the caller named an IREE.
+/// Like [`verify`](crate::verify), but trusts a lock that matches. It verifies all the same if the
+/// caller named an IREE, or if one is at hand and could do work that the lock lacks.
 pub fn verify_unless_locked(selection: &Selection<'_>, options: &Options) -> Result<Report> {
-    let (catalog, mut record) = (selection.catalog, Record::new(selection, options)?);
+    let catalog = selection.catalog;
+    let mut record = Record::new(selection, options)?;
+    let level = record.policy.level;
     let is_iree_named = options.install_iree || env::path(IREE_DIR).is_some();
-    let standing = Standing::of(catalog, &record.policy)?;
-    if let (Standing::Covers(lock), false) = (&standing, is_iree_named) {
-        record.add_all(lock.note_other_releases(catalog, release_at_hand(options).as_deref()));
-        return Ok(trust(lock, selection, record));
-    }
-    if record.has_no_files() {
+    let standing = Standing::of(selection, &mut record.policy)?;
+    if record.has_no_files() && !matches!(standing, Standing::Covers(_)) {
         return Ok(record.into_report(None));
     }
-    let session = match &standing {
-        Standing::Covers(_) => Session::open(options)?,
-        Standing::Stale(why) => Session::try_open(options)?
-            .ok_or_else(|| nothing_can_verify(&format!("{why}\nWith IREE, {RENEW}.")))?,
+    let session = match standing {
+        Standing::Covers(claim) => {
+            let is_enough = claim.is_whole && !is_iree_named || level > Options::MOST;
+            let session = if is_enough { None } else { Session::try_open(options, level)? };
+            let release = match &session {
+                Some(session) => Some(session.release()?),
+                None => release_at_hand(options),
+            };
+            record.add_all(claim.lock.note_other_releases(catalog, release.as_deref()));
+            let Some(session) = session else { return Ok(trust(*claim, selection, record)) };
+            session
+        }
+        Standing::Stale(why) => {
+            let session = Session::try_open(options, level)?
+                .ok_or_else(|| nothing_can_verify(&format!("{why}\nWith IREE, {RENEW}.")))?;
+            record.add(note(why).help(RENEW));
+            session
+        }
         Standing::Absent(why) | Standing::Weak { why, .. } => {
-            Session::try_open(options)?.ok_or_else(|| nothing_can_verify(why))?
+            Session::try_open(options, level)?.ok_or_else(|| nothing_can_verify(&why))?
         }
     };
-    record.add_all(match standing {
-        Standing::Stale(why) => Some(note(why).help(RENEW)),
-        Standing::Covers(lock) => lock.note_other_releases(catalog, Some(&session.release()?)),
-        Standing::Absent(_) | Standing::Weak { .. } => None,
-    });
     stages::all(&session, selection, record)
 }
 
@@ -47,18 +55,20 @@ fn nothing_can_verify(about_the_lock: &str) -> Error {
 
 /// A locked build needs no IREE, so it neither fails for a broken one nor reruns for another.
 fn release_at_hand(options: &Options) -> Option<String> {
-    env::unrecorded(|| Session::try_open(options).ok()??.release().ok())
+    env::unrecorded(|| Session::try_open(options, Level::Lit).ok()??.release().ok())
 }
 
 /// The report that the lock records.
-fn trust(lock: &Lock, selection: &Selection<'_>, mut record: Record) -> Report {
+fn trust(claim: Claim<'_>, selection: &Selection<'_>, mut record: Record) -> Report {
+    record.policy.level = claim.level;
+    record.add_all(claim.remarks);
     for source in selection.sources() {
-        record.finish_file(source, &Outcome::Passed);
+        record.finish_file(source, claim.level, &Outcome::Passed);
     }
-    for unchecked in lock.unchecked_in(selection, &mut record.policy) {
+    for unchecked in claim.unchecked {
         let outcome = Outcome::Unchecked(unchecked.finding.message.clone());
         for source in unchecked.files {
-            record.finish_file(source, &outcome);
+            record.finish_file(source, unchecked.undone, &outcome);
         }
         if unchecked.was_allowed {
             record.add_allowed(unchecked.finding);
@@ -66,5 +76,5 @@ fn trust(lock: &Lock, selection: &Selection<'_>, mut record: Record) -> Report {
             record.add(unchecked.finding);
         }
     }
-    Report { locked: true, ..record.into_report(Some(lock.iree.clone())) }
+    Report { locked: Some(claim.passed), ..record.into_report(Some(claim.lock.iree)) }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
-use ukembed_catalog::{Demands, Level};
+use ukembed_catalog::{Demands, Diagnostic, Level, Manifest, Policy, Result};
 use ukembed_host::env;
 
 /// The help for a tool that ran out of time.
@@ -14,11 +14,15 @@ pub(crate) const RAISE_TIMEOUT: &str = "raise the limit with `--timeout` or `Bui
 pub trait Progress: fmt::Debug + Send + Sync {
     /// `done` of the `total` steps of `stage` are over.
     fn update(&self, stage: &str, done: usize, total: usize);
+
+    /// These will be in the report, and more work is to come.
+    fn found(&self, findings: &[Diagnostic]);
 }
 
 #[derive(Clone, Debug)]
 pub struct Options {
-    pub level: Level,
+    /// `None` leaves it to the manifest.
+    pub level: Option<Level>,
     /// Rules to accept everywhere.
     pub allow: Vec<String>,
     /// Programs to probe with, besides those of the manifest.
@@ -43,9 +47,16 @@ pub struct Options {
 impl Options {
     pub const TIMEOUT_SECONDS: u64 = 60;
 
-    pub(crate) fn demands(&self) -> Demands {
+    /// The level where neither the call nor the manifest names one.
+    pub const LAST_RESORT: Level = if cfg!(feature = "run") { Level::Run } else { Level::Check };
+
+    /// The last level that this build has the code for.
+    pub(crate) const MOST: Level = if cfg!(feature = "run") { Level::Run } else { Level::Lower };
+
+    pub(crate) fn policy(&self, manifest: &Manifest) -> Result<Policy> {
         let Self { level, deny_warnings, require_targets, .. } = *self;
-        Demands { level, allow: self.allow.clone(), deny_warnings, require_targets }
+        let demands = Demands { level, allow: self.allow.clone(), deny_warnings, require_targets };
+        Policy::new(&demands, manifest, Self::LAST_RESORT)
     }
 
     pub(crate) fn cache_dir(&self) -> Option<PathBuf> {
@@ -55,6 +66,14 @@ impl Options {
         env::path("UKEMBED_CACHE_DIR")
             .or_else(|| self.default_cache.clone())
             .or_else(env::cache_home)
+    }
+
+    /// Passes on those of `findings` that will be shown.
+    pub(crate) fn announce(&self, findings: &[Diagnostic], policy: &Policy) {
+        if let Some(progress) = &self.progress {
+            let shown = findings.iter().filter(|finding| !policy.allows(finding));
+            progress.found(&Vec::from_iter(shown.map(|it| policy.as_shown(it.clone()))));
+        }
     }
 
     pub(crate) fn update(&self, stage: &str, done: usize, total: usize) {
@@ -67,7 +86,7 @@ impl Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
-            level: Level::default(),
+            level: None,
             allow: Vec::new(),
             programs: Vec::new(),
             explain_cost: false,

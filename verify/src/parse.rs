@@ -56,7 +56,7 @@ pub(crate) fn parse<'a>(
     record: &mut Record,
 ) -> Result<ParsedFiles<'a>> {
     let sources: Vec<_> = selection.files().map(|file| &file.source).collect();
-    let parser = Parser { session, wants_modules: session.options.level >= Level::Check };
+    let parser = Parser { session, wants_modules: session.level >= Level::Check };
     let mut parsed = ParsedFiles::default();
     for ((id, source), parse) in selection.files.iter().zip(&sources).zip(parser.all(&sources)?) {
         if parse.is_ok() {
@@ -79,7 +79,8 @@ pub(crate) fn parse<'a>(
                 )
             }
         };
-        record.finish_file(source, &outcome);
+        // Only the rules need what was printed.
+        record.finish_file(source, Level::Check, &outcome);
     }
     Ok(parsed)
 }

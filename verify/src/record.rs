@@ -1,12 +1,20 @@
 //! What the stages have done and found so far.
 
-use crate::check::Subject;
-use crate::coverage::{Figures, Outcome, Row};
+use crate::check::{Fit, Subject};
+use crate::coverage::{Figures, Outcome, Row, Status};
 use crate::options::Options;
 use crate::report::Report;
 use crate::scope::Scope;
-use std::collections::{BTreeMap, HashSet};
-use ukembed_catalog::{Diagnostic, Policy, Result, Selection, Source, rule};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use ukembed_catalog::{Diagnostic, Level, Policy, Result, Selection, Source, rule};
+
+/// For which targets the work was done that depends on one.
+#[derive(Debug, Default)]
+pub(crate) struct TargetsVerified {
+    pub processors: BTreeSet<String>,
+    /// The files for which it could not be done, since they name none.
+    pub untargeted_files: BTreeSet<String>,
+}
 
 pub(crate) struct Record {
     pub policy: Policy,
@@ -15,6 +23,9 @@ pub(crate) struct Record {
     files: BTreeMap<String, Outcome>,
     /// Those of them on which no work has ended yet.
     untouched: HashSet<String>,
+    /// For each file that is partly unchecked, the first level that it did not finish.
+    undone: BTreeMap<String, Level>,
+    targets: TargetsVerified,
     pub rows: Vec<Row>,
     pub figures: Vec<Figures>,
     #[cfg(feature = "cli")]
@@ -29,12 +40,14 @@ impl Record {
     /// It starts with what reading the catalog and selecting from it found.
     pub(crate) fn new(selection: &Selection<'_>, options: &Options) -> Result<Self> {
         let mut record = Self {
-            policy: Policy::new(&options.demands(), &selection.catalog.manifest)?,
+            policy: options.policy(&selection.catalog.manifest)?,
             scope: Scope::new(selection.catalog, &options.only)?,
             #[cfg(feature = "cli")]
             patterns: Vec::new(),
             files: BTreeMap::new(),
             untouched: HashSet::new(),
+            undone: BTreeMap::new(),
+            targets: TargetsVerified::default(),
             rows: Vec::new(),
             figures: Vec::new(),
             findings: Vec::new(),
@@ -77,7 +90,7 @@ impl Record {
         }
         for subject in subjects {
             if let Some(file) = self.scope.file_that_lacks_kernel(subject).cloned() {
-                self.finish_file(&file, &subject.row().outcome);
+                self.finish_file(&file, Level::Check, &subject.row().outcome);
             }
         }
     }
@@ -103,8 +116,47 @@ impl Record {
         self.allowed.push(finding);
     }
 
-    /// Notes how some work on a file as a whole ended. A file with none is not passed.
-    pub(crate) fn finish_file(&mut self, source: &Source, outcome: &Outcome) {
+    pub(crate) fn add_target_of(&mut self, subject: &Subject<'_, '_>) {
+        match (&subject.target, subject.fit) {
+            (Some(processor), Fit::Checked) => {
+                self.targets.processors.insert(processor.to_string());
+            }
+            (None, Fit::Unchecked) => {
+                let row = subject.row();
+                let files = row.pattern.into_iter().chain(row.kernel).map(|item| item.file);
+                self.targets.untargeted_files.extend(files);
+            }
+            _ => {}
+        }
+    }
+
+    /// Passes on what was found so far, before work that takes long.
+    pub(crate) fn announce(&mut self, options: &Options) {
+        self.sort_findings();
+        options.announce(&self.findings, &self.policy);
+    }
+
+    /// The order in which rules ran shows nowhere.
+    fn sort_findings(&mut self) {
+        self.findings.sort_by_cached_key(|finding| {
+            (
+                finding.rule != rule::OTHER_RELEASE,
+                finding.place.as_ref().map(|at| (at.source.path.clone(), at.line, at.column)),
+                finding.rule,
+            )
+        });
+    }
+
+    fn leave_undone(&mut self, path: &str, level: Level) {
+        let first = self.undone.entry(path.into()).or_insert(level);
+        *first = level.min(*first);
+    }
+
+    /// Notes how some work of `level` on a file as a whole ended. A file with none is not passed.
+    pub(crate) fn finish_file(&mut self, source: &Source, level: Level, outcome: &Outcome) {
+        if outcome.status() == Status::Unchecked {
+            self.leave_undone(&source.path, level);
+        }
         let Some(so_far) = self.files.get_mut(&source.path) else { return };
         if self.untouched.remove(&source.path) {
             *so_far = Outcome::Passed;
@@ -112,9 +164,19 @@ impl Record {
         so_far.worsen(outcome);
     }
 
-    pub(crate) fn into_report(self, iree_release: Option<String>) -> Report {
-        let Self { policy, scope, mut files, rows, figures, mut findings, mut allowed, .. } = self;
-        let level = policy.demands.level;
+    pub(crate) fn into_report(mut self, iree_release: Option<String>) -> Report {
+        self.sort_findings();
+        let rows = std::mem::take(&mut self.rows);
+        for row in rows.iter().filter(|row| row.outcome.status() == Status::Unchecked) {
+            for item in row.pattern.iter().chain(&row.kernel) {
+                self.leave_undone(&item.file, row.first_undone());
+            }
+        }
+        for path in std::mem::take(&mut self.untouched) {
+            self.leave_undone(&path, Level::Lit);
+        }
+        let Self { policy, scope, mut files, figures, findings, mut allowed, .. } = self;
+        let level = policy.level;
         let mut worsen = |path: &str, outcome: &Outcome| {
             if let Some(so_far) = files.get_mut(path) {
                 so_far.worsen(outcome);
@@ -124,14 +186,6 @@ impl Record {
             row.pattern.iter().chain(&row.kernel).for_each(|item| worsen(&item.file, &row.outcome));
         }
 
-        // The order in which rules ran shows nowhere.
-        findings.sort_by_cached_key(|finding| {
-            (
-                finding.rule != rule::OTHER_RELEASE,
-                finding.place.as_ref().map(|at| (at.source.path.clone(), at.line, at.column)),
-                finding.rule,
-            )
-        });
         let mut diagnostics = Vec::new();
         for finding in findings {
             if policy.allows(&finding) {
@@ -155,7 +209,9 @@ impl Record {
             only: scope.paths().map(Vec::from),
             level,
             iree_release,
-            locked: false,
+            locked: None,
+            undone: self.undone,
+            targets: self.targets,
             files,
             rows,
             figures,

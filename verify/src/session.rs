@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use ukembed_catalog::{Error, Level, Result, Source, Target};
+use ukembed_catalog::{Error, Level, Result, Source, Target, lock, named_files};
 use ukembed_host::{env, jobs};
 use ukembed_iree::spelling::RUNNER;
 use ukembed_iree::{
@@ -16,6 +16,7 @@ use ukembed_model::{Generic, Intrinsic};
 
 pub(crate) struct Session<'a> {
     pub options: &'a Options,
+    pub level: Level,
     pub tools: Toolchain,
     pub cache: Cache,
     release: OnceLock<String>,
@@ -24,22 +25,22 @@ pub(crate) struct Session<'a> {
 
 impl<'a> Session<'a> {
     /// `None` when there is no IREE to be found.
-    pub(crate) fn try_open(options: &'a Options) -> Result<Option<Self>> {
+    pub(crate) fn try_open(options: &'a Options, level: Level) -> Result<Option<Self>> {
         if options.install_iree && env::path(IREE_DIR).is_none() {
             install(None, options)?;
-            if options.level == Level::Run {
+            if level == Level::Run {
                 // Few catalogs need it, and each probe that does says so if it is missing.
                 let _ = install_runner(PINNED_RELEASE, options);
             }
         }
         Ok(Toolchain::find(options.timeout)?.map(|tools| {
             let cache = Cache::new(options.cache_dir(), &tools.identity());
-            Self { options, tools, cache, release: OnceLock::new(), health: OnceLock::new() }
+            Self { options, level, tools, cache, release: OnceLock::new(), health: OnceLock::new() }
         }))
     }
 
-    pub(crate) fn open(options: &'a Options) -> Result<Self> {
-        Self::try_open(options)?
+    pub(crate) fn open(options: &'a Options, level: Level) -> Result<Self> {
+        Self::try_open(options, level)?
             .ok_or_else(|| Error::Setup(format!("iree-opt was not found\n{HOW_TO_GET_IREE}")))
     }
 
@@ -116,6 +117,12 @@ impl<'a> Session<'a> {
         Ok(generic)
     }
 
+    /// Text that changes with each object file that compiling these texts would read.
+    pub(crate) fn objects_in(&self, texts: &[&str]) -> Result<String> {
+        let paths = texts.iter().flat_map(|text| named_files::objects(text));
+        paths.map(|path| lock::object_digest(&path)).collect()
+    }
+
     /// Call this before blaming a file for what may be a broken tool.
     pub(crate) fn check_health(&self) -> Result<()> {
         Ok(self.health.get_or_init(|| self.tools.check_health()).clone()?)
@@ -161,7 +168,7 @@ pub fn install_runner(release: &str, options: &Options) -> Result<()> {
 
 /// The tools that verification would use, as `key: value` lines.
 pub fn describe_toolchain(options: &Options) -> Result<String> {
-    let session = Session::open(options)?;
+    let session = Session::open(options, Level::Lit)?;
     session.check_health()?;
     let tools = &session.tools;
     let filecheck = ukembed_iree::filecheck::find(Some(tools.dir()));

@@ -11,23 +11,22 @@ use ukembed_catalog::{Error, Level, Result, Selection};
 
 /// Verifies with the real tools, whatever the lock says.
 pub fn verify(selection: &Selection<'_>, options: &Options) -> Result<Report> {
-    if options.level < Level::Lower && !options.programs.is_empty() {
-        let why = format!(
-            "the level `{}` compiles no program\n`--probe` needs `lower` or `run`.",
-            options.level
-        );
-        return Err(Error::Setup(why));
-    }
-    if options.level < Level::Run && options.explain_cost {
-        let why = format!("the level `{}` runs no kernel\n`--cost` needs `run`.", options.level);
-        return Err(Error::Setup(why));
-    }
     let mut record = Record::new(selection, options)?;
+    let level = record.policy.level;
+    if level < Level::Lower && !options.programs.is_empty() {
+        let why =
+            format!("the level `{level}` compiles no program\n`--probe` needs `lower` or `run`.");
+        return Err(Error::Setup(why));
+    }
+    if level < Level::Run && options.explain_cost {
+        let why = format!("the level `{level}` runs no kernel\n`--cost` needs `run`.");
+        return Err(Error::Setup(why));
+    }
     if record.has_no_files() {
         record.keep_to_scope(&[]);
         return Ok(record.into_report(None));
     }
-    all(&Session::open(options)?, selection, record)
+    all(&Session::open(options, level)?, selection, record)
 }
 
 pub(crate) fn all(
@@ -36,11 +35,12 @@ pub(crate) fn all(
     mut record: Record,
 ) -> Result<Report> {
     let modules = on_files(session, selection, &mut record)?;
-    if session.options.level >= Level::Check {
+    if session.level >= Level::Check {
         on_patterns(session, &Program::new(selection, &modules), &mut record)?;
     } else {
         record.keep_to_scope(&[]);
     }
+    record.add_all(selection.catalog.manifest.budgets_beyond(session.level));
     Ok(record.into_report(Some(session.release()?)))
 }
 
@@ -77,11 +77,13 @@ pub(crate) fn on_patterns<'p, 'a>(
     let checked = check::check(session, program, record)?;
     let wanted = Vec::from_iter(checked.subjects.iter().filter(|it| record.scope.concerns(it)));
     record.keep_to_scope(&wanted);
+    wanted.iter().for_each(|subject| record.add_target_of(subject));
     #[cfg(feature = "cli")]
     if session.options.describe_patterns {
         record.patterns = crate::admitted::of_all(&wanted);
     }
-    if session.options.level >= Level::Lower {
+    if session.level >= Level::Lower {
+        record.announce(session.options);
         lower::lower(session, program, &checked, record)?;
     } else {
         record.rows.extend(wanted.iter().map(|subject| subject.row()));

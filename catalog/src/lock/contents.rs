@@ -1,79 +1,135 @@
 //! The digests of all that a verdict on a catalog depends on.
 
-use crate::test_data::test_data;
+use crate::named_files::{from_catalog, objects, read_by_run_lines};
+use crate::test_data::{spelling, test_data};
 use crate::{Catalog, Error, Result, Source, hex, sha256};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
-use ukembed_host::jobs;
+use ukembed_host::{env, jobs};
 
 /// How many differences a message names.
 const SHOWN: usize = 5;
+/// In place of the digest of an object that is not on the disk, as one with `data` need not be.
+const ABSENT: &str = "absent";
 
-/// SHA-256 digests, by path in the catalog.
-#[derive(Debug, PartialEq, Eq)]
+pub(super) type StringsByPath = BTreeMap<String, String>;
+
+/// SHA-256 digests.
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Contents {
-    /// Each MLIR file, and the manifest.
-    pub(super) files: BTreeMap<String, String>,
-    /// The other files under `test/`, which RUN lines read. Format 1 does not record them.
-    pub(super) test_data: Option<BTreeMap<String, String>>,
+    /// Each MLIR file that was verified, and the manifest.
+    pub(super) files: StringsByPath,
+    /// The files that were only read: by RUN lines, or as programs in bytecode.
+    pub(super) test_data: StringsByPath,
+    /// What `hal.executable.objects` name, by the paths that they give.
+    pub(super) objects: StringsByPath,
 }
 
 impl Contents {
     pub fn of(catalog: &Catalog) -> Result<Self> {
-        let mut sources: Vec<_> = catalog.sources().collect();
-        sources.extend(&catalog.manifest.source);
-        // Hashing is most of a locked build, and each file keeps its digest.
-        jobs::for_each(sources.len(), &|position| {
-            sources[position].sha256();
-        });
-        let (mut files, mut data) = (BTreeMap::new(), BTreeMap::new());
-        for source in sources {
-            files.insert(source.path.clone(), hex(source.sha256()));
+        let mut contents = Self { files: files(catalog), ..Self::default() };
+        contents.add_test_folders(catalog)?;
+        for source in catalog.sources() {
+            for path in read_by_run_lines(source) {
+                contents.add_test_data(catalog, spelling(&from_catalog(source, &path)))?;
+            }
         }
+        let (programs, _) = catalog.read_programs()?;
+        for source in catalog.sources().chain(programs.iter().map(|program| &program.source)) {
+            for path in objects(&source.text()) {
+                contents.add_object(spelling(Path::new(&path)))?;
+            }
+        }
+        Ok(contents)
+    }
+
+    fn add_test_folders(&mut self, catalog: &Catalog) -> Result<()> {
         for (path, disk) in test_data(catalog)? {
-            data.insert(path, digest_of(&disk).map_err(Error::io("read", &disk))?);
+            self.test_data.insert(path, digest_of(&disk)?);
         }
-        Ok(Self { files, test_data: Some(data) })
+        Ok(())
+    }
+
+    fn add_test_data(&mut self, catalog: &Catalog, path: String) -> Result<()> {
+        let disk = catalog.root.join(&path);
+        if !self.has(&path) && disk.is_file() {
+            env::stamp(&disk);
+            self.test_data.insert(path, digest_of(&disk)?);
+        }
+        Ok(())
+    }
+
+    fn add_object(&mut self, path: String) -> Result<()> {
+        let digest = object_digest(&path)?;
+        self.objects.insert(path, digest);
+        Ok(())
+    }
+
+    fn has(&self, path: &str) -> bool {
+        self.files.contains_key(path) || self.test_data.contains_key(path)
     }
 
     /// Whether the file is as it was recorded.
     pub fn holds(&self, source: &Source) -> bool {
-        self.digest(&source.path) == Some(&hex(source.sha256()))
+        self.files.get(&source.path) == Some(&hex(source.sha256()))
     }
 
-    fn digest(&self, path: &str) -> Option<&String> {
-        self.files.get(path).or_else(|| self.test_data.as_ref()?.get(path))
-    }
-
-    pub(super) fn entries(&self) -> impl Iterator<Item = (&String, &String)> {
-        self.files.iter().chain(self.test_data.iter().flatten())
+    /// Whether it has each file that the RUN lines of `source` name.
+    pub(super) fn has_reads_of(&self, source: &Source) -> bool {
+        read_by_run_lines(source).iter().all(|it| self.has(&spelling(&from_catalog(source, it))))
     }
 
     /// How `catalog` differs from what is recorded here, if it does.
-    pub fn difference(&self, catalog: &Catalog) -> Result<Option<String>> {
-        let mut now = Self::of(catalog)?;
-        if self.test_data.is_none() {
-            now.test_data = None;
+    ///
+    /// While the MLIR files are the same, so are the paths that they name. Those are taken from
+    /// the record, which spares a locked build the search for them.
+    pub(super) fn difference(
+        &self,
+        catalog: &Catalog,
+        has_test_data: bool,
+    ) -> Result<Option<String>> {
+        let mut now = Self { files: files(catalog), ..Self::default() };
+        if has_test_data {
+            now.add_test_folders(catalog)?;
         }
+        for path in self.test_data.keys() {
+            now.add_test_data(catalog, path.clone())?;
+        }
+        for path in self.objects.keys() {
+            now.add_object(path.clone())?;
+        }
+
         let mut differences = Vec::new();
-        for (path, digest) in now.entries() {
-            let how = match self.digest(path) {
-                Some(old) if old == digest => continue,
-                Some(old)
-                    if differences.len() < SHOWN && differs_in_line_ends(catalog, path, old) =>
-                {
-                    "has other line ends (did Git convert them?)"
+        let sections = [
+            (&self.files, &now.files),
+            (&self.test_data, &now.test_data),
+            (&self.objects, &now.objects),
+        ];
+        for (recorded, present) in sections {
+            for (path, digest) in present {
+                let how = match recorded.get(path) {
+                    Some(old) if old == digest => continue,
+                    Some(_) if digest == ABSENT => "is not found from the working folder",
+                    Some(old)
+                        if differences.len() < SHOWN
+                            && differs_in_line_ends(catalog, path, old) =>
+                    {
+                        "has other line ends (did Git convert them?)"
+                    }
+                    Some(_) => "has changed",
+                    None if self.has(path) => {
+                        "is in only one of this build's and the lock's lists of files"
+                    }
+                    None => "was added",
+                };
+                differences.push(format!("{path} {how}"));
+            }
+            for path in recorded.keys() {
+                if !present.contains_key(path) && !now.has(path) {
+                    differences.push(format!("{path} was removed"));
                 }
-                Some(_) => "has changed",
-                None => "was added",
-            };
-            differences.push(format!("{path} {how}"));
-        }
-        for (path, _) in self.entries() {
-            if now.digest(path).is_none() {
-                differences.push(format!("{path} was removed"));
             }
         }
         if differences.len() > SHOWN {
@@ -84,11 +140,37 @@ impl Contents {
     }
 }
 
-/// Test data has no limit on its size, so it is never held whole.
-fn digest_of(file: &Path) -> std::io::Result<String> {
-    let (mut reader, mut hasher) = (BufReader::new(std::fs::File::open(file)?), Sha256::new());
+fn files(catalog: &Catalog) -> StringsByPath {
+    let mut sources: Vec<_> = catalog.sources().collect();
+    sources.extend(&catalog.manifest.source);
+    // Hashing is most of a locked build, and each file keeps its digest.
+    jobs::for_each(sources.len(), &|position| {
+        sources[position].sha256();
+    });
+    let mut files = StringsByPath::new();
+    for source in sources {
+        files.insert(source.path.clone(), hex(source.sha256()));
+    }
+    files
+}
+
+/// Text that changes whenever the object at `path` does. A build runs again when it has.
+pub fn object_digest(path: &str) -> Result<String> {
+    let disk = Path::new(path);
+    if !disk.is_file() {
+        return Ok(ABSENT.into());
+    }
+    env::stamp(disk);
+    digest_of(disk)
+}
+
+/// These files have no limit on their size, so none is held whole.
+fn digest_of(file: &Path) -> Result<String> {
+    let failed = Error::io("read", file);
+    let mut reader = BufReader::new(std::fs::File::open(file).map_err(&failed)?);
+    let mut hasher = Sha256::new();
     loop {
-        let block = reader.fill_buf()?;
+        let block = reader.fill_buf().map_err(&failed)?;
         if block.is_empty() {
             return Ok(hex(&hasher.finalize()));
         }

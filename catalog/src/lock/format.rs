@@ -1,15 +1,15 @@
 //! A lock as TOML.
 
-use super::contents::Contents;
+use super::contents::{Contents, StringsByPath};
 use crate::toml::{self, Item};
-use crate::{Catalog, Demands, Diagnostic, Level, Result, Source, hex, join, sha256};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::{Catalog, Diagnostic, Level, Result, Source, hex, join, sha256};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub const LOCK: &str = "ukembed.lock";
-
-/// Raise this only for a change that an older reader must not overlook. Unknown keys are ignored.
-const VERSION: u64 = 2;
+/// The format that is written. Raise it only for a change that an older reader must not overlook:
+/// unknown keys are ignored.
+pub const VERSION: u64 = 3;
 /// A lock without this line may be from a ukembed that read `[probes]` and compiled none of them.
 const PROGRAMS: &str = "programs = \"compiled\"\n";
 
@@ -17,6 +17,9 @@ type Read<T> = std::result::Result<T, Box<Diagnostic>>;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Lock {
+    /// Format 1 has no seal and no test data. Neither it nor format 2 has objects, or the fields
+    /// that say "from format 3".
+    pub version: u64,
     pub ukembed: String,
     pub iree: String,
     /// By name, since a later ukembed may know more levels.
@@ -26,6 +29,12 @@ pub struct Lock {
     pub warnings: u64,
     /// The files that were partly unchecked.
     pub unchecked: BTreeSet<String>,
+    /// From format 3: for each of those, the name of the first level that it did not finish.
+    pub undone: StringsByPath,
+    /// From format 3: the processors that patterns and kernels were verified for.
+    pub processors: BTreeSet<String>,
+    /// From format 3: the files whose verdict depends on a target, and that every device is offered.
+    pub untargeted: BTreeSet<String>,
     /// Whether the catalog has programs, and they were compiled.
     pub has_compiled_programs: bool,
     pub contents: Contents,
@@ -39,28 +48,38 @@ impl Lock {
 
     fn parse(source: &Arc<Source>) -> Read<Self> {
         toml::read(source, "lock", |top| {
-            let version = top.get("version")?;
-            let is_sealed = match version.number()? {
-                1 => false,
-                VERSION => true,
-                _ => {
-                    return Err(version
-                        .fault("it is in a format that needs a newer ukembed")
-                        .into());
-                }
+            let version = top.get("version")?.number()?;
+            if !(1..=VERSION).contains(&version) {
+                let why = "it is in a format that needs a newer ukembed";
+                return Err(top.get("version")?.fault(why).into());
+            }
+            let names_since = |format, key| match version >= format {
+                true => names(top.get(key)?),
+                false => Ok(BTreeSet::new()),
             };
-            let test_data = if is_sealed { Some(digests(top.get("test-data")?)?) } else { None };
+            let table_since = |format, key| match version >= format {
+                true => strings_by_key(top.get(key)?),
+                false => Ok(StringsByPath::new()),
+            };
             let lock = Self {
+                version,
                 ukembed: top.get("ukembed")?.string()?.into(),
                 iree: top.get("iree")?.string()?.into(),
                 level: top.get("level")?.string()?.into(),
-                allow: names(top.get("allow")?)?,
+                allow: names_since(1, "allow")?,
                 warnings: top.get("warnings")?.number()?,
-                unchecked: names(top.get("unchecked")?)?,
+                unchecked: names_since(1, "unchecked")?,
+                undone: table_since(3, "undone")?,
+                processors: names_since(3, "processors")?,
+                untargeted: names_since(3, "untargeted")?,
                 has_compiled_programs: top.get("programs").is_ok(),
-                contents: Contents { files: digests(top.get("files")?)?, test_data },
+                contents: Contents {
+                    files: table_since(1, "files")?,
+                    test_data: table_since(2, "test-data")?,
+                    objects: table_since(3, "objects")?,
+                },
             };
-            if is_sealed && top.get("seal")?.string()? != lock.seal() {
+            if version >= 2 && top.get("seal")?.string()? != lock.seal() {
                 let why = "it was merged or edited, so no one run verified what it records";
                 return Err(top.get("seal")?.fault(why).into());
             }
@@ -68,9 +87,9 @@ impl Lock {
         })
     }
 
-    /// Whether it is in format 1, which has no seal and no test data.
-    pub fn is_format_1(&self) -> bool {
-        self.contents.test_data.is_none()
+    /// The first level that an unchecked file is not known to have finished.
+    pub(super) fn first_undone(&self, path: &str) -> Level {
+        self.undone.get(path).and_then(|name| Level::named(name)).unwrap_or(Level::Lit)
     }
 
     /// One digest of the verdict and of all that it is about. Two branches that each renew the lock
@@ -81,28 +100,23 @@ impl Lock {
         if self.has_compiled_programs {
             text += PROGRAMS;
         }
-        for (path, digest) in self.contents.entries() {
-            text += &format!("{} {digest}\n", quote(path));
+        if self.version >= 3 {
+            text += &format!("{}\n{}\n", list(&self.processors), list(&self.untargeted));
+        }
+        for (name, table) in self.tables() {
+            if self.version >= 3 {
+                text += name;
+            }
+            for (path, value) in table {
+                text += &format!("{} {value}\n", quote(path));
+            }
         }
         hex(&sha256(text.as_bytes()))
     }
 
-    /// Why this lock proves less than a build asks for, if it does, and the flag that mends that.
-    pub(super) fn weakness(&self, demands: &Demands) -> Option<(String, String)> {
-        let (locked, level) = (&self.level, demands.level);
-        if Level::named(locked).is_none_or(|locked| locked < level) {
-            let why = format!("it records the level `{locked}`, and this build asks for `{level}`");
-            return Some((why, format!("--level={level}")));
-        }
-        if let Some(rule) = self.allow.iter().find(|rule| !demands.allow.contains(rule)) {
-            let why = format!("it allows `{rule}`, and this build does not");
-            return Some((why, format!("--allow={}", demands.allow.join(","))));
-        }
-        if demands.deny_warnings && self.warnings > 0 {
-            let why = "it passed with warnings, and this build denies them";
-            return Some((why.into(), "--deny-warnings".into()));
-        }
-        None
+    fn tables(&self) -> [(&'static str, &StringsByPath); 4] {
+        let Contents { files, test_data, objects } = &self.contents;
+        [("undone", &self.undone), ("files", files), ("test-data", test_data), ("objects", objects)]
     }
 }
 
@@ -114,12 +128,12 @@ pub(super) fn names(list: Item<'_>) -> Read<BTreeSet<String>> {
     Ok(names)
 }
 
-fn digests(table: Item<'_>) -> Read<BTreeMap<String, String>> {
-    let mut digests = BTreeMap::new();
+fn strings_by_key(table: Item<'_>) -> Read<StringsByPath> {
+    let mut strings = StringsByPath::new();
     for file in table.entries()? {
-        digests.insert(file.key.into(), file.string()?.into());
+        strings.insert(file.key.into(), file.string()?.into());
     }
-    Ok(digests)
+    Ok(strings)
 }
 
 /// Paths hold no control characters, so these are the only escapes that TOML needs.
@@ -134,17 +148,11 @@ fn list(items: &BTreeSet<String>) -> String {
 #[cfg(any(test, feature = "cli"))]
 impl std::fmt::Display for Lock {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let table = |digests: &BTreeMap<String, String>| -> String {
-            digests
-                .iter()
-                .map(|(path, sum)| format!("{} = {}\n", quote(path), quote(sum)))
-                .collect()
-        };
         writeln!(
             f,
             "# Written by `ukembed lock`. While it matches this folder, builds need no IREE."
         )?;
-        writeln!(f, "# After a merge, run `ukembed lock` again. It keeps `level` and `allow`.")?;
+        writeln!(f, "# After a merge, run `ukembed lock` again. It keeps `allow`.")?;
         writeln!(f, "version = {VERSION}")?;
         writeln!(f, "ukembed = {}", quote(&self.ukembed))?;
         writeln!(f, "seal = {}", quote(&self.seal()))?;
@@ -153,15 +161,18 @@ impl std::fmt::Display for Lock {
         writeln!(f, "allow = {}", list(&self.allow))?;
         writeln!(f, "warnings = {}", self.warnings)?;
         writeln!(f, "unchecked = {}", list(&self.unchecked))?;
+        writeln!(f, "processors = {}", list(&self.processors))?;
+        writeln!(f, "untargeted = {}", list(&self.untargeted))?;
         if self.has_compiled_programs {
             f.write_str(PROGRAMS)?;
         }
-        write!(f, "\n[files]\n{}", table(&self.contents.files))?;
-        write!(
-            f,
-            "\n[test-data]\n{}",
-            self.contents.test_data.iter().map(table).collect::<String>()
-        )
+        for (name, table) in self.tables() {
+            writeln!(f, "\n[{name}]")?;
+            for (path, value) in table {
+                writeln!(f, "{} = {}", quote(path), quote(value))?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -169,7 +180,7 @@ impl std::fmt::Display for Lock {
 mod tests {
     use super::*;
 
-    /// Every later release must go on reading both of these.
+    /// Every later release must go on reading each of these.
     const FORMAT_1: &str = r#"# Written by `ukembed lock`. While it matches this folder, builds need no IREE.
 version = 1
 ukembed = "0.1.0"
@@ -202,6 +213,33 @@ unchecked = ["a.mlir"]
 "test/expected.txt" = "22"
 "#;
 
+    const FORMAT_3: &str = r#"# Written by `ukembed lock`. While it matches this folder, builds need no IREE.
+# After a merge, run `ukembed lock` again. It keeps `allow`.
+version = 3
+ukembed = "0.1.0"
+seal = "804f41503d63918d5d0e434c5605fbc14a5b72a18f4bbaf8ab3ab8e3a3abc40e"
+iree = "3.14.0rc20261115"
+level = "lit"
+allow = ["unchecked"]
+warnings = 2
+unchecked = ["a.mlir"]
+processors = ["gfx942"]
+untargeted = ["b.mlir"]
+
+[undone]
+"a.mlir" = "check"
+
+[files]
+"a.mlir" = "00"
+"é \"q\"\\.mlir" = "11"
+
+[test-data]
+"test/expected.txt" = "22"
+
+[objects]
+"lib/sum.bc" = "33"
+"#;
+
     fn parse(text: &str) -> Read<Lock> {
         Lock::parse(&Source::new(LOCK.into(), LOCK.into(), text.into()))
     }
@@ -211,16 +249,24 @@ unchecked = ["a.mlir"]
     }
 
     #[test]
-    fn format_2_reads_back_whole_however_it_was_saved() {
-        for text in saved_forms(FORMAT_2) {
-            assert_eq!(parse(&text).unwrap().to_string(), FORMAT_2);
+    fn format_3_reads_back_whole_however_it_was_saved() {
+        for text in saved_forms(FORMAT_3) {
+            assert_eq!(parse(&text).unwrap().to_string(), FORMAT_3);
         }
     }
 
     #[test]
-    fn format_1_holds_the_same_without_test_data() {
-        let mut expected = parse(FORMAT_2).unwrap();
-        expected.contents.test_data = None;
+    fn earlier_formats_hold_the_same_without_the_later_keys() {
+        let mut expected = Lock { version: 2, ..parse(FORMAT_3).unwrap() };
+        expected.undone.clear();
+        expected.processors.clear();
+        expected.untargeted.clear();
+        expected.contents.objects.clear();
+        for text in saved_forms(FORMAT_2) {
+            assert_eq!(parse(&text).unwrap(), expected);
+        }
+        expected.version = 1;
+        expected.contents.test_data.clear();
         for text in saved_forms(FORMAT_1) {
             assert_eq!(parse(&text).unwrap(), expected);
         }
@@ -239,27 +285,30 @@ unchecked = ["a.mlir"]
             ("\"22\"", "\"23\""),
             ("\"a.mlir\" = \"00\"\n", ""),
         ] {
-            let error = parse(&FORMAT_2.replace(old, new)).unwrap_err();
+            for text in [FORMAT_2, FORMAT_3] {
+                let error = parse(&text.replace(old, new)).unwrap_err();
+                assert!(error.message.contains("merged or edited"), "{old}");
+            }
+        }
+        let moved_to_files = (
+            "\n[test-data]\n\"test/expected.txt\" = \"22\"",
+            "\"test/expected.txt\" = \"22\"\n[test-data]",
+        );
+        for (old, new) in [
+            ("gfx942", "gfx950"),
+            ("b.mlir", "c.mlir"),
+            ("\"check\"", "\"run\""),
+            ("\"33\"", "\"34\""),
+            moved_to_files,
+        ] {
+            let error = parse(&FORMAT_3.replace(old, new)).unwrap_err();
             assert!(error.message.contains("merged or edited"), "{old}");
         }
     }
 
     #[test]
     fn a_later_format_is_refused_by_name() {
-        let error = parse(&FORMAT_2.replace("version = 2", "version = 3")).unwrap_err();
+        let error = parse(&FORMAT_3.replace("version = 3", "version = 4")).unwrap_err();
         assert!(error.message.contains("newer ukembed"));
-    }
-
-    #[test]
-    fn a_lock_must_be_as_strict_as_the_build() {
-        let lock = parse(FORMAT_1).unwrap();
-        let weakness = |level, allow: &[&str], deny_warnings| {
-            let allow = allow.iter().map(|rule| rule.to_string()).collect();
-            lock.weakness(&Demands { level, allow, deny_warnings, require_targets: false })
-        };
-        assert_eq!(weakness(Level::Lit, &["unchecked"], false), None);
-        assert!(weakness(Level::Check, &["unchecked"], false).unwrap().0.contains("`lit`"));
-        assert!(weakness(Level::Lit, &[], false).unwrap().0.contains("`unchecked`"));
-        assert!(weakness(Level::Lit, &["unchecked"], true).unwrap().0.contains("warnings"));
     }
 }

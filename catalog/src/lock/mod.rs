@@ -1,15 +1,17 @@
 //! `ukembed.lock`: the record that lets a build go without IREE.
 
+#[cfg(feature = "cli")]
+mod allowances;
+mod claim;
 mod contents;
 mod format;
-#[cfg(feature = "cli")]
-mod settings;
 mod standing;
 mod verdict;
 
-pub use contents::Contents;
-pub use format::{LOCK, Lock};
 #[cfg(feature = "cli")]
-pub use settings::Settings;
-pub use standing::{RENEW, Standing, UKEMBED, Unchecked, note, path_of_lock};
-pub use verdict::sole_verdict;
+pub use allowances::allowances;
+pub use claim::{Claim, Unchecked};
+pub use contents::{Contents, object_digest};
+pub use format::{LOCK, Lock, VERSION};
+pub use standing::{RENEW, Standing, UKEMBED, note, path_of_lock};
+pub use verdict::{Verdict, sole_verdict};

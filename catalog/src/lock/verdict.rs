@@ -3,27 +3,37 @@
 use super::standing::Standing;
 use crate::{Catalog, Demands, Diagnostic, Error, Level, Policy, Result, Selection, rule};
 
-/// The IREE release that verified `selection`, and the findings to show. It fails unless the lock
-/// covers the build and none of those is an error.
-pub fn sole_verdict(
-    selection: &Selection<'_>,
-    demands: &Demands,
-) -> Result<(String, Vec<Diagnostic>)> {
+pub struct Verdict {
+    /// The release that verified the files.
+    pub iree: String,
+    /// The last level that every embedded file passed.
+    pub passed: Option<Level>,
+    /// Those to show. None is an error.
+    pub findings: Vec<Diagnostic>,
+}
+
+/// It fails unless the lock covers the build.
+pub fn sole_verdict(selection: &Selection<'_>, demands: &Demands) -> Result<Verdict> {
     let catalog = selection.catalog;
-    let mut policy = Policy::new(demands, &catalog.manifest)?;
-    let lock = match Standing::of(catalog, &policy)? {
-        Standing::Covers(lock) => lock,
+    let mut policy = Policy::new(demands, &catalog.manifest, Level::Run)?;
+    let claim = match Standing::of(selection, &mut policy)? {
+        Standing::Covers(claim) => *claim,
         Standing::Absent(why) => return Err(refusal(why, remedy(catalog, &first_flags(demands)))),
-        // A renewal keeps the lock's level and allowances.
-        Standing::Stale(why) => return Err(refusal(why, remedy(catalog, ""))),
+        // A renewal keeps the lock's allowances.
+        Standing::Stale(why) => return Err(refusal(why, remedy(catalog, &level_flag(demands)))),
         Standing::Weak { why, flag } => {
+            let remedy = match flag {
+                Some(flag) => remedy(catalog, &format!(" {flag}")),
+                None => format!("name their targets in their paths, and {}", remedy(catalog, "")),
+            };
             let or = "; or ask for less, with `level`, `allow` or `deny_warnings` in build.rs";
-            return Err(refusal(why, remedy(catalog, &format!(" {flag}")) + or));
+            return Err(refusal(why, remedy + or));
         }
     };
     let mut findings = policy.findings_about(selection)?;
-    findings.extend(lock.note_other_releases(catalog, None));
-    for unchecked in lock.unchecked_in(selection, &mut policy) {
+    findings.extend(claim.lock.note_other_releases(catalog, None));
+    findings.extend(claim.remarks);
+    for unchecked in claim.unchecked {
         if !unchecked.was_allowed {
             findings.push(unchecked.finding);
         }
@@ -37,7 +47,7 @@ pub fn sole_verdict(
     if shown.iter().any(Diagnostic::is_error) {
         return Err(Error::Faults(shown));
     }
-    Ok((lock.iree, shown))
+    Ok(Verdict { iree: claim.lock.iree, passed: claim.passed, findings: shown })
 }
 
 fn refusal(why: String, help: String) -> Error {
@@ -53,11 +63,12 @@ fn remedy(catalog: &Catalog, flags: &str) -> String {
     format!("run `ukembed lock {}{flags}`{files}", catalog.root.display())
 }
 
+fn level_flag(demands: &Demands) -> String {
+    demands.level.map(|level| format!(" --level={level}")).unwrap_or_default()
+}
+
 fn first_flags(demands: &Demands) -> String {
-    let mut flags = String::new();
-    if demands.level != Level::default() {
-        flags += &format!(" --level={}", demands.level);
-    }
+    let mut flags = level_flag(demands);
     for rule in &demands.allow {
         flags += &format!(" --allow={rule}");
     }

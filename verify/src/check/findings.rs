@@ -53,7 +53,7 @@ impl<'p> Findings<'p> {
     }
 
     pub(super) fn level(&self) -> Level {
-        self.policy.demands.level
+        self.policy.level
     }
 
     pub(super) fn push(&mut self, finding: Finding) {

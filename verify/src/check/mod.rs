@@ -10,4 +10,4 @@ mod subjects;
 mod tiles;
 
 pub(crate) use stage::{Checked, check};
-pub(crate) use subjects::{Idle, Subject};
+pub(crate) use subjects::{Fit, Idle, Subject};

@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::findings::{About, Finding, Findings};
 use super::launch::{Launch, Launched};
-use crate::coverage::{Outcome, Row};
+use crate::coverage::{Outcome, Row, Status};
 use crate::program::{PlacedFunction, PlacedPattern};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use ukembed_catalog::{Diagnostic, FileId, Level, Place, Severity, Target, View, join, rule};
@@ -13,6 +13,7 @@ pub(crate) struct Subject<'p, 'a> {
     pub pattern: Option<&'p PlacedPattern<'a>>,
     pub kernel: Option<&'p PlacedFunction<'a>>,
     pub target: Option<Target>,
+    pub fit: Fit,
     /// At the `check` level.
     outcome: Outcome,
     /// Whether an error about it stands.
@@ -21,6 +22,16 @@ pub(crate) struct Subject<'p, 'a> {
     pub lacks_its_kernel: bool,
     /// For a function that no pattern selects.
     pub idle: Option<Idle>,
+}
+
+/// Whether a subject was held against what its target has.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Fit {
+    /// It asks nothing of a target.
+    Needless,
+    Checked,
+    /// It has no target, or one that IREE does not know.
+    Unchecked,
 }
 
 /// Why no pattern selects a function, as far as that is known.
@@ -47,6 +58,7 @@ impl Subject<'_, '_> {
             shapes: Vec::new(),
             reached: Level::Check,
             outcome: self.outcome.clone(),
+            has_passed_check: self.outcome.status() == Status::Passed,
         }
     }
 }
@@ -145,18 +157,22 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
         let mut targets = BTreeMap::new();
         for target in views.iter().map(|view| view.target.as_ref()) {
             if !launch.has_demands() {
-                targets.insert(target.cloned(), Outcome::Passed);
+                targets.insert(target.cloned(), Fit::Needless);
                 continue;
             }
             let known = self.known_processors(target);
             if known.is_empty() {
                 self.unknown.insert((file, target.cloned()));
-                targets.insert(target.cloned(), Outcome::Unchecked(self.why_unknown(target)));
+                targets.insert(target.cloned(), Fit::Unchecked);
             }
-            targets.extend(known.into_iter().map(|processor| (Some(processor), Outcome::Passed)));
+            targets.extend(known.into_iter().map(|processor| (Some(processor), Fit::Checked)));
         }
-        for (target, outcome) in targets {
-            self.push(pattern, kernel, target, &outcome);
+        for (target, fit) in targets {
+            let outcome = match fit {
+                Fit::Unchecked => Outcome::Unchecked(self.why_unknown(target.as_ref())),
+                Fit::Needless | Fit::Checked => Outcome::Passed,
+            };
+            self.push(pattern, kernel, target, fit, &outcome);
         }
     }
 
@@ -168,7 +184,7 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
             let path = &program.source(file).path;
             Outcome::Unchecked(format!("{path}, which may select it, was not read"))
         });
-        self.push(None, Some(function), None, &outcome.unwrap_or(Outcome::Passed));
+        self.push(None, Some(function), None, Fit::Needless, &outcome.unwrap_or(Outcome::Passed));
     }
 
     fn why_idle(&self, function: &PlacedFunction<'_>) -> Idle {
@@ -194,6 +210,7 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
         pattern: Option<&'p PlacedPattern<'a>>,
         kernel: Option<&'p PlacedFunction<'a>>,
         target: Option<Target>,
+        fit: Fit,
         outcome: &Outcome,
     ) {
         let Some(about) = About::of(pattern, kernel) else { return };
@@ -205,6 +222,7 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
             pattern,
             kernel,
             target,
+            fit,
             outcome: judgement.outcome,
             has_fault: judgement.has_fault,
             lacks_its_kernel: false,

@@ -5,7 +5,7 @@ use super::verdict::TestResult;
 use crate::options::Options;
 use crate::session::Session;
 use std::path::PathBuf;
-use ukembed_catalog::{Result, Source, is_test_input, mlir_files};
+use ukembed_catalog::{Level, Result, Source, is_test_input, mlir_files};
 
 /// Runs plain lit tests: each file, and the `*.mlir` below each folder.
 pub fn run_paths(
@@ -26,7 +26,7 @@ pub fn run_paths(
     }
     let read = |disk: PathBuf| Source::read(disk.display().to_string(), disk);
     let sources = files.into_iter().map(read).collect::<Result<Vec<_>>>()?;
-    let session = Session::open(options)?;
+    let session = Session::open(options, Level::Lit)?;
     let runner = Runner::new(&session, features);
     session.map("Testing", &sources, |source| runner.run(source, Role::Test))
 }

@@ -9,7 +9,7 @@ use crate::options::RAISE_TIMEOUT;
 use crate::session::Session;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use ukembed_catalog::{Diagnostic, Error, Place, Result, Source, rule};
+use ukembed_catalog::{Diagnostic, Error, Place, Result, Source, named_files, rule};
 use ukembed_host::env;
 use ukembed_host::process::{End, cut_line, excerpt};
 use ukembed_iree::{filecheck, messages};
@@ -121,6 +121,10 @@ impl<'a> Runner<'a> {
         filecheck: Option<&Path>,
     ) -> Option<Key> {
         if !commands.iter().all(|command| reads::is_self_contained(&command.text, text)) {
+            // So that a build runs again when one of them changes.
+            for path in named_files::read_by_run_lines(source) {
+                env::stamp(&source.disk.with_file_name(path));
+            }
             return None;
         }
         // Tools print the file's path, and a CHECK line can match it.

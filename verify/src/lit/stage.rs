@@ -5,7 +5,7 @@ use super::runner::{Role, Runner};
 use crate::record::Record;
 use crate::session::Session;
 use std::sync::Arc;
-use ukembed_catalog::{Result, Source};
+use ukembed_catalog::{Level, Result, Source};
 
 /// Runs the RUN lines of catalog files that are known to parse, and of tests.
 pub(crate) fn verify(
@@ -23,7 +23,7 @@ pub(crate) fn verify(
     })?;
     for (result, ignored) in results {
         let outcome = record.add_all(result.finding.into_iter().chain(ignored));
-        record.finish_file(&result.source, &outcome);
+        record.finish_file(&result.source, Level::Lit, &outcome);
     }
     Ok(())
 }

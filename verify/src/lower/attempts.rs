@@ -1,44 +1,46 @@
 //! Taking each probe of a job as far as the level asks.
 
+use super::announcer::Announcer;
 use super::compile::{Compiled, compile_probe};
 use super::job::{Attempt, Job};
+use super::kept_probes::keep_failed;
 use super::run::Executable;
 use super::tested::Tested;
 use crate::session::Session;
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use ukembed_catalog::{Diagnostic, Level, Policy, Result, join, rule};
+use ukembed_host::jobs;
 use ukembed_iree::probe::{Probe, ProbeKind};
 
-/// One for each of the job's probes, as far as they were tried.
+/// For each job, one attempt for each of its probes, as far as they were tried.
+///
+/// Every job's smallest probe comes first, since it gives a verdict on its kernel soonest.
 pub(super) fn attempt_all(
     session: &Session<'_>,
-    job: &Job<'_, '_, '_>,
+    jobs: &[&Job<'_, '_, '_>],
     policy: &Policy,
-) -> Result<Vec<Attempt>> {
-    let mut prober = Prober { session, job, policy, attempts: Vec::new(), dynamic: None };
-    for probe in &job.plan.probes {
-        let mut attempt = match probe {
-            Ok(probe) if !probe.kind.is_basic() && !prober.has_compiled_any() => break,
-            Ok(probe) => prober.attempt(&prober.on_shared_program(probe))?,
-            Err(dropped) => {
-                let why = format!("the `{}` probe was dropped: {}", dropped.kind, dropped.reason);
-                Attempt::stopped_by(job.tested().not_done(Level::Lower, &why))
-            }
-        };
-        if !attempt.findings.iter().any(|finding| policy.is_fault(finding)) {
-            attempt.findings.extend(hidden_by_allowance(
-                &job.tested(),
-                &attempt,
-                session.options.level,
-            ));
-        }
-        let is_last = ends_the_job(&attempt, policy);
-        prober.attempts.push(attempt);
-        if is_last {
-            break;
-        }
+) -> Result<Vec<Vec<Attempt>>> {
+    let mut attempts = vec![Vec::new(); jobs.len()];
+    for (stage, end) in [("Trying each kernel", 1), ("Trying more probes", usize::MAX)] {
+        let announcer = Announcer::new(session.options, policy, jobs.len());
+        let left =
+            |(job, done): (&&Job<'_, '_, '_>, &Vec<_>)| job.plan.probes.len().min(end) - done.len();
+        let total = jobs.iter().zip(&attempts).map(left).sum();
+        let done = AtomicUsize::new(0);
+        session.options.update(stage, 0, total);
+        attempts = jobs::map(&Vec::from_iter(0..jobs.len()), |position| {
+            let (job, attempts) = (jobs[*position], attempts[*position].clone());
+            let prober = Prober { session, job, policy, attempts, dynamic: None };
+            let attempts = prober.go_on(end, &|findings| {
+                announcer.add(*position, findings);
+                session.options.update(stage, done.fetch_add(1, Ordering::Relaxed) + 1, total);
+            });
+            announcer.end(*position);
+            attempts
+        })?;
     }
-    Ok(prober.attempts)
+    Ok(attempts)
 }
 
 /// After these, each further probe would take long to say the same. Where IREE has dropped the
@@ -60,6 +62,53 @@ struct Prober<'a> {
 }
 
 impl Prober<'_> {
+    /// Tries the probes before `end` that are left. `tell` gets the new findings of each.
+    fn go_on(mut self, end: usize, tell: &dyn Fn(&[Diagnostic])) -> Result<Vec<Attempt>> {
+        let Self { session, job, policy, .. } = self;
+        for probe in job.plan.probes.iter().take(end).skip(self.attempts.len()) {
+            if self.attempts.last().is_some_and(|last| ends_the_job(last, policy)) {
+                break;
+            }
+            let mut attempt = match probe {
+                Ok(probe) if !probe.kind.is_basic() && !self.has_compiled_any() => break,
+                Ok(probe) => {
+                    let mut attempt = self.attempt(&self.on_shared_program(probe))?;
+                    let name = probe.kind.to_string();
+                    let described = format!("the `{name}` probe");
+                    keep_failed(
+                        session,
+                        &job.tested(),
+                        &name,
+                        &described,
+                        &probe.types(),
+                        &mut attempt,
+                    )?;
+                    attempt
+                }
+                Err(dropped) => {
+                    let why =
+                        format!("the `{}` probe was dropped: {}", dropped.kind, dropped.reason);
+                    Attempt::stopped_by(job.tested().not_done(Level::Lower, &why))
+                }
+            };
+            if !attempt.findings.iter().any(|finding| policy.is_fault(finding)) {
+                attempt.findings.extend(hidden_by_allowance(
+                    &job.tested(),
+                    &attempt,
+                    session.level,
+                ));
+            }
+            tell(&Vec::from_iter(attempt.findings.iter().filter(|it| self.is_new(it)).cloned()));
+            self.attempts.push(attempt);
+        }
+        Ok(self.attempts)
+    }
+
+    fn is_new(&self, finding: &Diagnostic) -> bool {
+        let mut earlier = self.attempts.iter().flat_map(|attempt| &attempt.findings);
+        !earlier.any(|told| repeats(finding, told))
+    }
+
     fn has_compiled_any(&self) -> bool {
         self.attempts.iter().any(|attempt| attempt.usage.is_some())
     }
@@ -80,10 +129,12 @@ impl Prober<'_> {
 
     fn attempt(&mut self, probe: &Probe) -> Result<Attempt> {
         let Self { session, job, .. } = *self;
-        let (pair, level) = (job.plan.pair, session.options.level);
+        let (pair, level) = (job.plan.pair, session.level);
         let outline = probe.program(pair.placed.pattern, job.kernel_name(), job.facts);
         let is_explained = session.options.explain_cost && probe.kind == ProbeKind::Typical;
-        let question = format!("{outline} {} {:?} {level} {is_explained}", probe.kind, probe.sizes);
+        let objects = session.objects_in(&[&outline, &pair.kernel.source.text()])?;
+        let question =
+            format!("{outline} {} {:?} {level} {is_explained} {objects}", probe.kind, probe.sizes);
         let key = session.cache.key("probe", &[pair.kernel.source.sha256(), question.as_bytes()]);
         if let Some(attempt) = Attempt::cached(session, &key) {
             return Ok(attempt);
@@ -100,7 +151,7 @@ impl Prober<'_> {
         }
         let executable = match compile_probe(self.session, self.job, probe)? {
             Compiled::No(attempt) => return Ok(attempt),
-            Compiled::Yes { usage, .. } if self.session.options.level == Level::Lower => {
+            Compiled::Yes { usage, .. } if self.session.level == Level::Lower => {
                 return Ok(Attempt::with_no_finding(Level::Lower, usage));
             }
             Compiled::Yes { program, code, usage } => Executable::new(program, code, usage),
@@ -113,10 +164,8 @@ impl Prober<'_> {
     }
 
     fn run(&self, executable: &Executable, probe: &Probe) -> Result<Attempt> {
-        let will_be_shown = |finding: &Diagnostic| {
-            let mut earlier = self.attempts.iter().flat_map(|attempt| &attempt.findings);
-            !self.policy.allows(finding) && !earlier.any(|told| repeats(finding, told))
-        };
+        let will_be_shown =
+            |finding: &Diagnostic| !self.policy.allows(finding) && self.is_new(finding);
         executable.run(self.session, self.job, probe, &will_be_shown)
     }
 }

@@ -99,7 +99,7 @@ fn help(figure: Figure) -> &'static str {
 /// A note for each budget that could not be held against some kernel, with the reason.
 pub(super) fn unchecked(all: &[Figures], catalog: &Catalog, level: Level) -> Vec<Diagnostic> {
     let (manifest, mut notes) = (&catalog.manifest, Vec::new());
-    for budget in &manifest.budgets {
+    for budget in manifest.budgets.iter().filter(|budget| budget.figure.level() <= level) {
         if let Some(kernel) = budget.kernel.as_ref().filter(|kernel| !defines(catalog, kernel)) {
             let message = format!(
                 "the `{}` budget was not checked: no file has `{kernel}`",
@@ -113,7 +113,7 @@ pub(super) fn unchecked(all: &[Figures], catalog: &Catalog, level: Level) -> Vec
         for figures in all {
             let applied = manifest.budget(&figures.kernel.name, budget.figure);
             if applied.is_some_and(|applied| std::ptr::eq(applied, budget))
-                && let Some(why) = why_unchecked(figures, budget, level)
+                && let Some(why) = why_unchecked(figures, budget)
             {
                 match by_reason.iter_mut().find(|(known, _)| *known == why) {
                     Some((_, targets)) if targets.contains(&figures.target) => {}
@@ -144,7 +144,7 @@ fn defines(catalog: &Catalog, kernel: &str) -> bool {
     })
 }
 
-fn why_unchecked(figures: &Figures, budget: &Budget, level: Level) -> Option<String> {
+fn why_unchecked(figures: &Figures, budget: &Budget) -> Option<String> {
     let (cost, kernel) = (&figures.cost, &figures.kernel.name);
     let has_value = Measures { usage: Some(&figures.usage), cost }.value(budget.figure).is_some();
     let has_uncounted_reads = cost.accesses().is_some_and(|it| it.uncounted_reads > 0);
@@ -153,7 +153,6 @@ fn why_unchecked(figures: &Figures, budget: &Budget, level: Level) -> Option<Str
             format!("`{kernel}` has reads of a kind for which no rule is published")
         }
         _ if has_value => return None,
-        _ if level < Level::Run => "it needs the level `run`".into(),
         _ if cost.counts.is_none() => format!("`{kernel}` was not run to its end"),
         _ => "no rule is published there".into(),
     })

@@ -26,6 +26,7 @@ pub(super) struct Job<'j, 'p, 'a> {
 }
 
 /// What became of one probe.
+#[derive(Clone)]
 pub(super) struct Attempt {
     pub reached: Level,
     /// Known if it compiled with the kernel in it.
@@ -53,7 +54,7 @@ impl Attempt {
     /// Only one that went all the way with no finding is cached.
     pub(super) fn cache_if_clean(&self, session: &Session<'_>, key: &Key) {
         if let Some(usage) = &self.usage
-            && self.reached == session.options.level
+            && self.reached == session.level
             && self.findings.is_empty()
             && !self.has_failed_count
         {
@@ -63,7 +64,7 @@ impl Attempt {
 
     pub(super) fn cached(session: &Session<'_>, key: &Key) -> Option<Self> {
         let (usage, cost) = session.cache.get(key)?;
-        Some(Self { cost, ..Self::with_no_finding(session.options.level, usage) })
+        Some(Self { cost, ..Self::with_no_finding(session.level, usage) })
     }
 
     fn new(reached: Level, usage: Option<Usage>, findings: Vec<Diagnostic>) -> Self {

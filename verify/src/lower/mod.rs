@@ -1,6 +1,7 @@
 //! The `lower` and `run` levels: each pattern's probes compile, with its kernel in them, and
 //! compute the right numbers.
 
+mod announcer;
 mod attempts;
 mod budget;
 mod compile;

@@ -63,6 +63,6 @@ impl DispatchRun {
 }
 
 fn refusal() -> Error {
-    let why = "the level `run` needs the emulator\nEnable the `run` feature of ukembed-build, or build from a lock.";
+    let why = "the level `run` needs the emulator\nTurn on the default feature `run` of ukembed-build, or build from a lock.";
     Error::Setup(why.into())
 }

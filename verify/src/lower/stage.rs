@@ -1,11 +1,11 @@
 //! From each subject that `check` left to its rows: one for each probe, or one that says why it has none.
 
 use super::attempts::attempt_all;
-use super::job::{Attempt, Job};
+use super::job::Job;
 use super::plan::{Work, plan};
 use super::programs::{self, Shown};
 use super::tested::Tested;
-use super::{budget, kept_probes, reach, rows};
+use super::{budget, reach, rows};
 use crate::check::{Checked, Subject};
 use crate::coverage::Outcome;
 use crate::program::Program;
@@ -29,8 +29,7 @@ pub(crate) fn lower(
     let (mut work, mut examples) = (HashMap::<Ids, Work<'_, '_>>::new(), Vec::new());
     for subject in checked.subjects.iter().filter(|it| !it.has_fault && record.scope.concerns(it)) {
         let reach = subject.pattern.and_then(|placed| reach.get(&placed.id));
-        work.entry(subject.ids())
-            .or_insert_with(|| plan(subject, program, reach, session.options.level));
+        work.entry(subject.ids()).or_insert_with(|| plan(subject, program, reach, session.level));
     }
     for (position, subject) in checked.subjects.iter().enumerate() {
         if let Some(Work::Examples(its_own)) = work.get(&subject.ids()) {
@@ -40,8 +39,8 @@ pub(crate) fn lower(
     let jobs: Vec<_> =
         checked.subjects.iter().map(|subject| job(subject, &work, checked)).collect();
     let ready: Vec<_> = jobs.iter().flatten().collect();
-    let attempts =
-        session.map("Compiling probes", &ready, |job| attempt_all(session, job, &record.policy))?;
+    record.announce(session.options);
+    let attempts = attempt_all(session, &ready, &record.policy)?;
     let lacks_figures = |at: &usize| {
         is_wanted[*at] && jobs[*at].is_none() && checked.subjects[*at].kernel.is_some()
     };
@@ -56,8 +55,6 @@ pub(crate) fn lower(
         let mut its_attempts = Vec::new();
         if let Some(job) = job {
             its_attempts = attempts.next().unwrap_or_default();
-            // Only now, so that a run that is interrupted leaves no probe that it never told of.
-            keep_failed(session, job, &mut its_attempts)?;
             rows::record_job(job, &row, &its_attempts, manifest, record);
         }
         let has_no_probe = is_wanted[position] && job.is_none();
@@ -74,7 +71,7 @@ pub(crate) fn lower(
         rows::tell(its_attempts, record);
     }
     let catalog = program.selection.catalog;
-    record.add_all(budget::unchecked(&record.figures, catalog, session.options.level));
+    record.add_all(budget::unchecked(&record.figures, catalog, session.level));
     Ok(())
 }
 
@@ -99,27 +96,6 @@ fn without_probe(
         // `check` has left its row failed or unchecked.
         _ => Some(Outcome::Passed),
     }
-}
-
-fn keep_failed(
-    session: &Session<'_>,
-    job: &Job<'_, '_, '_>,
-    attempts: &mut [Attempt],
-) -> Result<()> {
-    for (probe, attempt) in job.plan.probes.iter().zip(attempts) {
-        if let Ok(probe) = probe {
-            let (name, described) = (probe.kind.to_string(), format!("the `{}` probe", probe.kind));
-            kept_probes::keep_failed(
-                session,
-                &job.tested(),
-                &name,
-                &described,
-                &probe.types(),
-                attempt,
-            )?;
-        }
-    }
-    Ok(())
 }
 
 /// `None` also for a target that IREE does not know, which `check` has reported.

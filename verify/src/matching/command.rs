@@ -14,7 +14,7 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
-use ukembed_catalog::{Catalog, Error, Result, Target, join};
+use ukembed_catalog::{Catalog, Error, Level, Result, Target, join};
 use ukembed_host::process::{End, Output, excerpt};
 use ukembed_iree::configure::{
     Configured, Input, Request, Stages, Step, WITHOUT_WEIGHTS, check_flags,
@@ -33,7 +33,9 @@ pub fn match_model(
     options: &Options,
 ) -> Result<(Report, Option<Matches>)> {
     let flags: Vec<_> = flags.iter().map(String::as_str).collect();
-    device.verify(catalog, options, |Verified { session, target, members, record }| {
+    // It only explains, so a kernel is compiled and run only if the call asks.
+    let options = &Options { level: options.level.or(Some(Level::Check)), ..options.clone() };
+    device.verify(catalog, options, |Verified { session, target, members, record, .. }| {
         let processor = processor_for(session, catalog, &target)?;
         check_flags(&flags, processor.as_str())?;
         let report = record.into_report(Some(session.release()?));

@@ -3,8 +3,9 @@
 #![cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only its forms read it all"))]
 
 use crate::coverage::{Figures, Outcome, Row, Status};
+use crate::record::TargetsVerified;
 use std::collections::BTreeMap;
-use ukembed_catalog::{Diagnostic, Level, Severity};
+use ukembed_catalog::{Diagnostic, Level, Selection, Severity};
 
 #[derive(Debug)]
 pub struct Report {
@@ -15,8 +16,11 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     /// Findings of rules that were allowed.
     pub(crate) allowed: Vec<Diagnostic>,
-    /// Whether `ukembed.lock` stood in for the tools.
-    pub(crate) locked: bool,
+    /// If `ukembed.lock` stood in for the tools, the last level that it has every embedded file pass.
+    pub(crate) locked: Option<Option<Level>>,
+    /// For each file that is partly unchecked, the first level that it did not finish.
+    pub(crate) undone: BTreeMap<String, Level>,
+    pub(crate) targets: TargetsVerified,
     /// For each file and test, the worst of its own outcome and those of its rows.
     pub(crate) files: BTreeMap<String, Outcome>,
     pub(crate) rows: Vec<Row>,
@@ -38,7 +42,9 @@ impl Report {
             iree_release: None,
             diagnostics,
             allowed: Vec::new(),
-            locked: false,
+            locked: None,
+            undone: BTreeMap::new(),
+            targets: TargetsVerified::default(),
             files: BTreeMap::new(),
             rows: Vec::new(),
             figures: Vec::new(),
@@ -52,6 +58,12 @@ impl Report {
     /// Whether the build may go on. Some work may still be unchecked.
     pub fn passed(&self) -> bool {
         self.count(Severity::Error) == 0
+    }
+
+    /// The last level that every file of the table passed, if there is one.
+    pub fn level_passed(&self, selection: &Selection<'_>) -> Option<Level> {
+        let undone = selection.files().filter_map(|file| self.undone.get(file.path())).min();
+        self.locked.unwrap_or(undone.map_or(Some(self.level), |level| level.previous()))
     }
 
     pub(crate) fn count(&self, severity: Severity) -> usize {

@@ -22,7 +22,7 @@ impl Report {
         if let Some(release) = &self.iree_release {
             text += &format!(" with IREE {release}");
         }
-        if self.locked {
+        if self.locked.is_some() {
             text += ", according to ukembed.lock";
         }
         let (reached, kernels) = self.kernels_that_reached_the_level();

@@ -7,7 +7,9 @@ use crate::record::Record;
 use crate::session::Session;
 use crate::stages;
 use std::collections::BTreeSet;
-use ukembed_catalog::{Catalog, Level, Preference, Resolution, Result, Sdks, Target, TargetList};
+use ukembed_catalog::{
+    Catalog, Level, Manifest, Preference, Resolution, Result, Sdks, Target, TargetList,
+};
 
 /// A device, and what chooses among the components that it could get.
 pub struct Device<'a> {
@@ -20,6 +22,7 @@ pub struct Device<'a> {
 
 pub(crate) struct Verified<'p, 'a> {
     pub session: &'p Session<'p>,
+    pub manifest: &'a Manifest,
     pub target: Target,
     /// Those of its patterns that have no fault, in the order of their files.
     pub members: Vec<Member<'p, 'a>>,
@@ -34,12 +37,14 @@ impl Device<'_> {
         options: &Options,
         then: impl FnOnce(Verified<'_, '_>) -> Result<T>,
     ) -> Result<T> {
-        let options = &Options { level: options.level.max(Level::Check), ..options.clone() };
+        let level = options.policy(&catalog.manifest)?.level.max(Level::Check);
+        let options = &Options { level: Some(level), ..options.clone() };
         let target = catalog.manifest.targets.parse(self.id, &[])?;
         let selection = catalog.select(TargetList::Only([target.clone()].into()));
         let preference = Preference::for_view(&selection, selection.view_for(&target), self.sdks)?;
         let resolution = Resolution::new(&selection, &preference, target.clone(), self.disabled);
-        let (session, mut record) = (Session::open(options)?, Record::new(&selection, options)?);
+        let session = Session::open(options, level)?;
+        let mut record = Record::new(&selection, options)?;
         record.add_all(resolution.warnings.iter().cloned());
 
         let modules = stages::on_files(&session, &selection, &mut record)?;
@@ -58,6 +63,6 @@ impl Device<'_> {
                 members.push(Member { placed, kernel });
             }
         }
-        then(Verified { session: &session, target, members, record })
+        then(Verified { session: &session, manifest: &catalog.manifest, target, members, record })
     }
 }

@@ -24,7 +24,8 @@ pub fn write_spec(
 }
 
 fn write(verified: Verified<'_, '_>, out: &Path) -> Result<Report> {
-    let Verified { session, target, members, mut record } = verified;
+    let Verified { session, manifest, target, members, mut record } = verified;
+    record.add_all(manifest.budgets_beyond(session.level));
     let draft = translate(session, members, Marks::None)?;
     record.add_all(draft.left_out.iter().map(warning));
     let held: Vec<_> = draft.held.iter().map(|member| member.placed).collect();

@@ -11,6 +11,7 @@ use crate::lower::run::Executable;
 use crate::lower::tested::Tested;
 use crate::session::Session;
 use ukembed_catalog::{Error, Level, Policy, Result};
+use ukembed_host::env;
 use ukembed_iree::{Compilable, Configuration, Facts, KERNEL};
 use ukembed_model::Shaped;
 use ukembed_model::ir::quote;
@@ -40,7 +41,7 @@ pub(super) fn attempt(
     taken: &Taken,
     policy: &Policy,
 ) -> Result<Attempt> {
-    let ((tested, facts), level) = (subject(checked, taken)?, session.options.level);
+    let ((tested, facts), level) = (subject(checked, taken)?, session.level);
     let program = match &taken.executable {
         Ok(executable) => Compilable {
             program: executable.text.clone(),
@@ -49,7 +50,10 @@ pub(super) fn attempt(
         Err(why) => return Ok(Attempt::stopped_by(tested.not_done(Level::Lower, why))),
     };
     let is_explained = taken.is_counted && session.options.explain_cost;
-    let question = format!("{program:?} {level} {} {is_explained}", taken.is_counted);
+    let objects = session.objects_in(&[&program.program, &taken.spec])?;
+    let runner = session.tools.runner().map(|runner| env::stamp(&runner));
+    let question =
+        format!("{program:?} {level} {} {is_explained} {objects} {runner:?}", taken.is_counted);
     let key = session.cache.key("dispatch", &[question.as_bytes()]);
     if let Some(attempt) = Attempt::cached(session, &key) {
         return Ok(attempt);

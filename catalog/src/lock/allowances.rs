@@ -1,0 +1,64 @@
+//! The rules that a lock allows, which renewing it keeps.
+
+use super::format::{LOCK, names};
+use crate::{Catalog, Result, Source, toml};
+use std::collections::BTreeSet;
+
+/// Those besides the manifest's. `None` when the catalog has no lock, or one from which not even
+/// these can be read.
+pub fn allowances(catalog: &Catalog) -> Result<Option<BTreeSet<String>>> {
+    let path = catalog.root.join(LOCK);
+    if !path.is_file() {
+        return Ok(None);
+    }
+    let mut rules = parse(&Source::read(LOCK.into(), path)?.text());
+    if let Some(rules) = &mut rules {
+        for (rule, _) in &catalog.manifest.allow {
+            rules.remove(rule);
+        }
+    }
+    Ok(rules)
+}
+
+/// A lock is often renewed because a merge left a conflict in it. Then what both sides allow counts.
+fn parse(text: &str) -> Option<BTreeSet<String>> {
+    let (ours, theirs) = sides(text);
+    Some(&parse_side(ours)? & &parse_side(theirs)?)
+}
+
+fn parse_side(text: String) -> Option<BTreeSet<String>> {
+    let source = Source::new(LOCK.into(), LOCK.into(), text.into());
+    toml::read(&source, "lock", |top| names(top.get("allow")?)).ok()
+}
+
+/// The two texts that Git's conflict markers set against each other, up to the first table.
+fn sides(text: &str) -> (String, String) {
+    let (mut ours, mut theirs) = (String::new(), String::new());
+    let (mut is_ours, mut is_theirs) = (true, true);
+    for line in text.split_inclusive('\n').take_while(|line| !line.starts_with('[')) {
+        match line.get(..7) {
+            Some("<<<<<<<") => (is_ours, is_theirs) = (true, false),
+            Some("|||||||") => (is_ours, is_theirs) = (false, false),
+            Some("=======") => (is_ours, is_theirs) = (false, true),
+            Some(">>>>>>>") => (is_ours, is_theirs) = (true, true),
+            _ => {
+                if is_ours {
+                    ours += line;
+                }
+                if is_theirs {
+                    theirs += line;
+                }
+            }
+        }
+    }
+    (ours, theirs)
+}
+
+#[test]
+fn the_stricter_side_of_a_conflict_counts() {
+    let text = "version = 2\n<<<<<<< HEAD\nlevel = 'lower'\nallow = ['a', 'b']\n\
+                ||||||| base\nlevel = 'lit'\nallow = []\n\
+                =======\nlevel = 'run'\nallow = ['b', 'c']\n>>>>>>> other\n[files]\n";
+    assert_eq!(parse(text), Some(["b".into()].into()));
+    assert_eq!(parse("garbage"), None);
+}
