@@ -26,7 +26,7 @@ OWN_CRATES = {
         "test_deps": [
             {"crate": "tempfile-3.27.0"},
         ],
-        "version": "0.1.0",
+        "version": "0.2.0",
     },
     "cli": {
         "deps": [
@@ -47,7 +47,7 @@ OWN_CRATES = {
         "name": "ukembed",
         "package": "ukembed-cli",
         "root": "src/main.rs",
-        "version": "0.1.0",
+        "version": "0.2.0",
     },
     "embed": {
         "deps": [
@@ -56,12 +56,12 @@ OWN_CRATES = {
             {"crate": "verify"},
         ],
         "edition": "2024",
-        "features": ["cli"],
+        "features": ["cli", "default", "run"],
         "kind": "library",
         "name": "ukembed_build",
         "package": "ukembed-build",
         "root": "src/lib.rs",
-        "version": "0.1.0",
+        "version": "0.2.0",
     },
     "emulate": {
         "deps": [
@@ -76,7 +76,7 @@ OWN_CRATES = {
         "test_deps": [
             {"crate": "fastrand-2.5.0"},
         ],
-        "version": "0.1.0",
+        "version": "0.2.0",
     },
     "host": {
         "deps": [
@@ -93,7 +93,7 @@ OWN_CRATES = {
         "test_deps": [
             {"crate": "tempfile-3.27.0"},
         ],
-        "version": "0.1.0",
+        "version": "0.2.0",
     },
     "iree": {
         "deps": [
@@ -107,7 +107,7 @@ OWN_CRATES = {
         "name": "ukembed_iree",
         "package": "ukembed-iree",
         "root": "src/lib.rs",
-        "version": "0.1.0",
+        "version": "0.2.0",
     },
     "model": {
         "deps": [
@@ -122,7 +122,7 @@ OWN_CRATES = {
         "test_deps": [
             {"crate": "fastrand-2.5.0"},
         ],
-        "version": "0.1.0",
+        "version": "0.2.0",
     },
     "reference": {
         "deps": [
@@ -137,7 +137,7 @@ OWN_CRATES = {
         "test_deps": [
             {"crate": "fastrand-2.5.0"},
         ],
-        "version": "0.1.0",
+        "version": "0.2.0",
     },
     "runtime": {
         "deps": [
@@ -151,7 +151,7 @@ OWN_CRATES = {
         "name": "ukembed",
         "package": "ukembed",
         "root": "src/lib.rs",
-        "version": "0.1.0",
+        "version": "0.2.0",
     },
     "tables": {
         "deps": [
@@ -174,7 +174,7 @@ OWN_CRATES = {
             {"crate": "fastrand-2.5.0"},
             {"crate": "tempfile-3.27.0"},
         ],
-        "version": "0.1.0",
+        "version": "0.2.0",
     },
     "templates": {
         "deps": [
@@ -187,7 +187,7 @@ OWN_CRATES = {
         "name": "ukembed_templates",
         "package": "ukembed-templates",
         "root": "src/lib.rs",
-        "version": "0.1.0",
+        "version": "0.2.0",
     },
     "verify": {
         "deps": [
@@ -213,7 +213,7 @@ OWN_CRATES = {
             {"crate": "fastrand-2.5.0"},
             {"crate": "tempfile-3.27.0"},
         ],
-        "version": "0.1.0",
+        "version": "0.2.0",
     },
 }
 

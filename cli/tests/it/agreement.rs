@@ -128,7 +128,7 @@ impl Round {
 
     /// What `check` says of the patterns is what the model does with the ops.
     fn assert_findings_agree(&self, seed: u64) {
-        let report = self.p.run("verify k --format json").json();
+        let report = self.p.run("verify k --level check --format json").json();
         let has = |rules: &[&str], i: usize| {
             let is_it = |d: &Value| {
                 rules.iter().any(|rule| d["rule"] == *rule) && d["subject"] == format!("p{i}")
@@ -161,7 +161,7 @@ impl Round {
     /// Returns how many ops got a pattern from the spec and had to.
     fn assert_spec_agrees(&self, seed: u64) -> usize {
         let run = self.p.run(&format!(
-            "spec k --device gfx942 -o spec.mlir --allow overwritten,{}",
+            "spec k --level check --device gfx942 -o spec.mlir --allow overwritten,{}",
             NEVER_MATCHING.join(",")
         ));
         if run.code != Some(0) {

@@ -5,12 +5,6 @@ use crate::support::*;
 use serde_json::{Value, json};
 
 /// IREE can reorder workgroups in two dimensions only, so the probe of one tile does not compile.
-const SMALLEST_FAILS: Edit = Sub(
-    PATTERN,
-    "[16, 16, 0]",
-    "[16, 16, 0], workgroup_reordering_strategy = #iree_gpu.conditional_transpose<8, 38>",
-);
-const SUBTRACTS: Edit = Sub(KERNEL, "arith.addf", "arith.subf");
 
 /// Each row as `probe reached status`.
 fn rows(report: &Value) -> Vec<String> {
@@ -37,7 +31,7 @@ fn statuses(report: &Value) -> Vec<&str> {
 fn a_right_catalog_has_a_passed_row_for_each_probe() {
     let p = Project::small(&[]);
     assert_eq!(p.run("verify k --level lit --format json").json()["coverage"], json!([]));
-    assert_eq!(rows(&p.run("verify k --format json").json()), ["- check passed"]);
+    assert_eq!(rows(&p.run("verify k --level check --format json").json()), ["- check passed"]);
     let report = p.run("verify k --level run --format json").passes().json();
     assert!(rows(&report).iter().all(|row| row.ends_with(" run passed")));
     assert_eq!(
@@ -49,7 +43,7 @@ fn a_right_catalog_has_a_passed_row_for_each_probe() {
         })
     );
     assert_snapshot("coverage.txt", &p.run("verify k --level run --coverage").passes().stdout);
-    p.run("verify k --coverage --format json").says("reached  status").json();
+    p.run("verify k --level check --coverage --format json").says("reached  status").json();
 }
 
 #[test]
@@ -89,7 +83,7 @@ fn an_allowed_failure_to_compile_is_unchecked_everywhere() {
 
 #[test]
 fn an_allowed_finding_hides_no_other() {
-    let p = Project::small(&[SMALLEST_FAILS, SUBTRACTS]);
+    let p = Project::small(&[SMALLEST_FAILS, SUBTRACT]);
     p.run("verify k --level run --allow lowering").fails_once(1, "error[wrong-result]");
 
     // Only the last workgroup reads what nothing wrote, and every one has wrong numbers.
@@ -108,7 +102,7 @@ fn an_allowed_finding_hides_no_other() {
     %start = vector.broadcast %wide : f32 to vector<1x4xf32>
     %total =";
     let p = Project::small(&[
-        SUBTRACTS,
+        SUBTRACT,
         Sub(KERNEL, "    %total =", last_reads),
         Sub(KERNEL, "%sum = %zeros", "%sum = %start"),
     ]);
@@ -119,7 +113,7 @@ fn an_allowed_finding_hides_no_other() {
 
 #[test]
 fn a_wrong_kernel_fails_its_own_file() {
-    let p = Project::small(&[SUBTRACTS]);
+    let p = Project::small(&[SUBTRACT]);
     let report = p.run("verify k --level run --format json").exits(1).json();
     assert_eq!(rows(&report).len(), 17);
     assert!(rows(&report).iter().all(|row| row.ends_with(" run failed")));
@@ -208,7 +202,7 @@ fn a_fault_before_an_unmodelled_op_is_kept() {
 fn a_kernel_that_nothing_selects_has_not_run() {
     let p = Project::small(&[]);
     p.write("k/spare.mlir", "// ukembed: allow(unused-kernel)\nutil.func @spare() { util.return }");
-    p.run("verify k --deny-warnings").passes().says("3 files passed");
+    p.run("verify k --level check --deny-warnings").passes().says("3 files passed");
     let run = p.run("verify k --level run --format json").passes().says("`spare` was not lowered");
     assert_eq!(statuses(&run.json()), ["passed", "passed", "unchecked"]);
 }
@@ -216,11 +210,14 @@ fn a_kernel_that_nothing_selects_has_not_run() {
 #[test]
 fn a_pattern_whose_kernel_does_not_parse_is_not_passed() {
     let p = Project::small(&[Append(KERNEL, "oops")]);
-    let run = p.run("verify k --format json").fails_once(1, "error[parse]");
+    let run = p.run("verify k --level check --format json").fails_once(1, "error[parse]");
     assert_eq!(statuses(&run.json()), ["unchecked", "failed"]);
 
     let p = Project::small(&[Append(PATTERN, "oops")]);
-    assert_eq!(statuses(&p.run("verify k --format json").json()), ["failed", "unchecked"]);
+    assert_eq!(
+        statuses(&p.run("verify k --level check --format json").json()),
+        ["failed", "unchecked"]
+    );
 }
 
 #[test]
@@ -247,7 +244,7 @@ fn a_function_that_was_not_compiled_is_never_passed_over() {
 }";
     for text in [&(call("a", "b") + &call("b", "a")), imported] {
         let p = Project::new(&[("k/gfx942/spare.mlir", text)]);
-        p.run("verify k --deny-warnings").passes();
+        p.run("verify k --level check --deny-warnings").passes();
         p.run("verify k --level lower").passes().says("warning[unchecked]: `a` was not lowered");
     }
 }

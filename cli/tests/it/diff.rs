@@ -4,7 +4,7 @@ use crate::edits::*;
 use crate::matching::models::{Layer, numbered};
 use crate::support::*;
 
-const CHECK: &str = "verify k";
+const CHECK: &str = "verify k --level check";
 const LOWER: &str = "verify k --level lower";
 const MATCH: &str = "match k model.mlir --device gfx942";
 const DIFF: &str = "diff old.json new.json";
@@ -74,7 +74,7 @@ fn findings_come_and_go() {
     // The same error on one more target is new there.
     let run = diff_after(&p, CHECK, &[Move(PATTERN, "k/p_gfx942_gfx950.mlir")]);
     run.exits(1).says("New errors:").says("@select_matmul_f16 on gfx950: is new");
-    store(&p, "verify k --allow ignored-accumulator", "old.json");
+    store(&p, "verify k --level check --allow ignored-accumulator", "old.json");
     backwards(&p).passes().says("allowed[ignored-accumulator]");
 }
 
@@ -155,7 +155,7 @@ fn a_pattern_gains_and_loses_shapes() {
         Sub(PATTERN, "benefit(1)", "benefit(2)"),
         Sub(PATTERN, "[f16, f16,", "[bf16, bf16,"),
     ]);
-    store(&p, "verify k --allow element-type", "new.json");
+    store(&p, "verify k --level check --allow element-type", "new.json");
     let run = p
         .run(DIFF)
         .passes()

@@ -18,6 +18,14 @@ pub use Edit::*;
 
 /// The kernel starts from zero, and only writes into its accumulator.
 pub const START_FROM_ZERO: [Edit; 1] = [Sub(KERNEL, "linalg.yield %both", "linalg.yield %new")];
+/// The kernel subtracts its accumulator. Only `run` can tell.
+pub const SUBTRACT: Edit = Sub(KERNEL, "arith.addf %new", "arith.subf %new");
+/// IREE cannot compile this for one tile.
+pub const SMALLEST_FAILS: Edit = Sub(
+    PATTERN,
+    "[16, 16, 0]",
+    "[16, 16, 0], workgroup_reordering_strategy = #iree_gpu.conditional_transpose<8, 38>",
+);
 pub const REQUIRE_ZERO: Edit = Sub(
     PATTERN,
     "  %c = pdl.operand\n  %c_type = pdl.type\n",
@@ -35,6 +43,14 @@ pub const REQUIRE_ZERO: Edit = Sub(
 impl Project {
     pub fn small(edits: &[Edit]) -> Self {
         let p = Self::copy_of("cli/tests/small");
+        p.edit(edits);
+        p
+    }
+
+    /// What `ukembed init` writes. Its files have the same names as those in `tests/small`.
+    pub fn starter(edits: &[Edit]) -> Self {
+        let p = Self::empty();
+        p.run("init k").passes();
         p.edit(edits);
         p
     }

@@ -25,7 +25,7 @@ fn rust_reads_compressed_bytecode_for_a_generic_from_many_threads() {
     let p = Project::copy_of("ukernels");
     p.make_crate(
         "packed",
-        ".targets(\"gfx11-generic\").encoding(ukembed_build::Encoding::Bytecode).compress(true)",
+        ".level(ukembed_build::Level::Check).targets(\"gfx11-generic\").encoding(ukembed_build::Encoding::Bytecode).compress(true)",
         main,
     );
     let printed = p.cargo("run").run().passes().stdout;
@@ -37,7 +37,7 @@ fn rust_reads_compressed_bytecode_for_a_generic_from_many_threads() {
 #[test]
 fn c_reads_compressed_bytecode_for_a_generic_from_many_threads() {
     let p = Project::copy_of("ukernels");
-    p.run("embed k --out out --name t --emit c --targets gfx11-generic --encoding bytecode --compress").passes();
+    p.run("embed k --level check --out out --name t --emit c --targets gfx11-generic --encoding bytecode --compress").passes();
     p.write(
         "main.c",
         r#"#include <pthread.h>

@@ -84,12 +84,12 @@ fn two_relocked_branches_never_merge_into_a_lock_that_passes() {
     // Enough files between the two for Git to merge their lines.
     (0..4).for_each(|i| p.write(&format!("k/n{i}.mlir"), VALID));
     let commit = |flags: &str| {
-        p.run(&format!("lock k {flags}")).passes();
+        p.run(&format!("lock k --level check {flags}")).passes();
         git(&p, "add k").passes();
         git(&p, "commit -qm change").passes();
     };
     git(&p, "init -qb main").passes();
-    commit("--level lower --allow unused-kernel");
+    commit("--allow unused-kernel");
     git(&p, "checkout -qb rename").passes();
     p.edit(&[Sub("k/z.mlir", "@spare", "@renamed")]);
     commit("");
@@ -105,9 +105,9 @@ fn two_relocked_branches_never_merge_into_a_lock_that_passes() {
     git(&p, "merge rename").exits(1).says("CONFLICT (content): Merge conflict in k/ukembed.lock");
     embed().fails_once(2, "does not cover this build");
     // The conflict does not cost the lock its settings.
-    p.run("lock k")
+    p.run("lock k --level check")
         .fails_once(1, "error[missing-function]")
-        .says("the level `lower`, and allowing `unused-kernel`");
+        .says("allowing `unused-kernel`");
     git(&p, "merge --abort").passes();
     for side in ["ours", "theirs"] {
         git(&p, &format!("merge --no-commit -X {side} rename")).passes();
@@ -144,7 +144,7 @@ fn what_run_lines_read_under_test_is_covered() {
 }
 
 #[test]
-fn renewing_keeps_the_level_and_the_allowances() {
+fn renewing_keeps_the_allowances_and_takes_the_level_as_any_call_does() {
     let p = Project::new(&[("k/a_gfx942.mlir", VALID), (MANIFEST, "allow = ['spill']")]);
     let lock = |flags: &str| {
         p.run(&format!("lock k {flags}")).passes();
@@ -154,18 +154,16 @@ fn renewing_keeps_the_level_and_the_allowances() {
             .collect::<Vec<_>>()
             .join(" ")
     };
-    assert_eq!(
-        lock("--level run --allow overlap,race"),
-        r#"level = "run" allow = ["overlap", "race"]"#
-    );
+    assert_eq!(lock("--allow overlap,race"), r#"level = "run" allow = ["overlap", "race"]"#);
     // What the manifest allowed does not outlive its entry there.
     p.write(MANIFEST, "");
     assert_eq!(lock(""), r#"level = "run" allow = ["overlap", "race"]"#);
     assert_eq!(lock("--level lit"), r#"level = "lit" allow = ["overlap", "race"]"#);
-    assert_eq!(lock("--allow race"), r#"level = "lit" allow = ["race"]"#);
+    assert_eq!(lock("--allow race"), r#"level = "run" allow = ["race"]"#);
+    p.write(MANIFEST, "level = 'lit'");
     assert_eq!(lock("--allow="), r#"level = "lit" allow = []"#);
     p.write("k/ukembed.lock", "garbage");
-    p.run("lock k").passes().says("its level and allowances are not kept");
+    p.run("lock k").passes().says("its allowances are not kept");
 }
 
 #[test]
@@ -201,41 +199,10 @@ fn an_unchecked_file_that_a_comment_allows_stays_allowed() {
         Sub(PATTERN, "pdl.pattern", "// ukembed: allow(unchecked)\npdl.pattern"),
         Append(MANIFEST, "native.isTall.kind = 'constraint'"),
     ]);
-    p.run("lock k --deny-warnings").passes();
+    p.run("lock k --level check --deny-warnings").passes();
     p.ukembed("embed k --out out --deny-warnings")
         .without_iree()
         .run()
         .passes()
         .says("0 of 2 files passed");
-}
-
-/// The folder has a manifest with every key of that release, and the lock that it wrote.
-#[test]
-fn the_files_of_release_7095b78_open_whole() {
-    let p = Project::copy_of("cli/tests/released/7095b78");
-    let embed = |flags: &str| {
-        p.ukembed(&format!("embed k --out out --level run {flags}")).without_iree().run()
-    };
-    embed("--allow overlap --deny-warnings")
-        .passes()
-        .says("3 files passed `run`")
-        .says("by an earlier ukembed");
-    embed("").fails_once(2, "it allows `overlap`");
-
-    p.run("lock k --deny-warnings").passes().says("3 files passed `run`");
-    assert!(p.read("k/ukembed.lock").contains("level = \"run\"\nallow = [\"overlap\"]\n"));
-    embed("--allow overlap --deny-warnings").passes().never_says("note[lock]");
-}
-
-/// That release's lock said `passed` of a kernel whose failure to compile was allowed.
-#[test]
-fn a_lock_of_format_1_passes_nothing_that_an_allowance_may_have_hidden() {
-    let p = Project::copy_of("cli/tests/released/7095b78");
-    p.edit(&[Sub("k/ukembed.lock", "\"overlap\"", "\"lowering\", \"overlap\"")]);
-    let embed = |level: &str| {
-        let args = format!("embed k --out out --level {level} --allow lowering,overlap");
-        p.ukembed(&args).without_iree().run().passes()
-    };
-    embed("run").says("where `lowering` is allowed").says("2 partly unchecked files");
-    embed("check").says("3 files passed `check`");
 }

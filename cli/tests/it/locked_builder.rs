@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 impl Project {
     /// Like `make_crate`, with `Locked` in the place of `Build`.
-    fn make_locked_crate(&self, name: &str, calls: &str, main: &str) {
+    pub fn make_locked_crate(&self, name: &str, calls: &str, main: &str) {
         self.make_crate(name, calls, main);
         let manifest = self.read("Cargo.toml").replace("ukembed-build", "ukembed-tables");
         self.write("Cargo.toml", manifest.replace("/embed\"", "/tables\""));
@@ -27,7 +27,7 @@ fn it_writes_the_table_that_build_writes() {
         ("k/a_gfx1100.mlir", VALID),
         ("k/ukembed.toml", manifest),
     ]);
-    p.run("lock k --level lower").passes();
+    p.run("lock k").passes();
     let main =
         format!("const {{ assert!(cfg!(kernels_component = \"old:gfx942\")) }}; {PRINT_TABLE}");
     for calls in
@@ -68,7 +68,7 @@ fn it_fails_without_a_lock_that_covers_the_build_and_never_runs_iree() {
     p.write("k/c.mlir", VALID);
     fails("c.mlir was added");
     lock("--level lit");
-    fails_until(" --level=check", "it records the level `lit`");
+    fails_until(" --level=run", "it records the level `lit`");
     lock("--level check --allow overlap");
     fails_until(" --allow=", "it allows `overlap`");
     p.write("k/ukembed.lock", p.read("k/ukembed.lock").replace("[\"overlap\"]", "[]"));

@@ -47,7 +47,7 @@ fn a_failure_that_one_shape_hides_is_found_and_kept() {
         "[16, 16, 0]",
         "[16, 16, 0], workgroup_reordering_strategy = #iree_gpu.conditional_transpose<8, 38>",
     )]);
-    p.run("verify k").passes();
+    p.run("verify k --level check").passes();
     let run =
         p.run("verify k --level lower").fails_once(1, "conditional_transpose only supports rank 2");
     let run = run

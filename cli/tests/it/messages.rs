@@ -53,10 +53,15 @@ fn a_wrong_kernel_is_one_message_on_all_its_targets_and_two_kernels_are_two() {
 fn the_rules_of_check_are_told_once_too() {
     let no_guard = Sub(PATTERN, "\"hasAttr\"(%matmul, %kernel_key", "\"hasAttr\"(%matmul, %tile");
     let p = with_copies(Project::small(&[no_guard]));
-    p.run("verify k").fails_once(1, "error[native-arguments]").says("also in @second");
-    assert_eq!(count_errors(&with_copies(Project::small(&START_FROM_ZERO)).run("verify k")), 2);
+    p.run("verify k --level check")
+        .fails_once(1, "error[native-arguments]")
+        .says("also in @second");
+    assert_eq!(
+        count_errors(&with_copies(Project::small(&START_FROM_ZERO)).run("verify k --level check")),
+        2
+    );
     let p = Project::new(&[("k/a.mlir", INVALID), ("k/b.mlir", INVALID)]);
-    assert_eq!(count_errors(&p.run("verify k")), 2);
+    assert_eq!(count_errors(&p.run("verify k --level check")), 2);
 }
 
 #[test]
@@ -71,7 +76,7 @@ fn a_misspelt_name_gets_the_nearest_and_no_line_is_long() {
         (Sub(KERNEL, "MFMA_F32_16x16x16_F16", ""), "error[parse]"),
         (Sub(KERNEL, "constant 0 : index", "constant 0 index"), "Available dialects: affine, "),
     ] {
-        let run = Project::small(&[edit]).run("verify k").fails_once(1, says);
+        let run = Project::small(&[edit]).run("verify k --level check").fails_once(1, says);
         assert!(run.stderr.lines().all(|line| line.len() < 200), "{}", run.stderr);
     }
     let test = "// RUN: iree-opt %s\n#a = #iree_gpu.mma_layout<MFMA>\n";
@@ -86,7 +91,7 @@ fn the_readme_shows_a_real_message() {
     p.edit(&[Sub("kernels/matmul_f16.mlir", "linalg.yield %both", "linalg.yield %new")]);
     let readme = manual("../README.md");
     let shown = readme.split("```").nth(1).unwrap().strip_prefix("text\n").unwrap();
-    p.run("verify kernels").fails_once(1, shown);
+    p.run("verify kernels --level check").fails_once(1, shown);
 }
 
 /// The tools are the real ones, under another number. `upstream.rs` has a real pair of releases.
@@ -96,15 +101,15 @@ fn a_lock_of_another_release_is_named_first() {
     p.wrap_iree(
         "case \"$*\" in --version) echo 'IREE compiler version 3.11.0rc20260301'; exit;; esac",
     );
-    p.run("lock k").passes();
+    p.run("lock k --level check").passes();
     p.edit(&[Append(KERNEL, "oops")]);
-    p.run("verify k").exits(1).never_says("other-release");
+    p.run("verify k --level check").exits(1).never_says("other-release");
     std::fs::remove_dir_all(p.path("iree")).unwrap();
     for command in [
-        "verify k --targets gfx942,gfx1100",
-        "embed k --out out",
-        "lock k",
-        "spec k --device gfx942 -o -",
+        "verify k --level check --targets gfx942,gfx1100",
+        "embed k --level check --out out",
+        "lock k --level check",
+        "spec k --level check --device gfx942 -o -",
     ] {
         let run = p
             .run(command)

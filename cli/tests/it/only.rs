@@ -63,7 +63,10 @@ fn what_a_change_breaks_elsewhere_is_reported_and_other_faults_are_not() {
             .exits(1)
             .says(says)
             .never_says("\n1 file passed");
-        p.run(&format!("verify k --deny-warnings --only {OTHER_KERNEL} {OTHER_PATTERN}")).passes();
+        p.run(&format!(
+            "verify k --level check --deny-warnings --only {OTHER_KERNEL} {OTHER_PATTERN}"
+        ))
+        .passes();
     }
 }
 
@@ -75,7 +78,9 @@ fn a_file_that_fails_as_a_part_of_the_whole_fails_alone() {
         for case in repository().join("cli/tests/rules").join(rule).read_dir().unwrap() {
             let case = case.unwrap().path();
             let verify = |flags: &str| {
-                p.ukembed(&format!("verify . --format json {flags}")).current_dir(&case).run()
+                p.ukembed(&format!("verify . --level check --format json {flags}"))
+                    .current_dir(&case)
+                    .run()
             };
             for file in verify("").json()["files"].as_array().unwrap() {
                 let alone = verify(&format!("--only {}", file["path"].as_str().unwrap()));
@@ -98,9 +103,9 @@ fn tests_run_only_if_they_are_named_or_read_what_is() {
     let p = two_pairs();
     p.write("k/test/reads.mlir", "// RUN: grep -q oops %S/../other.mlir %S/data.txt");
     p.write("k/test/data.txt", "");
-    p.run(&format!("verify k --only {KERNEL}")).passes();
+    p.run(&format!("verify k --level check --only {KERNEL}")).passes();
     for path in [OTHER_KERNEL, "k/test/data.txt", "k/test/reads.mlir", "k/test", MANIFEST, "."] {
-        p.run(&format!("verify k --only {path}")).fails_once(1, "error[lit]");
+        p.run(&format!("verify k --level check --only {path}")).fails_once(1, "error[lit]");
     }
 }
 
@@ -136,12 +141,14 @@ fn paths_are_taken_as_people_and_git_give_them() {
         "k/gfx942/",
         "elsewhere.mlir k/gfx942/../matmul_f16.mlir",
     ] {
-        p.run(&format!("verify k --only {path}")).fails_once(1, "error[ignored-accumulator]");
+        p.run(&format!("verify k --level check --only {path}"))
+            .fails_once(1, "error[ignored-accumulator]");
     }
-    p.ukembed("verify k --only").arg(p.path(KERNEL)).run().exits(1);
-    p.run("verify k --only elsewhere.mlir").passes().says("no file was verified");
-    p.run(&format!("verify k --only {OTHER_KERNEL}"))
+    p.ukembed("verify k --level check --only").arg(p.path(KERNEL)).run().exits(1);
+    p.run("verify k --level check --only elsewhere.mlir").passes().says("no file was verified");
+    p.run(&format!("verify k --level check --only {OTHER_KERNEL}"))
         .passes()
         .says("not shown: 1 error in other files");
-    p.run("verify k --only k/matmul.mlir").fails_once(2, "`--only` names k/matmul.mlir");
+    p.run("verify k --level check --only k/matmul.mlir")
+        .fails_once(2, "`--only` names k/matmul.mlir");
 }

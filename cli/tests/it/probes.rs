@@ -131,7 +131,7 @@ fn the_time_limit_holds_for_the_emulator() {
     let p = Project::small(&[]);
     p.require_bound("%a", "%columns", "33554432", "33554432");
     // The cache then has all that the tools are asked before the probes.
-    p.run("verify k").passes();
+    p.run("verify k --level check").passes();
     let started = Instant::now();
     let run = p.run("verify k --level run --timeout 5 --format json").passes();
     assert!(started.elapsed() < Duration::from_secs(20));

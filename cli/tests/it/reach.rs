@@ -122,7 +122,7 @@ fn a_pattern_that_no_op_gets_to_is_an_error_at_lower() {
     let (text, expected) = cases();
     let p = Project::new(&[(PATTERNS, text)]);
     p.count_runs();
-    p.run("verify k --deny-warnings").passes();
+    p.run("verify k --level check --deny-warnings").passes();
     let verify = || p.run("verify k --level lower --format json").exits(1);
     let run = verify().never_says("cannot tell whether an op gets");
     let report = run.says("becomes a `linalg.generic` of 2x103xf16, 2x103xf16, 2x2xf32").json();

@@ -48,17 +48,22 @@ fn pattern(least: usize, most: usize, key: &str) -> String {
 
 #[test]
 fn patterns_of_equal_benefit() {
-    assert_near_linear(200, "verify k --deny-warnings", "1 file passed", |p, count| {
-        p.write(
-            "k/p_gfx942.mlir",
-            (1..=count).map(|i| pattern(8 * i, 8 * i + 7, "size")).collect::<String>(),
-        );
-    });
+    assert_near_linear(
+        200,
+        "verify k --level check --deny-warnings",
+        "1 file passed",
+        |p, count| {
+            p.write(
+                "k/p_gfx942.mlir",
+                (1..=count).map(|i| pattern(8 * i, 8 * i + 7, "size")).collect::<String>(),
+            );
+        },
+    );
 }
 
 #[test]
 fn warnings_on_one_file() {
-    assert_near_linear(1000, "verify k", "COUNT warnings", |p, count| {
+    assert_near_linear(1000, "verify k --level check", "COUNT warnings", |p, count| {
         let function =
             |i| format!("// ukembed: allow(overlap)\nutil.func @f{i}() {{\n  util.return\n}}\n");
         p.write("k/a.mlir", (0..count).map(function).collect::<String>());
@@ -67,7 +72,13 @@ fn warnings_on_one_file() {
 
 #[test]
 fn files_on_a_cold_run() {
-    assert_near_linear(2000, "verify k --no-cache", "COUNT files passed", |p, count| {
-        (0..count).for_each(|i| p.write(&format!("k/{i}.mlir"), format!("module @m{i} {{\n}}\n")));
-    });
+    assert_near_linear(
+        2000,
+        "verify k --level check --no-cache",
+        "COUNT files passed",
+        |p, count| {
+            (0..count)
+                .for_each(|i| p.write(&format!("k/{i}.mlir"), format!("module @m{i} {{\n}}\n")));
+        },
+    );
 }

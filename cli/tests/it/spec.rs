@@ -66,7 +66,7 @@ fn each_constraint_holds_just_inside_and_just_outside() {
     let bounds = "  %low = pdl.attribute = 32\n  %high = pdl.attribute = 64\n  pdl.apply_native_constraint \"dimIsBound\"(%b, %columns, %low, %high : !pdl.value, !pdl.attribute, !pdl.attribute, !pdl.attribute)\n  // The rewrite sets";
     let p = Project::small(&[MARK, REQUIRE_ZERO, Sub(PATTERN, "  // The rewrite sets", bounds)]);
     p.edit(&START_FROM_ZERO);
-    p.run("spec k --device mi300x -o spec.mlir --deny-warnings").passes();
+    p.run("spec k --level check --device mi300x -o spec.mlir --deny-warnings").passes();
     assert_kernels(
         &p,
         &[
@@ -103,7 +103,7 @@ fn benefit_decides_and_one_kernel_serves_many_ops() {
         Sub(pattern, "benefit(1)", "benefit(2)"),
         Sub(pattern, "%step = pdl.attribute = 16", "%step = pdl.attribute = 64"),
     ]);
-    p.run("spec k --device gfx942 -o spec.mlir").passes();
+    p.run("spec k --level check --device gfx942 -o spec.mlir").passes();
     assert_kernels(
         &p,
         &[
@@ -124,13 +124,13 @@ fn what_has_no_exact_translation_is_named_and_left_out() {
             "%step : !pdl.value, !pdl.attribute, !pdl.attribute) is_negated = true",
         ),
     ]);
-    p.run("spec k --device gfx942 -o spec.mlir")
+    p.run("spec k --level check --device gfx942 -o spec.mlir")
         .exits(1)
         .says("@select_matmul_f16 is left out: a tuning spec cannot negate");
     assert!(!p.path("spec.mlir").exists());
 
     let p = Project::small(&START_FROM_ZERO);
-    p.run("spec k --device gfx942 -o spec.mlir").fails_once(1, "ignored-accumulator");
+    p.run("spec k --level check --device gfx942 -o spec.mlir").fails_once(1, "ignored-accumulator");
     assert!(!p.path("spec.mlir").exists());
 }
 
@@ -145,7 +145,8 @@ fn stock_iree_compiles_a_large_matmul_with_our_kernels() {
         ("gfx1151", "v_wmma_f32_16x16x16_f16"),
         ("gfx1201", "v_wmma_f32_16x16x16_f16"),
     ] {
-        p.run(&format!("spec k --device {target} -o spec.mlir --deny-warnings")).passes();
+        p.run(&format!("spec k --level check --device {target} -o spec.mlir --deny-warnings"))
+            .passes();
         let model = matmul("large", [1024; 3], "f16", "0.0")
             + &matmul("uneven", [1024, 1024 + 64, 1024], "f16", "0.0");
         // Two staged tiles of halves are our kernels' own amount of workgroup memory.
@@ -163,7 +164,7 @@ fn stock_iree_compiles_a_large_matmul_with_our_kernels() {
 }
 
 fn left_out(p: &Project, flags: &str, why: &str) {
-    p.run(&format!("spec k --device gfx942 -o spec.mlir {flags}"))
+    p.run(&format!("spec k --level check --device gfx942 -o spec.mlir {flags}"))
         .exits(1)
         .says("warning[untranslated]")
         .says(why);
@@ -205,14 +206,15 @@ fn patterns_that_iree_applies_together_are_left_out() {
     );
     for case in ["ok-other-types", "ok-lower-one-is-blocked"] {
         let p = Project::copy_of(format!("cli/tests/rules/overwritten/{case}"));
-        p.run("spec k --device gfx942 -o spec.mlir --deny-warnings").passes();
+        p.run("spec k --level check --device gfx942 -o spec.mlir --deny-warnings").passes();
     }
 }
 
 #[test]
 fn a_dynamic_multiple_is_noted_and_gets_no_kernel() {
     let p = Project::small(&[MARK]);
-    let spec = || p.run("spec k --device gfx942 -o spec.mlir --deny-warnings").passes();
+    let spec =
+        || p.run("spec k --level check --device gfx942 -o spec.mlir --deny-warnings").passes();
     spec().says(
         "note[untranslated]: through the spec, @select_matmul_f16 can match an op only after IREE has split",
     );
@@ -252,7 +254,7 @@ fn a_test_of_the_result_of_an_op_with_any_operands_is_translated() {
         Sub(PATTERN, "(%b, %rows", "(%c, %columns"),
         Sub(PATTERN, "(%a, %columns", "(%c, %columns"),
     ]);
-    p.run("spec k --device gfx942 -o spec.mlir --deny-warnings").passes();
+    p.run("spec k --level check --device gfx942 -o spec.mlir --deny-warnings").passes();
     assert_kernels(
         &p,
         &[([32, 48, 64], "f16", "", 3), ([32, 40, 64], "f16", "", 0), ([24, 48, 64], "f16", "", 0)],
@@ -297,7 +299,7 @@ fn generic(
 fn an_op_with_two_results_is_told_from_one_with_the_same_operands() {
     let p = Project::copy_of("cli/tests/rules/signature/ok-two-results");
     p.edit(&[Sub("k/argmax.mlir", "    %row =", "    rocdl.s.setprio 3\n    %row =")]);
-    p.run("spec k --device gfx942 -o spec.mlir").passes().never_says("untranslated");
+    p.run("spec k --level check --device gfx942 -o spec.mlir").passes().never_says("untranslated");
     let (x, best, index) = ("tensor<128x512xf32>", "tensor<128xf32>", "tensor<128xi64>");
     let body = |yielded: &str| {
         format!(
@@ -327,7 +329,7 @@ fn an_op_with_two_results_is_told_from_one_with_the_same_operands() {
 #[test]
 fn a_scalar_operand_is_translated() {
     let p = Project::copy_of("cli/tests/rules/element-type/ok-scalar-operand");
-    p.run("spec k --device gfx942 -o -")
+    p.run("spec k --level check --device gfx942 -o -")
         .passes()
         .never_says("untranslated")
         .says("%operand1 = f16 :");
@@ -339,6 +341,7 @@ fn a_spec_that_iree_rejects_is_not_written() {
         Sub(KERNEL, "matmul_16x16", "__kernel_config"),
         Sub(PATTERN, "matmul_16x16", "__kernel_config"),
     ]);
-    p.run("spec k --device gfx942 -o spec.mlir").fails_once(2, "redefinition of symbol");
+    p.run("spec k --level check --device gfx942 -o spec.mlir")
+        .fails_once(2, "redefinition of symbol");
     assert!(!p.path("spec.mlir").exists());
 }

@@ -75,5 +75,5 @@ fn when_the_temporary_folder_is_missing() {
 #[test]
 fn a_message_about_room_in_a_file_is_only_text() {
     let p = Project::new(&[("k/a.mlir", "oops // No space left on device")]);
-    p.run("verify k").fails_once(1, "error[parse]");
+    p.run("verify k --level check").fails_once(1, "error[parse]");
 }

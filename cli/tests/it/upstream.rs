@@ -69,7 +69,7 @@ fn the_only_errors_are_the_dropped_accumulators() {
         let p = Project::copy_of(input(release));
         let iree = p.run(&format!("toolchain install {release}")).passes().stdout;
         let (errors, others) = findings(
-            &p.ukembed("verify k --format json")
+            &p.ukembed("verify k --level check --format json")
                 .env("UKEMBED_IREE_DIR", iree.trim())
                 .run()
                 .exits(1),
@@ -86,7 +86,7 @@ fn the_only_errors_are_the_dropped_accumulators() {
         assert!(!others.contains(&"unchecked".into()), "{release}");
     }
     Project::copy_of(input("3.9.0"))
-        .run("verify k")
+        .run("verify k --level check")
         .exits(1)
         .says("11 of 11 files failed")
         .says("checked with IREE 3.14.0");
@@ -356,7 +356,7 @@ fn a_layout_without_archs_and_one_that_its_mma_does_not_give_are_errors() {
         let p = Project::copy_of(input("seeded/unchanged"));
         assert!(p.read(KERNEL).contains(old));
         p.write(KERNEL, p.read(KERNEL).replace(old, new));
-        p.run("verify k")
+        p.run("verify k --level check")
     };
     edited("archs = [\"gfx942\"],", "").fails_once(1, "error[archs]").says("gfx90a, gfx950");
     edited("intrinsics_m = 8,\n      subgroups_m = 2,", "intrinsics_m = 4, subgroups_m = 4,")
@@ -415,7 +415,7 @@ fn match_agrees_with_iree_on_twelve_matmuls() {
         matching::assert_misses(&result, function, reason);
     }
 
-    p.run("spec k --device gfx942 -o spec.mlir --deny-warnings").passes();
+    p.run("spec k --level check --device gfx942 -o spec.mlir --deny-warnings").passes();
     let assemblies = spec::compile(&p, "gfx942", &p.read("model.mlir"));
     let is_ours = |assembly: &&String| assembly.contains(".group_segment_fixed_size: 16384");
     assert_eq!((assemblies.len(), assemblies.iter().filter(is_ours).count()), (12, 7));

@@ -26,7 +26,7 @@ fn root() -> PathBuf {
 }
 
 fn check_case(rule: &str, case: &str, folder: &Path, cache: &Path) {
-    let mut verify = Project::empty().ukembed("verify . --format json");
+    let mut verify = Project::empty().ukembed("verify . --level check --format json");
     let run = verify.current_dir(folder).env("UKEMBED_CACHE_DIR", cache).run();
     let report = run.json();
     let found =

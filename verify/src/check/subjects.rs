@@ -39,6 +39,8 @@ pub(crate) enum Fit {
 pub(crate) enum Idle {
     /// A message that is shown says so, or may be the cause.
     Reported,
+    /// The catalog says that it is meant.
+    Allowed,
     /// It is for targets that this build leaves out.
     ForOtherTargets,
     Unexplained,
@@ -190,10 +192,11 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
     fn why_idle(&self, function: &PlacedFunction<'_>) -> Idle {
         let program = self.context.program;
         let naming: Vec<_> = program.unread_files_naming(function).collect();
-        let is_called_unused = self.findings.about(About::Function(function.id)).any(|finding| {
-            finding.rule == rule::UNUSED_KERNEL && !self.findings.is_allowed(finding)
-        });
-        if is_called_unused
+        let mut findings = self.findings.about(About::Function(function.id));
+        let unused = findings.find(|finding| finding.rule == rule::UNUSED_KERNEL);
+        if unused.is_some_and(|finding| self.findings.is_allowed(finding)) {
+            Idle::Allowed
+        } else if unused.is_some()
             || self.has_fault
             || naming.iter().any(|file| program.is_unreadable(*file))
         {

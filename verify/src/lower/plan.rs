@@ -67,6 +67,7 @@ pub(super) fn plan<'p, 'a>(
             let message = format!("`{}` was not lowered: no pattern selects it", kernel.name());
             let (severity, message) = match subject.idle {
                 Some(Idle::Reported) => return Work::None(Outcome::Unchecked(message)),
+                Some(Idle::Allowed) => (Severity::Note, message),
                 Some(Idle::ForOtherTargets) => (Severity::Note, message + " for these targets"),
                 Some(Idle::Unexplained) | None => (Severity::Warning, message),
             };

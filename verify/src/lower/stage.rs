@@ -6,7 +6,7 @@ use super::plan::{Work, plan};
 use super::programs::{self, Shown};
 use super::tested::Tested;
 use super::{budget, reach, rows};
-use crate::check::{Checked, Subject};
+use crate::check::{Checked, Fit, Subject};
 use crate::coverage::Outcome;
 use crate::program::Program;
 use crate::record::Record;
@@ -89,6 +89,10 @@ fn without_probe(
             Some(record.add(lack.clone()))
         }
         _ if !shown.probes.is_empty() => None,
+        // `check` has said that nothing can be compiled for its target.
+        (Some(Work::Lack(lack)), _) if subject.fit == Fit::Unchecked && !lack.is_error() => {
+            Some(Outcome::Passed)
+        }
         (Some(Work::Lack(lack)), _) => {
             Some(told.entry(subject.ids()).or_insert_with(|| record.add((**lack).clone())).clone())
         }

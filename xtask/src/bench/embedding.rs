@@ -30,10 +30,21 @@ struct Builder {
     name: &'static str,
     package: &'static str,
     folder: &'static str,
+    has_emulator: bool,
 }
 
-const BUILD: Builder = Builder { name: "Build", package: "ukembed-build", folder: "embed" };
-const LOCKED: Builder = Builder { name: "Locked", package: "ukembed-tables", folder: "tables" };
+const BUILD: Builder =
+    Builder { name: "Build", package: "ukembed-build", folder: "embed", has_emulator: true };
+const BUILD_WITHOUT_RUN: Builder = Builder { has_emulator: false, ..BUILD };
+const LOCKED: Builder =
+    Builder { name: "Locked", package: "ukembed-tables", folder: "tables", has_emulator: false };
+
+/// The lines of the README that optimise the emulator.
+fn readme_profile() -> Result<String> {
+    let readme = fs::read_to_string(root().join("README.md"))?;
+    let start = readme.find("[profile.").ok_or("the README has no profile")?;
+    Ok(readme[start..].split("```").next().unwrap_or_default().into())
+}
 
 impl Bench {
     fn make_crate(&self, name: &str, dependencies: &str, main: &str) -> Result<PathBuf> {
@@ -51,18 +62,32 @@ impl Bench {
 
     fn our_crate(&self, builder: Builder, files: usize) -> Result<PathBuf> {
         self.lock(files)?;
-        let Builder { name, package, folder } = builder;
+        let profile = if builder.has_emulator { readme_profile()? } else { String::new() };
+        self.crate_around(&self.catalog(files), &format!("{files}"), builder, &profile)
+    }
+
+    fn crate_around(
+        &self,
+        catalog: &Path,
+        label: &str,
+        builder: Builder,
+        profile: &str,
+    ) -> Result<PathBuf> {
+        let Builder { name, package, folder, has_emulator } = builder;
         let [runtime, build] = ["runtime", folder].map(|folder| root().join(folder));
-        let dependencies =
-            format!("ukembed.path = {runtime:?}\n[build-dependencies]\n{package}.path = {build:?}");
+        let dependencies = format!(
+            "ukembed.path = {runtime:?}\n[build-dependencies]\n\
+             {package} = {{ path = {build:?}, default-features = {has_emulator} }}\n{profile}"
+        );
         let main = "mod kernels { ukembed::include_table!(\"kernels\"); }\nfn main() { std::hint::black_box(&kernels::TABLE); }";
-        let dir = self.make_crate(&format!("with-{folder}-{files}"), &dependencies, main)?;
+        let dir =
+            self.make_crate(&format!("with-{folder}-{has_emulator}-{label}"), &dependencies, main)?;
         fs::create_dir_all(dir.join("examples"))?;
         fs::write(dir.join("examples/lookup.rs"), LOOKUP)?;
         let script = format!(
             "fn main() {{ {}::{name}::new({:?}).allow({:?}).embed(\"kernels\") }}",
             package.replace('-', "_"),
-            self.catalog(files),
+            catalog,
             ALLOW[1]
         );
         fs::write(dir.join("build.rs"), script)?;
@@ -215,11 +240,47 @@ pub fn clean_build(bench: &Bench) -> Result {
         let _ = fs::remove_dir_all(bench.dir.join("target/debug"));
         once(&mut bench.cargo(dir, &["build"]))
     };
-    for builder in [LOCKED, BUILD] {
-        let ours = bench.our_crate(builder, 13)?;
+    let unoptimised = bench.crate_around(&bench.catalog(13), "plain", BUILD, "")?;
+    for (how, ours) in [
+        ("`Locked`", bench.our_crate(LOCKED, 13)?),
+        ("`Build` and no default features", bench.our_crate(BUILD_WITHOUT_RUN, 13)?),
+        ("`Build`", bench.our_crate(BUILD, 13)?),
+        ("`Build` and no profile", unoptimised),
+    ] {
         show_time(
-            &format!("A clean debug build with `{}`, 13 files, against rust-embed", builder.name),
+            &format!("A clean debug build with {how}, 13 files, against rust-embed"),
             pair(3, || clean(&ours), || clean(&theirs))?,
+        );
+    }
+    Ok(())
+}
+
+/// No result is cached, as after an edit that changes the machine code.
+pub fn edit_in_a_build_script(bench: &Bench) -> Result {
+    let catalog = bench.dir.join("starter");
+    let _ = fs::remove_dir_all(&catalog);
+    ukembed_templates::write_starter(&catalog, "gfx942", ukembed_templates::Input::F16)?;
+    let forget = || {
+        let _ = fs::remove_dir_all(bench.dir.join("cache"));
+        let kernel = catalog.join("matmul_f16.mlir");
+        fs::write(&kernel, fs::read(&kernel)?)
+    };
+    for (label, profile) in [("readme", readme_profile()?), ("no", String::new())] {
+        let ours = bench.crate_around(&catalog, &format!("{label}-starter"), BUILD, &profile)?;
+        once(&mut bench.cargo(&ours, &["build"]))?;
+        let in_script = || {
+            forget()?;
+            once(&mut bench.cargo(&ours, &["build"]))
+        };
+        let on_command_line = || {
+            forget()?;
+            once(&mut bench.ukembed("verify", &catalog))
+        };
+        show_time(
+            &format!(
+                "Verifying the starter in a build script with {label} profile, against the command line"
+            ),
+            pair(5, in_script, on_command_line)?,
         );
     }
     Ok(())

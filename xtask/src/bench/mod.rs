@@ -14,10 +14,11 @@ use std::process::Command;
 
 type Part = fn(&Bench) -> Result;
 
-const PARTS: [(&str, Part); 8] = [
+const PARTS: [(&str, Part); 9] = [
     ("verify", verifying::against_lit),
     ("scale", verifying::scale),
     ("run", running::against_lower),
+    ("edit", embedding::edit_in_a_build_script),
     ("match", matching::against_compile),
     ("rust", embedding::rust),
     ("c", embedding::c),
@@ -27,6 +28,8 @@ const PARTS: [(&str, Part); 8] = [
 
 /// IREE's own data-tiling patterns break this rule.
 const ALLOW: [&str; 2] = ["--allow", "ignored-accumulator"];
+/// They have faults beyond this level, too. A `--level` takes its place.
+const MANIFEST: &str = "level = 'check'";
 
 struct Bench {
     /// Holds a catalog for each number of files, and all that is made from them.
@@ -67,6 +70,7 @@ pub fn bench(builtins: &Path, parts: &[String]) -> Result {
     run(cargo().args(["build", "--release", "--locked", "--package", "ukembed-cli"]))?;
     for files in [13, 200, 2000] {
         let bytes = corpus::write(builtins, &bench.catalog(files), files)?;
+        std::fs::write(bench.catalog(files).join("ukembed.toml"), MANIFEST)?;
         println!("{files} files: {:.2} MB", bytes as f64 / 1e6);
     }
     PARTS

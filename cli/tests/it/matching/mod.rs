@@ -64,7 +64,7 @@ pub fn names_after(
 
 /// `match` gives each op what the spec of `ukembed spec` does, and a reason where that is nothing.
 pub fn assert_agrees_with_the_spec(p: &Project, device: &str) -> Value {
-    p.run(&format!("spec k --device {device} -o spec.mlir")).passes();
+    p.run(&format!("spec k --level check --device {device} -o spec.mlir")).passes();
     let flag = "--iree-codegen-tuning-spec-path=spec.mlir";
     let strategies = names_after(p, device, flag, "lowering_strategy = \"lower_");
     let result =

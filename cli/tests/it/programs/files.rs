@@ -21,7 +21,7 @@ fn taken() -> String {
 #[test]
 fn a_program_that_no_pattern_takes_is_a_warning() {
     let p = small_with(matmul("f", ["32", "47", "64"]));
-    p.run("verify k --deny-warnings").passes();
+    p.run("verify k --level check --deny-warnings").passes();
     p.run(LOWER)
         .fails_once(1, "[unused-program]: no pattern takes anything in test/Inputs/program");
     p.run(&format!("{LOWER} --allow unused-program")).passes();
@@ -108,10 +108,7 @@ fn a_lock_from_before_programs_were_compiled_does_not_vouch_for_them() {
 #[test]
 fn a_build_script_runs_the_programs() {
     let p = SUMS.right();
-    let path = |folder| format!("path = {:?}", repository().join(folder));
-    let build = format!("{{ {}, features = ['run'] }}", path("embed"));
-    let calls = ".level(ukembed_build::Level::Run).deny_warnings(true)";
-    p.make_crate_with("programs", &format!("{{ {} }}", path("runtime")), &build, calls, "");
+    p.make_crate("programs", ".deny_warnings(true)", "");
     p.cargo("build").run().passes();
     p.write(PROGRAM, p.read(PROGRAM).replace("addf", "maximumf"));
     p.cargo("build").run().exits(101).says("[wrong-result]");

@@ -45,7 +45,7 @@ fn a_matcher_gets_the_op_in_the_form_that_it_names() {
 #[test]
 fn a_configuration_that_iree_cannot_compile_is_an_error() {
     let p = of_fixture("spec.mlir", &[Sub(SPEC, "subgroup_basis", "subgroup_bases")]);
-    p.run("verify k --deny-warnings").passes();
+    p.run("verify k --level check --deny-warnings").passes();
     assert_eq!(rows(&p.run(LOWER).fails_once(1, "[lowering]")), ["tall example check failed"]);
 }
 

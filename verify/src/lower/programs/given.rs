@@ -2,13 +2,15 @@
 
 use super::group::{self, Group, Members};
 use super::taken::{Divided, Taken, divide};
-use crate::check::Checked;
+use crate::check::{Checked, Fit};
 use crate::encoding;
 use crate::options::RAISE_TIMEOUT;
 use crate::program::Program;
 use crate::record::Record;
 use crate::session::Session;
-use ukembed_catalog::{Diagnostic, Place, Result, Selection, Severity, Source, Target, Test, rule};
+use ukembed_catalog::{
+    Diagnostic, Place, Result, Selection, Severity, Source, Target, TargetList, Test, rule,
+};
 use ukembed_host::process::{End, Output};
 use ukembed_iree::{Failure, messages};
 use ukembed_model::ir::STDIN;
@@ -172,10 +174,14 @@ impl<'r> Reading<'r> {
         })
     }
 
-    /// It is only a note where the program may be for files that this build leaves out.
+    /// It is only a note where the program may be for files or targets that this build leaves out,
+    /// or that nothing can be compiled for.
     fn unused(&self, selection: &Selection<'_>) -> Diagnostic {
         let source = &self.given.source;
-        let is_whole = selection.files.len() == selection.catalog.files.len();
+        let is_for_other_targets = selection.list != TargetList::All && self.groups.is_empty();
+        let is_whole = selection.files.len() == selection.catalog.files.len()
+            && !is_for_other_targets
+            && self.checked.subjects.iter().all(|subject| subject.fit != Fit::Unchecked);
         let (severity, scope) =
             if is_whole { (Severity::Warning, "") } else { (Severity::Note, " for these targets") };
         let message = format!("no pattern takes anything in {}{scope}", source.path);

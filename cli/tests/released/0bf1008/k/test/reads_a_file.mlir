@@ -1,0 +1,2 @@
+// REQUIRES: gpu
+// RUN: grep -q module %S/expected.txt
