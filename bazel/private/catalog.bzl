@@ -1,18 +1,21 @@
 """From `srcs` to the folder and the list of files that the command line takes."""
 
+load(":manifest.bzl", "MANIFEST", "unlisted_manifest")
 load(":targets.bzl", "TARGETS_ATTRS")
-
-MANIFEST = "ukembed.toml"
 
 CATALOG_ATTRS = TARGETS_ATTRS | {
     "data": attr.label_list(
         allow_files = True,
         doc = "Other files that RUN lines read.",
     ),
+    "nearby_manifests": attr.label_list(
+        allow_files = [".toml"],
+        doc = "What `manifests_near` found. The macros set it.",
+    ),
     "srcs": attr.label_list(
         allow_files = [".mlir", ".toml"],
         mandatory = True,
-        doc = "The catalog's MLIR files, and its `ukembed.toml` if it has one.",
+        doc = "The catalog's MLIR files, and its `ukembed.toml` if that is generated or in another package.",
     ),
     "strip_prefix": attr.string(
         doc = "The catalog's folder, relative to the package of `srcs`, when it is not that package itself.",
@@ -22,7 +25,7 @@ CATALOG_ATTRS = TARGETS_ATTRS | {
 CHECK_ATTRS = {
     "allow": attr.string_list(doc = "Rules whose findings are accepted everywhere."),
     "deny_warnings": attr.bool(doc = "Whether warnings fail."),
-    "level": attr.string(doc = "How much to prove. When unset, ukembed's default."),
+    "level": attr.string(doc = "How much to prove. When unset, the manifest's `level`, else `run`."),
     "require_targets": attr.bool(doc = "Whether an empty list fails, and also a listed target that gets no file of its own."),
 }
 
@@ -66,7 +69,7 @@ def read_catalog(ctx):
     return struct(
         prefix = prefix,
         paths = sorted([file.short_path[len(prefix):] for file in sources]),
-        manifest = manifest,
+        manifest = manifest or unlisted_manifest(ctx, prefix, sources),
     )
 
 def _is_below(file, prefix):
@@ -94,7 +97,7 @@ def for_action(ctx, catalog):
     Returns:
       The inputs, and the last arguments of the command.
     """
-    inputs = depset(ctx.files.srcs + ctx.files.data).to_list()
+    inputs = depset(ctx.files.srcs + catalog.manifest + ctx.files.data).to_list()
     inside = {file.short_path[len(catalog.prefix):]: file for file in inputs if _is_below(file, catalog.prefix)}
 
     # Source files stay where they are if they can, so that diagnostics name the file to edit.

@@ -1,6 +1,7 @@
 """The rule that verifies a catalog and writes its tables."""
 
 load(":catalog.bzl", "CATALOG_ATTRS", "CHECK_ATTRS", "check_arguments", "for_action", "read_catalog")
+load(":manifest.bzl", "manifests_near")
 load(":targets.bzl", "targets_arguments")
 load(":toolchain.bzl", "TOOLCHAIN_TYPE", "environment")
 
@@ -50,9 +51,8 @@ EMBED_ATTRS = CATALOG_ATTRS | CHECK_ATTRS | {
     "sdk": attr.string_dict(doc = "SDK versions, such as `{\"rocm\": \"6.3.2\"}`, which choose among conflicting components."),
 }
 
-ukembed_embed = rule(
+_ukembed_embed = rule(
     implementation = _ukembed_embed_impl,
-    doc = "Verifies the files that the target list selects, and writes their tables. An invalid file fails the build.",
     attrs = EMBED_ATTRS | {
         "outs": attr.output_list(
             allow_empty = False,
@@ -62,3 +62,13 @@ ukembed_embed = rule(
     },
     toolchains = [TOOLCHAIN_TYPE],
 )
+
+def ukembed_embed(name, srcs, **kwargs):
+    """Verifies the files that the target list selects, and writes their tables. An invalid file fails the build.
+
+    Args:
+      name: The target's name.
+      srcs: The catalog's MLIR files. A `ukembed.toml` in this package need not be among them.
+      **kwargs: `outs`, and the other attributes in `EMBED_ATTRS`.
+    """
+    _ukembed_embed(name = name, srcs = srcs, nearby_manifests = manifests_near(srcs, kwargs.get("strip_prefix")), **kwargs)

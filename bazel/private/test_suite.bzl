@@ -1,7 +1,8 @@
 """A test for each file of a catalog, and one for the whole."""
 
-load(":catalog.bzl", "CATALOG_ATTRS", "CHECK_ATTRS", "MANIFEST", "check_arguments", "read_catalog")
+load(":catalog.bzl", "CATALOG_ATTRS", "CHECK_ATTRS", "check_arguments", "read_catalog")
 load(":left_out.bzl", "is_left_out")
+load(":manifest.bzl", "MANIFEST", "manifests_near")
 load(":targets.bzl", "target_items", "targets_arguments")
 load(":toolchain.bzl", "TOOLCHAIN_TYPE", "environment")
 
@@ -99,6 +100,7 @@ def ukembed_test_suite(name, srcs, **kwargs):
     _shared(
         name = name + "/shared",
         srcs = srcs,
+        nearby_manifests = manifests_near(srcs, kwargs.get("strip_prefix")),
         tags = ["manual"],
         testonly = True,
         visibility = ["//visibility:private"],

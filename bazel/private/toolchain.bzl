@@ -33,7 +33,7 @@ ukembed_toolchain = rule(
             allow_files = True,
             cfg = "exec",
             mandatory = True,
-            doc = "`iree-opt` and `iree-compile`, in one folder, and every file that they need besides their runfiles.",
+            doc = "`iree-opt` and `iree-compile`, in one folder, and every file that they need besides their runfiles. With `iree-run-module` beside them, `run` checks ops other than contractions too.",
         ),
         "ukembed": attr.label(
             allow_files = True,

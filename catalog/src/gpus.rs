@@ -6,6 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 use ukembed_host::{env, process};
 
+const GPU_TARGETS: &str = "GPU_TARGETS";
 /// The programs, from LLVM and ROCm, that print this machine's GPUs.
 const ENUMERATORS: [&str; 3] = ["amdgpu-arch", "rocm_agent_enumerator", "offload-arch"];
 
@@ -22,6 +23,10 @@ pub fn target_list(catalog: &Catalog, given: Option<&GivenList>) -> Result<Targe
     let Some(GivenList { text, origin }) = given.cloned().or_else(from_environment) else {
         return Ok(TargetList::All);
     };
+    // CMake projects export an empty GPU_TARGETS to mean that nobody chose.
+    if origin == GPU_TARGETS && text.trim().is_empty() {
+        return Ok(TargetList::Blank(origin));
+    }
     match TargetList::parse(&text, &catalog.manifest.targets, &origin, &detect) {
         Err(Error::Setup(why)) => Err(Error::Setup(format!("{why}\nThe list came from {origin}."))),
         list => list,
@@ -30,9 +35,7 @@ pub fn target_list(catalog: &Catalog, given: Option<&GivenList>) -> Result<Targe
 
 fn from_environment() -> Option<GivenList> {
     let read = |name| Some(GivenList { text: env::text(name)?, origin: name.into() });
-    // CMake projects export an empty GPU_TARGETS to mean that nobody chose.
-    read("UKEMBED_TARGETS")
-        .or_else(|| read("GPU_TARGETS").filter(|list| !list.text.trim().is_empty()))
+    read("UKEMBED_TARGETS").or_else(|| read(GPU_TARGETS))
 }
 
 fn detect() -> Result<String> {

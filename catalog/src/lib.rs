@@ -9,6 +9,8 @@ mod components;
 mod diagnostic;
 mod error;
 mod gpus;
+#[cfg(feature = "cli")]
+mod inputs;
 mod level;
 pub mod limits;
 mod listing;

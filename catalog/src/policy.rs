@@ -47,7 +47,9 @@ impl Policy {
     /// What reading the catalog and selecting from it found.
     pub fn findings_about(&self, selection: &Selection<'_>) -> Result<Vec<Diagnostic>> {
         let require_targets = self.demands.require_targets;
-        if let (TargetList::Empty(origin), true) = (&selection.list, require_targets) {
+        if require_targets
+            && let TargetList::Empty(origin) | TargetList::Blank(origin) = &selection.list
+        {
             return Err(Error::Setup(format!(
                 "targets are required, and the list from {origin} is empty\nName at least one, or `all`."
             )));

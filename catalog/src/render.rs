@@ -3,12 +3,14 @@
 #[cfg(feature = "snippets")]
 use crate::snippets::title;
 use crate::{Diagnostic, Error, causes, rule};
+use ukembed_host::printable;
 
 impl Diagnostic {
     /// Its place, severity, rule and message, on one line.
     fn headline(&self) -> String {
         let place = self.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
-        format!("{place}{}[{}]: {}", self.severity.name(), self.rule, first_line(&self.message))
+        let severity = self.severity.name();
+        printable(&format!("{place}{severity}[{}]: {}", self.rule, first_line(&self.message)))
     }
 
     #[cfg(not(feature = "snippets"))]
@@ -23,7 +25,7 @@ impl Diagnostic {
         if let Some(help) = &self.help {
             text += &format!("\n  help: {help}");
         }
-        text
+        printable(&text)
     }
 }
 
@@ -41,7 +43,7 @@ impl Error {
     pub fn headlines(&self) -> String {
         let faults = match self {
             Self::Faults(faults) => faults,
-            Self::Setup(text) => return first_line(text).into(),
+            Self::Setup(text) => return printable(first_line(text)),
         };
         let mut lines = String::new();
         for cause in causes(faults) {
@@ -60,7 +62,8 @@ impl Error {
                 .collect::<Vec<_>>()
                 .join("\n\n"),
             Self::Setup(text) => {
-                let mut rendered = title(first_line(text), color);
+                let text = printable(text);
+                let mut rendered = title(first_line(&text), color);
                 for line in text.lines().skip(1) {
                     rendered += &format!("\n  {line}");
                 }

@@ -99,7 +99,7 @@ impl<'a> Resolution<'a> {
         let mut text = match &self.view.target {
             Some(target) if target == device => format!("{device} was built\n"),
             Some(target) => format!("{device} is served by {target}\n"),
-            None if self.selection.list != TargetList::All => {
+            None if !self.selection.list.is_all() => {
                 format!("{device} was not built, and gets only the files offered to every device\n")
             }
             None => format!(
@@ -153,7 +153,7 @@ impl<'a> Resolution<'a> {
 fn not_built(selection: &Selection<'_>, device: &Target) -> Option<Diagnostic> {
     let list = match &selection.list {
         _ if selection.view_for(device).target.is_some() => return None,
-        TargetList::All => {
+        TargetList::All | TargetList::Blank(_) => {
             format!("{} has no file of its own for it", selection.catalog.root.display())
         }
         TargetList::Only(targets) => format!("the target list has only {}", join(targets)),

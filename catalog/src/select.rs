@@ -114,7 +114,7 @@ impl Catalog {
     pub fn select(&self, list: TargetList) -> Selection<'_> {
         let targets = match &list {
             // Any other target gets just what its fallback gets, so it needs no view of its own.
-            TargetList::All => self.named_targets(),
+            TargetList::All | TargetList::Blank(_) => self.named_targets(),
             TargetList::Only(targets) => targets.clone(),
             TargetList::Empty(_) => BTreeSet::new(),
         };
@@ -124,7 +124,7 @@ impl Catalog {
             files.extend(&view.files);
             views.push(view);
         }
-        if list == TargetList::All {
+        if list.is_all() {
             files.extend(0..self.files.len());
         }
         let others = View::new(self, None, &|id| views.is_empty() || files.contains(&id));
@@ -133,7 +133,7 @@ impl Catalog {
 
         let is_wanted = |target| views.iter().any(|view| view.chain.contains(target));
         let tests = self.tests.iter().filter(|test| {
-            list == TargetList::All || test.targets.is_empty() || test.targets.iter().any(is_wanted)
+            list.is_all() || test.targets.is_empty() || test.targets.iter().any(is_wanted)
         });
         let tests = tests.collect();
         Selection { catalog: self, list, views, files: files.into_iter().collect(), tests }

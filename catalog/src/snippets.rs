@@ -2,6 +2,7 @@
 
 use crate::{Diagnostic, Place, Severity};
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use ukembed_host::printable;
 
 impl Diagnostic {
     pub fn render(&self, color: bool) -> String {
@@ -11,14 +12,16 @@ impl Diagnostic {
             Severity::Note => Level::NOTE,
         };
         let about = self.about();
+        let notes = about.iter().chain(&self.notes);
         let mut groups = vec![
-            Group::with_title(level.primary_title(&self.message).id(self.rule))
+            Group::with_title(level.primary_title(printable(&self.message)).id(self.rule))
                 .elements(self.place.iter().map(show))
-                .elements(about.iter().chain(&self.notes).map(|note| Level::NOTE.message(note)))
-                .elements(self.help.iter().map(|help| Level::HELP.message(help))),
+                .elements(notes.map(|note| Level::NOTE.message(printable(note))))
+                .elements(self.help.iter().map(|help| Level::HELP.message(printable(help)))),
         ];
-        let related = self.related.iter();
-        groups.extend(related.map(|(at, why)| Level::NOTE.secondary_title(why).element(show(at))));
+        for (at, why) in &self.related {
+            groups.push(Level::NOTE.secondary_title(printable(why)).element(show(at)));
+        }
         renderer(color).render(&groups)
     }
 }
@@ -34,7 +37,7 @@ fn renderer(color: bool) -> Renderer {
 
 /// The place's line, with the word at its column underlined.
 fn show(place: &Place) -> Element<'_> {
-    let path = place.source.disk.display().to_string();
+    let path = printable(&place.source.disk.to_string_lossy());
     let Some(line) = place.source.line(place.line) else {
         return Origin::path(path).into();
     };
@@ -42,7 +45,7 @@ fn show(place: &Place) -> Element<'_> {
     let indent = line.len() - line.trim_ascii_start().len();
     let (before, rest) =
         line.split_at(place.column.checked_sub(1).unwrap_or(indent).min(line.len()));
-    let (before, rest) = (String::from_utf8_lossy(before), String::from_utf8_lossy(rest));
+    let [before, rest] = [before, rest].map(|part| printable(&String::from_utf8_lossy(part)));
     let ends_word = |c: char| !(c.is_alphanumeric() || "_.-".contains(c));
     let width = match rest.char_indices().skip(1).find(|(_, c)| ends_word(*c)) {
         Some((end, '"')) if place.column != 0 && rest.starts_with('"') => end + 1,

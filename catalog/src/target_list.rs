@@ -32,6 +32,8 @@ pub enum TargetList {
     Only(BTreeSet<Target>),
     /// It names no target. The text says where it came from.
     Empty(String),
+    /// Nobody chose, though the variable that the text names is set. It selects as `All` does.
+    Blank(String),
 }
 
 impl TargetList {
@@ -66,6 +68,10 @@ impl TargetList {
             (false, true) => Self::Empty(origin.into()),
             (false, false) => Self::Only(targets),
         })
+    }
+
+    pub fn is_all(&self) -> bool {
+        matches!(self, Self::All | Self::Blank(_))
     }
 
     /// The name of every family, some more than once.
@@ -115,7 +121,7 @@ mod tests {
     fn parse(text: &str) -> String {
         let detect = || Ok("gfx000\ngfx1100\ngfx1100\n".into());
         match TargetList::parse(text, &Targets::default(), "here", &detect) {
-            Ok(TargetList::All) => "ALL".into(),
+            Ok(TargetList::All | TargetList::Blank(_)) => "ALL".into(),
             Ok(TargetList::Only(targets)) => crate::join(targets),
             Ok(TargetList::Empty(origin)) => format!("EMPTY from {origin}"),
             Err(error) => error.to_string(),

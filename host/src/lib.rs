@@ -9,6 +9,7 @@ pub mod file_clock;
 mod interrupt;
 pub mod jobs;
 pub mod output;
+mod printable;
 pub mod process;
 #[cfg(feature = "tools")]
 pub mod script;
@@ -16,4 +17,5 @@ mod temporary;
 mod turn;
 
 pub use error::{Error, Result};
-pub use temporary::Scratch;
+pub use printable::printable;
+pub use temporary::{Claim, Scratch};

@@ -1,14 +1,16 @@
 //! Writing outputs whole, or not at all.
 
 use crate::error::{Error, Result};
+use crate::printable::printable;
 pub use crate::temporary::STAGED_PREFIX;
 use crate::temporary::Staged;
 use crate::turn::Turn;
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+pub const STANDARD_OUTPUT: &str = "-";
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 
@@ -26,6 +28,9 @@ struct Output {
     /// The time stamp to give it, changed or not.
     date: Option<SystemTime>,
 }
+
+/// Given an output's path at which there is a file, says why that file must stay, if it must.
+pub type Objection<'a> = &'a dyn Fn(&Path) -> Option<String>;
 
 /// An output, and the regular file that its path leads to.
 type Placed<'a> = (&'a Output, PathBuf);
@@ -50,8 +55,14 @@ impl Outputs {
     /// Writes every file, replacing none until all are on disk. An unchanged one keeps its time
     /// stamp. Of two processes that write the same set, one's files are left.
     ///
-    /// A link stays, and the file that it leads to is replaced. A FIFO or a device is written into.
+    /// A link stays, and the file that it leads to is replaced, keeping its mode. A FIFO or a device
+    /// is written into.
     pub fn write(&self) -> Result<()> {
+        self.write_unless(&|_| None)
+    }
+
+    /// Like [`Self::write`], but writes nothing if there is an objection to any output.
+    pub fn write_unless(&self, objection: Objection<'_>) -> Result<()> {
         let (mut files, mut streams) = (Vec::new(), Vec::new());
         for output in &self.all {
             match replaceable_file(&output.path).map_err(output.failed())? {
@@ -60,6 +71,10 @@ impl Outputs {
             }
         }
         make_folders(&files)?;
+        // Only now does a path such as `new/../kernel.mlir` lead to the file that it would replace.
+        for output in &self.all {
+            check(&output.path, objection)?;
+        }
         // These can block and can fail, so they come before anything is staged.
         for output in streams {
             let mut stream =
@@ -83,6 +98,34 @@ impl Outputs {
         }
         Ok(())
     }
+}
+
+/// Fails if there is a file at `path`, and an objection to replacing it.
+pub fn check(path: &Path, objection: Objection<'_>) -> Result<()> {
+    if path.is_file()
+        && let Some(why) = objection(path)
+    {
+        return Err(Error(format!("cannot write {}: {why}", path.display())));
+    }
+    Ok(())
+}
+
+/// Whether two paths lead to one file or folder, by any links and in any spelling.
+#[cfg(unix)]
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let (Ok(a), Ok(b)) = (a.metadata(), b.metadata()) else { return false };
+    a.dev() == b.dev() && a.ino() == b.ino()
+}
+
+#[cfg(not(unix))]
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+}
+
+/// The objection to replacing `input`.
+pub fn because_of_input(input: &Path) -> String {
+    format!("that would replace the input {}\nGive the output another path.", input.display())
 }
 
 /// Also refuses two outputs that are one file.
@@ -126,9 +169,14 @@ impl Output {
                 return Ok(LastStep::Date(open, date));
             }
         }
-        let (staged, open) = Staged::new_in(folder_of(file), &self.bytes)?;
-        #[cfg(unix)]
-        check_sticky_folder(file, &open)?;
+        // It is filled only once it is as private as the file that it replaces.
+        let (staged, mut open) = Staged::new_in(folder_of(file), &[])?;
+        if let Ok(old) = file.metadata() {
+            #[cfg(unix)]
+            check_sticky_folder(file, &old, &open)?;
+            copy_access(&old, &open);
+        }
+        open.write_all(&self.bytes)?;
         if let Some(date) = self.date {
             open.set_modified(date)?;
         }
@@ -139,13 +187,24 @@ impl Output {
     }
 }
 
+/// Gives `staged` the mode of the old file, and the group and the owner that the mode is about.
+/// Only root may give a file away, and some file systems have no modes, so each step may fail.
+fn copy_access(old: &Metadata, staged: &File) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let _ = fchown(staged, None, Some(old.gid()));
+        let _ = fchown(staged, Some(old.uid()), None);
+    }
+    let _ = staged.set_permissions(old.permissions());
+}
+
 /// In a folder such as `/tmp`, anyone can stage a file, and only an owner can replace one.
 #[cfg(unix)]
-fn check_sticky_folder(file: &Path, staged: &File) -> io::Result<()> {
+fn check_sticky_folder(file: &Path, old: &Metadata, staged: &File) -> io::Result<()> {
     use std::os::unix::fs::MetadataExt;
     const STICKY: u32 = 0o1000;
     const ROOT: u32 = 0;
-    let Ok(old) = file.metadata() else { return Ok(()) };
     let (folder, user) = (folder_of(file).metadata()?, staged.metadata()?.uid());
     if folder.mode() & STICKY == 0 || [ROOT, folder.uid(), old.uid()].contains(&user) {
         return Ok(());
@@ -177,8 +236,13 @@ pub fn write(path: &Path, bytes: Vec<u8>) -> Result<()> {
     outputs.write()
 }
 
-/// Writes to standard output. A reader that stops early, as `head` does, is no error.
+/// Writes text to standard output, as [`printable`] spells it.
 pub fn print(bytes: &[u8]) -> Result<()> {
+    print_exactly(printable(&String::from_utf8_lossy(bytes)).as_bytes())
+}
+
+/// A reader that stops early, as `head` does, is no error.
+fn print_exactly(bytes: &[u8]) -> Result<()> {
     match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(Error(format!("cannot write the output: {cause}")))
@@ -188,8 +252,13 @@ pub fn print(bytes: &[u8]) -> Result<()> {
 }
 
 /// Writes one output, for which `-` is standard output.
-pub fn write_or_print(path: &Path, bytes: Vec<u8>) -> Result<()> {
-    if path == Path::new("-") { print(&bytes) } else { write(path, bytes) }
+pub fn write_or_print(path: &Path, bytes: Vec<u8>, objection: Objection<'_>) -> Result<()> {
+    if path == Path::new(STANDARD_OUTPUT) {
+        return print_exactly(&bytes);
+    }
+    let mut outputs = Outputs::default();
+    outputs.add(path.into(), bytes);
+    outputs.write_unless(objection)
 }
 
 /// The regular file, which need not exist yet, that `path` is or leads to. `None` for anything else.

@@ -48,6 +48,35 @@ impl Drop for Scratch {
     }
 }
 
+/// An empty file that holds a name against other processes.
+pub struct Claim {
+    /// `None` once the file is to stay.
+    path: Option<PathBuf>,
+    _hold: Hold,
+}
+
+impl Claim {
+    /// Of any number of processes that try for one path, all but one get `AlreadyExists`.
+    pub fn new(path: &Path) -> io::Result<Self> {
+        let hold = Hold::new()?;
+        File::create_new(path)?;
+        Ok(Self { path: Some(path.into()), _hold: hold })
+    }
+
+    /// Leaves whatever is at the path by now.
+    pub fn keep(mut self) {
+        self.path = None;
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        if let Some(path) = &self.path {
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
 /// A hidden file that can take another's place in one step.
 pub(crate) struct Staged {
     path: PathBuf,

@@ -8,7 +8,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
-use ukembed_host::{Error, Result, env, process};
+use ukembed_host::{Error, Result, env, output, process};
 
 const LIMIT: Duration = Duration::from_secs(60);
 const LIBRARY: &str = "libIREECompiler";
@@ -83,11 +83,19 @@ fn copy_entries(from: &Path, to: &Path, prefixes: &[&str]) -> io::Result<Vec<Pat
         if original.is_dir() {
             copy_entries(&original, &copy, &[""])?;
         } else {
-            fs::copy(&original, &copy)?;
+            copy_file(&original, &copy)?;
         }
         originals.push(original);
     }
     Ok(originals)
+}
+
+/// Copying a file onto itself would empty it.
+fn copy_file(original: &Path, copy: &Path) -> io::Result<()> {
+    if output::is_same_file(original, copy) {
+        return Err(io::Error::other(output::because_of_input(original)));
+    }
+    fs::copy(original, copy).map(drop)
 }
 
 /// Links to FileCheck, so that it finds its libraries. A sandbox has a `/tmp` of its own, so one
@@ -95,7 +103,7 @@ fn copy_entries(from: &Path, to: &Path, prefixes: &[&str]) -> io::Result<Vec<Pat
 fn place(program: &Path, to: &Path) -> io::Result<()> {
     let program = program.canonicalize()?;
     if program.starts_with("/tmp") && !is_script(&program) {
-        fs::copy(&program, to)?;
+        copy_file(&program, to)?;
         let output = process::run(Command::new(to).arg("--version"), Vec::new(), LIMIT);
         if output.is_ok_and(|output| output.succeeded()) {
             return Ok(());
@@ -105,5 +113,5 @@ fn place(program: &Path, to: &Path) -> io::Result<()> {
     #[cfg(unix)]
     return std::os::unix::fs::symlink(program, to);
     #[cfg(not(unix))]
-    return fs::copy(program, to).map(drop);
+    return copy_file(&program, to);
 }

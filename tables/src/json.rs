@@ -40,3 +40,10 @@ pub(crate) fn source(layout: &Layout<'_>) -> String {
     });
     format!("{table:#}\n")
 }
+
+/// Whether `text` is such a description. JSON has no comment to say so in, so its keys tell.
+pub(crate) fn is_table(text: &str) -> bool {
+    let keys = ["version", "name", "iree", "level", "encoding", "targets", "components", "files"];
+    let table = serde_json::from_str::<Value>(text);
+    table.is_ok_and(|table| keys.iter().all(|key| table.get(key).is_some()))
+}

@@ -29,6 +29,8 @@ mod payload;
 mod plan;
 #[cfg(all(test, feature = "cli"))]
 mod properties;
+#[cfg(feature = "cli")]
+mod replacing;
 mod rust;
 
 pub use error::Error;

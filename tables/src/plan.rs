@@ -4,7 +4,7 @@
 use crate::layout::Layout;
 use crate::payload::payloads;
 #[cfg(feature = "cli")]
-use crate::{c, cmake, depfile, json};
+use crate::{c, cmake, depfile, json, replacing};
 use crate::{cargo, rust};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -64,6 +64,10 @@ impl Request {
         self.sdks.push(format!("{name}={version}"));
     }
 
+    pub(crate) fn output_path(&self, ending: &str) -> PathBuf {
+        self.out.join(format!("{}{ending}", self.name))
+    }
+
     /// A wrong call is refused before any fault of the catalog's is.
     pub fn load(&self) -> Result<Catalog> {
         check_identifier(&self.name)?;
@@ -94,12 +98,14 @@ impl<'a> Plan<'a> {
         let selection = catalog.select(target_list(catalog, request.targets.as_ref())?);
         let preference = Preference::new(&selection, &Sdks::parse(&request.sdks)?)?;
         #[cfg(feature = "cli")]
-        if request.flatten {
-            c::flat_names(&selection)?;
-        }
-        #[cfg(feature = "cli")]
-        if let Some((path, _)) = &request.depfile {
-            depfile::check_path(path, catalog)?;
+        {
+            if request.emit.contains(&Emit::C) || request.emit.contains(&Emit::Cmake) {
+                c::check_name(&request.name)?;
+            }
+            if request.flatten {
+                c::flat_names(&selection)?;
+            }
+            replacing::check(request, catalog)?;
         }
         Ok(Self { request, selection, preference })
     }
@@ -113,13 +119,18 @@ impl<'a> Plan<'a> {
         let mut outputs = Outputs::default();
         outputs.skips_sync = request.is_build_script;
         for (suffix, bytes) in sources(request, &layout) {
-            outputs.add(request.out.join(format!("{}{suffix}", request.name)), bytes);
+            outputs.add(request.output_path(suffix), bytes);
         }
-        // It comes last, since it says that the others are done.
         #[cfg(feature = "cli")]
-        if let Some((path, start)) = &request.depfile {
-            outputs.add_dated(path.clone(), depfile::rule(path, &request.dir)?.into(), *start);
+        {
+            // It comes last, since it says that the others are done.
+            if let Some((path, start)) = &request.depfile {
+                outputs.add_dated(path.clone(), depfile::rule(path, &request.dir)?.into(), *start);
+            }
+            let catalog = self.selection.catalog;
+            outputs.write_unless(&|file| replacing::objection(file, request, catalog))?;
         }
+        #[cfg(not(feature = "cli"))]
         outputs.write()?;
         if request.is_build_script {
             cargo::publish(&layout);

@@ -3,11 +3,14 @@
 use crate::File;
 use crate::hardware::{self, Input, Instruction};
 use crate::matmul::{Form, Matmul};
+use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use ukembed_catalog::{Error, Result, Target, Targets, join};
+use ukembed_catalog::{Error, MANIFEST, Result, Target, Targets, join};
+use ukembed_host::Claim;
 use ukembed_host::output::Outputs;
 
-const MANIFEST: &str = include_str!("text/ukembed.toml.in");
+const MANIFEST_TEXT: &str = include_str!("text/ukembed.toml.in");
 
 /// Each group of targets that get the same starters, with the inputs of those.
 pub fn starter_targets() -> Vec<(&'static [&'static str], Vec<Input>)> {
@@ -17,18 +20,36 @@ pub fn starter_targets() -> Vec<(&'static [&'static str], Vec<Input>)> {
 /// Writes it into `dir` and returns the paths. Writes nothing if it would replace anything.
 pub fn write_starter(dir: &Path, device: &str, input: Input) -> Result<Vec<PathBuf>> {
     let target = target(device)?;
-    let (mut outputs, mut paths) = (Outputs::default(), Vec::new());
+    let mut outputs = Outputs::default();
+    let mut paths = Vec::new();
     for file in files(&target, instruction(&target, input)?) {
         let path = dir.join(file.path);
-        if path.symlink_metadata().is_ok() {
-            let taken = path.display();
-            return Err(Error::Setup(format!("{taken} already exists, so nothing was written")));
-        }
         outputs.add(path.clone(), file.text.into());
         paths.push(path);
     }
+    check_free(&paths)?;
+    fs::create_dir_all(dir).map_err(Error::io("write", dir))?;
+
+    // Every starter has a manifest, so of two runs at once only one gets further.
+    let manifest = dir.join(MANIFEST);
+    let claim = Claim::new(&manifest).map_err(|cause| match cause.kind() {
+        ErrorKind::AlreadyExists => taken(&manifest),
+        _ => Error::io("write", &manifest)(cause),
+    })?;
+    // A path such as `new/../kernels` leads somewhere only now that its folders are made.
+    check_free(paths.iter().filter(|path| **path != manifest))?;
     outputs.write()?;
+    claim.keep();
     Ok(paths)
+}
+
+fn check_free<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let existing = paths.into_iter().find(|path| path.symlink_metadata().is_ok());
+    existing.map_or(Ok(()), |path| Err(taken(path)))
+}
+
+fn taken(path: &Path) -> Error {
+    Error::Setup(format!("{} already exists, so nothing was written", path.display()))
 }
 
 fn files(target: &Target, instruction: Instruction) -> [File; 4] {
@@ -36,7 +57,7 @@ fn files(target: &Target, instruction: Instruction) -> [File; 4] {
     let matmul = Matmul { instruction, name, forms: &[Form::Plain] };
     [
         File { path: format!("{}.mlir", matmul.name), text: matmul.kernel_file() },
-        File { path: "ukembed.toml".into(), text: MANIFEST.into() },
+        File { path: MANIFEST.into(), text: MANIFEST_TEXT.into() },
         File { path: format!("{target}/ukernel_patterns.mlir"), text: matmul.pattern_file() },
         File { path: "test/Inputs/matmul.mlir".into(), text: matmul.program() },
     ]

@@ -11,6 +11,7 @@ use ukembed_host::output;
 /// Verifies the whole catalog and, if it passes, writes its lock. With `keeps_allowances`, the
 /// rules that the old lock allows take the place of those in `options`.
 pub fn write_lock(catalog: &Catalog, keeps_allowances: bool, options: &Options) -> Result<Report> {
+    catalog.check_lock_is_no_input()?;
     let mut options = options.clone();
     let remark = if keeps_allowances { keep_allowances(catalog, &mut options)? } else { None };
     // These come first, so that an edit made while the tools run leaves the lock stale.

@@ -3,6 +3,7 @@
 mod attributes;
 mod checkout;
 mod crates;
+mod defaults;
 mod programs;
 #[allow(dead_code, reason = "the other test binary uses the rest")]
 #[path = "../it/rows.rs"]
@@ -12,6 +13,8 @@ mod rows;
 mod support;
 mod tools;
 mod verdicts;
+#[path = "../it/wrong_starters.rs"]
+mod wrong_starters;
 
 use checkout::{Bazel, Checkout, tests};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
@@ -71,11 +74,10 @@ fn kernels(checkout: &Checkout<'_>) -> Vec<String> {
 }
 
 /// For a test of Bazel's part alone. Compiling and running each kernel would take most of its time.
-fn at_the_default_level(checkout: Checkout<'_>) -> Checkout<'_> {
-    const LEVEL: &str = "    level = \"run\",\n";
-    let build = checkout.read("ukernels/BUILD.bazel");
-    assert!(build.contains(LEVEL), "{build}");
-    checkout.write("ukernels/BUILD.bazel", &build.replace(LEVEL, ""));
+fn at_the_level_check(checkout: Checkout<'_>) -> Checkout<'_> {
+    // The starter's tests in `defaults` have the budgets, which `check` cannot measure.
+    checkout.write("ukernels/ukembed.toml", "level = \"check\"\n");
+    std::fs::remove_file(checkout.project.path("repo/ukernels/ukembed.lock")).unwrap();
     checkout
 }
 
@@ -124,11 +126,15 @@ fn example_prints_our_digests(checkout: &Checkout<'_>) {
 
 fn bazel_7_with_modules(bazel: &Bazel) {
     let checkout = bazel.checkout();
+    defaults::run_our_kernels(&checkout);
+    let checkout = at_the_level_check(checkout);
     passes_then_fails(&checkout);
     example_prints_our_digests(&checkout);
     crates::are_those_that_cargo_builds(&checkout, "repo/examples/bazel");
     crates::of_the_runtime_suit_any_platform(&checkout);
     verdicts::never_flatter_a_file(&checkout);
+    defaults::fail_a_wrong_kernel(&checkout);
+    defaults::find_the_manifest(&checkout);
     programs::are_run_in_the_sandbox(&checkout);
     tools::are_the_same_both_ways(&checkout);
     tools::work_from_below_tmp(&checkout);
@@ -138,21 +144,22 @@ fn bazel_7_with_modules(bazel: &Bazel) {
 }
 
 fn bazel_7_with_workspace(bazel: &Bazel) {
-    let checkout = at_the_default_level(bazel.checkout());
+    let checkout = at_the_level_check(bazel.checkout());
     passes_then_fails(&checkout);
     example_prints_our_digests(&checkout);
     crates::are_those_that_cargo_builds(&checkout, "repo/examples/bazel");
 }
 
 fn bazel_9(bazel: &Bazel) {
-    let checkout = at_the_default_level(bazel.checkout());
+    let checkout = at_the_level_check(bazel.checkout());
     passes_then_fails(&checkout);
     verdicts::never_flatter_a_file(&checkout);
+    defaults::find_the_manifest(&checkout);
     crates::are_those_that_cargo_builds(&checkout, "repo");
 }
 
 fn only_what_changed_runs_again(bazel: &Bazel) {
-    let [first, second] = [bazel.checkout(), bazel.checkout_elsewhere()].map(at_the_default_level);
+    let [first, second] = [bazel.checkout(), bazel.checkout_elsewhere()].map(at_the_level_check);
     let cache = first.project.path("disk-cache");
     let all = format!("test //verify //ukernels --disk_cache={}", cache.display());
     // Such as `17 processes: 8 disk cache hit, 9 internal.` Internal ones run no program.

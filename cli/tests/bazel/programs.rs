@@ -6,7 +6,7 @@ use crate::rows::{Rows, SUM};
 const BUILD: &str = r#"
 load("//bazel:defs.bzl", "ukembed_test_suite")
 
-ukembed_test_suite(name = "verify", srcs = glob(["**/*.mlir", "*.toml"]), level = "run", deny_warnings = True)
+ukembed_test_suite(name = "verify", srcs = glob(["**/*.mlir"]), deny_warnings = True)
 "#;
 
 pub fn are_run_in_the_sandbox(checkout: &Checkout<'_>) {

@@ -1,6 +1,7 @@
 //! The C table under real compilers, and `c-embed-data` beside the tool that it stands in for.
 
 use crate::support::*;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use ukembed_host::env;
 
@@ -115,4 +116,42 @@ fn c_embed_data_matches_the_real_tool() {
     }
     p.run("c-embed-data --output_impl=t.c missing").fails_once(2, "cannot read missing");
     p.run("c-embed-data --identifier t").fails_once(2, "unknown flag `--identifier`");
+}
+
+/// The names to try are those that the compilers show to be in use where a table is compiled.
+#[test]
+fn a_name_is_refused_or_compiles() {
+    let p = Project::new(&[("k/a.mlir", VALID)]);
+    p.run("lock k --level check").passes();
+    let embed = |name: &str| {
+        let args = format!("embed k --out {name} --name {name} --emit c --compress --level check");
+        p.run(&args)
+    };
+    embed("t").passes();
+    let mut names =
+        BTreeSet::from(["stdio", "timer", "ukembed", "iree_file", "_"].map(String::from));
+    for compiler in COMPILERS {
+        let source = p.shell(&format!("{compiler} -E -dD t/t.c")).run().passes().stdout;
+        for word in source.split(|c: char| !c.is_ascii_alphanumeric() && !"_.".contains(c)) {
+            let endings = [".h", "_create", "_size", "_find", "_device"];
+            let stem = endings.iter().find_map(|ending| word.strip_suffix(ending));
+            let stem = stem.filter(|stem| !stem.is_empty() && !stem.contains('.'));
+            names.extend(stem.filter(|stem| !stem.starts_with(char::is_numeric)).map(String::from));
+        }
+    }
+    let (refused, taken): (Vec<_>, Vec<_>) =
+        names.iter().partition(|name| embed(name).code != Some(0));
+    assert!(refused.contains(&&"features".into()) && taken.contains(&&"t".into()), "{refused:?}");
+
+    // Each table's folder is on the include path of all.
+    let folders: String = taken.iter().map(|name| format!(" -I{name}")).collect();
+    p.write("all.c", String::from_iter(taken.iter().map(|it| format!("#include \"{it}.c\"\n"))));
+    for compiler in COMPILERS {
+        p.shell(&format!("{compiler} -fsyntax-only{folders} all.c")).run().passes();
+    }
+
+    embed("stddef").fails_once(2, "would hide the system's <stddef.h>");
+    embed("timer").fails_once(2, "the name of one in the C library");
+    assert!(!p.path("stddef").exists());
+    p.run("embed k --out out --name stddef --emit rust,json --level check").passes();
 }

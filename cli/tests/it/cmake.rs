@@ -1,6 +1,7 @@
 //! `ukembed_add_library` and the generated package, under a real CMake.
 
 use crate::support::*;
+use crate::wrong_starters::{STARTER_KERNEL, wrong_forms};
 use std::process::Command;
 
 const LIST: &str = "#include <stdio.h>\n#include \"t.h\"\n\
@@ -42,7 +43,7 @@ fn the_library_follows_the_catalog_and_the_target_list() {
             ("my k/gfx950/b c.mlir", VALID),
             ("my k/a_gfx90a.mlir", INVALID),
         ]);
-        p.make_cmake_project(language, "ukembed_add_library(t CATALOG \"my k\" ALLOW unchecked DENY_WARNINGS)\ntarget_link_libraries(main t)");
+        p.make_cmake_project(language, "ukembed_add_library(t CATALOG \"my k\" LEVEL check ALLOW unchecked DENY_WARNINGS)\ntarget_link_libraries(main t)");
         let build = || p.cmake("--build b").run();
         let holds = |names| (build().passes(), p.command(p.path("b/main")).run().prints(names));
         p.cmake("-B b -DGPU_TARGETS=gfx942;gfx950 -G").arg(generator).run().passes();
@@ -113,8 +114,53 @@ fn the_package_lists_only_what_was_built() {
 #[test]
 fn a_required_list_that_is_empty_names_its_variable() {
     let p = Project::new(&[("k/a_gfx942.mlir", VALID)]);
-    p.make_cmake_project("C", "ukembed_add_library(t CATALOG k REQUIRE_TARGETS)");
-    p.cmake("-B b -DGPU_TARGETS=;").run().passes();
-    let run = p.cmake("--build b --target t").run().exits(2);
-    run.says("the list from the CMake variable GPU_TARGETS is empty");
+    let libraries = "ukembed_add_library(t CATALOG k LEVEL check REQUIRE_TARGETS)\n\
+                     ukembed_add_library(any CATALOG k LEVEL check)";
+    p.make_cmake_project("C", libraries);
+    let embed = |name: &str| p.cmake(&format!("--build b --target {name}_ukembed")).run();
+    p.cmake("-B b").env("GPU_TARGETS", "").run().passes();
+    embed("t").exits(2).says("the list from GPU_TARGETS in CMake's environment is empty");
+    for list in [";", "", " "] {
+        p.cmake("-B b").arg(format!("-DGPU_TARGETS='{list}'")).run().passes();
+        embed("t").exits(2).says("the list from the CMake variable GPU_TARGETS is empty");
+    }
+    embed("any").passes().says("1 file passed");
+    p.cmake("-B b").env("GPU_TARGETS", "gfx942").run().passes();
+    embed("t").passes().says("1 file passed");
+}
+
+#[test]
+fn with_no_option_a_wrong_kernel_fails_the_build() {
+    let p = Project::empty();
+    p.run("init k").passes();
+    p.make_cmake_project("C", "ukembed_add_library(t CATALOG k)\ntarget_link_libraries(main t)");
+    p.cmake("-B b").run().passes();
+    let build = || p.cmake("--build b").run();
+    let path = format!("k/{STARTER_KERNEL}");
+    let right = p.read(&path);
+    for (kernel, rule) in wrong_forms(&right) {
+        p.write(&path, kernel);
+        build().exits(2).says(rule);
+    }
+
+    // The manifest's level counts when the call names none.
+    let manifest = p.read("k/ukembed.toml");
+    p.write("k/ukembed.toml", format!("level = 'check'\n{manifest}"));
+    build().passes().says("passed `check`");
+
+    p.write("k/ukembed.toml", manifest);
+    p.write(&path, right);
+    build().passes().says("passed `run`").never_says("warning");
+}
+
+#[test]
+fn with_no_option_a_locked_catalog_needs_no_iree() {
+    for level in ["check", "run"] {
+        let p = Project::new(&[("k/a_gfx942.mlir", VALID)]);
+        p.run(&format!("lock k --level {level}")).passes();
+        p.make_cmake_project("C", "ukembed_add_library(t CATALOG k)");
+        p.cmake("-B b").run().passes();
+        let run = p.cmake("--build b --target t").without_iree().run().passes();
+        run.says(&format!("passed `{level}`")).says("according to ukembed.lock");
+    }
 }

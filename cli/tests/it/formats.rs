@@ -29,6 +29,8 @@ fn github_gets_commands_in_which_text_stays_text() {
     let p = with_findings();
     let run = p.run("verify ./k --format github").exits(1);
     assert_snapshot("github.txt", &run.stdout.replace(iree_release(&p).as_str(), "RELEASE"));
+    // GitHub annotates only the first ten, and its log shows no more than the message.
+    assert!(run.stdout.contains("::k/gfx942/ukernel_patterns.mlir:30:15: `matmul_16x16` ignores"));
     let absolute =
         p.ukembed("verify --format github").arg(p.path("k").canonicalize().unwrap()).run();
     absolute.says("::error file=k/gfx942/ukernel_patterns.mlir,line=");

@@ -3,7 +3,7 @@
 use crate::support::*;
 use std::os::unix::fs::{FileTypeExt, symlink};
 
-const SPEC: &str = "spec k --device gfx942 -o";
+const SPEC: &str = "spec k --level check --device gfx942 -o";
 
 fn with_spec() -> (Project, String) {
     let p = Project::small(&[]);
@@ -30,7 +30,7 @@ fn a_fifo_stays_one() {
     let (p, spec) = with_spec();
     p.command("mkfifo").args(["pipe", "deps"]).run().passes();
     let script = format!(
-        "cat pipe >got & \"$0\" {SPEC} pipe && wait && {{ cat deps >rule & \"$0\" embed k --out out --depfile deps && wait; }}"
+        "cat pipe >got & \"$0\" {SPEC} pipe && wait && {{ cat deps >rule & \"$0\" embed k --level check --out out --depfile deps && wait; }}"
     );
     p.command("sh").args(["-c", &script, env!("CARGO_BIN_EXE_ukembed")]).run().passes();
     assert_eq!(p.read("got"), spec);
@@ -69,9 +69,12 @@ fn a_link_stays_and_its_file_is_replaced() {
     ] {
         symlink(to, p.path(link)).unwrap();
     }
-    for args in
-        [&*format!("{SPEC} old.mlir"), &format!("{SPEC} twice.mlir"), "lock k", "embed k --out out"]
-    {
+    for args in [
+        &*format!("{SPEC} old.mlir"),
+        &format!("{SPEC} twice.mlir"),
+        "lock k --level check",
+        "embed k --level check --out out",
+    ] {
         p.run(args).passes();
     }
     assert_eq!([p.read("real/old.mlir"), p.read("real/new.mlir")], [spec.as_str(); 2]);

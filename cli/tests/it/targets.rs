@@ -72,14 +72,15 @@ fn a_required_list_that_is_empty_names_its_source() {
     for verb in ["verify k", "embed k --out out"] {
         let required = format!("{verb} --require-targets --allow unserved-target");
         p.run(&format!("{required} --targets=")).fails_once(2, "from --targets is empty");
-        for (variable, list) in
-            [("UKEMBED_TARGETS", ""), ("GPU_TARGETS", ";"), ("GPU_TARGETS", "\"\"")]
-        {
+        let lists = ["", " \n", ";", "\"\""].map(|list| ("GPU_TARGETS", list));
+        for (variable, list) in lists.into_iter().chain([("UKEMBED_TARGETS", "")]) {
             let run = p.ukembed(&required).env(variable, list).without_iree().run();
             run.fails_once(2, &format!("from {variable} is empty"));
         }
         assert!(!p.path("out").exists());
-        p.ukembed(&required).env("GPU_TARGETS", "").run().passes().says("2 files passed");
+        p.ukembed(verb).env("GPU_TARGETS", " ").run().passes().says("2 files passed");
+        p.run(&required).passes().says("2 files passed");
+        p.ukembed(&format!("{required} --targets gfx942")).env("GPU_TARGETS", "").run().passes();
         p.run(&format!("{verb} --targets= --deny-warnings")).passes().says("1 file passed");
     }
 }

@@ -5,7 +5,7 @@ use crate::plan::check_identifier;
 use std::ffi::OsString;
 use std::path::Path;
 use ukembed_catalog::{Error, Result};
-use ukembed_host::output::Outputs;
+use ukembed_host::output::{Outputs, because_of_input, is_same_file};
 
 /// Takes that tool's arguments, whose flags may have any number of dashes and take `=VALUE` only.
 pub fn c_embed_data(args: &[OsString]) -> Result<()> {
@@ -60,5 +60,9 @@ pub fn c_embed_data(args: &[OsString]) -> Result<()> {
         text += &format!("\nconst iree_file_toc_t* {name}_create(void) {{ return {name}_toc; }}\n");
         outputs.add(source.into(), text.into());
     }
-    Ok(outputs.write()?)
+    let objection = |file: &Path| {
+        let input = inputs.iter().map(Path::new).find(|input| is_same_file(input, file));
+        input.map(because_of_input)
+    };
+    Ok(outputs.write_unless(&objection)?)
 }

@@ -200,11 +200,7 @@ fn pass_of(module: &Module) -> Option<Pass> {
 /// The views that the build is for. With a list of targets, other devices are not among them.
 fn built_views<'a>(selection: &'a Selection<'_>) -> &'a [View] {
     match selection.views.as_slice() {
-        [_other_devices, listed @ ..]
-            if selection.list != TargetList::All && !listed.is_empty() =>
-        {
-            listed
-        }
+        [_other_devices, listed @ ..] if !selection.list.is_all() && !listed.is_empty() => listed,
         all => all,
     }
 }

@@ -5,6 +5,7 @@ use super::tables::columns;
 use crate::cost::{Accesses, Counts, Explanation, Line, Occupancy, Ordinary, rounded};
 use crate::coverage::Figures;
 use ukembed_catalog::{Place, join, plural};
+use ukembed_host::printable;
 use ukembed_iree::spelling::NO_PADDING;
 use ukembed_model::ir::Loc;
 
@@ -21,7 +22,7 @@ const LABELS: [&str; 6] = [
 impl Report {
     /// A paragraph for each kernel and target.
     pub fn cost_text(&self) -> String {
-        Vec::from_iter(self.figures.iter().map(paragraph)).join("\n")
+        printable(&Vec::from_iter(self.figures.iter().map(paragraph)).join("\n"))
     }
 }
 

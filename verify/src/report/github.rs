@@ -3,6 +3,7 @@
 use super::plain::{column_in_characters, path_from_here, whole_text};
 use super::summary::Report;
 use ukembed_catalog::{Diagnostic, Severity, causes};
+use ukembed_host::printable;
 
 impl Report {
     pub fn to_github(&self) -> String {
@@ -17,19 +18,29 @@ fn command(finding: &Diagnostic) -> String {
         Severity::Note => "notice",
     };
     let mut properties = Vec::new();
+    // GitHub annotates only ten findings of a kind, and its log shows no properties.
+    let mut message = String::new();
     if let Some(place) = &finding.place {
-        properties.push(format!("file={}", property(&path_from_here(&place.source.disk))));
+        let path = path_from_here(&place.source.disk);
+        properties.push(format!("file={}", property(&path)));
+        message += &format!("{path}:");
         if place.line != 0 {
             properties.push(format!("line={}", place.line));
+            message += &format!("{}:", place.line);
         }
-        properties.extend(column_in_characters(place).map(|column| format!("col={column}")));
+        if let Some(column) = column_in_characters(place) {
+            properties.push(format!("col={column}"));
+            message += &format!("{column}:");
+        }
+        message += " ";
     }
     properties.push(format!("title=ukembed {}", finding.rule));
-    format!("::{name} {}::{}\n", properties.join(","), data(&whole_text(finding)))
+    message += &whole_text(finding);
+    format!("::{name} {}::{}\n", properties.join(","), data(&message))
 }
 
 fn data(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+    printable(text).replace('%', "%25").replace('\n', "%0A")
 }
 
 fn property(text: &str) -> String {

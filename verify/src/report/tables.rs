@@ -4,6 +4,7 @@ use super::summary::Report;
 use crate::coverage::{Figures, Item, Row};
 use std::ops::Range;
 use ukembed_catalog::join;
+use ukembed_host::printable;
 
 /// What stands in a cell that has no value.
 const NONE: &str = "-";
@@ -75,6 +76,9 @@ pub(super) fn columns<const N: usize>(
 ) -> String {
     if rows.is_empty() {
         return String::new();
+    }
+    for cell in rows.iter_mut().flatten() {
+        *cell = printable(cell).replace(['\t', '\n'], " ");
     }
     rows.insert(0, heading.map(String::from));
     let width =
