@@ -42,7 +42,8 @@ pub fn fail_a_wrong_kernel(checkout: &Checkout<'_>) {
     assert!(report.contains("ukembed.run") && report.contains(r#"skipped="0""#), "{report}");
 
     let path = format!("starter/{STARTER_KERNEL}");
-    for (kernel, rule) in wrong_forms(&checkout.read(&path)) {
+    let right = checkout.read(&path);
+    for (kernel, rule) in wrong_forms(&right) {
         checkout.write(&path, &kernel);
         let run = checkout.run("test //starter:verify //starter:table --keep_going").exits(1);
         assert_eq!(tests(&run, "FAILED"), ["//starter:verify/catalog"]);
@@ -50,6 +51,10 @@ pub fn fail_a_wrong_kernel(checkout: &Checkout<'_>) {
         assert!(run.stderr.contains(rule), "{}", run.stderr);
         run.says("Verifying and embedding //starter:table failed");
     }
+
+    checkout.write(&path, &right);
+    checkout.write("starter/ukembed.toml", "budget.vector-registers = 1\n");
+    checkout.run("build //starter:table").exits(1).says("budget]");
 }
 
 pub fn find_the_manifest(checkout: &Checkout<'_>) {

@@ -75,7 +75,6 @@ fn kernels(checkout: &Checkout<'_>) -> Vec<String> {
 
 /// For a test of Bazel's part alone. Compiling and running each kernel would take most of its time.
 fn at_the_level_check(checkout: Checkout<'_>) -> Checkout<'_> {
-    // The starter's tests in `defaults` have the budgets, which `check` cannot measure.
     checkout.write("ukernels/ukembed.toml", "level = \"check\"\n");
     std::fs::remove_file(checkout.project.path("repo/ukernels/ukembed.lock")).unwrap();
     checkout
