@@ -109,6 +109,8 @@ impl Checkout<'_> {
             .env("UKEMBED_CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("bazel"))
             .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
             .args(["--nohome_rc", "--nosystem_rc", "--max_idle_secs=120"])
+            // conda's wrapper of Bazel 9 asks for `--batch`, which starts Java for each command.
+            .arg("--nobatch")
             .arg(format!("--output_base={}", base.display()))
             .args(words.next())
             .args(["--config=offline", "--color=no", "--noshow_progress"])
