@@ -2,6 +2,8 @@
 
 MANIFEST = "ukembed.toml"
 
+# It declares no target.
+# buildifier: disable=unnamed-macro
 def manifests_near(srcs, strip_prefix):
     """For a macro: the manifests in this package that could be the catalog's.
 

@@ -1,6 +1,7 @@
 //! Telling whether an output would take the place of a file that verifying a catalog reads.
 
 use crate::lock::LOCK;
+use crate::named_files::{from_catalog, objects, read_by_run_lines};
 use crate::{Catalog, MANIFEST, Result, entries};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,12 +11,17 @@ use ukembed_host::output::{self, is_same_file};
 const LOCK_START: &[u8] = b"# Written by `ukembed lock`";
 
 impl Catalog {
-    /// The MLIR file, manifest, lock or tool that is the same file as `output`.
+    /// The MLIR file, file that one names, manifest, lock or tool that is the same file as `output`.
     pub fn input_at(&self, output: &Path) -> Option<PathBuf> {
-        let sources = self.sources().map(|source| source.disk.clone());
-        let settings = [MANIFEST, LOCK].map(|name| self.root.join(name));
-        let mut inputs = sources.chain(settings).chain(env::inputs().files);
-        inputs.find(|input| is_same_file(input, output))
+        let mut inputs = vec![self.root.join(MANIFEST), self.root.join(LOCK)];
+        for source in self.sources() {
+            inputs.push(source.disk.clone());
+            inputs.extend(objects(&source.text()).into_iter().map(PathBuf::from));
+            let read = read_by_run_lines(source);
+            inputs.extend(read.iter().map(|path| self.root.join(from_catalog(source, path))));
+        }
+        inputs.extend(env::inputs().files);
+        inputs.into_iter().find(|input| is_same_file(input, output))
     }
 
     /// Like [`Self::input_at`], for every file in the catalog's folder, since a RUN line may read any.

@@ -79,6 +79,7 @@ fn escape(path: &str) -> String {
 pub(crate) fn is_rule_for(depfile: &Path, text: &str) -> bool {
     let name = escape(&depfile.file_name().unwrap_or_default().to_string_lossy());
     let Some((target, rest)) = text.split_once(": \\\n  ") else { return false };
-    let is_input = |line: &str| line.trim_start_matches(' ').starts_with('/') || line.contains(MISSING);
+    let is_input =
+        |line: &str| line.trim_start_matches(' ').starts_with('/') || line.contains(MISSING);
     !target.contains('\n') && Path::new(target).ends_with(name) && rest.lines().all(is_input)
 }

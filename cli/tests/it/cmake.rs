@@ -131,8 +131,7 @@ fn a_required_list_that_is_empty_names_its_variable() {
 
 #[test]
 fn with_no_option_a_wrong_kernel_fails_the_build() {
-    let p = Project::empty();
-    p.run("init k").passes();
+    let p = Project::starter(&[]);
     p.make_cmake_project("C", "ukembed_add_library(t CATALOG k)\ntarget_link_libraries(main t)");
     p.cmake("-B b").run().passes();
     let build = || p.cmake("--build b").run();

@@ -15,6 +15,6 @@ fn the_cargo_and_cmake_examples_agree_with_the_files() {
     assert_eq!(cargo.run().passes().stdout, expected);
 
     p.cmake("-B b -DGPU_TARGETS=gfx942 -S").arg(repository().join("examples/cmake")).run().passes();
-    p.cmake("--build b").run().passes();
+    p.cmake("--build b").without_iree().run().passes();
     assert_eq!(p.command(p.path("b/example")).run().passes().stdout, expected);
 }

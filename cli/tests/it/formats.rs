@@ -19,7 +19,7 @@ fn with_findings() -> Project {
 fn short_is_one_line_for_each_with_a_whole_place() {
     let p = with_findings();
     p.write("k/bom.mlir", format!("\u{feff}{VALID}"));
-    let run = p.run("verify k --format short --targets gfx942,gfx1100").exits(1);
+    let run = p.run("verify k --level check --format short --targets gfx942,gfx1100").exits(1);
     assert_eq!(run.stderr.lines().count(), 1, "{}", run.stderr);
     assert_snapshot("short.txt", &run.stdout);
 }
@@ -27,22 +27,24 @@ fn short_is_one_line_for_each_with_a_whole_place() {
 #[test]
 fn github_gets_commands_in_which_text_stays_text() {
     let p = with_findings();
-    let run = p.run("verify ./k --format github").exits(1);
+    let run = p.run("verify ./k --level check --format github").exits(1);
     assert_snapshot("github.txt", &run.stdout.replace(iree_release(&p).as_str(), "RELEASE"));
     // GitHub annotates only the first ten, and its log shows no more than the message.
     assert!(run.stdout.contains("::k/gfx942/ukernel_patterns.mlir:30:15: `matmul_16x16` ignores"));
-    let absolute =
-        p.ukembed("verify --format github").arg(p.path("k").canonicalize().unwrap()).run();
+    let absolute = p
+        .ukembed("verify --level check --format github")
+        .arg(p.path("k").canonicalize().unwrap())
+        .run();
     absolute.says("::error file=k/gfx942/ukernel_patterns.mlir,line=");
 
     // The runner also obeys commands on standard error, where tables and other errors go.
     let p = Project::small(&[Sub(PATTERN, "@select_matmul_f16", "@\"::error::a ##[error]b\"")]);
-    let said = p.run("verify k --format github --coverage").passes().stderr;
+    let said = p.run("verify k --level check --format github --coverage").passes().stderr;
     assert!(said.contains("\n: :error::a ## [error]b"), "{said}");
 }
 
 fn iree_release(p: &Project) -> String {
-    p.run("verify k --format json").json()["iree"].as_str().unwrap().into()
+    p.run("verify k --level check --format json").json()["iree"].as_str().unwrap().into()
 }
 
 /// Fails unless `log` fits the schema, with the formats of its URIs.
@@ -61,10 +63,11 @@ jsonschema.validate(log, schema, format_checker=jsonschema.FormatChecker())";
 #[test]
 fn sarif_fits_its_schema_and_has_each_rules_help() {
     let p = with_findings();
-    let run = p.run("verify k --format sarif --targets gfx942,gfx1100").exits(1);
+    let run = p.run("verify k --level check --format sarif --targets gfx942,gfx1100").exits(1);
     validate(&p, &run.stdout).passes();
     validate(&p, &run.stdout.replace("%20", " ")).exits(1).says("uri-reference");
-    validate(&p, &Project::small(&[]).run("verify k --format sarif").passes().stdout).passes();
+    validate(&p, &Project::small(&[]).run("verify k --level check --format sarif").passes().stdout)
+        .passes();
 
     let log = &run.json()["runs"][0];
     let results = log["results"].as_array().unwrap();
