@@ -4,8 +4,6 @@ use crate::edits::*;
 use crate::support::*;
 use serde_json::{Value, json};
 
-/// IREE can reorder workgroups in two dimensions only, so the probe of one tile does not compile.
-
 /// Each row as `probe reached status`.
 fn rows(report: &Value) -> Vec<String> {
     let text = |value: &Value| value.as_str().unwrap_or("-").to_owned();

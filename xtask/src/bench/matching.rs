@@ -20,7 +20,7 @@ const FLAGS: [&str; 6] = [
 pub fn against_compile(bench: &Bench) -> Result {
     let catalog = root().join("ukernels");
     fs::write(bench.dir.join(MODEL), (0..DISPATCHES).map(layer).collect::<String>())?;
-    once(bench.ukembed("spec", &catalog).args(["--device=gfx942", "-o", SPEC]))?;
+    once(bench.ukembed("spec", &catalog).args(["--device=gfx942", "--level=check", "-o", SPEC]))?;
     let ours = || {
         let mut command = bench.ukembed("match", &catalog);
         command.args([MODEL, "--device=gfx942", "--no-cache", "--format=json"]);
