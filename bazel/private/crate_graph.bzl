@@ -64,9 +64,6 @@ OWN_CRATES = {
         "version": "0.2.0",
     },
     "emulate": {
-        "deps": [
-            {"crate": "half-2.7.1"},
-        ],
         "edition": "2024",
         "features": [],
         "kind": "library",
@@ -75,6 +72,7 @@ OWN_CRATES = {
         "root": "src/lib.rs",
         "test_deps": [
             {"crate": "fastrand-2.5.0"},
+            {"crate": "half-2.7.1"},
         ],
         "version": "0.2.0",
     },

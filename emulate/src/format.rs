@@ -1,6 +1,6 @@
 //! The number formats of matrix instructions.
 
-use half::{bf16, f16};
+use crate::half_float::{Bf16, F16};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -59,8 +59,8 @@ impl Format {
         match self {
             Self::Int(bits) => bits - 1,
             Self::F8E8M0 => 1,
-            Self::Bf16 => bf16::MANTISSA_DIGITS,
-            Self::F16 => f16::MANTISSA_DIGITS,
+            Self::Bf16 => Bf16::PRECISION,
+            Self::F16 => F16::PRECISION,
             Self::F32 => f32::MANTISSA_DIGITS,
             Self::F64 => f64::MANTISSA_DIGITS,
             small => small.small_float().mantissa_bits + 1,
@@ -74,8 +74,8 @@ impl Format {
             Self::Int(width) => ((bits << (64 - width)).cast_signed() >> (64 - width)) as f64,
             Self::F8E8M0 if bits == 0xff => f64::NAN,
             Self::F8E8M0 => power_of_two(bits as i32 - 127),
-            Self::F16 => f16::from_bits(bits as u16).to_f64_const(),
-            Self::Bf16 => bf16::from_bits(bits as u16).to_f64(),
+            Self::F16 => F16::from_bits(bits as u16).to_f64(),
+            Self::Bf16 => Bf16::from_bits(bits as u16).to_f64(),
             Self::F32 => f32::from_bits(bits as u32).into(),
             Self::F64 => f64::from_bits(bits),
             small => small.small_float().decode(bits),
@@ -88,8 +88,8 @@ impl Format {
         match self {
             Self::Int(width) => (value as i64).cast_unsigned() & u64::MAX >> (64 - width),
             Self::F8E8M0 => (exponent_of(value) + 127) as u64,
-            Self::F16 => f16::from_f64(value).to_bits().into(),
-            Self::Bf16 => bf16::from_f64(value).to_bits().into(),
+            Self::F16 => F16::from_f64(value).to_bits().into(),
+            Self::Bf16 => Bf16::from_f64(value).to_bits().into(),
             Self::F32 => (value as f32).to_bits().into(),
             Self::F64 => value.to_bits(),
             small => small.small_float().encode(value),
@@ -101,9 +101,9 @@ impl Format {
     #[inline]
     pub fn round(self, value: f64) -> u64 {
         match self {
-            Self::F16 => f16::from_f64_const(round_to(value, 10, -14)).to_bits().into(),
-            Self::Bf16 => bf16::from_f64_const(round_to(value, 7, -126)).to_bits().into(),
-            Self::F32 | Self::F64 | Self::Int(_) | Self::F8E8M0 => self.encode(value),
+            Self::F16 | Self::Bf16 | Self::F32 | Self::F64 | Self::Int(_) | Self::F8E8M0 => {
+                self.encode(value)
+            }
             small => small.small_float().round(value),
         }
     }

@@ -16,6 +16,7 @@ mod decode;
 mod execute;
 mod fault;
 mod format;
+mod half_float;
 mod instruction;
 mod kernel;
 mod launch;

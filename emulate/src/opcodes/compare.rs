@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use half::f16;
+use crate::half_float::F16;
 
 use super::Table;
 use super::value::{Float, Value};
@@ -16,7 +16,7 @@ pub(super) fn add_rows(table: &mut Table) {
     table.for_type("u64", integers::<u64>);
     table.for_type("i32", with_constant::<i32, i16>);
     table.for_type("u32", with_constant::<u32, u16>);
-    table.for_type("f16", floats::<f16>);
+    table.for_type("f16", floats::<F16>);
     table.for_type("f32", floats::<f32>);
     table.for_type("f64", floats::<f64>);
 }

@@ -1,6 +1,6 @@
 //! Conversions. One from a float to an integer saturates, and gives 0 for a NaN, as `as` does.
 
-use half::{bf16, f16};
+use crate::half_float::{Bf16, F16};
 
 use super::Form::KeepsRest;
 use super::Table;
@@ -29,10 +29,10 @@ fn integers(t: &mut Table) {
     t.row("v_cvt_f64_u32", |a: u32| f64::from(a));
     t.row("v_cvt_i32_f64", |a: f64| a as i32);
     t.row("v_cvt_u32_f64", |a: f64| a as u32);
-    t.row("v_cvt_f16_i16", |a: i16| f16::nearest(a.into()));
-    t.row("v_cvt_f16_u16", |a: u16| f16::nearest(a.into()));
-    t.row("v_cvt_i16_f16", |a: f16| a.wide() as i16);
-    t.row("v_cvt_u16_f16", |a: f16| a.wide() as u16);
+    t.row("v_cvt_f16_i16", |a: i16| F16::nearest(a.into()));
+    t.row("v_cvt_f16_u16", |a: u16| F16::nearest(a.into()));
+    t.row("v_cvt_i16_f16", |a: F16| a.wide() as i16);
+    t.row("v_cvt_u16_f16", |a: F16| a.wide() as u16);
     t.row("v_cvt_i32_i16", |a: i16| i32::from(a));
     t.row("v_cvt_u32_u16", |a: u16| u32::from(a));
     t.row("v_cvt_flr_i32_f32 v_cvt_floor_i32_f32", |a: f32| a.floor() as i32);
@@ -45,15 +45,15 @@ fn integers(t: &mut Table) {
 }
 
 fn floats(t: &mut Table) {
-    t.row("v_cvt_f32_f16 s_cvt_f32_f16", convert::<f16, f32>);
-    t.row("v_cvt_f16_f32 s_cvt_f16_f32", convert::<f32, f16>);
-    t.row("v_cvt_f32_bf16", convert::<bf16, f32>);
+    t.row("v_cvt_f32_f16 s_cvt_f32_f16", convert::<F16, f32>);
+    t.row("v_cvt_f16_f32 s_cvt_f16_f32", convert::<f32, F16>);
+    t.row("v_cvt_f32_bf16", convert::<Bf16, f32>);
     t.row("v_cvt_f32_f64", convert::<f64, f32>);
     t.row("v_cvt_f64_f32", convert::<f32, f64>);
-    t.row("s_cvt_hi_f32_f16", |a: u32| halves::<f16>(a)[1].to_f32());
-    t.row("v_pack_b32_f16", |a: f16, b: f16| pair(a, b));
-    t.row("v_cvt_pk_f16_f32", |a, b| pair(convert::<f32, f16>(a), convert::<f32, f16>(b)));
-    t.row("v_cvt_pk_bf16_f32", |a, b| pair(convert::<f32, bf16>(a), convert::<f32, bf16>(b)));
+    t.row("s_cvt_hi_f32_f16", |a: u32| halves::<F16>(a)[1].wide() as f32);
+    t.row("v_pack_b32_f16", |a: F16, b: F16| pair(a, b));
+    t.row("v_cvt_pk_f16_f32", |a, b| pair(convert::<f32, F16>(a), convert::<f32, F16>(b)));
+    t.row("v_cvt_pk_bf16_f32", |a, b| pair(convert::<f32, Bf16>(a), convert::<f32, Bf16>(b)));
     t.row("v_cvt_pkrtz_f16_f32 v_cvt_pk_rtz_f16_f32 s_cvt_pk_rtz_f16_f32", |a: f32, b: f32| {
         pair(toward_zero(a), toward_zero(b))
     });
@@ -74,7 +74,7 @@ fn scaled<Pair: Value>(t: &mut Table, format: Format) {
     if format.bits() == 8 {
         let value = move |a: u8, scale: f32| format.decode(a.into()) * power(scale);
         t.row("v_cvt_scalef32_f32_#", move |a, scale| value(a, scale) as f32);
-        t.row_as(KeepsRest, "v_cvt_scalef32_f16_#", move |a, scale| f16::nearest(value(a, scale)));
+        t.row_as(KeepsRest, "v_cvt_scalef32_f16_#", move |a, scale| F16::nearest(value(a, scale)));
     }
     t.row("v_cvt_scalef32_pk_f32_#", move |a: Pair, scale: f32| {
         pack(Format::F32, unpack(format, a.to_register()), power(scale))
@@ -96,10 +96,10 @@ fn convert<From: Float, To: Float>(a: From) -> To {
     To::nearest(a.wide())
 }
 
-fn toward_zero(a: f32) -> f16 {
-    let nearest = f16::nearest(a.into());
-    let is_farther = nearest.to_f32().abs() > a.abs();
-    f16::from_bits(nearest.to_bits() - u16::from(is_farther))
+fn toward_zero(a: f32) -> F16 {
+    let nearest = F16::nearest(a.into());
+    let is_farther = nearest.wide().abs() > a.abs().into();
+    F16::from_bits(nearest.to_bits() - u16::from(is_farther))
 }
 
 /// Only the exponent of a scale counts.

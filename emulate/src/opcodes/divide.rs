@@ -4,7 +4,7 @@
 //! AMD's pseudocode scales back by 2^32 where it scaled by 2^64, and scales a huge denominator up.
 //! That gives wrong quotients near the ends of the range, so these do what makes the sequence exact.
 
-use half::f16;
+use crate::half_float::F16;
 
 use super::Table;
 use super::float::{scale, split};
@@ -40,7 +40,7 @@ pub(super) fn add_rows(t: &mut Table) {
     t.row("v_div_scale_f64", scale_operand::<f64>);
     t.row("v_div_fmas_f32", last_step::<f32>);
     t.row("v_div_fmas_f64", last_step::<f64>);
-    t.row("v_div_fixup_f16 v_div_fixup_legacy_f16", fix_up::<f16>);
+    t.row("v_div_fixup_f16 v_div_fixup_legacy_f16", fix_up::<F16>);
     t.row("v_div_fixup_f32", fix_up::<f32>);
     t.row("v_div_fixup_f64", fix_up::<f64>);
 }

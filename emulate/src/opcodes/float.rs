@@ -5,20 +5,20 @@
 
 use std::f64::consts::TAU;
 
-use half::{bf16, f16};
+use crate::half_float::{Bf16, F16};
 
 use super::Form::Accumulates;
 use super::Table;
 use super::value::{Float, halves};
 
 pub(super) fn add_rows(table: &mut Table) {
-    table.for_type("f16", for_every_float::<f16>);
+    table.for_type("f16", for_every_float::<F16>);
     table.for_type("f32", for_every_float::<f32>);
     table.for_type("f64", for_every_float::<f64>);
-    table.row("v_ldexp_f16", |a: f16, n: i16| f16::nearest(scale(a.wide(), n.into())));
+    table.row("v_ldexp_f16", |a: F16, n: i16| F16::nearest(scale(a.wide(), n.into())));
     table.row("v_ldexp_f32", |a: f32, n: i32| f32::nearest(scale(a.wide(), n)));
     table.row("v_ldexp_f64", scale);
-    table.row("v_frexp_exp_i16_f16", |a: f16| split(a.wide()).1 as i16);
+    table.row("v_frexp_exp_i16_f16", |a: F16| split(a.wide()).1 as i16);
     table.row("v_frexp_exp_i32_f32", |a: f32| split(a.wide()).1);
     table.row("v_frexp_exp_i32_f64", |a: f64| split(a).1);
     table.row("v_mul_legacy_f32 v_mul_dx9_zero_f32", |a: f32, b: f32| {
@@ -26,14 +26,14 @@ pub(super) fn add_rows(table: &mut Table) {
     });
     table.row("v_fma_mix_f32", f32::mul_add);
     table.row("v_fma_mixlo_f16 v_fma_mixhi_f16", |a: f32, b: f32, c: f32| {
-        f16::nearest(a.mul_add(b, c).into())
+        F16::nearest(a.mul_add(b, c).into())
     });
-    table.row("v_dot2_f32_f16", dot::<f16, f32>);
-    table.row("v_dot2_f32_bf16", dot::<bf16, f32>);
-    table.row("v_dot2_f16_f16", dot::<f16, f16>);
-    table.row("v_dot2_bf16_bf16", dot::<bf16, bf16>);
-    table.row_as(Accumulates, "v_dot2c_f32_f16 v_dot2acc_f32_f16", dot::<f16, f32>);
-    table.row_as(Accumulates, "v_dot2c_f32_bf16 v_dot2acc_f32_bf16", dot::<bf16, f32>);
+    table.row("v_dot2_f32_f16", dot::<F16, f32>);
+    table.row("v_dot2_f32_bf16", dot::<Bf16, f32>);
+    table.row("v_dot2_f16_f16", dot::<F16, F16>);
+    table.row("v_dot2_bf16_bf16", dot::<Bf16, Bf16>);
+    table.row_as(Accumulates, "v_dot2c_f32_f16 v_dot2acc_f32_f16", dot::<F16, f32>);
+    table.row_as(Accumulates, "v_dot2c_f32_bf16 v_dot2acc_f32_bf16", dot::<Bf16, f32>);
 }
 
 fn for_every_float<F: Float>(t: &mut Table) {

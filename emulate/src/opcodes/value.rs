@@ -1,6 +1,6 @@
 //! The types that a row of the table can take and give.
 
-use half::{bf16, f16};
+use crate::half_float::{Bf16, F16};
 
 use crate::Format;
 
@@ -60,8 +60,8 @@ value! {
     i16, u16, Type::Int(16), u16::cast_signed, i16::cast_unsigned;
     i32, u32, Type::Int(32), u32::cast_signed, i32::cast_unsigned;
     i64, u64, Type::Int(64), u64::cast_signed, i64::cast_unsigned;
-    f16, u16, Type::Float(Format::F16), f16::from_bits, f16::to_bits;
-    bf16, u16, Type::Float(Format::Bf16), bf16::from_bits, bf16::to_bits;
+    F16, u16, Type::Float(Format::F16), F16::from_bits, F16::to_bits;
+    Bf16, u16, Type::Float(Format::Bf16), Bf16::from_bits, Bf16::to_bits;
     f32, u32, Type::Float(Format::F32), f32::from_bits, f32::to_bits;
     f64, u64, Type::Float(Format::F64), f64::from_bits, f64::to_bits;
 }
@@ -114,11 +114,11 @@ pub(super) trait Float: Value {
     }
 }
 
-impl Float for f16 {
+impl Float for F16 {
     const FORMAT: Format = Format::F16;
 }
 
-impl Float for bf16 {
+impl Float for Bf16 {
     const FORMAT: Format = Format::Bf16;
 }
 

@@ -6,6 +6,7 @@ mod bounds;
 mod cost;
 mod cross_lane;
 mod fuzz;
+mod half_floats;
 mod launch;
 mod matrix;
 mod program;
