@@ -1,13 +1,15 @@
 //! The manifest's `[budget]`: the most that a compiled kernel may use or cost.
 
 use crate::toml::Item;
-use crate::{Diagnostic, Level, Manifest, Place, Severity, rule};
+use crate::{Level, Manifest};
+use ukembed_diagnostics::{Diagnostic, Place, Rule, Severity};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Figure {
     VectorRegisters,
     ScalarRegisters,
     Spills,
+    Scratch,
     WorkgroupMemory,
     Occupancy,
     BankConflicts,
@@ -15,10 +17,11 @@ pub enum Figure {
 }
 
 impl Figure {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::VectorRegisters,
         Self::ScalarRegisters,
         Self::Spills,
+        Self::Scratch,
         Self::WorkgroupMemory,
         Self::Occupancy,
         Self::BankConflicts,
@@ -30,6 +33,7 @@ impl Figure {
             Self::VectorRegisters => "vector-registers",
             Self::ScalarRegisters => "scalar-registers",
             Self::Spills => "spills",
+            Self::Scratch => "scratch",
             Self::WorkgroupMemory => "workgroup-memory",
             Self::Occupancy => "occupancy",
             Self::BankConflicts => "bank-conflicts",
@@ -96,7 +100,7 @@ impl Manifest {
                     figure.level()
                 );
                 notes.push(
-                    Diagnostic::new(Severity::Note, rule::UNCHECKED, message).at(place.clone()),
+                    Diagnostic::new(Severity::Note, Rule::Unchecked, message).at(place.clone()),
                 );
             }
         }

@@ -1,13 +1,12 @@
 //! A folder, read into files with roles, targets and components.
 
 use crate::listing::Listing;
-use crate::{
-    ComponentSet, Diagnostic, Error, Manifest, Place, Result, Source, Target, join, limits, naming,
-    references, walk,
-};
+use crate::{ComponentSet, Manifest, limits, naming, references, walk};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Error, Place, Result, Source, Target, join};
 
 pub const MANIFEST: &str = "ukembed.toml";
 /// The files below a folder of this name are lit tests.
@@ -198,7 +197,7 @@ impl Catalog {
                 let (first, second, role) = (a.path(), b.path(), &a.role);
                 let message =
                     format!("`{first}` and `{second}` both have the role `{role}` for {scope}");
-                Diagnostic::error("duplicate-role", message)
+                Diagnostic::error(Rule::DuplicateRole, message)
                     .at(Place::file(&b.source))
                     .targets(common)
                     .help("rename one, or put the two in components that conflict")
@@ -220,7 +219,7 @@ impl Catalog {
             components.filter(|(i, _)| !self.files.iter().any(|file| file.component == Some(*i)));
         idle.map(|(_, component)| {
             Diagnostic::warning(
-                "empty-component",
+                Rule::EmptyComponent,
                 format!("no file is in the component `{}`", component.name),
             )
             .at(component.place.clone())
@@ -260,7 +259,7 @@ fn owner(
     if let Some((_, second)) = owners.next() {
         let message =
             format!("`{}` is in both `{}` and `{}`", source.path, first.name, second.name);
-        let fault = Diagnostic::error("manifest", message).at(second.place.clone());
+        let fault = Diagnostic::error(Rule::Manifest, message).at(second.place.clone());
         findings.push(fault.help("a file belongs to one component at most"));
     }
     Some(position)

@@ -1,7 +1,9 @@
 //! Sets of components, and which of two rivals is the default.
 
-use crate::{Component, Diagnostic, Error, Result, Sdks, Selection, View};
+use crate::{Component, Sdks, Selection, View};
 use ukembed::__private::activate;
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Error, Result};
 
 /// Components, by their position in the manifest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -117,7 +119,7 @@ impl Preference {
                 "`{}` and `{}` conflict, and nothing chooses the default for {view}",
                 winner.name, loser.name
             );
-            let fault = Diagnostic::error("no-default", message).at(winner.place.clone());
+            let fault = Diagnostic::error(Rule::NoDefault, message).at(winner.place.clone());
             Some(fault.targets(view.target.clone()).help(help))
         })
     }

@@ -1,9 +1,10 @@
 //! Where the target list comes from: the call, the environment, or this machine's GPUs.
 
-use crate::{Catalog, Error, Result, TargetList};
+use crate::{Catalog, TargetList};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
+use ukembed_diagnostics::{Error, Result};
 use ukembed_host::{env, process};
 
 const GPU_TARGETS: &str = "GPU_TARGETS";

@@ -2,9 +2,10 @@
 
 use crate::lock::LOCK;
 use crate::named_files::{from_catalog, objects, read_by_run_lines};
-use crate::{Catalog, MANIFEST, Result, entries};
+use crate::{Catalog, MANIFEST, entries};
 use std::fs;
 use std::path::{Path, PathBuf};
+use ukembed_diagnostics::Result;
 use ukembed_host::env;
 use ukembed_host::output::{self, is_same_file};
 

@@ -1,6 +1,6 @@
 //! Bounds on a catalog, far above real use, that turn an accident into a quick refusal.
 
-pub const FILE_BYTES: u64 = 64 << 20;
+pub use ukembed_diagnostics::FILE_BYTES;
 pub const TOTAL_BYTES: u64 = 256 << 20;
 pub const FILES: usize = 20_000;
 /// Files of any kind and folders, which links can multiply without forming a loop.

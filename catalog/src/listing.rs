@@ -2,8 +2,8 @@
 
 use crate::catalog::{MANIFEST, TEST_FOLDER, is_test_input};
 use crate::walk::{Entry, entries};
-use crate::{Diagnostic, Place, Result, Source, rule};
 use std::path::{Path, PathBuf};
+use ukembed_diagnostics::{Diagnostic, Place, Result, Rule, Source};
 
 /// Paths are relative to the catalog.
 #[derive(Default)]
@@ -52,5 +52,5 @@ fn slip_in_name(root: &Path, entry: &Entry) -> Option<&'static str> {
 fn skipped(root: &Path, path: &Path, why: &str) -> Diagnostic {
     let source = Source::new(path.to_string_lossy().into(), root.join(path), Vec::new());
     let message = format!("`{}` is skipped: {why}", source.path);
-    Diagnostic::warning(rule::SKIPPED_FILE, message).at(Place::file(&source)).help("rename it")
+    Diagnostic::warning(Rule::SkippedFile, message).at(Place::file(&source)).help("rename it")
 }

@@ -2,11 +2,11 @@
 
 use crate::sdk::Condition;
 use crate::toml::{self, Item};
-use crate::{
-    Budget, ComponentSet, Diagnostic, Level, Place, Source, Target, Targets, join, limits,
-};
+use crate::{Budget, ComponentSet, Level, Targets, limits};
 use glob::{MatchOptions, Pattern};
 use std::sync::Arc;
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Place, Source, Target, join};
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
@@ -74,8 +74,8 @@ impl Manifest {
         self.programs.iter().any(|glob| glob.claims(path))
     }
 
-    pub(crate) fn parse(source: &Arc<Source>) -> crate::Result<Self> {
-        toml::read(source, "manifest", |top| {
+    pub(crate) fn parse(source: &Arc<Source>) -> ukembed_diagnostics::Result<Self> {
+        toml::read(source, Rule::Manifest, |top| {
             let [level, component, target, allow, lit, native, budget, probes] = top.fields([
                 "level",
                 "component",

@@ -1,7 +1,8 @@
 //! Files that an MLIR file names, and that a tool then reads from the disk. A verdict depends on them too.
 
-use crate::{Source, strings};
+use crate::strings;
 use std::path::{Component, Path, PathBuf};
+use ukembed_diagnostics::Source;
 
 /// The endings of the files that IREE links into an executable, or takes as one.
 const OBJECT_ENDINGS: [&str; 7] = [".bc", ".hsaco", ".co", ".o", ".obj", ".a", ".lib"];

@@ -1,16 +1,16 @@
 //! What a file's path says: its targets and its role.
 
+use crate::Targets;
 use crate::suggestion::suggestion;
-use crate::{Diagnostic, Place, Source, Target, Targets, join, nearest};
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Place, Source, Target, join, nearest};
 
 pub(crate) struct Naming {
     pub targets: Vec<Target>,
     pub role: String,
 }
-
-const RULE: &str = "target-name";
 
 /// Reads the path of `source`, adding what is wrong with it to `findings`.
 pub(crate) fn read(
@@ -36,7 +36,8 @@ pub(crate) fn read(
             let (name, folder) = (join(&named), join(&targets));
             let message = format!("`{part}` names {name}, inside a folder for {folder}");
             report(
-                Diagnostic::error(RULE, message).help("rename it, or move it to another folder"),
+                Diagnostic::error(Rule::TargetName, message)
+                    .help("rename it, or move it to another folder"),
             );
         }
         if !named.is_empty() {
@@ -56,11 +57,11 @@ fn misnamed(word: &str, known: &Targets) -> Option<Diagnostic> {
         // A path cannot name features.
         let near = suggestion(&lower, &names).or_else(|| nearest(&lower, &names).cloned())?;
         let near = near.split(':').next().unwrap_or_default();
-        Diagnostic::error(RULE, format!("`{word}` looks like a target, and is none")).help(format!(
+        Diagnostic::error(Rule::TargetName, format!("`{word}` looks like a target, and is none")).help(format!(
             "the nearest known one is `{near}`; to add one, declare `[target.{lower}]` in ukembed.toml"
         ))
     } else {
-        Diagnostic::warning(RULE, format!("`{word}` does not count as naming a target"))
+        Diagnostic::warning(Rule::TargetName, format!("`{word}` does not count as naming a target"))
             .help("set the target apart with `_`, as in `matmul_gfx942.mlir`")
     })
 }
@@ -85,7 +86,7 @@ pub(crate) fn product(
     let message =
         format!("`{word}` is a product and not a target, so this file is offered to {reach}");
     let help = format!("name its processor, {processor}, in the path");
-    Some(Diagnostic::warning(RULE, message).at(Place::file(source)).help(help))
+    Some(Diagnostic::warning(Rule::TargetName, message).at(Place::file(source)).help(help))
 }
 
 #[cfg(test)]

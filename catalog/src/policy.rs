@@ -1,10 +1,8 @@
 //! What each finding means for the verdict: which are allowed, and whether warnings are.
 
-use crate::{
-    Diagnostic, Error, Level, Lexeme, Manifest, Place, Result, Selection, Severity, Source,
-    TargetList, lexemes, rule,
-};
+use crate::{Level, Lexeme, Manifest, Selection, TargetList, lexemes};
 use std::sync::Arc;
+use ukembed_diagnostics::{Diagnostic, Error, Place, Result, Rule, Severity, Source};
 
 /// What a call asks of the verdict, whether the tools give it or a lock does.
 #[derive(Clone, Debug, Default)]
@@ -77,7 +75,7 @@ impl Policy {
             let Some((rules, _reason)) =
                 request.strip_prefix('(').and_then(|rest| rest.split_once(')'))
             else {
-                let fault = Diagnostic::error(rule::UNKNOWN_ALLOW, "this names no rule").at(place);
+                let fault = Diagnostic::error(Rule::UnknownAllow, "this names no rule").at(place);
                 faults.push(fault.help("write `// ukembed: allow(RULE)`"));
                 continue;
             };
@@ -96,13 +94,13 @@ impl Policy {
     pub fn allows(&self, finding: &Diagnostic) -> bool {
         let is_marked = |at: &Place| {
             self.local
-                .binary_search(&(at.source.path.clone(), at.line, finding.rule.into()))
+                .binary_search(&(at.source.path.clone(), at.line, finding.rule.id().into()))
                 .is_ok()
         };
         // It is an error only where the call requires its targets, which no allowance undoes.
-        let is_required = finding.rule == rule::UNSERVED_TARGET && finding.is_error();
+        let is_required = finding.rule == Rule::UnservedTarget && finding.is_error();
         !is_required
-            && (self.allows_everywhere(finding.rule) || finding.anchors.iter().any(is_marked))
+            && (self.allows_everywhere(finding.rule.id()) || finding.anchors.iter().any(is_marked))
     }
 
     pub(crate) fn allows_everywhere(&self, id: &str) -> bool {
@@ -152,13 +150,12 @@ fn next_line_of_code(source: &Source, after: usize) -> usize {
 
 /// What is wrong with allowing `id`, if anything.
 fn unknown_allow(id: &str) -> Option<Diagnostic> {
-    if rule::allowable().any(|known| known == id) {
-        return None;
-    }
-    let message = match rule::FIXED.contains(&id) {
-        true => format!("the rule `{id}` cannot be allowed"),
-        false => format!("there is no rule `{id}`"),
+    let message = match Rule::with_id(id) {
+        Some(rule) if rule.can_be_allowed() => return None,
+        Some(_) => format!("the rule `{id}` cannot be allowed"),
+        None => format!("there is no rule `{id}`"),
     };
-    let fault = Diagnostic::error(rule::UNKNOWN_ALLOW, message);
-    Some(fault.help("a rule's id is in the brackets of its message").suggest(id, rule::allowable()))
+    let allowable = Rule::ALL.iter().filter(|rule| rule.can_be_allowed()).map(|rule| rule.id());
+    let fault = Diagnostic::error(Rule::UnknownAllow, message);
+    Some(fault.help("a rule's id is in the brackets of its message").suggest(id, allowable))
 }

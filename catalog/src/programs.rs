@@ -2,8 +2,9 @@
 
 use crate::test_data::spelling;
 use crate::walk::entries;
-use crate::{Catalog, Diagnostic, Result, Source, Test, rule};
+use crate::{Catalog, Test};
 use std::path::PathBuf;
+use ukembed_diagnostics::{Diagnostic, Result, Rule, Source};
 
 const BYTECODE_ENDING: &str = ".mlirbc";
 
@@ -18,7 +19,7 @@ impl Catalog {
         let mut warnings = Vec::new();
         for glob in &self.manifest.programs {
             if !programs.iter().any(|program| glob.claims(&program.source.path)) {
-                let warning = Diagnostic::warning(rule::UNUSED_PROGRAM, "this names no program");
+                let warning = Diagnostic::warning(Rule::UnusedProgram, "this names no program");
                 warnings.push(warning.at(glob.place.clone()).help(
                     "it must match `.mlir` or `.mlirbc` files in the catalog; it uses `/`, and only `**` crosses folders",
                 ));

@@ -1,11 +1,10 @@
 //! What one device gets from a selection, and why.
 
-use crate::{
-    ComponentSet, Diagnostic, FileId, Preference, Selection, Target, TargetList, View, join, rule,
-};
+use crate::{ComponentSet, FileId, Preference, Selection, TargetList, View};
 use std::fmt::Write;
 use ukembed::__private::split_names;
 use ukembed::Status;
+use ukembed_diagnostics::{Diagnostic, Rule, Target, join};
 
 /// What became of a file whose targets include the device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +42,7 @@ impl<'a> Resolution<'a> {
             |name: &str| components.iter().position(|c| c.name.eq_ignore_ascii_case(name));
         let unknown = |name| {
             Diagnostic::warning(
-                "unknown-component",
+                Rule::UnknownComponent,
                 format!("UKEMBED_DISABLE names `{name}`, which is no component"),
             )
             .suggest(name, components.iter().map(|component| &component.name))
@@ -160,6 +159,6 @@ fn not_built(selection: &Selection<'_>, device: &Target) -> Option<Diagnostic> {
         TargetList::Empty(origin) => format!("the target list from {origin} is empty"),
     };
     let warning =
-        Diagnostic::warning(rule::UNSERVED_TARGET, format!("{device} was not built: {list}"));
+        Diagnostic::warning(Rule::UnservedTarget, format!("{device} was not built: {list}"));
     Some(warning.note("it gets only the files that are offered to every device"))
 }

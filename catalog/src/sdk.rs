@@ -1,8 +1,8 @@
 //! SDK versions, and conditions on them.
 
 use crate::toml::Item;
-use crate::{Diagnostic, Error, Result};
 use semver::{Version, VersionReq};
+use ukembed_diagnostics::{Diagnostic, Error, Result};
 
 /// The SDK versions that a build is for.
 #[derive(Clone, Debug, Default)]

@@ -1,12 +1,11 @@
 //! Which files a list of targets needs.
 
-use crate::{
-    Catalog, ComponentSet, Diagnostic, File, FileId, Severity, Source, Target, TargetList, Test,
-    is_test_input, join,
-};
+use crate::{Catalog, ComponentSet, File, FileId, TargetList, Test, is_test_input};
 use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Severity, Source, Target, join};
 
 /// What was selected for one target.
 #[derive(Debug)]
@@ -186,7 +185,7 @@ impl<'a> Selection<'a> {
                 self.catalog.root.display(),
                 join(&targets)
             );
-            Diagnostic::new(severity, "unserved-target", message).targets(targets).help(
+            Diagnostic::new(severity, Rule::UnservedTarget, message).targets(targets).help(
                 if offered.is_empty() {
                     "no file in it names a target".into()
                 } else {

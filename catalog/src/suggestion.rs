@@ -1,6 +1,6 @@
 //! What an unknown target's name was probably meant to be.
 
-use crate::{edit_distance, nearest};
+use ukembed_diagnostics::{edit_distance, nearest};
 
 /// Architectures, which people write for their best-known targets.
 const ARCHITECTURES: [(&str, &str); 9] = [
@@ -97,7 +97,8 @@ fn is_same_series(name: &str, other: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Target, TargetList, Targets};
+    use crate::{TargetList, Targets};
+    use ukembed_diagnostics::Target;
 
     #[test]
     fn a_hint_is_what_was_meant_or_absent() {

@@ -1,53 +1,9 @@
-//! Targets, and which of them a catalog knows.
+//! The targets that a catalog knows.
 
 use crate::suggestion::suggestion;
-use crate::{Error, Result};
 use std::collections::BTreeSet;
-use std::fmt;
-use std::sync::Arc;
-use ukembed::__private::{GENERICS, PRODUCTS, UNGROUPED, builtin, generic_of, processor_of};
-
-/// A processor or a generic that is built in or declared.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Target(Arc<str>);
-
-impl Target {
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
-    pub fn is_generic(&self) -> bool {
-        !self.members().is_empty()
-    }
-
-    /// A generic's processors. A processor has none.
-    pub fn members(&self) -> Vec<Target> {
-        let group = GENERICS.iter().find(|(generic, _)| *generic == self.as_str());
-        let members = group.map_or(&[][..], |(_, members)| members);
-        members.iter().map(|name| Self((*name).into())).collect()
-    }
-
-    /// The processors that it stands for: itself, or a generic's members.
-    pub fn processors(&self) -> Vec<Target> {
-        if self.is_generic() { self.members() } else { vec![self.clone()] }
-    }
-
-    pub(crate) fn builtin(name: &str) -> Option<Self> {
-        builtin(name).map(|name| Self(name.into()))
-    }
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl AsRef<str> for Target {
-    fn as_ref(&self) -> &str {
-        &self.0
-    }
-}
+use ukembed::__private::{GENERICS, PRODUCTS, UNGROUPED, generic_of, processor_of};
+use ukembed_diagnostics::{Error, Result, Target};
 
 /// The built-in targets and those that a manifest declares.
 #[derive(Debug, Default)]
@@ -59,7 +15,7 @@ pub struct Targets {
 impl Targets {
     /// A declaration outranks the built-in table, so it keeps its meaning when that table grows.
     pub(crate) fn declare(&mut self, name: &str, fallback: Option<Target>) {
-        let target = Target(name.to_ascii_lowercase().into());
+        let target = Target::named(&name.to_ascii_lowercase());
         self.declared.retain(|(known, _)| *known != target);
         let position = self.declared.partition_point(|(known, _)| *known < target);
         self.declared.insert(position, (target, fallback));
@@ -72,7 +28,7 @@ impl Targets {
     pub fn all(&self) -> Vec<Target> {
         let mut all = BTreeSet::new();
         let mut add = |name: &&str| {
-            all.insert(Target((*name).into()));
+            all.insert(Target::named(name));
         };
         for (generic, members) in GENERICS {
             add(generic);
@@ -87,7 +43,8 @@ impl Targets {
 
     /// The target that a processor, generic or product name stands for.
     pub fn find(&self, name: &str) -> Option<Target> {
-        let declared = self.declared.iter().find(|(known, _)| known.0.eq_ignore_ascii_case(name));
+        let declared =
+            self.declared.iter().find(|(known, _)| known.as_str().eq_ignore_ascii_case(name));
         declared.map(|(target, _)| target.clone()).or_else(|| Target::builtin(name))
     }
 
@@ -98,7 +55,7 @@ impl Targets {
         if !may_be_builtin && self.declared.is_empty() {
             return None;
         }
-        self.find(name).filter(|target| target.0.eq_ignore_ascii_case(name))
+        self.find(name).filter(|target| target.as_str().eq_ignore_ascii_case(name))
     }
 
     /// The target of a target ID. `others` are further names that the caller would have taken.
@@ -138,7 +95,7 @@ impl Targets {
         let fallback =
             |target: &Target| match self.declared.iter().find(|(known, _)| known == target) {
                 Some((_, fallback)) => fallback.clone(),
-                None => generic_of(&target.0).and_then(Target::builtin),
+                None => generic_of(target.as_str()).and_then(Target::builtin),
             };
         // As in the runtime: a declared target, its processor, and that one's generic.
         std::iter::successors(Some(target.clone()), fallback).take(3).collect()

@@ -1,7 +1,8 @@
 //! Target lists as people and tools write them.
 
-use crate::{Error, Result, Target, Targets};
+use crate::Targets;
 use std::collections::BTreeSet;
+use ukembed_diagnostics::{Error, Result, Target};
 
 /// TheRock's families: each processor's series, and its kind of device.
 #[rustfmt::skip]
@@ -122,7 +123,7 @@ mod tests {
         let detect = || Ok("gfx000\ngfx1100\ngfx1100\n".into());
         match TargetList::parse(text, &Targets::default(), "here", &detect) {
             Ok(TargetList::All | TargetList::Blank(_)) => "ALL".into(),
-            Ok(TargetList::Only(targets)) => crate::join(targets),
+            Ok(TargetList::Only(targets)) => ukembed_diagnostics::join(targets),
             Ok(TargetList::Empty(origin)) => format!("EMPTY from {origin}"),
             Err(error) => error.to_string(),
         }

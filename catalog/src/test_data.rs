@@ -3,9 +3,10 @@
 
 use crate::listing::Listing;
 use crate::walk::entries_where;
-use crate::{Catalog, Result, Test};
+use crate::{Catalog, Test};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use ukembed_diagnostics::Result;
 
 /// Each one's path in the catalog, and where it is on disk.
 pub(crate) fn test_data(catalog: &Catalog) -> Result<Vec<(String, PathBuf)>> {

@@ -1,8 +1,10 @@
 //! Strict reading of TOML, with every fault at its line.
 
-use crate::{Diagnostic, Level, Place, Source, join};
+use crate::Level;
 use std::sync::Arc;
 use toml_span::value::Value;
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Place, Source, join};
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
@@ -13,13 +15,13 @@ pub struct Item<'a> {
     offset: usize,
     value: &'a Value<'a>,
     source: &'a Arc<Source>,
-    rule: &'static str,
+    rule: Rule,
 }
 
 /// Parses `source` and hands its top table to `read`. Faults are reported under `rule`.
 pub fn read<T>(
     source: &Arc<Source>,
-    rule: &'static str,
+    rule: Rule,
     read: impl FnOnce(Item<'_>) -> Result<T>,
 ) -> Result<T> {
     let fault = |message: String, offset| {

@@ -1,9 +1,10 @@
 //! Finding the MLIR files below a folder.
 
-use crate::{Error, Result, limits};
+use crate::limits;
 use std::ffi::OsStr;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use ukembed_diagnostics::{Error, Result};
 use walkdir::WalkDir;
 
 /// A file or folder that a walk found.

@@ -203,7 +203,6 @@ impl Verify {
         Options {
             programs: self.probe.clone(),
             only: self.only.clone(),
-            describe_patterns: matches!(self.format, Format::Json),
             explain_cost: self.cost,
             require_targets: self.require_targets,
             ..checks.options(base)

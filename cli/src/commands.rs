@@ -2,17 +2,18 @@
 
 use crate::args::{self, Command, DiffFormat, Format, MatchFormat, Toolchain};
 use crate::terminal::Terminal;
+use crate::{matching, spec};
 use clap::CommandFactory;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::Arc;
 use ukembed_build::Encoding;
-use ukembed_catalog::{
-    Catalog, Error, Preference, Resolution, Result, Sdks, Selection, Severity, join, plural,
-};
+use ukembed_catalog::{Catalog, Preference, Resolution, Sdks, Selection};
+use ukembed_diagnostics::{Error, Result, Severity, join, plural};
 use ukembed_host::{env, file_clock};
+use ukembed_report::Report;
 use ukembed_tables::__private::{Emit, Request, c_embed_data};
-use ukembed_verify::{self as verify, Options, Report, lit};
+use ukembed_verify::{self as verify, Options, Verification, lit};
 
 /// Returns whether the catalog or the tests passed.
 pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
@@ -20,13 +21,16 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
     match command {
         Command::Verify(args) => return run_verify(&args, base, terminal),
         Command::Embed(args) => {
-            return Ok(terminal.report(&run_embed(args, base)?));
+            return Ok(terminal.report(run_embed(args, base)?));
         }
         Command::Lock { catalog, checks } => {
             let keeps_allowances = !checks.names_allowances();
-            let report =
-                verify::write_lock(&load(&catalog)?, keeps_allowances, &checks.options(base))?;
-            return Ok(terminal.report(&report));
+            let report = ukembed_report::write_lock(
+                &load(&catalog)?,
+                keeps_allowances,
+                &checks.options(base),
+            )?;
+            return Ok(terminal.report(report));
         }
         Command::Lit { paths, feature, tools } => {
             return show_tests(&lit::run_paths(&paths, &feature, &tools.options(base))?, terminal);
@@ -37,7 +41,7 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
         })?,
         Command::Spec { catalog, device, out, checks } => {
             let (sdks, options) = (Sdks::parse(&device.sdks.sdk)?, checks.options(base));
-            return Ok(terminal.report(&verify::write_spec(
+            return Ok(terminal.report(spec::write_spec(
                 &load(&catalog)?,
                 &device.id,
                 &sdks,
@@ -48,7 +52,7 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
         }
         Command::Match(args) => return run_match(args, base, terminal),
         Command::Diff { old, new, format } => {
-            let diff = verify::diff(&old, &new)?;
+            let diff = ukembed_report::diff(&old, &new)?;
             terminal.print(&match format {
                 DiffFormat::Human => diff.to_text(),
                 DiffFormat::Markdown => diff.to_markdown(),
@@ -146,9 +150,14 @@ fn run_verify(args: &args::Verify, base: Options, terminal: &Terminal) -> Result
     if matches!(args.format, Format::Short | Format::Github) {
         terminal.hide_findings();
     }
-    let verify = |selection: &Selection<'_>| verify::verify(selection, &options);
+    let verify = |selection: &Selection<'_>| match args.format {
+        Format::Json => Report::with_patterns(selection, &options),
+        _ => verify::verify(selection, &options).map(Report::from),
+    };
     let report = match with_selection(&args.selection, verify) {
-        Err(Error::Faults(faults)) => Report::of_faults(options.level.unwrap_or_default(), faults),
+        Err(Error::Faults(faults)) => {
+            Verification::of_faults(options.level.unwrap_or_default(), faults).into()
+        }
         other => other?,
     };
     terminal.diagnostics(&report.diagnostics);
@@ -175,10 +184,10 @@ fn run_verify(args: &args::Verify, base: Options, terminal: &Terminal) -> Result
 
 fn run_match(args: args::Match, base: Options, terminal: &Terminal) -> Result<bool> {
     let (sdks, options) = (Sdks::parse(&args.device.sdks.sdk)?, args.checks.options(base));
-    let device = verify::Device { id: &args.device.id, sdks: &sdks, disabled: &disabled() };
+    let device = spec::Device { id: &args.device.id, sdks: &sdks, disabled: &disabled() };
     let (report, matches) =
-        verify::match_model(&load(&args.catalog)?, &device, &args.model, &args.flags, &options)?;
-    let Some(matches) = matches else { return Ok(terminal.report(&report)) };
+        matching::match_model(&load(&args.catalog)?, &device, &args.model, &args.flags, &options)?;
+    let Some(matches) = matches else { return Ok(terminal.report(report)) };
     terminal.diagnostics(&report.diagnostics);
     terminal.print(&match args.format {
         MatchFormat::Human => matches.to_text(),
@@ -187,7 +196,7 @@ fn run_match(args: args::Match, base: Options, terminal: &Terminal) -> Result<bo
     Ok(true)
 }
 
-fn run_embed(args: args::Embed, base: Options) -> Result<Report> {
+fn run_embed(args: args::Embed, base: Options) -> Result<Verification> {
     let emit = |emit: &args::Emit| match emit {
         args::Emit::Rust => Emit::Rust,
         args::Emit::C => Emit::C,

@@ -2,12 +2,14 @@
 
 mod args;
 mod commands;
+mod matching;
+mod spec;
 mod terminal;
 
 use clap::Parser;
 use std::process::ExitCode;
 use terminal::Terminal;
-use ukembed_catalog::Error;
+use ukembed_diagnostics::Error;
 
 fn main() -> ExitCode {
     let terminal = Terminal::new();

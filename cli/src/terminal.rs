@@ -5,9 +5,10 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
-use ukembed_catalog::{Diagnostic, Error, Result, Teller};
+use ukembed_diagnostics::{Diagnostic, Error, Result, Teller};
 use ukembed_host::{env, output};
-use ukembed_verify::{Progress, Report, without_workflow_commands};
+use ukembed_report::{Report, without_workflow_commands};
+use ukembed_verify::{Progress, Verification};
 
 #[derive(Debug)]
 pub struct Terminal {
@@ -82,7 +83,8 @@ impl Terminal {
     }
 
     /// Shows a report, and returns whether it passed.
-    pub fn report(&self, report: &Report) -> bool {
+    pub fn report(&self, verification: Verification) -> bool {
+        let report = Report::from(verification);
         self.diagnostics(&report.diagnostics);
         self.say(&(report.figures_table() + &report.summary()));
         report.passed()

@@ -4,7 +4,7 @@ use crate::embed::embed;
 use crate::{Encoding, Error, Level};
 use std::path::Path;
 use std::time::Duration;
-use ukembed_catalog::{self as catalog, Diagnostic};
+use ukembed_diagnostics::Diagnostic;
 use ukembed_tables::__private::{Request, embed_in_build_script, exit_with};
 use ukembed_verify::Options;
 
@@ -123,14 +123,14 @@ impl Build {
         embed_in_build_script(&self.request, name, &|request| self.verify_and_write(request))
     }
 
-    fn verify_and_write(&self, request: &Request) -> catalog::Result<Vec<Diagnostic>> {
+    fn verify_and_write(&self, request: &Request) -> ukembed_diagnostics::Result<Vec<Diagnostic>> {
         let default_cache = Some(request.out.join("ukembed-cache"));
         let options = Options { default_cache, ..self.options.clone() };
         let report = embed(request, self.encoding, &options)?;
         if report.passed() {
             Ok(report.diagnostics)
         } else {
-            Err(catalog::Error::Faults(report.diagnostics))
+            Err(ukembed_diagnostics::Error::Faults(report.diagnostics))
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Verifying a selection and, if it passes, writing its tables.
 
-use ukembed_catalog::Result;
+use ukembed_diagnostics::Result;
 use ukembed_tables::__private::{Plan, Request, Verified};
-use ukembed_verify::{Options, Report, bytecode, verify, verify_unless_locked};
+use ukembed_verify::{Options, Verification, bytecode, verify, verify_unless_locked};
 
 /// The form in which files are embedded.
 ///
@@ -22,7 +22,7 @@ pub enum Encoding {
     Bytecode,
 }
 
-pub fn embed(request: &Request, encoding: Encoding, options: &Options) -> Result<Report> {
+pub fn embed(request: &Request, encoding: Encoding, options: &Options) -> Result<Verification> {
     let catalog = request.load()?;
     let plan = Plan::new(request, &catalog)?;
     let report = match encoding {

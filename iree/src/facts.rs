@@ -11,7 +11,7 @@ use ukembed_model::{Intrinsic, MatrixSizes, MatrixTypes};
 #[derive(Clone, Debug)]
 pub struct Facts {
     /// The `#hal.executable.target` that all of this was read from.
-    pub(crate) target: String,
+    pub target: String,
     /// Not all that compile: see [`Toolchain::compiles`].
     pub intrinsics: Vec<Intrinsic>,
     pub subgroup_sizes: Vec<i64>,

@@ -1,12 +1,9 @@
-//! Finds, installs and runs IREE, and writes probes and specs for it. Everything that depends on an
+//! Finds, installs and runs IREE. Everything that depends on an
 //! IREE release is here, and the names and flags that do are in [`spelling`].
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
-pub mod alone;
 pub mod configure;
-pub mod example;
-#[cfg(feature = "cli")]
 mod export;
 mod facts;
 pub mod filecheck;
@@ -16,16 +13,12 @@ mod launcher;
 mod lower;
 mod messages;
 mod parse;
-pub mod probe;
 mod questions;
-#[cfg(feature = "run")]
 mod source_lines;
-pub mod spec;
 pub mod spelling;
 mod toolchain;
 mod usage;
 
-#[cfg(feature = "cli")]
 pub use export::export;
 pub use facts::Facts;
 pub use find::{HOW_TO_GET_IREE, IREE_DIR};

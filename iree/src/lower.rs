@@ -1,9 +1,7 @@
 //! Compiling a probe to a code object, and reading what came out.
 
-use crate::facts::Facts;
 use crate::messages::messages;
 use crate::parse::Parsed;
-use crate::probe::program;
 use crate::spelling::{
     CONTAINER_FLAG, COUNTING_PASS, DEVICE_FLAG, LINKER_HAS_NO_ROOM, SPEC_FLAG, UNKNOWN_FLAG,
 };
@@ -129,10 +127,16 @@ impl Failure {
 
 impl Toolchain {
     /// The error is a failure of the tool or of the machine, for which the kernel is not to blame.
-    pub fn lower(&self, processor: &str, facts: &Facts, program: &Compilable) -> Result<Lowered> {
+    /// `empty` is a program that does nothing, which tells the two apart.
+    pub fn lower(
+        &self,
+        processor: &str,
+        program: &Compilable,
+        empty: &Compilable,
+    ) -> Result<Lowered> {
         let (output, dumps) = self.compile_executable(processor, program)?;
         if !made_code_object(&output) {
-            return self.explain_failure(processor, facts, &program.program, &output);
+            return self.explain_failure(processor, empty, &program.program, &output);
         }
         let (Some(located), Some(ir), Some(assembly)) = (dumps.located, dumps.last, dumps.assembly)
         else {
@@ -157,7 +161,7 @@ impl Toolchain {
     fn explain_failure(
         &self,
         processor: &str,
-        facts: &Facts,
+        empty: &Compilable,
         program: &str,
         output: &Output,
     ) -> Result<Lowered> {
@@ -176,9 +180,7 @@ impl Toolchain {
         if failure.cause.is_none() && matches!(output.end, End::Exited(_)) {
             return Err(self.failed_by_itself("iree-compile", output));
         }
-        let empty =
-            Compilable { program: program::empty(facts), configuration: Configuration::Annotated };
-        let (control, _) = self.compile_executable(processor, &empty)?;
+        let (control, _) = self.compile_executable(processor, empty)?;
         if !made_code_object(&control) {
             return Err(self.broken("iree-compile", &control));
         }

@@ -1,13 +1,11 @@
 //! Questions that `iree-opt` answers by accepting or rejecting a line, many to a process.
 
 use crate::messages::messages;
-use crate::probe::ops::{data_tiled_op, list};
 use crate::spelling::{UNKNOWN_OP, WRONG_TILE};
 use crate::toolchain::Toolchain;
 use nanoserde::{DeBin, SerBin};
 use ukembed_host::Result;
 use ukembed_host::process::End;
-use ukembed_model::{Function, Shaped};
 
 /// Comes last in each run. Its rejection shows that `iree-opt` got through all before it.
 const NO_OP: &str = "ukembed.no_such_op";
@@ -16,7 +14,7 @@ const PARTS_TO_A_RUN: usize = 500;
 
 /// One line of MLIR.
 #[derive(Clone, Debug)]
-pub struct Question(String);
+pub struct Question(pub String);
 
 /// What `iree-opt` said of a question.
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -42,25 +40,6 @@ impl Question {
         Self(if is_name { name } else { NO_OP }.into())
     }
 
-    /// Whether a data-tiled kernel's parameters are the tiles that its layout gives. `None` for a
-    /// function that has no layout, or leaves the sizes of a tile open.
-    pub fn layout(function: &Function) -> Option<Self> {
-        let layout = function.info.as_ref()?.layout.as_ref()?;
-        if function.parameters.len() != layout.outer_loops().len() {
-            return None;
-        }
-        let mut types = Vec::new();
-        for (operand, outer) in layout.outer_loops().iter().enumerate() {
-            let shape = function.parameter_shape(operand)?;
-            let tile = shape.dims.get(outer.len()..).filter(|tile| !tile.contains(&None))?;
-            let dims = [&vec![None; outer.len()], tile].concat();
-            types.push(Shaped { dims, element: shape.element.clone() });
-        }
-        let parameters = types.iter().enumerate().map(|(i, shape)| format!("%operand{i}: {shape}"));
-        let op = data_tiled_op(layout, &types, "").replace('\n', " ");
-        Some(Self(format!("func.func @f({}) {{ {op} return }}", list(parameters))))
-    }
-
     pub fn as_bytes(&self) -> &[u8] {
         self.0.as_bytes()
     }
@@ -73,7 +52,7 @@ impl Reply {
         !self.first_error.as_ref().is_some_and(says_unknown)
     }
 
-    /// For [`Question::layout`].
+    /// For a question about a kernel's layout.
     pub fn tile_fit(&self) -> TileFit {
         match self.first_error.clone() {
             None => TileFit::Fits,

@@ -2,8 +2,6 @@
 //!
 //! Where releases differ, the newest spelling comes first.
 
-#![cfg_attr(not(feature = "run"), expect(dead_code, reason = "some are for running only"))]
-
 use ukembed_model::{
     Builtin, ConfigKeys, InfoKeys, LayoutNames, MatchOp, Meaning, NativeKind, OpKind, Parameter,
     Part, Pass, Vocabulary,
@@ -13,49 +11,47 @@ use ukembed_model::{
 pub const PINNED_RELEASE: &str = "3.14.0";
 
 /// The flag that names an AMD target. Each release rejects the other's.
-pub(crate) const TARGET_FLAGS: [&str; 2] = ["--iree-rocm-target", "--iree-hip-target"];
-pub(crate) const DEVICE_FLAG: &str = "--iree-hal-target-device=hip";
+pub const TARGET_FLAGS: [&str; 2] = ["--iree-rocm-target", "--iree-hip-target"];
+pub const DEVICE_FLAG: &str = "--iree-hal-target-device=hip";
 /// Asks for a plain code object.
-pub(crate) const CONTAINER_FLAG: &str = "--iree-rocm-container-type=hsaco";
+pub const CONTAINER_FLAG: &str = "--iree-rocm-container-type=hsaco";
 /// The pipeline option that keeps IREE from lengthening the rows of workgroup memory.
 pub const NO_PADDING: &str = "no_reduce_shared_memory_bank_conflicts";
 /// The pipeline that ukernels go through.
-pub(crate) const PIPELINES: [&str; 2] = ["#iree_gpu.pipeline<TileAndFuse>", "LLVMGPUTileAndFuse"];
+pub const PIPELINES: [&str; 2] = ["#iree_gpu.pipeline<TileAndFuse>", "LLVMGPUTileAndFuse"];
 /// The dialect and prefix of the ops and types through which a dispatch reaches its buffers.
-pub(crate) const DISPATCH: &str = "iree_tensor_ext.dispatch";
-pub(crate) const LOAD_OP: &str = "iree_tensor_ext.dispatch.tensor.load";
-pub(crate) const STORE_OP: &str = "iree_tensor_ext.dispatch.tensor.store";
+pub const DISPATCH: &str = "iree_tensor_ext.dispatch";
+pub const LOAD_OP: &str = "iree_tensor_ext.dispatch.tensor.load";
+pub const STORE_OP: &str = "iree_tensor_ext.dispatch.tensor.store";
 /// The op that binds a buffer, and those that lead from a push constant to a size.
-pub(crate) const SUBSPAN_OP: &str = "hal.interface.binding.subspan";
-pub(crate) const CONSTANT_LOAD_OP: &str = "hal.interface.constant.load";
-pub(crate) const ASSUME_OP: &str = "util.assume.int";
-pub(crate) const WORKLOAD_OP: &str = "iree_tensor_ext.dispatch.workload.ordinal";
+pub const SUBSPAN_OP: &str = "hal.interface.binding.subspan";
+pub const CONSTANT_LOAD_OP: &str = "hal.interface.constant.load";
+pub const ASSUME_OP: &str = "util.assume.int";
+pub const WORKLOAD_OP: &str = "iree_tensor_ext.dispatch.workload.ordinal";
 /// The op that data tiling turns a matmul into.
 pub const DATA_TILED_OP: &str = "iree_codegen.inner_tiled";
 
 /// Names a tuning spec, and the attribute and the name of the sequence with which one starts.
 pub const SPEC_FLAG: &str = "--iree-codegen-tuning-spec-path";
-pub(crate) const SPEC_ENTRY_KEY: &str = "iree_codegen.tuning_spec_entrypoint";
-pub(crate) const SPEC_ENTRY: &str = "__kernel_config";
+pub const SPEC_ENTRY_KEY: &str = "iree_codegen.tuning_spec_entrypoint";
+pub const SPEC_ENTRY: &str = "__kernel_config";
 /// The sequence with which a file of transforms for preprocessing starts.
 pub const PREPROCESSING_ENTRY: &str = "__transform_main";
 /// The pass that works out how many workgroups a function needs.
-pub(crate) const COUNTING_PASS: &str = "iree-codegen-propagate-dispatch-config";
+pub const COUNTING_PASS: &str = "iree-codegen-propagate-dispatch-config";
 /// The last pass over a whole program before the stage `executable-sources`.
-pub(crate) const LAST_SOURCE_PASS: &str = "iree-hal-prune-executables";
+pub const LAST_SOURCE_PASS: &str = "iree-hal-prune-executables";
 /// The pass that takes each executable on to `executable-configurations`.
-#[cfg(feature = "cli")]
-pub(crate) const CONFIGURE_PASS: &str = "iree-hal-configure-executables";
+pub const CONFIGURE_PASS: &str = "iree-hal-configure-executables";
 /// Names a library that IREE applies in place of any tuning spec.
-#[cfg(feature = "cli")]
-pub(crate) const LIBRARY_FLAG: &str = "--iree-codegen-transform-dialect-library";
+pub const LIBRARY_FLAG: &str = "--iree-codegen-transform-dialect-library";
 /// How the target of an executable's variant for AMD GPUs starts.
-pub(crate) const AMD_VARIANT: &str = "#hal.executable.target<\"rocm\"";
+pub const AMD_VARIANT: &str = "#hal.executable.target<\"rocm\"";
 
 /// The tool that runs what was compiled for the CPU. It is in the runtime's wheel.
 pub const RUNNER: &str = "iree-run-module";
 /// What compiles standard input for any CPU, and changes no type.
-pub(crate) const CPU_FLAGS: [&str; 6] = [
+pub const CPU_FLAGS: [&str; 6] = [
     "-",
     "--iree-hal-target-device=local",
     "--iree-hal-local-target-device-backends=llvm-cpu",
@@ -65,16 +61,16 @@ pub(crate) const CPU_FLAGS: [&str; 6] = [
 ];
 
 /// How `iree-compile` starts to say that it does not know a flag, or a processor.
-pub(crate) const UNKNOWN_FLAG: &str = "Unknown command line argument";
-pub(crate) const UNKNOWN_TARGET: [&str; 2] = ["Unknown ROCM target", "Unknown HIP target"];
+pub const UNKNOWN_FLAG: &str = "Unknown command line argument";
+pub const UNKNOWN_TARGET: [&str; 2] = ["Unknown ROCM target", "Unknown HIP target"];
 /// The linker maps its output into memory, so on a full disk it dies of a signal.
-pub(crate) const LINKER_HAS_NO_ROOM: &str = "execute fail:Bus error";
+pub const LINKER_HAS_NO_ROOM: &str = "execute fail:Bus error";
 /// What `iree-opt` says of a name that is no op: in a dialect that it has, and in one that it lacks.
-pub(crate) const UNKNOWN_OP: [&str; 2] = ["' is unknown", "' not found for custom op"];
+pub const UNKNOWN_OP: [&str; 2] = ["' is unknown", "' not found for custom op"];
 /// What it says of a data-tiled op whose operands its layout does not give.
-pub(crate) const WRONG_TILE: &str = "is incompatible with";
+pub const WRONG_TILE: &str = "is incompatible with";
 /// What `iree-compile` says when a processor lacks an intrinsic.
-pub(crate) const MISSING_INSTRUCTION: [&str; 2] = ["'amdgpu.", "Cannot select"];
+pub const MISSING_INSTRUCTION: [&str; 2] = ["'amdgpu.", "Cannot select"];
 
 /// Whether a release limits a data-tiled layout to its kernel's `archs`. A build from source often
 /// states no release, and is taken to be recent.
@@ -101,7 +97,7 @@ pub const GENERIC_OP: &str = "linalg.generic";
 /// The one named op that can have the maps of any contraction.
 pub const CONTRACT_OP: &str = "linalg.contract";
 /// Without it, IREE turns each f64 of a program into an f32.
-pub(crate) const KEEP_F64_FLAG: &str = "--iree-input-demote-f64-to-f32=false";
+pub const KEEP_F64_FLAG: &str = "--iree-input-demote-f64-to-f32=false";
 /// What makes IREE give matmuls the layouts of data-tiled kernels.
 pub const DATA_TILING_FLAGS: &str =
     "`--iree-dispatch-creation-data-tiling --iree-rocm-encoding-layout-resolver=data-tiling`";
@@ -124,12 +120,12 @@ const FIXED_MAPS: [(&str, [&[usize]; 3]); 7] = [
     ("linalg.batch_mmt4d", [&[0, 1, 3, 4, 6], &[0, 2, 3, 5, 6], &[0, 1, 2, 4, 5]]),
 ];
 
-pub(crate) fn fixed_maps(name: &str) -> Option<[&'static [usize]; 3]> {
+pub fn fixed_maps(name: &str) -> Option<[&'static [usize]; 3]> {
     FIXED_MAPS.iter().find(|(known, _)| *known == name).map(|(_, maps)| *maps)
 }
 
 /// The named ops, other than [`CONTRACT_OP`], that may be able to have these maps.
-pub(crate) fn named_contractions(maps: &[Vec<usize>]) -> Vec<&'static str> {
+pub fn named_contractions(maps: &[Vec<usize>]) -> Vec<&'static str> {
     let fixed = FIXED_MAPS.iter().filter(|(_, fixed)| maps == fixed);
     let mut names: Vec<_> = fixed.map(|(name, _)| *name).collect();
     let loops = maps.iter().flatten().max().map_or(0, |last| last + 1);
@@ -213,7 +209,7 @@ pub fn key_of(part: Part) -> &'static str {
     }
 }
 
-pub(crate) fn name_of_match(op: MatchOp) -> &'static str {
+pub fn name_of_match(op: MatchOp) -> &'static str {
     match op {
         MatchOp::Attention => "transform.iree.match.attention",
         MatchOp::Contraction => "transform.iree.match.contraction",

@@ -102,7 +102,7 @@ impl Toolchain {
 
     /// Runs a tool, by its name or its whole path. It is an error if the machine, and not the input,
     /// made it fail.
-    pub(crate) fn run(
+    pub fn run(
         &self,
         tool: impl AsRef<Path>,
         args: impl IntoIterator<Item = impl AsRef<OsStr>>,

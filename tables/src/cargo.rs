@@ -4,11 +4,12 @@ use crate::Error;
 use crate::layout::Layout;
 use crate::plan::{Emit, Request};
 use std::path::Path;
-use ukembed_catalog::{self as catalog, Diagnostic, MANIFEST, Severity, causes, join, rule};
+use ukembed_catalog::MANIFEST;
+use ukembed_diagnostics::{Diagnostic, Rule, Severity, causes, join};
 use ukembed_host::env;
 
 /// Writes the tables of a request if its catalog passes, and returns the findings to show.
-type Embed<'a> = &'a dyn Fn(&Request) -> catalog::Result<Vec<Diagnostic>>;
+type Embed<'a> = &'a dyn Fn(&Request) -> ukembed_diagnostics::Result<Vec<Diagnostic>>;
 
 /// Has `embed` write the Rust table `name` into `OUT_DIR`, and tells Cargo what came of it.
 pub fn embed_in_build_script(request: &Request, name: &str, embed: Embed<'_>) -> Result<(), Error> {
@@ -17,9 +18,13 @@ pub fn embed_in_build_script(request: &Request, name: &str, embed: Embed<'_>) ->
     result.map_err(Error)
 }
 
-fn embed_in_out_dir(request: &Request, name: &str, embed: Embed<'_>) -> catalog::Result<()> {
+fn embed_in_out_dir(
+    request: &Request,
+    name: &str,
+    embed: Embed<'_>,
+) -> ukembed_diagnostics::Result<()> {
     let Some(out) = env::inherited("OUT_DIR") else {
-        return Err(catalog::Error::Setup(
+        return Err(ukembed_diagnostics::Error::Setup(
             "OUT_DIR is not set: `Build` and `Locked` work only in a build script".into(),
         ));
     };
@@ -33,14 +38,14 @@ fn embed_in_out_dir(request: &Request, name: &str, embed: Embed<'_>) -> catalog:
     let mut findings = embed(&request)?;
     if request.dir.canonicalize().is_ok_and(|dir| request.out.starts_with(dir)) {
         let message = "the catalog holds Cargo's output, so every build reruns this script";
-        let warning = Diagnostic::warning("rebuilds", message);
+        let warning = Diagnostic::warning(Rule::Rebuilds, message);
         findings.push(warning.help("move the catalog into a folder of its own"));
     }
     for cause in causes(&findings) {
         let finding = cause.told();
         // Cargo shows all as warnings. Of the notes, only those on the lock and the manifest ask for anything.
         let is_in_manifest = finding.place.as_ref().is_some_and(|at| at.source.path == MANIFEST);
-        if finding.severity == Severity::Warning || finding.rule == rule::LOCK || is_in_manifest {
+        if finding.severity == Severity::Warning || finding.rule == Rule::Lock || is_in_manifest {
             say("warning", &finding.render(false));
         }
     }

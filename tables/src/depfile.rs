@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-use ukembed_catalog::{Error, Result, entries};
+use ukembed_catalog::entries;
+use ukembed_diagnostics::{Error, Result};
 use ukembed_host::env;
 use ukembed_host::output::is_same_file;
 

@@ -11,12 +11,12 @@ use std::fmt;
 ///     Err(_) => println!("cargo::warning=building without kernels"),
 /// }
 /// ```
-pub struct Error(pub(crate) ukembed_catalog::Error);
+pub struct Error(pub(crate) ukembed_diagnostics::Error);
 
 impl Error {
     /// Whether the catalog is wrong, and not the call or the environment (such as a missing IREE).
     pub fn is_catalog_fault(&self) -> bool {
-        matches!(self.0, ukembed_catalog::Error::Faults(_))
+        matches!(self.0, ukembed_diagnostics::Error::Faults(_))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::layout::{ComponentRow, FileRow, Layout};
 use serde_json::{Value, json};
-use ukembed_catalog::{Target, hex};
+use ukembed_diagnostics::{Target, hex};
 
 pub(crate) fn source(layout: &Layout<'_>) -> String {
     let file = |row: &FileRow<'_>| {

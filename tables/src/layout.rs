@@ -4,7 +4,8 @@ use crate::payload::Payload;
 use crate::plan::Verified;
 use std::collections::BTreeMap;
 use ukembed::__private::path_hashes;
-use ukembed_catalog::{File, Level, Preference, Selection, Target, View};
+use ukembed_catalog::{File, Level, Preference, Selection, View};
+use ukembed_diagnostics::Target;
 
 pub(crate) struct Layout<'a> {
     pub name: &'a str,

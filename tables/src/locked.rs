@@ -4,7 +4,8 @@ use crate::cargo::{embed_in_build_script, exit_with};
 use crate::plan::{Plan, Request, Verified};
 use crate::{Error, Level};
 use std::path::Path;
-use ukembed_catalog::{self as catalog, Demands, Diagnostic, lock};
+use ukembed_catalog::{Demands, lock};
+use ukembed_diagnostics::Diagnostic;
 
 /// One catalog whose `ukembed.lock` covers it, and how to embed it. It never runs IREE.
 ///
@@ -106,7 +107,7 @@ impl Locked {
 }
 
 /// Returns what there is to show.
-fn embed(request: &Request, demands: &Demands) -> catalog::Result<Vec<Diagnostic>> {
+fn embed(request: &Request, demands: &Demands) -> ukembed_diagnostics::Result<Vec<Diagnostic>> {
     let catalog = request.load()?;
     let plan = Plan::new(request, &catalog)?;
     let verdict = lock::sole_verdict(&plan.selection, demands)?;

@@ -1,7 +1,8 @@
 //! The bytes that stand for each file in a table.
 
 use std::sync::OnceLock;
-use ukembed_catalog::{Selection, sha256};
+use ukembed_catalog::Selection;
+use ukembed_diagnostics::sha256;
 use ukembed_host::jobs;
 
 pub(crate) struct Payload<'a> {

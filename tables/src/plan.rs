@@ -8,9 +8,8 @@ use crate::{c, cmake, depfile, json, replacing};
 use crate::{cargo, rust};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-use ukembed_catalog::{
-    Catalog, Error, GivenList, Level, Preference, Result, Sdks, Selection, target_list,
-};
+use ukembed_catalog::{Catalog, GivenList, Level, Preference, Sdks, Selection, target_list};
+use ukembed_diagnostics::{Error, Result};
 use ukembed_host::output::Outputs;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

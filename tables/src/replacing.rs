@@ -4,7 +4,8 @@ use crate::plan::{Emit, Request};
 use crate::{depfile, json};
 use std::fs;
 use std::path::{Path, PathBuf};
-use ukembed_catalog::{Catalog, Result};
+use ukembed_catalog::Catalog;
+use ukembed_diagnostics::Result;
 use ukembed_host::output::{self, because_of_input};
 
 /// The first line of each generated source, inside the comment marks of its language.

@@ -8,7 +8,8 @@ use crate::layout::{FileRow, Layout};
 use std::collections::HashMap;
 use std::fmt::{self, Write};
 use std::path::Path;
-use ukembed_catalog::{Catalog, Target, hex, sha256};
+use ukembed_catalog::Catalog;
+use ukembed_diagnostics::{Target, hex, sha256};
 
 const PRIVATE: &str = "::ukembed::__private";
 

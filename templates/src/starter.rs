@@ -6,7 +6,8 @@ use crate::matmul::{Form, Matmul};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use ukembed_catalog::{Error, MANIFEST, Result, Target, Targets, join};
+use ukembed_catalog::{MANIFEST, Targets};
+use ukembed_diagnostics::{Error, Result, Target, join};
 use ukembed_host::Claim;
 use ukembed_host::output::Outputs;
 

@@ -3,7 +3,8 @@
 use crate::options::Options;
 use crate::session::Session;
 use std::sync::Arc;
-use ukembed_catalog::{Diagnostic, Level, Place, Result, Selection, Source, rule};
+use ukembed_catalog::{Level, Selection};
+use ukembed_diagnostics::{Diagnostic, Place, Result, Rule, Source};
 
 /// The bytecode of each selected file. They must have passed verification.
 pub fn bytecode(selection: &Selection<'_>, options: &Options) -> Result<Vec<Vec<u8>>> {
@@ -28,7 +29,7 @@ fn encode(session: &Session<'_>, source: &Arc<Source>) -> Result<Vec<u8>> {
         Err(output) => {
             session.check_health()?;
             let message = format!("{} does not survive a round trip through bytecode", source.path);
-            let fault = Diagnostic::error(rule::PARSE, message).at(Place::file(source));
+            let fault = Diagnostic::error(Rule::Parse, message).at(Place::file(source));
             Err(fault
                 .note(format!("iree-opt {}\n{}", output.end, output.excerpt()))
                 .help("embed it as text")

@@ -4,16 +4,16 @@ use nanoserde::{DeBin, SerBin};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use ukembed_catalog::{hex, sha256};
+use ukembed_diagnostics::{hex, sha256};
 use ukembed_host::{env, output};
 
 const MAX_BYTES: u64 = 256 << 20;
 /// What even an empty entry takes on disk.
 const BLOCK: u64 = 4096;
 
-pub(crate) struct Key(String);
+pub struct Key(String);
 
-pub(crate) struct Cache {
+pub struct Cache {
     dir: Option<PathBuf>,
     /// Stands for the program that computes the results, and for the tools that it runs.
     salt: [u8; 32],
@@ -23,7 +23,7 @@ pub(crate) struct Cache {
 
 impl Cache {
     /// Any change to ukembed's code gives another program, and so other keys.
-    pub(crate) fn new(dir: Option<PathBuf>, tools: &str) -> Self {
+    pub fn new(dir: Option<PathBuf>, tools: &str) -> Self {
         let program = env::own_stamp();
         Self {
             dir: program.as_ref().and(dir).map(|dir| dir.join("results")),
@@ -33,7 +33,7 @@ impl Cache {
         }
     }
 
-    pub(crate) fn key(&self, kind: &str, parts: &[&[u8]]) -> Key {
+    pub fn key(&self, kind: &str, parts: &[&[u8]]) -> Key {
         let mut bytes = [&self.salt, kind.as_bytes()].concat();
         for part in parts {
             bytes.extend((part.len() as u64).to_le_bytes());
@@ -42,30 +42,30 @@ impl Cache {
         Key(hex(&sha256(&bytes)))
     }
 
-    pub(crate) fn get_bytes(&self, key: &Key) -> Option<Vec<u8>> {
+    pub fn get_bytes(&self, key: &Key) -> Option<Vec<u8>> {
         let mut entry = fs::read(self.dir.as_ref()?.join(&key.0)).ok()?;
         let sum = entry.split_off(entry.len().checked_sub(32)?);
         (sum == checksum(key, &entry)).then_some(entry)
     }
 
-    pub(crate) fn put_bytes(&self, key: &Key, value: &[u8]) {
+    pub fn put_bytes(&self, key: &Key, value: &[u8]) {
         let Some(dir) = &self.dir else { return };
         let _ = output::replace(&dir.join(&key.0), &[value, &checksum(key, value)].concat());
         self.grew.store(true, Ordering::Relaxed);
     }
 
-    pub(crate) fn get<T: DeBin>(&self, key: &Key) -> Option<T> {
+    pub fn get<T: DeBin>(&self, key: &Key) -> Option<T> {
         T::deserialize_bin(&self.get_bytes(key)?).ok()
     }
 
-    pub(crate) fn put(&self, key: &Key, value: &impl SerBin) {
+    pub fn put(&self, key: &Key, value: &impl SerBin) {
         if self.dir.is_some() {
             self.put_bytes(key, &value.serialize_bin());
         }
     }
 
     /// The cached value, or else what `compute` gives, which is then kept. A failure is not.
-    pub(crate) fn get_or<T: DeBin + SerBin, E>(
+    pub fn get_or<T: DeBin + SerBin, E>(
         &self,
         key: &Key,
         compute: impl FnOnce() -> Result<T, E>,
@@ -88,7 +88,7 @@ impl Drop for Cache {
 }
 
 /// Keeps the newest entries of `dir` that fit, counting staged files and leaving others alone.
-pub(crate) fn trim(dir: &Path, max_bytes: u64, is_entry: impl Fn(&str) -> bool) {
+pub fn trim(dir: &Path, max_bytes: u64, is_entry: impl Fn(&str) -> bool) {
     let entries = fs::read_dir(dir).into_iter().flatten().filter_map(|entry| {
         let entry = entry.ok()?;
         let name = entry.file_name().into_string().ok()?;

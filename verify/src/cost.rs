@@ -78,12 +78,12 @@ pub enum Ordinary {
 }
 
 impl Cost {
-    pub(crate) fn accesses(&self) -> Option<&Accesses> {
+    pub fn accesses(&self) -> Option<&Accesses> {
         self.counts.as_ref().map(|counts| &counts.accesses)
     }
 }
 
 /// With at most three decimals, and no zeros at their end.
-pub(crate) fn rounded(value: f64) -> f64 {
+pub fn rounded(value: f64) -> f64 {
     (value * 1000.0).round() / 1000.0
 }

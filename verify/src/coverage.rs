@@ -1,26 +1,22 @@
 //! What was done for each pattern, target and probe, and how it ended.
 
-#![cfg_attr(
-    not(feature = "cli"),
-    expect(dead_code, reason = "only the reports' forms read it all")
-)]
-
 use crate::cost::Cost;
 use std::sync::Arc;
-use ukembed_catalog::{Diagnostic, Level, Policy, Source, Target, rule};
+use ukembed_catalog::{Figure, Level, Policy};
+use ukembed_diagnostics::{Diagnostic, Rule, Source, Target};
 use ukembed_iree::Usage;
 use ukembed_model::Shaped;
 
 /// From the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Status {
+pub enum Status {
     Passed,
     Unchecked,
     Failed,
 }
 
 impl Status {
-    pub(crate) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Passed => "passed",
             Self::Unchecked => "unchecked",
@@ -31,7 +27,7 @@ impl Status {
 
 /// How some work ended and, unless it passed, why.
 #[derive(Clone, Debug)]
-pub(crate) enum Outcome {
+pub enum Outcome {
     Passed,
     Unchecked(String),
     Failed(String),
@@ -39,8 +35,8 @@ pub(crate) enum Outcome {
 
 impl Outcome {
     /// What a finding makes of the work that it is about. Allowing `unchecked` passes nothing.
-    pub(crate) fn of(finding: &Diagnostic, policy: &Policy) -> Self {
-        if finding.rule == rule::UNCHECKED {
+    pub fn of(finding: &Diagnostic, policy: &Policy) -> Self {
+        if finding.rule == Rule::Unchecked {
             Self::Unchecked(finding.message.clone())
         } else if policy.fails(finding) {
             Self::Failed(format!("{}: {}", finding.rule, finding.message))
@@ -49,7 +45,7 @@ impl Outcome {
         }
     }
 
-    pub(crate) fn status(&self) -> Status {
+    pub fn status(&self) -> Status {
         match self {
             Self::Passed => Status::Passed,
             Self::Unchecked(_) => Status::Unchecked,
@@ -57,7 +53,7 @@ impl Outcome {
         }
     }
 
-    pub(crate) fn reason(&self) -> Option<&str> {
+    pub fn reason(&self) -> Option<&str> {
         match self {
             Self::Passed => None,
             Self::Unchecked(reason) | Self::Failed(reason) => Some(reason),
@@ -65,7 +61,7 @@ impl Outcome {
     }
 
     /// Becomes `other`, if that is worse.
-    pub(crate) fn worsen(&mut self, other: &Self) {
+    pub fn worsen(&mut self, other: &Self) {
         if other.status() > self.status() {
             *self = other.clone();
         }
@@ -74,14 +70,14 @@ impl Outcome {
 
 /// A pattern or a kernel.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Item {
+pub struct Item {
     pub name: String,
     /// The path of its file.
     pub file: String,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Row {
+pub struct Row {
     /// `None` for a kernel that no pattern selects.
     pub pattern: Option<Item>,
     pub kernel: Option<Item>,
@@ -100,14 +96,14 @@ pub(crate) struct Row {
 
 impl Row {
     /// For a row that did not pass, the first level that it did not finish.
-    pub(crate) fn first_undone(&self) -> Level {
+    pub fn first_undone(&self) -> Level {
         if self.has_passed_check { self.reached.next() } else { Level::Check }
     }
 }
 
 /// The most that one pattern's kernel used and cost on one processor.
 #[derive(Debug)]
-pub(crate) struct Figures {
+pub struct Figures {
     pub kernel: Item,
     /// The kernel's file.
     pub source: Arc<Source>,
@@ -115,6 +111,8 @@ pub(crate) struct Figures {
     pub target: Target,
     pub usage: Usage,
     pub cost: Cost,
+    /// For each figure that is not the same in all cases, the first that has its worst value, as rows name it.
+    pub worst_cases: Vec<(Figure, String)>,
     /// How many probes the figures are from, and how many the pattern has.
     pub measured_probes: usize,
     pub probes: usize,

@@ -1,14 +1,14 @@
 //! Ways to save a text for which IREE would say no more than "unexpected character".
 
-pub(crate) const SAVE_AS_UTF8: &str = "save it as UTF-8 without a BOM";
-pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+pub const SAVE_AS_UTF8: &str = "save it as UTF-8 without a BOM";
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-pub(crate) fn is_utf16(start: &[u8]) -> bool {
+pub fn is_utf16(start: &[u8]) -> bool {
     matches!(start, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
 }
 
 /// What is wrong with a file that starts so, in words that follow its name.
-pub(crate) fn fault(start: &[u8]) -> Option<&'static str> {
+pub fn fault(start: &[u8]) -> Option<&'static str> {
     match start {
         _ if is_utf16(start) => Some("is UTF-16, which IREE cannot read"),
         _ if start.starts_with(BYTE_ORDER_MARK) => {

@@ -3,24 +3,25 @@
 use crate::coverage::Outcome;
 use crate::options::Options;
 use crate::record::Record;
-use crate::report::Report;
 use crate::session::Session;
 use crate::stages;
+use crate::verification::Verification;
 use ukembed_catalog::lock::{Claim, RENEW, Standing, note};
-use ukembed_catalog::{Error, Level, Result, Selection};
+use ukembed_catalog::{Level, Selection};
+use ukembed_diagnostics::{Error, Result};
 use ukembed_host::env;
 use ukembed_iree::{HOW_TO_GET_IREE, IREE_DIR};
 
 /// Like [`verify`](crate::verify), but trusts a lock that matches. It verifies all the same if the
 /// caller named an IREE, or if one is at hand and could do work that the lock lacks.
-pub fn verify_unless_locked(selection: &Selection<'_>, options: &Options) -> Result<Report> {
+pub fn verify_unless_locked(selection: &Selection<'_>, options: &Options) -> Result<Verification> {
     let catalog = selection.catalog;
     let mut record = Record::new(selection, options)?;
     let level = record.policy.level;
     let is_iree_named = options.install_iree || env::path(IREE_DIR).is_some();
     let standing = Standing::of(selection, &mut record.policy)?;
     if record.has_no_files() && !matches!(standing, Standing::Covers(_)) {
-        return Ok(record.into_report(None));
+        return Ok(record.into_verification(None));
     }
     let session = match standing {
         Standing::Covers(claim) => {
@@ -44,7 +45,7 @@ pub fn verify_unless_locked(selection: &Selection<'_>, options: &Options) -> Res
             Session::try_open(options, level)?.ok_or_else(|| nothing_can_verify(&why))?
         }
     };
-    stages::all(&session, selection, record)
+    stages::all(&session, selection, record, &mut |_| {})
 }
 
 fn nothing_can_verify(about_the_lock: &str) -> Error {
@@ -59,7 +60,7 @@ fn release_at_hand(options: &Options) -> Option<String> {
 }
 
 /// The report that the lock records.
-fn trust(claim: Claim<'_>, selection: &Selection<'_>, mut record: Record) -> Report {
+fn trust(claim: Claim<'_>, selection: &Selection<'_>, mut record: Record) -> Verification {
     record.policy.level = claim.level;
     record.add_all(claim.remarks);
     for source in selection.sources() {
@@ -76,5 +77,5 @@ fn trust(claim: Claim<'_>, selection: &Selection<'_>, mut record: Record) -> Rep
             record.add(unchecked.finding);
         }
     }
-    Report { locked: Some(claim.passed), ..record.into_report(Some(claim.lock.iree)) }
+    Verification { locked: Some(claim.passed), ..record.into_verification(Some(claim.lock.iree)) }
 }

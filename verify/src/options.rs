@@ -4,11 +4,12 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
-use ukembed_catalog::{Demands, Diagnostic, Level, Manifest, Policy, Result};
+use ukembed_catalog::{Demands, Level, Manifest, Policy};
+use ukembed_diagnostics::{Diagnostic, Result};
 use ukembed_host::env;
 
 /// The help for a tool that ran out of time.
-pub(crate) const RAISE_TIMEOUT: &str = "raise the limit with `--timeout` or `Build::timeout`";
+pub const RAISE_TIMEOUT: &str = "raise the limit with `--timeout` or `Build::timeout`";
 
 /// Hears how far long work has come.
 pub trait Progress: fmt::Debug + Send + Sync {
@@ -31,8 +32,6 @@ pub struct Options {
     pub explain_cost: bool,
     /// Files or folders. With any, only what concerns them is compiled, run and reported.
     pub only: Vec<PathBuf>,
-    /// Whether the report is to say which ops each pattern takes.
-    pub describe_patterns: bool,
     pub deny_warnings: bool,
     pub require_targets: bool,
     pub install_iree: bool,
@@ -51,15 +50,15 @@ impl Options {
     pub const LAST_RESORT: Level = if cfg!(feature = "run") { Level::Run } else { Level::Check };
 
     /// The last level that this build has the code for.
-    pub(crate) const MOST: Level = if cfg!(feature = "run") { Level::Run } else { Level::Lower };
+    pub const MOST: Level = if cfg!(feature = "run") { Level::Run } else { Level::Lower };
 
-    pub(crate) fn policy(&self, manifest: &Manifest) -> Result<Policy> {
+    pub fn policy(&self, manifest: &Manifest) -> Result<Policy> {
         let Self { level, deny_warnings, require_targets, .. } = *self;
         let demands = Demands { level, allow: self.allow.clone(), deny_warnings, require_targets };
         Policy::new(&demands, manifest, Self::LAST_RESORT)
     }
 
-    pub(crate) fn cache_dir(&self) -> Option<PathBuf> {
+    pub fn cache_dir(&self) -> Option<PathBuf> {
         if self.no_cache {
             return None;
         }
@@ -69,14 +68,14 @@ impl Options {
     }
 
     /// Passes on those of `findings` that will be shown.
-    pub(crate) fn announce(&self, findings: &[Diagnostic], policy: &Policy) {
+    pub fn announce(&self, findings: &[Diagnostic], policy: &Policy) {
         if let Some(progress) = &self.progress {
             let shown = findings.iter().filter(|finding| !policy.allows(finding));
             progress.found(&Vec::from_iter(shown.map(|it| policy.as_shown(it.clone()))));
         }
     }
 
-    pub(crate) fn update(&self, stage: &str, done: usize, total: usize) {
+    pub fn update(&self, stage: &str, done: usize, total: usize) {
         if let Some(progress) = &self.progress {
             progress.update(stage, done, total);
         }
@@ -91,7 +90,6 @@ impl Default for Options {
             programs: Vec::new(),
             explain_cost: false,
             only: Vec::new(),
-            describe_patterns: false,
             deny_warnings: false,
             require_targets: false,
             install_iree: false,

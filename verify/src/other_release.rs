@@ -1,12 +1,13 @@
 //! Saying so first, when files fail to parse under another IREE than the one that locked them.
 
 use std::sync::Arc;
+use ukembed_catalog::Catalog;
 use ukembed_catalog::lock::{Lock, path_of_lock};
-use ukembed_catalog::{Catalog, Diagnostic, Severity, Source, plural, rule};
+use ukembed_diagnostics::{Diagnostic, Rule, Severity, Source, plural};
 use ukembed_iree::{IREE_DIR, wheel_of};
 
 /// `release` is the one that rejects the files. A lock that cannot be read says nothing of them.
-pub(crate) fn explanation(
+pub fn explanation(
     catalog: &Catalog,
     rejected: &[&Arc<Source>],
     release: &str,
@@ -16,7 +17,7 @@ pub(crate) fn explanation(
     let (path, files) = (path_of_lock(catalog), plural(rejected.len(), "file"));
     let mut finding = Diagnostic::new(
         Severity::Note,
-        rule::OTHER_RELEASE,
+        Rule::OtherRelease,
         format!(
             "{} was written with IREE {}, and IREE {release} rejects {files}: syntax differs between releases",
             path.display(),

@@ -9,9 +9,8 @@ use nanoserde::{DeBin, SerBin};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use ukembed_catalog::{
-    Diagnostic, FileId, Level, Place, Result, Selection, Source, join, nearest_few, rule,
-};
+use ukembed_catalog::{FileId, Level, Selection};
+use ukembed_diagnostics::{Diagnostic, Place, Result, Rule, Source, join, nearest_few};
 use ukembed_host::jobs;
 use ukembed_host::process::{End, Output, cut_line};
 use ukembed_iree::spelling::VOCABULARY;
@@ -27,10 +26,10 @@ const LARGE_BATCH: usize = 2 << 20;
 const FILES_TO_A_BATCH: usize = 500;
 const NEAREST_NAMES: usize = 3;
 
-pub(crate) type Modules = BTreeMap<FileId, Module>;
+pub type Modules = BTreeMap<FileId, Module>;
 
 #[derive(Default)]
-pub(crate) struct ParsedFiles<'a> {
+pub struct ParsedFiles<'a> {
     pub valid: Vec<&'a Arc<Source>>,
     /// Those that `iree-opt` read and refused.
     pub rejected: Vec<&'a Arc<Source>>,
@@ -50,7 +49,7 @@ enum Kept {
 /// The error is the faults of an invalid file.
 type Parse = std::result::Result<Kept, Vec<Diagnostic>>;
 
-pub(crate) fn parse<'a>(
+pub fn parse<'a>(
     session: &Session<'_>,
     selection: &Selection<'a>,
     record: &mut Record,
@@ -75,7 +74,7 @@ pub(crate) fn parse<'a>(
                 let message =
                     format!("what iree-opt printed for {} could not be read", source.path);
                 record.add(
-                    Diagnostic::warning(rule::UNCHECKED, message).at(Place::file(source)).note(why),
+                    Diagnostic::warning(Rule::Unchecked, message).at(Place::file(source)).note(why),
                 )
             }
         };
@@ -180,7 +179,7 @@ fn encoding_fault(source: &Arc<Source>) -> Option<Diagnostic> {
         }
         bytes => (encoding::fault(bytes)?, encoding::SAVE_AS_UTF8),
     };
-    let fault = Diagnostic::error(rule::PARSE, format!("{} {cause}", source.path));
+    let fault = Diagnostic::error(Rule::Parse, format!("{} {cause}", source.path));
     Some(fault.at(Place::file(source)).help(help))
 }
 
@@ -210,7 +209,7 @@ fn faults(source: &Arc<Source>, output: &Output, release: &str) -> Vec<Diagnosti
 /// For a crash, a hang, or a rejection with no message.
 fn unexplained(source: &Arc<Source>, output: &Output) -> Diagnostic {
     let message = format!("iree-opt {} on {}", output.end, source.path);
-    let mut fault = Diagnostic::error(rule::PARSE, message).at(Place::file(source));
+    let mut fault = Diagnostic::error(Rule::Parse, message).at(Place::file(source));
     if !output.excerpt().is_empty() {
         fault = fault.note(output.excerpt());
     }
@@ -222,7 +221,7 @@ fn explain(message: &Message, place: Place, release: &str) -> Diagnostic {
     let rest = line.and_then(|line| line.get(place.column.checked_sub(1)?..)).unwrap_or_default();
     let rest = String::from_utf8_lossy(rest).into_owned();
     let culprit = rest.chars().next().filter(|c| !c.is_ascii());
-    let said = || Diagnostic::error(rule::PARSE, cut_line(message.text.trim_end_matches('.')));
+    let said = || Diagnostic::error(Rule::Parse, cut_line(message.text.trim_end_matches('.')));
     let fault = unknown_name(message, &rest)
         .unwrap_or_else(said)
         .at(place)
@@ -247,7 +246,7 @@ fn unknown_name(message: &Message, rest: &str) -> Option<Diagnostic> {
         return None;
     }
     let nearest = join(nearest_few(word, names, NEAREST_NAMES));
-    let fault = Diagnostic::error(rule::PARSE, format!("`{}` is no {kind}", cut_line(word)));
+    let fault = Diagnostic::error(Rule::Parse, format!("`{}` is no {kind}", cut_line(word)));
     Some(fault.help(format!("the nearest are {nearest}")))
 }
 

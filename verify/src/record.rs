@@ -3,20 +3,21 @@
 use crate::check::{Fit, Subject};
 use crate::coverage::{Figures, Outcome, Row, Status};
 use crate::options::Options;
-use crate::report::Report;
 use crate::scope::Scope;
+use crate::verification::Verification;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use ukembed_catalog::{Diagnostic, Level, Policy, Result, Selection, Source, rule};
+use ukembed_catalog::{Level, Policy, Selection};
+use ukembed_diagnostics::{Diagnostic, Result, Rule, Source};
 
 /// For which targets the work was done that depends on one.
 #[derive(Debug, Default)]
-pub(crate) struct TargetsVerified {
+pub struct TargetsVerified {
     pub processors: BTreeSet<String>,
     /// The files for which it could not be done, since they name none.
     pub untargeted_files: BTreeSet<String>,
 }
 
-pub(crate) struct Record {
+pub struct Record {
     pub policy: Policy,
     pub scope: Scope,
     /// For each file that is to be verified, how parsing it and running its RUN lines ended.
@@ -28,8 +29,6 @@ pub(crate) struct Record {
     targets: TargetsVerified,
     pub rows: Vec<Row>,
     pub figures: Vec<Figures>,
-    #[cfg(feature = "cli")]
-    pub patterns: Vec<crate::admitted::Admitted>,
     findings: Vec<Diagnostic>,
     allowed: Vec<Diagnostic>,
     /// How many were dropped, as the scope does not concern them.
@@ -38,12 +37,10 @@ pub(crate) struct Record {
 
 impl Record {
     /// It starts with what reading the catalog and selecting from it found.
-    pub(crate) fn new(selection: &Selection<'_>, options: &Options) -> Result<Self> {
+    pub fn new(selection: &Selection<'_>, options: &Options) -> Result<Self> {
         let mut record = Self {
             policy: options.policy(&selection.catalog.manifest)?,
             scope: Scope::new(selection.catalog, &options.only)?,
-            #[cfg(feature = "cli")]
-            patterns: Vec::new(),
             files: BTreeMap::new(),
             untouched: HashSet::new(),
             undone: BTreeMap::new(),
@@ -67,12 +64,12 @@ impl Record {
         Ok(record)
     }
 
-    pub(crate) fn has_no_files(&self) -> bool {
+    pub fn has_no_files(&self) -> bool {
         self.scope.paths().map_or(self.files.is_empty(), <[String]>::is_empty)
     }
 
     /// Drops what was found so far about other files. `subjects` are those that the scope concerns.
-    pub(crate) fn keep_to_scope(&mut self, subjects: &[&Subject<'_, '_>]) {
+    pub fn keep_to_scope(&mut self, subjects: &[&Subject<'_, '_>]) {
         if self.scope.paths().is_none() {
             return;
         }
@@ -96,14 +93,14 @@ impl Record {
     }
 
     /// Returns what the finding makes of the work that it is about.
-    pub(crate) fn add(&mut self, finding: Diagnostic) -> Outcome {
+    pub fn add(&mut self, finding: Diagnostic) -> Outcome {
         let outcome = Outcome::of(&finding, &self.policy);
         self.findings.push(finding);
         outcome
     }
 
     /// Returns the worst that they make of it.
-    pub(crate) fn add_all(&mut self, findings: impl IntoIterator<Item = Diagnostic>) -> Outcome {
+    pub fn add_all(&mut self, findings: impl IntoIterator<Item = Diagnostic>) -> Outcome {
         let mut worst = Outcome::Passed;
         for finding in findings {
             worst.worsen(&self.add(finding));
@@ -112,11 +109,11 @@ impl Record {
     }
 
     /// Adds a finding that was allowed when the lock was written.
-    pub(crate) fn add_allowed(&mut self, finding: Diagnostic) {
+    pub fn add_allowed(&mut self, finding: Diagnostic) {
         self.allowed.push(finding);
     }
 
-    pub(crate) fn add_target_of(&mut self, subject: &Subject<'_, '_>) {
+    pub fn add_target_of(&mut self, subject: &Subject<'_, '_>) {
         match (&subject.target, subject.fit) {
             (Some(processor), Fit::Checked) => {
                 self.targets.processors.insert(processor.to_string());
@@ -131,7 +128,7 @@ impl Record {
     }
 
     /// Passes on what was found so far, before work that takes long.
-    pub(crate) fn announce(&mut self, options: &Options) {
+    pub fn announce(&mut self, options: &Options) {
         self.sort_findings();
         options.announce(&self.findings, &self.policy);
     }
@@ -140,9 +137,9 @@ impl Record {
     fn sort_findings(&mut self) {
         self.findings.sort_by_cached_key(|finding| {
             (
-                finding.rule != rule::OTHER_RELEASE,
+                finding.rule != Rule::OtherRelease,
                 finding.place.as_ref().map(|at| (at.source.path.clone(), at.line, at.column)),
-                finding.rule,
+                finding.rule.id(),
             )
         });
     }
@@ -153,7 +150,7 @@ impl Record {
     }
 
     /// Notes how some work of `level` on a file as a whole ended. A file with none is not passed.
-    pub(crate) fn finish_file(&mut self, source: &Source, level: Level, outcome: &Outcome) {
+    pub fn finish_file(&mut self, source: &Source, level: Level, outcome: &Outcome) {
         if outcome.status() == Status::Unchecked {
             self.leave_undone(&source.path, level);
         }
@@ -164,7 +161,7 @@ impl Record {
         so_far.worsen(outcome);
     }
 
-    pub(crate) fn into_report(mut self, iree_release: Option<String>) -> Report {
+    pub fn into_verification(mut self, iree_release: Option<String>) -> Verification {
         self.sort_findings();
         let rows = std::mem::take(&mut self.rows);
         for row in rows.iter().filter(|row| row.outcome.status() == Status::Unchecked) {
@@ -202,9 +199,7 @@ impl Record {
             }
             diagnostics.push(finding);
         }
-        Report {
-            #[cfg(feature = "cli")]
-            patterns: self.patterns,
+        Verification {
             errors_elsewhere: self.errors_elsewhere,
             only: scope.paths().map(Vec::from),
             level,

@@ -4,11 +4,12 @@ use crate::check::Subject;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use ukembed_catalog::{Catalog, Diagnostic, Error, Place, Result, Source, rule};
+use ukembed_catalog::Catalog;
+use ukembed_diagnostics::{Diagnostic, Error, Place, Result, Rule, Source};
 
 /// The default is the whole catalog.
 #[derive(Default)]
-pub(crate) struct Scope(Option<Part>);
+pub struct Scope(Option<Part>);
 
 #[derive(Default)]
 struct Part {
@@ -22,7 +23,7 @@ struct Part {
 
 impl Scope {
     /// With no path, or with the manifest among them, it is the whole catalog.
-    pub(crate) fn new(catalog: &Catalog, only: &[PathBuf]) -> Result<Self> {
+    pub fn new(catalog: &Catalog, only: &[PathBuf]) -> Result<Self> {
         let mut named = Vec::new();
         for path in only {
             named.push(find(&catalog.root, path)?);
@@ -61,15 +62,15 @@ impl Scope {
     }
 
     /// `None` for the whole catalog.
-    pub(crate) fn paths(&self) -> Option<&[String]> {
+    pub fn paths(&self) -> Option<&[String]> {
         self.0.as_ref().map(|part| part.paths.as_slice())
     }
 
-    pub(crate) fn holds(&self, source: &Source) -> bool {
+    pub fn holds(&self, source: &Source) -> bool {
         self.0.as_ref().is_none_or(|part| part.has(&source.path))
     }
 
-    pub(crate) fn concerns(&self, subject: &Subject<'_, '_>) -> bool {
+    pub fn concerns(&self, subject: &Subject<'_, '_>) -> bool {
         subject.pattern.is_some_and(|placed| self.holds(placed.source))
             || subject.kernel.is_some_and(|kernel| self.holds(kernel.source))
             || self.file_that_lacks_kernel(subject).is_some()
@@ -77,7 +78,7 @@ impl Scope {
 
     /// A file in the scope that a pattern names or that has its kernel's name, if that kernel was not
     /// found. A change to the file, or to its name, may be the cause.
-    pub(crate) fn file_that_lacks_kernel(&self, subject: &Subject<'_, '_>) -> Option<&Arc<Source>> {
+    pub fn file_that_lacks_kernel(&self, subject: &Subject<'_, '_>) -> Option<&Arc<Source>> {
         let (Some(part), Some(placed), None) = (&self.0, subject.pattern, subject.kernel) else {
             return None;
         };
@@ -88,13 +89,13 @@ impl Scope {
     }
 
     /// `patterns` has the starts of those that it concerns. A finding with no place is about all files.
-    pub(crate) fn keeps(&self, finding: &Diagnostic, patterns: &[Place]) -> bool {
+    pub fn keeps(&self, finding: &Diagnostic, patterns: &[Place]) -> bool {
         let (Some(part), Some(place)) = (&self.0, &finding.place) else { return true };
         let mut others = finding.related.iter().map(|(place, _)| place).chain(&finding.anchors);
         part.has(&place.source.path)
             || others.any(|place| part.has(&place.source.path))
             || finding.anchors.iter().any(|anchor| patterns.contains(anchor))
-            || finding.rule == rule::PARSE && part.neighbours.contains(&place.source.path)
+            || finding.rule == Rule::Parse && part.neighbours.contains(&place.source.path)
     }
 }
 

@@ -6,7 +6,8 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use ukembed_catalog::{Error, Level, Result, Source, Target, lock, named_files};
+use ukembed_catalog::{Level, lock, named_files};
+use ukembed_diagnostics::{Error, Result, Source, Target};
 use ukembed_host::{env, jobs};
 use ukembed_iree::spelling::RUNNER;
 use ukembed_iree::{
@@ -14,7 +15,7 @@ use ukembed_iree::{
 };
 use ukembed_model::{Generic, Intrinsic};
 
-pub(crate) struct Session<'a> {
+pub struct Session<'a> {
     pub options: &'a Options,
     pub level: Level,
     pub tools: Toolchain,
@@ -25,7 +26,7 @@ pub(crate) struct Session<'a> {
 
 impl<'a> Session<'a> {
     /// `None` when there is no IREE to be found.
-    pub(crate) fn try_open(options: &'a Options, level: Level) -> Result<Option<Self>> {
+    pub fn try_open(options: &'a Options, level: Level) -> Result<Option<Self>> {
         if options.install_iree && env::path(IREE_DIR).is_none() {
             install(None, options)?;
             if level == Level::Run {
@@ -39,12 +40,12 @@ impl<'a> Session<'a> {
         }))
     }
 
-    pub(crate) fn open(options: &'a Options, level: Level) -> Result<Self> {
+    pub fn open(options: &'a Options, level: Level) -> Result<Self> {
         Self::try_open(options, level)?
             .ok_or_else(|| Error::Setup(format!("iree-opt was not found\n{HOW_TO_GET_IREE}")))
     }
 
-    pub(crate) fn release(&self) -> Result<String> {
+    pub fn release(&self) -> Result<String> {
         if let Some(release) = self.release.get() {
             return Ok(release.clone());
         }
@@ -54,18 +55,14 @@ impl<'a> Session<'a> {
     }
 
     /// `None` for a processor that IREE does not know.
-    pub(crate) fn facts(&self, processor: &Target) -> Result<Option<Facts>> {
+    pub fn facts(&self, processor: &Target) -> Result<Option<Facts>> {
         let key = self.cache.key("target", &[processor.as_str().as_bytes()]);
         let target: String = self.cache.get_or(&key, || self.tools.describe(processor.as_str()))?;
         Ok(Facts::read(&target))
     }
 
     /// Whether an intrinsic compiles for a processor. One that gets no answer is tried again next time.
-    pub(crate) fn compiles(
-        &self,
-        processor: &Target,
-        intrinsic: &Intrinsic,
-    ) -> Result<Option<bool>> {
+    pub fn compiles(&self, processor: &Target, intrinsic: &Intrinsic) -> Result<Option<bool>> {
         let key = self
             .cache
             .key("intrinsic", &[processor.as_str().as_bytes(), intrinsic.name.as_bytes()]);
@@ -79,7 +76,7 @@ impl<'a> Session<'a> {
     }
 
     /// A reply to each question. Those that the cache lacks are asked in one process, each once.
-    pub(crate) fn replies(&self, questions: &[Question]) -> Result<Vec<Reply>> {
+    pub fn replies(&self, questions: &[Question]) -> Result<Vec<Reply>> {
         let key = |question: &Question| self.cache.key("question", &[question.as_bytes()]);
         let (mut replies, mut open) = (HashMap::new(), Vec::new());
         for question in questions {
@@ -99,13 +96,13 @@ impl<'a> Session<'a> {
     }
 
     /// A function of a valid file, as text whose locations are in `file`.
-    pub(crate) fn function_text(&self, source: &Source, name: &str, file: &str) -> Result<String> {
+    pub fn function_text(&self, source: &Source, name: &str, file: &str) -> Result<String> {
         let text = ukembed_model::function_text(&self.generic(source)?, name, file);
         text.ok_or_else(|| printed_differently(source))
     }
 
     /// A valid file in generic form.
-    pub(crate) fn generic(&self, source: &Source) -> Result<Generic> {
+    pub fn generic(&self, source: &Source) -> Result<Generic> {
         let key = self.cache.key("generic", &[&source.bytes]);
         if let Some((text, lines_before)) = self.cache.get(&key) {
             return Ok(Generic { text, lines_before });
@@ -118,18 +115,18 @@ impl<'a> Session<'a> {
     }
 
     /// Text that changes with each object file that compiling these texts would read.
-    pub(crate) fn objects_in(&self, texts: &[&str]) -> Result<String> {
+    pub fn objects_in(&self, texts: &[&str]) -> Result<String> {
         let paths = texts.iter().flat_map(|text| named_files::objects(text));
         paths.map(|path| lock::object_digest(&path)).collect()
     }
 
     /// Call this before blaming a file for what may be a broken tool.
-    pub(crate) fn check_health(&self) -> Result<()> {
+    pub fn check_health(&self) -> Result<()> {
         Ok(self.health.get_or_init(|| self.tools.check_health()).clone()?)
     }
 
     /// Works through `items` in parallel, showing progress.
-    pub(crate) fn map<T: Sync, R: Send + Sync>(
+    pub fn map<T: Sync, R: Send + Sync>(
         &self,
         stage: &str,
         items: &[T],

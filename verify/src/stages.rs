@@ -4,13 +4,25 @@ use crate::options::Options;
 use crate::parse::{self, Modules};
 use crate::program::Program;
 use crate::record::Record;
-use crate::report::Report;
 use crate::session::Session;
+use crate::verification::Verification;
 use crate::{check, lit, lower, other_release};
-use ukembed_catalog::{Error, Level, Result, Selection};
+use ukembed_catalog::{Level, Selection};
+use ukembed_diagnostics::{Error, Result};
 
 /// Verifies with the real tools, whatever the lock says.
-pub fn verify(selection: &Selection<'_>, options: &Options) -> Result<Report> {
+pub fn verify(selection: &Selection<'_>, options: &Options) -> Result<Verification> {
+    verify_and_inspect(selection, options, &mut |_| {})
+}
+
+/// Sees the subjects that the verdict is about, once `check` is done with them.
+pub type Inspect<'i> = &'i mut dyn FnMut(&[&check::Subject<'_, '_>]);
+
+pub fn verify_and_inspect(
+    selection: &Selection<'_>,
+    options: &Options,
+    inspect: Inspect<'_>,
+) -> Result<Verification> {
     let mut record = Record::new(selection, options)?;
     let level = record.policy.level;
     if level < Level::Lower && !options.programs.is_empty() {
@@ -24,28 +36,29 @@ pub fn verify(selection: &Selection<'_>, options: &Options) -> Result<Report> {
     }
     if record.has_no_files() {
         record.keep_to_scope(&[]);
-        return Ok(record.into_report(None));
+        return Ok(record.into_verification(None));
     }
-    all(&Session::open(options, level)?, selection, record)
+    all(&Session::open(options, level)?, selection, record, inspect)
 }
 
-pub(crate) fn all(
+pub fn all(
     session: &Session<'_>,
     selection: &Selection<'_>,
     mut record: Record,
-) -> Result<Report> {
+    inspect: Inspect<'_>,
+) -> Result<Verification> {
     let modules = on_files(session, selection, &mut record)?;
     if session.level >= Level::Check {
-        on_patterns(session, &Program::new(selection, &modules), &mut record)?;
+        on_patterns(session, &Program::new(selection, &modules), &mut record, inspect)?;
     } else {
         record.keep_to_scope(&[]);
     }
     record.add_all(selection.catalog.manifest.budgets_beyond(session.level));
-    Ok(record.into_report(Some(session.release()?)))
+    Ok(record.into_verification(Some(session.release()?)))
 }
 
 /// The `lit` level. From `check` up, it returns what the valid files hold.
-pub(crate) fn on_files(
+pub fn on_files(
     session: &Session<'_>,
     selection: &Selection<'_>,
     record: &mut Record,
@@ -69,19 +82,17 @@ pub(crate) fn on_files(
 }
 
 /// The levels from `check` up to the one that was asked for. It returns each subject of a row.
-pub(crate) fn on_patterns<'p, 'a>(
+pub fn on_patterns<'p, 'a>(
     session: &Session<'_>,
     program: &'p Program<'a>,
     record: &mut Record,
+    inspect: Inspect<'_>,
 ) -> Result<Vec<check::Subject<'p, 'a>>> {
     let checked = check::check(session, program, record)?;
     let wanted = Vec::from_iter(checked.subjects.iter().filter(|it| record.scope.concerns(it)));
     record.keep_to_scope(&wanted);
     wanted.iter().for_each(|subject| record.add_target_of(subject));
-    #[cfg(feature = "cli")]
-    if session.options.describe_patterns {
-        record.patterns = crate::admitted::of_all(&wanted);
-    }
+    inspect(&wanted);
     if session.level >= Level::Lower {
         record.announce(session.options);
         lower::lower(session, program, &checked, record)?;

@@ -2,7 +2,8 @@
 
 use crate::shell::Result;
 use std::collections::BTreeSet;
-use ukembed_catalog::{Error, PRODUCTS, Target, TargetList, Targets};
+use ukembed_catalog::{PRODUCTS, TargetList, Targets};
+use ukembed_diagnostics::{Error, Target};
 
 pub fn table() -> Result<String> {
     let known = Targets::default();

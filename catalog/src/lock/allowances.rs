@@ -1,8 +1,10 @@
 //! The rules that a lock allows, which renewing it keeps.
 
 use super::format::{LOCK, names};
-use crate::{Catalog, Result, Source, toml};
+use crate::{Catalog, toml};
 use std::collections::BTreeSet;
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Result, Source};
 
 /// Those besides the manifest's. `None` when the catalog has no lock, or one from which not even
 /// these can be read.
@@ -28,7 +30,7 @@ fn parse(text: &str) -> Option<BTreeSet<String>> {
 
 fn parse_side(text: String) -> Option<BTreeSet<String>> {
     let source = Source::new(LOCK.into(), LOCK.into(), text.into());
-    toml::read(&source, "lock", |top| names(top.get("allow")?)).ok()
+    toml::read(&source, Rule::Lock, |top| names(top.get("allow")?)).ok()
 }
 
 /// The two texts that Git's conflict markers set against each other, up to the first table.

@@ -3,18 +3,17 @@
 use super::format::{LOCK, Lock};
 use super::standing::{RENEW, note, path_of_lock};
 use crate::named_files::objects;
-use crate::{
-    Diagnostic, Level, Place, Policy, Selection, Severity, Source, Target, View, join, rule,
-};
+use crate::{Level, Policy, Selection, View};
 use std::sync::Arc;
+use ukembed_diagnostics::{Diagnostic, Place, Rule, Severity, Source, Target, join};
 
 /// The rules whose error ends the work on a kernel, each with the level that it belongs to.
-const STOPS_WORK: [(&str, Level); 5] = [
-    (rule::MISSING_FILE, Level::Check),
-    (rule::MISSING_FUNCTION, Level::Check),
-    (rule::LOWERING, Level::Lower),
-    (rule::KERNEL_DROPPED, Level::Lower),
-    (rule::STEP_LIMIT, Level::Run),
+const STOPS_WORK: [(Rule, Level); 5] = [
+    (Rule::MissingFile, Level::Check),
+    (Rule::MissingFunction, Level::Check),
+    (Rule::Lowering, Level::Lower),
+    (Rule::KernelDropped, Level::Lower),
+    (Rule::StepLimit, Level::Run),
 ];
 
 pub struct Claim<'a> {
@@ -94,7 +93,7 @@ impl<'a> Claim<'a> {
                     if self.has_processor_of(fallback) && !self.has_processor_of(target) =>
                 {
                     let message = format!("{target} was not checked when {LOCK} was written");
-                    let warning = Diagnostic::warning(rule::UNCHECKED, message)
+                    let warning = Diagnostic::warning(Rule::Unchecked, message)
                         .targets([target.clone()])
                         .note(format!("IREE {} does not know {target}", self.lock.iree));
                     self.unchecked.push(Unchecked::new(
@@ -113,7 +112,7 @@ impl<'a> Claim<'a> {
             self.level = Level::Lit;
             let targets = join(&self.unverified_targets);
             let message = format!("patterns that name no target were not verified for {targets}");
-            let warning = Diagnostic::warning(rule::UNCHECKED, message)
+            let warning = Diagnostic::warning(Rule::Unchecked, message)
                 .targets(self.unverified_targets.clone())
                 .help(
                     "name their targets in their paths and run `ukembed lock`, or build with IREE",
@@ -140,7 +139,7 @@ impl<'a> Claim<'a> {
         for source in selection.sources() {
             if self.lock.unchecked.contains(&source.path) {
                 let message = format!("{} was partly unchecked when it was locked", source.path);
-                let warning = Diagnostic::warning(rule::UNCHECKED, message).at(Place::file(source));
+                let warning = Diagnostic::warning(Rule::Unchecked, message).at(Place::file(source));
                 self.unchecked.push(Unchecked {
                     files: vec![source],
                     undone: self.lock.first_undone(&source.path),
@@ -159,7 +158,7 @@ impl<'a> Claim<'a> {
             && !self.lock.has_compiled_programs
         {
             let message = format!("these programs were not compiled when {LOCK} was written");
-            let warning = Diagnostic::warning(rule::UNCHECKED, message).at(programs.place.clone());
+            let warning = Diagnostic::warning(Rule::Unchecked, message).at(programs.place.clone());
             self.unchecked.push(Unchecked::new(Vec::new(), Level::Lower, warning.help(RENEW)));
         }
         if self.lock.version >= 3 {
@@ -207,8 +206,8 @@ fn hidden_by_an_allowance<'a>(
         files.push(&file.source);
     }
     let is_allowed = |id| lock.allow.contains(id) || policy.is_allowed_by_a_comment(id);
-    let (id, undone) = STOPS_WORK.into_iter().find(|(id, _)| is_allowed(id))?;
+    let (id, undone) = STOPS_WORK.into_iter().find(|(id, _)| is_allowed(id.id()))?;
     let message = format!("{LOCK} does not say what was left undone where `{id}` is allowed");
-    let finding = Diagnostic::new(Severity::Note, rule::UNCHECKED, message).help(RENEW);
+    let finding = Diagnostic::new(Severity::Note, Rule::Unchecked, message).help(RENEW);
     Some(Unchecked::new(files, undone, finding))
 }

@@ -1,12 +1,13 @@
 //! The digests of all that a verdict on a catalog depends on.
 
+use crate::Catalog;
 use crate::named_files::{from_catalog, objects, read_by_run_lines};
 use crate::test_data::{spelling, test_data};
-use crate::{Catalog, Error, Result, Source, hex, sha256};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
+use ukembed_diagnostics::{Error, Result, Source, hex, sha256};
 use ukembed_host::{env, jobs};
 
 /// How many differences a message names.

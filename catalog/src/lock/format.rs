@@ -2,9 +2,11 @@
 
 use super::contents::{Contents, StringsByPath};
 use crate::toml::{self, Item};
-use crate::{Catalog, Diagnostic, Level, Result, Source, hex, join, sha256};
+use crate::{Catalog, Level};
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Result, Source, hex, join, sha256};
 
 pub const LOCK: &str = "ukembed.lock";
 /// The format that is written. Raise it only for a change that an older reader must not overlook:
@@ -47,7 +49,7 @@ impl Lock {
     }
 
     fn parse(source: &Arc<Source>) -> Read<Self> {
-        toml::read(source, "lock", |top| {
+        toml::read(source, Rule::Lock, |top| {
             let version = top.get("version")?.number()?;
             if !(1..=VERSION).contains(&version) {
                 let why = "it is in a format that needs a newer ukembed";

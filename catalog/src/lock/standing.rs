@@ -2,8 +2,9 @@
 
 use super::claim::Claim;
 use super::format::{LOCK, Lock};
-use crate::{Catalog, Diagnostic, Level, Policy, Result, Selection, Severity, join, rule};
+use crate::{Catalog, Level, Policy, Selection};
 use std::path::PathBuf;
+use ukembed_diagnostics::{Diagnostic, Result, Rule, Severity, join};
 
 /// The release of ukembed that a new lock names.
 pub const UKEMBED: &str = env!("CARGO_PKG_VERSION");
@@ -14,7 +15,7 @@ pub fn path_of_lock(catalog: &Catalog) -> PathBuf {
 }
 
 pub fn note(message: String) -> Diagnostic {
-    Diagnostic::new(Severity::Note, rule::LOCK, message)
+    Diagnostic::new(Severity::Note, Rule::Lock, message)
 }
 
 /// Each text is a sentence that names the lock, and says why it does not cover the build.

@@ -1,7 +1,8 @@
 //! The verdict of a build that has a lock and no verifier.
 
 use super::standing::Standing;
-use crate::{Catalog, Demands, Diagnostic, Error, Level, Policy, Result, Selection, rule};
+use crate::{Catalog, Demands, Level, Policy, Selection};
+use ukembed_diagnostics::{Diagnostic, Error, Result, Rule};
 
 pub struct Verdict {
     /// The release that verified the files.
@@ -51,7 +52,7 @@ pub fn sole_verdict(selection: &Selection<'_>, demands: &Demands) -> Result<Verd
 }
 
 fn refusal(why: String, help: String) -> Error {
-    Diagnostic::error(rule::LOCK, why).help(help).into()
+    Diagnostic::error(Rule::Lock, why).help(help).into()
 }
 
 fn remedy(catalog: &Catalog, flags: &str) -> String {

@@ -25,7 +25,7 @@ fn matches(pattern: &Pattern, op: &Matmul, name: &str) -> bool {
         Test::OperandCount(count) => *count == 3,
         Test::ResultCount(count) => *count == 1,
         Test::Contraction(wanted) => {
-            format!("[{}]", ukembed_catalog::join(&wanted.maps)) == op.maps
+            format!("[{}]", ukembed_diagnostics::join(&wanted.maps)) == op.maps
                 && wanted.elements[0].1.name() == op.element
         }
         Test::Fill(fill) => fill.number.is_some() && fill.number == op.start.map(f64::from),
@@ -59,7 +59,7 @@ fn applied(patterns: &[Pattern], op: &Matmul) -> Vec<usize> {
 /// The op that the model offers as one that the pattern takes.
 fn witness(pattern: &Pattern) -> Option<Matmul> {
     let (_, contraction) = pattern.contraction()?;
-    let maps = format!("[{}]", ukembed_catalog::join(&contraction.maps));
+    let maps = format!("[{}]", ukembed_diagnostics::join(&contraction.maps));
     Some(Matmul {
         sizes: Space::of(pattern).witness(&[16; 3])?.try_into().ok()?,
         element: ELEMENTS.into_iter().find(|name| *name == contraction.elements[0].1.name())?,

@@ -26,7 +26,7 @@ int main(void) {
 "#;
 
 pub fn row(name: &str, bytes: &[u8]) -> String {
-    format!("{name} 0 {} {}00\n", bytes.len(), ukembed_catalog::hex(bytes))
+    format!("{name} 0 {} {}00\n", bytes.len(), ukembed_diagnostics::hex(bytes))
 }
 
 pub fn build_and_run(p: &Project, command: &str) -> String {

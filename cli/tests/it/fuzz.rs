@@ -5,8 +5,9 @@ use fastrand::Rng;
 use std::time::Duration;
 use ukembed_host::env;
 use ukembed_iree::spelling::VOCABULARY;
-use ukembed_iree::{Parsed, Toolchain, probe};
+use ukembed_iree::{Parsed, Toolchain};
 use ukembed_model::{Generic, Module, Pattern, Space, meet};
+use ukembed_probes::probe;
 
 const TOKENS: [&str; 16] = [
     "\"",

@@ -3,16 +3,19 @@
 use crate::support::*;
 use std::fs;
 
-const PUBLISHED: [&str; 13] = [
+const PUBLISHED: [&str; 16] = [
     "ukembed",
     "ukembed-build",
     "ukembed-catalog",
     "ukembed-cli",
+    "ukembed-diagnostics",
     "ukembed-emulate",
     "ukembed-host",
     "ukembed-iree",
     "ukembed-model",
+    "ukembed-probes",
     "ukembed-reference",
+    "ukembed-report",
     "ukembed-tables",
     "ukembed-templates",
     "ukembed-ukernels",

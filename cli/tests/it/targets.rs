@@ -2,7 +2,8 @@
 
 use crate::support::*;
 use std::collections::BTreeSet;
-use ukembed_catalog::{Target, Targets};
+use ukembed_catalog::Targets;
+use ukembed_diagnostics::Target;
 
 /// The processor that IREE compiles for when it is given `name`.
 fn processor_in_iree(p: &Project, name: &str) -> Option<String> {

@@ -12,6 +12,7 @@ use libtest_mimic::{Arguments, Trial};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use support::*;
+use ukembed_diagnostics::{Group, Rule};
 
 fn folders(parent: &Path) -> Vec<(String, PathBuf)> {
     let entries = parent.read_dir().into_iter().flatten().map(Result::unwrap);
@@ -50,7 +51,7 @@ fn check_case(rule: &str, case: &str, folder: &Path, cache: &Path) {
 }
 
 fn each_rule_has_a_case_of_each_kind() {
-    for rule in ukembed_catalog::rule::CHECK {
+    for rule in Rule::ALL.iter().filter(|rule| rule.group() == Group::Check).map(|rule| rule.id()) {
         let cases = folders(&root().join(rule));
         let passing = cases.iter().filter(|(case, _)| case.starts_with("ok-")).count();
         assert!(0 < passing && passing < cases.len(), "{rule}");

@@ -1,9 +1,11 @@
 //! The dispatches of a program, at either of its [`Stages`](super::Stages).
 
-use crate::spec::mark_on;
 use crate::spelling::{AMD_VARIANT, VOCABULARY};
 use ukembed_model::OpKind;
 use ukembed_model::ir::Op;
+
+/// The attribute that a marked spec leaves on an op. IREE carries along one that belongs to no dialect.
+pub const MARK_KEY: &str = "ukembed_mark";
 
 /// A function that an executable for AMD GPUs exports. Specialisation can make several of one.
 pub struct Dispatch<'o, 'a> {
@@ -39,6 +41,10 @@ pub fn dispatches<'o, 'a>(module: &'o Op<'a>) -> Vec<Dispatch<'o, 'a>> {
         }
     }
     found
+}
+
+fn mark_on(op: &Op<'_>) -> Option<usize> {
+    op.attributes.get(MARK_KEY)?.int()?.try_into().ok()
 }
 
 fn is_for_amd(variant: &Op<'_>) -> bool {

@@ -1,6 +1,6 @@
 //! The identifiers that C keeps for itself, and that a C table therefore cannot be named.
 
-use ukembed_catalog::{Error, Result};
+use ukembed_diagnostics::{Error, Result};
 
 /// With the table's folder on the include path, its header would be read in place of these.
 #[rustfmt::skip]

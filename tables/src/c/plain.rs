@@ -4,7 +4,7 @@ use super::toc::{self, Row, TOC_TYPE, with_c_linkage};
 use crate::plan::check_identifier;
 use std::ffi::OsString;
 use std::path::Path;
-use ukembed_catalog::{Error, Result};
+use ukembed_diagnostics::{Error, Result};
 use ukembed_host::output::{Outputs, because_of_input, is_same_file};
 
 /// Takes that tool's arguments, whose flags may have any number of dashes and take `=VALUE` only.

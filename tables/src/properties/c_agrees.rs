@@ -76,7 +76,7 @@ fn c_and_rust_agree() {
     let dir = tempfile::tempdir().unwrap();
     let sdks = Sdks::parse(&["rocm=6.3".into()]).unwrap();
     let quoted =
-        |items: &[&str]| ukembed_catalog::join(items.iter().map(|item| format!("{item:?}")));
+        |items: &[&str]| ukembed_diagnostics::join(items.iter().map(|item| format!("{item:?}")));
     let (mut includes, mut calls, mut expected) = (String::new(), String::new(), Vec::new());
     for seed in 0..200 {
         let rng = &mut fastrand::Rng::with_seed(seed);

@@ -10,7 +10,8 @@ use std::path::Path;
 use ukembed::__private::{Data, Paths, RawComponent, RawFile, RawTable, phf};
 use ukembed::{File, Table};
 use ukembed_catalog::Level;
-use ukembed_catalog::{Catalog, Preference, Sdks, Selection, Source, TargetList};
+use ukembed_catalog::{Catalog, Preference, Sdks, Selection, TargetList};
+use ukembed_diagnostics::Source;
 
 const PROCESSORS: [&str; 7] = ["gfx942", "gfx950", "gfx90a", "gfx1100", "gfx1151", "npu", "fork"];
 const GENERICS: [&str; 2] = ["gfx9-4-generic", "gfx11-generic"];

@@ -4,12 +4,12 @@ use super::launch::Launch;
 use crate::program::{PlacedFunction, Program};
 use crate::session::Session;
 use std::collections::{BTreeMap, BTreeSet};
-use ukembed_catalog::{Result, Target};
+use ukembed_diagnostics::{Result, Target};
 use ukembed_iree::{Facts, Question, TileFit, spelling};
 use ukembed_model::{Archs, Intrinsic, IntrinsicFamily};
 
 #[derive(Default)]
-pub(crate) struct Answers {
+pub struct Answers {
     pub(super) release: String,
     /// For the processors that were asked about and that IREE knows.
     facts: BTreeMap<Target, Facts>,
@@ -111,7 +111,7 @@ impl Answers {
         Ok(())
     }
 
-    pub(crate) fn facts(&self, processor: &Target) -> Option<&Facts> {
+    pub fn facts(&self, processor: &Target) -> Option<&Facts> {
         self.facts.get(processor)
     }
 
@@ -172,7 +172,7 @@ fn ask_ops_and_tiles(session: &Session<'_>, program: &Program<'_>) -> Result<Ans
     }
     questions.extend(ops.iter().map(|op| Question::op(op)));
     for placed in &program.functions {
-        if let Some(question) = Question::layout(placed.function) {
+        if let Some(question) = ukembed_probes::layout_question(placed.function) {
             kernels.push(placed.id);
             questions.push(question);
         }

@@ -4,8 +4,9 @@ use super::answers::Answers;
 use super::launch::Launch;
 use crate::program::{Program, targets};
 use std::collections::BTreeMap;
-use ukembed_catalog::rule::UNCHECKED;
-use ukembed_catalog::{Diagnostic, Manifest, Severity, Target, join};
+use ukembed_catalog::Manifest;
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Severity, Target, join};
 use ukembed_iree::Facts;
 use ukembed_model::ir::Loc;
 
@@ -24,7 +25,7 @@ impl<'a> Context<'_, 'a> {
     pub(super) fn errors_by_processor(
         &self,
         launch: &Launch<'_, '_>,
-        rule: &'static str,
+        rule: Rule,
         at: Loc,
         test: impl Fn(&Target, &Facts) -> Option<String>,
     ) -> Vec<Diagnostic> {
@@ -40,7 +41,7 @@ impl<'a> Context<'_, 'a> {
         at: Loc,
         test: impl Fn(&Target, &Facts) -> Option<String>,
     ) -> Vec<Diagnostic> {
-        let warning = |message| launch.finding(Severity::Warning, UNCHECKED, at, message);
+        let warning = |message| launch.finding(Severity::Warning, Rule::Unchecked, at, message);
         self.by_processor(launch, test, warning)
     }
 

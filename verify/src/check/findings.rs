@@ -3,7 +3,8 @@
 use crate::coverage::Outcome;
 use crate::program::{PlacedFunction, PlacedPattern};
 use std::collections::HashMap;
-use ukembed_catalog::{Diagnostic, Level, Policy, Target, View};
+use ukembed_catalog::{Level, Policy, View};
+use ukembed_diagnostics::{Diagnostic, Target};
 
 /// The ids of what a finding is about.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -2,7 +2,9 @@
 
 use crate::program::{Pair, PlacedFunction, PlacedPattern, Program, targets};
 use std::collections::{BTreeSet, HashSet};
-use ukembed_catalog::{Diagnostic, Severity, Target, View};
+use ukembed_catalog::View;
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Severity, Target};
 use ukembed_model::ir::Loc;
 use ukembed_model::{Config, Function, IntrinsicUse, Matmul};
 
@@ -98,7 +100,7 @@ impl<'p, 'a> Launch<'p, 'a> {
     pub(super) fn finding(
         &self,
         severity: Severity,
-        rule: &'static str,
+        rule: Rule,
         at: Loc,
         message: String,
     ) -> Diagnostic {

@@ -9,5 +9,5 @@ mod stage;
 mod subjects;
 mod tiles;
 
-pub(crate) use stage::{Checked, check};
-pub(crate) use subjects::{Fit, Idle, Subject};
+pub use stage::{Checked, check};
+pub use subjects::{Fit, Idle, Subject};

@@ -12,14 +12,15 @@ use super::subjects::{Subject, subjects};
 use crate::program::{Pair, PlacedPattern, Program};
 use crate::record::Record;
 use crate::session::Session;
-use ukembed_catalog::{Level, Result};
+use ukembed_catalog::Level;
+use ukembed_diagnostics::Result;
 
-pub(crate) struct Checked<'p, 'a> {
+pub struct Checked<'p, 'a> {
     pub subjects: Vec<Subject<'p, 'a>>,
     pub answers: Answers,
 }
 
-pub(crate) fn check<'p, 'a>(
+pub fn check<'p, 'a>(
     session: &Session<'_>,
     program: &'p Program<'a>,
     record: &mut Record,

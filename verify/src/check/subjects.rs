@@ -6,9 +6,10 @@ use super::launch::{Launch, Launched};
 use crate::coverage::{Outcome, Row, Status};
 use crate::program::{PlacedFunction, PlacedPattern};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use ukembed_catalog::{Diagnostic, FileId, Level, Place, Severity, Target, View, join, rule};
+use ukembed_catalog::{FileId, Level, View};
+use ukembed_diagnostics::{Diagnostic, Place, Rule, Severity, Target, join};
 
-pub(crate) struct Subject<'p, 'a> {
+pub struct Subject<'p, 'a> {
     /// `None` for a function that no pattern selects.
     pub pattern: Option<&'p PlacedPattern<'a>>,
     pub kernel: Option<&'p PlacedFunction<'a>>,
@@ -26,7 +27,7 @@ pub(crate) struct Subject<'p, 'a> {
 
 /// Whether a subject was held against what its target has.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Fit {
+pub enum Fit {
     /// It asks nothing of a target.
     Needless,
     Checked,
@@ -36,7 +37,7 @@ pub(crate) enum Fit {
 
 /// Why no pattern selects a function, as far as that is known.
 #[derive(Clone, Copy)]
-pub(crate) enum Idle {
+pub enum Idle {
     /// A message that is shown says so, or may be the cause.
     Reported,
     /// The catalog says that it is meant.
@@ -47,11 +48,11 @@ pub(crate) enum Idle {
 }
 
 impl Subject<'_, '_> {
-    pub(crate) fn ids(&self) -> (Option<usize>, Option<usize>) {
+    pub fn ids(&self) -> (Option<usize>, Option<usize>) {
         (self.pattern.map(|pattern| pattern.id), self.kernel.map(|kernel| kernel.id))
     }
 
-    pub(crate) fn row(&self) -> Row {
+    pub fn row(&self) -> Row {
         Row {
             pattern: self.pattern.map(PlacedPattern::item),
             kernel: self.kernel.map(PlacedFunction::item),
@@ -193,7 +194,7 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
         let program = self.context.program;
         let naming: Vec<_> = program.unread_files_naming(function).collect();
         let mut findings = self.findings.about(About::Function(function.id));
-        let unused = findings.find(|finding| finding.rule == rule::UNUSED_KERNEL);
+        let unused = findings.find(|finding| finding.rule == Rule::UnusedKernel);
         if unused.is_some_and(|finding| self.findings.is_allowed(finding)) {
             Idle::Allowed
         } else if unused.is_some()
@@ -258,7 +259,7 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
             let source = self.context.program.source(*file);
             let scope = target.as_ref().map_or("other devices", Target::as_str);
             let warning = Diagnostic::warning(
-                rule::UNCHECKED,
+                Rule::Unchecked,
                 format!("cannot check that {} fits {scope}", source.path),
             );
             said.push(
@@ -275,7 +276,7 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
                 join(members)
             );
             said.push(
-                Diagnostic::new(Severity::Note, rule::UNCHECKED, message).targets(members.clone()),
+                Diagnostic::new(Severity::Note, Rule::Unchecked, message).targets(members.clone()),
             );
         }
         said.into_iter()

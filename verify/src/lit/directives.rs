@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use ukembed_catalog::{Diagnostic, Place, Source, edit_distance, rule};
+use ukembed_diagnostics::{Diagnostic, Place, Rule, Source, edit_distance};
 
 const DEFAULT_PREFIX: &str = "CHECK";
 /// What may follow a prefix. `-COUNT-` then takes a number.
@@ -49,7 +49,7 @@ pub(super) fn ignored(source: &Arc<Source>) -> Vec<Diagnostic> {
         if let Some((message, help)) = complaint {
             let place = Place::new(source, number, comment.column);
             warnings
-                .push(Diagnostic::warning(rule::IGNORED_DIRECTIVE, message).at(place).help(help));
+                .push(Diagnostic::warning(Rule::IgnoredDirective, message).at(place).help(help));
         }
     }
     warnings

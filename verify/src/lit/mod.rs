@@ -2,7 +2,6 @@
 
 mod condition;
 mod directives;
-#[cfg(feature = "cli")]
 mod plain;
 mod reads;
 mod runner;
@@ -12,7 +11,6 @@ mod stage;
 mod substitute;
 mod verdict;
 
-#[cfg(feature = "cli")]
 pub use plain::run_paths;
 pub(crate) use stage::verify;
 pub use verdict::{TestResult, Verdict};

@@ -5,7 +5,8 @@ use super::verdict::TestResult;
 use crate::options::Options;
 use crate::session::Session;
 use std::path::PathBuf;
-use ukembed_catalog::{Level, Result, Source, is_test_input, mlir_files};
+use ukembed_catalog::{Level, is_test_input, mlir_files};
+use ukembed_diagnostics::{Result, Source};
 
 /// Runs plain lit tests: each file, and the `*.mlir` below each folder.
 pub fn run_paths(

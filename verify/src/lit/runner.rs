@@ -9,7 +9,8 @@ use crate::options::RAISE_TIMEOUT;
 use crate::session::Session;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use ukembed_catalog::{Diagnostic, Error, Place, Result, Source, named_files, rule};
+use ukembed_catalog::named_files;
+use ukembed_diagnostics::{Diagnostic, Error, Place, Result, Rule, Source};
 use ukembed_host::env;
 use ukembed_host::process::{End, cut_line, excerpt};
 use ukembed_iree::{filecheck, messages};
@@ -40,7 +41,7 @@ impl<'a> Runner<'a> {
 
     fn judge(&self, source: &Arc<Source>, role: Role) -> Result<(Verdict, Option<Diagnostic>)> {
         let fault = |line: usize, message: &str| {
-            Diagnostic::error(rule::LIT, message).at(Place::new(source, line, 0))
+            Diagnostic::error(Rule::Lit, message).at(Place::new(source, line, 0))
         };
         let text = source.text();
         if role == Role::ParsedFile && !text.contains("RUN:") {
@@ -141,7 +142,7 @@ impl<'a> Runner<'a> {
 
 fn not_run(source: &Arc<Source>, line: &Line) -> Diagnostic {
     let message = format!("the RUN lines of {} were not run: it says `{}`", source.path, line.text);
-    Diagnostic::warning(rule::UNCHECKED, message)
+    Diagnostic::warning(Rule::Unchecked, message)
         .at(Place::new(source, line.number, 0))
         .help("declare the features that hold under `[lit]` in ukembed.toml, or with `ukembed lit --feature`")
 }
@@ -153,10 +154,10 @@ fn failed(source: &Arc<Source>, commands: &[Line], run: &Run) -> Diagnostic {
     let mut found = messages(&run.output).into_iter();
     let mut fault =
         match found.find(|message| message.is_error && Path::new(&message.file) == source.disk) {
-            Some(message) => Diagnostic::error(rule::LIT, cut_line(&message.text))
+            Some(message) => Diagnostic::error(Rule::Lit, cut_line(&message.text))
                 .at(Place::new(source, message.line, message.column))
                 .related(command, summary),
-            None => Diagnostic::error(rule::LIT, summary).at(command),
+            None => Diagnostic::error(Rule::Lit, summary).at(command),
         };
     fault.notes.extend(
         (!run.output.trim().is_empty()).then(|| format!("it printed:\n{}", excerpt(&run.output))),

@@ -5,7 +5,7 @@ use super::substitute::Paths;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
-use ukembed_catalog::{Error, Result};
+use ukembed_diagnostics::{Error, Result};
 use ukembed_host::process::End;
 use ukembed_host::script::Script;
 use ukembed_host::{Scratch, env, output};

@@ -5,7 +5,8 @@ use super::runner::{Role, Runner};
 use crate::record::Record;
 use crate::session::Session;
 use std::sync::Arc;
-use ukembed_catalog::{Level, Result, Source};
+use ukembed_catalog::Level;
+use ukembed_diagnostics::{Result, Source};
 
 /// Runs the RUN lines of catalog files that are known to parse, and of tests.
 pub(crate) fn verify(

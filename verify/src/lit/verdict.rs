@@ -1,7 +1,7 @@
 //! What lit says of a test.
 
 use std::sync::Arc;
-use ukembed_catalog::{Diagnostic, Source};
+use ukembed_diagnostics::{Diagnostic, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {

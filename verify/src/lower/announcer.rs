@@ -2,7 +2,8 @@
 
 use crate::options::Options;
 use std::sync::{Mutex, PoisonError};
-use ukembed_catalog::{Diagnostic, Policy};
+use ukembed_catalog::Policy;
+use ukembed_diagnostics::Diagnostic;
 
 /// Items of work are numbered from 0. One's findings wait until all before it have ended.
 pub(super) struct Announcer<'a> {

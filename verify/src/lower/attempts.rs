@@ -9,9 +9,10 @@ use super::tested::Tested;
 use crate::session::Session;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use ukembed_catalog::{Diagnostic, Level, Policy, Result, join, rule};
+use ukembed_catalog::{Level, Policy};
+use ukembed_diagnostics::{Diagnostic, Result, Rule, join};
 use ukembed_host::jobs;
-use ukembed_iree::probe::{Probe, ProbeKind};
+use ukembed_probes::probe::{Probe, ProbeKind};
 
 /// For each job, one attempt for each of its probes, as far as they were tried.
 ///
@@ -47,7 +48,7 @@ pub(super) fn attempt_all(
 /// kernel, its own code for a large probe can even take all memory.
 fn ends_the_job(attempt: &Attempt, policy: &Policy) -> bool {
     let is_costly = |finding: &Diagnostic| {
-        [rule::KERNEL_DROPPED, rule::STEP_LIMIT].contains(&finding.rule) && policy.is_fault(finding)
+        [Rule::KernelDropped, Rule::StepLimit].contains(&finding.rule) && policy.is_fault(finding)
     };
     attempt.ran_out_of_time || attempt.findings.iter().any(is_costly)
 }
@@ -173,7 +174,7 @@ impl Prober<'_> {
 /// Each row has its own reason, and the messages tell each kind of finding once for a job.
 pub(super) fn repeats(finding: &Diagnostic, told: &Diagnostic) -> bool {
     (finding.rule, finding.severity) == (told.rule, told.severity)
-        && (finding.rule != rule::UNCHECKED || finding.message == told.message)
+        && (finding.rule != Rule::Unchecked || finding.message == told.message)
 }
 
 /// Allowing an error accepts it, and not the lack of the work that it stopped.
@@ -183,7 +184,7 @@ pub(super) fn hidden_by_allowance(
     level: Level,
 ) -> Option<Diagnostic> {
     if attempt.reached == level
-        || attempt.findings.iter().any(|finding| finding.rule == rule::UNCHECKED)
+        || attempt.findings.iter().any(|finding| finding.rule == Rule::Unchecked)
     {
         return None;
     }

@@ -3,9 +3,8 @@
 use super::tested::Tested;
 use crate::cost::{Cost, rounded};
 use crate::coverage::Figures;
-use ukembed_catalog::{
-    Budget, Catalog, Diagnostic, Figure, Level, Manifest, Severity, Target, join, plural, rule,
-};
+use ukembed_catalog::{Budget, Catalog, Figure, Level, Manifest};
+use ukembed_diagnostics::{Diagnostic, Rule, Severity, Target, join, plural};
 use ukembed_iree::Usage;
 
 /// What is known of a kernel, from one probe or from all.
@@ -22,6 +21,7 @@ impl Measures<'_> {
             Figure::VectorRegisters => Some(usage?.vector_registers as f64),
             Figure::ScalarRegisters => Some(usage?.scalar_registers as f64),
             Figure::Spills => Some(usage?.spills as f64),
+            Figure::Scratch => Some(usage?.scratch as f64),
             Figure::WorkgroupMemory => Some(usage?.workgroup_memory as f64),
             Figure::Occupancy => Some(cost.occupancy.as_ref()?.waves.into()),
             Figure::BankConflicts => cost.accesses()?.bank_conflicts,
@@ -44,7 +44,7 @@ pub(super) fn check(
             let (has, key) = (has(tested, figure, value), figure.key());
             let message = format!("{has}, and its `{key}` budget is {}", budget.limit);
             let fault = tested
-                .finding(Severity::Error, rule::BUDGET, message)
+                .finding(Severity::Error, Rule::Budget, message)
                 .caused_by(format!("{} {key} {value}", tested.name()));
             faults.push(fault.related(budget.place.clone(), "the budget").help(help(figure)));
         }
@@ -62,7 +62,7 @@ pub(super) fn check_spills(
         return None;
     }
     let message = has(tested, Figure::Spills, usage.spills as f64);
-    let warning = tested.finding(Severity::Warning, rule::SPILL, message).caused_by(format!(
+    let warning = tested.finding(Severity::Warning, Rule::Spill, message).caused_by(format!(
         "{} {}",
         tested.name(),
         usage.spills
@@ -78,6 +78,7 @@ fn has(tested: &Tested<'_>, figure: Figure, value: f64) -> String {
         Figure::VectorRegisters => count("vector register"),
         Figure::ScalarRegisters => count("scalar register"),
         Figure::Spills => count("spilled register"),
+        Figure::Scratch => format!("{} of scratch for each lane", count("byte")),
         Figure::WorkgroupMemory => count("byte"),
         Figure::Occupancy => format!("room for {} on a SIMD", count("wave")),
         Figure::BankConflicts => format!("bank conflicts of {}", rounded(value)),
@@ -106,7 +107,7 @@ pub(super) fn unchecked(all: &[Figures], catalog: &Catalog, level: Level) -> Vec
                 budget.figure.key()
             );
             notes.push(
-                Diagnostic::new(Severity::Note, rule::UNCHECKED, message).at(budget.place.clone()),
+                Diagnostic::new(Severity::Note, Rule::Unchecked, message).at(budget.place.clone()),
             );
         }
         let mut by_reason: Vec<(String, Vec<Target>)> = Vec::new();
@@ -126,7 +127,7 @@ pub(super) fn unchecked(all: &[Figures], catalog: &Catalog, level: Level) -> Vec
             let key = budget.figure.key();
             let message =
                 format!("the `{key}` budget was not checked on {}: {why}", join(&targets));
-            let note = Diagnostic::new(Severity::Note, rule::UNCHECKED, message);
+            let note = Diagnostic::new(Severity::Note, Rule::Unchecked, message);
             notes.push(note.at(budget.place.clone()).targets(targets));
         }
     }

@@ -3,9 +3,10 @@
 use super::job::{Attempt, Job};
 use super::tested::Tested;
 use crate::session::Session;
-use ukembed_catalog::{Level, Result};
-use ukembed_iree::probe::Probe;
+use ukembed_catalog::Level;
+use ukembed_diagnostics::Result;
 use ukembed_iree::{Code, Compilable, Configuration, Facts, KERNEL, Lowered, Usage, holds_kernel};
+use ukembed_probes::probe::Probe;
 
 pub(super) enum Compiled {
     Yes { program: Compilable, code: Code, usage: Usage },
@@ -39,7 +40,11 @@ pub(super) fn compile(
             "its ops carry locations of their own, so they could not be found again in the result";
         return Ok(Compiled::No(Attempt::stopped_by(tested.not_done(Level::Lower, why))));
     }
-    let fault = match session.tools.lower(tested.processor.as_str(), facts, &program)? {
+    let fault = match session.tools.lower(
+        tested.processor.as_str(),
+        &program,
+        &ukembed_probes::probe::empty(facts),
+    )? {
         Lowered::Unusable(said) => {
             let why = format!("IREE {} cannot take ukembed's probe", session.release()?);
             let warning = tested.not_done(Level::Lower, &why).note(said);

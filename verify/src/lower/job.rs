@@ -6,9 +6,10 @@ use crate::cost::Cost;
 use crate::program::Pair;
 use crate::session::Session;
 use std::sync::OnceLock;
-use ukembed_catalog::{Diagnostic, Level, Target};
-use ukembed_iree::probe::{Dropped, Probe};
+use ukembed_catalog::Level;
+use ukembed_diagnostics::{Diagnostic, Target};
 use ukembed_iree::{Compilable, Facts, Usage};
+use ukembed_probes::probe::{Dropped, Probe};
 
 /// A pattern with one of its kernels, and their probes.
 pub(super) struct Plan<'p, 'a> {

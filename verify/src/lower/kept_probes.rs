@@ -4,7 +4,7 @@ use super::job::Attempt;
 use super::tested::Tested;
 use crate::cache;
 use crate::session::Session;
-use ukembed_catalog::{Result, hex, join, sha256};
+use ukembed_diagnostics::{Result, hex, join, sha256};
 use ukembed_host::output;
 use ukembed_model::Shaped;
 

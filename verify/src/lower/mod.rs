@@ -9,7 +9,6 @@ mod job;
 mod kept_probes;
 mod plan;
 mod programs;
-mod reach;
 mod rows;
 #[cfg_attr(not(feature = "run"), path = "no_run.rs")]
 mod run;

@@ -3,12 +3,12 @@
 use super::job::{Attempt, Job};
 use super::tested::Tested;
 use crate::session::Session;
-use ukembed_catalog::{Diagnostic, Error, Result};
+use ukembed_diagnostics::{Diagnostic, Error, Result};
 use ukembed_iree::configure::Dispatch;
-use ukembed_iree::probe::Probe;
-use ukembed_iree::probe::reach::Form;
 use ukembed_iree::{Code, Compilable, Usage};
 use ukembed_model::{Function, Pattern};
+use ukembed_probes::probe::Probe;
+use ukembed_probes::probe::reach::Form;
 
 pub(super) fn further_probes(_: &Pattern, _: &Function, _: Option<&Form>) -> Vec<Probe> {
     Vec::new()

@@ -1,16 +1,17 @@
 //! What there is to do for a pattern and its kernel, on any target.
 
 use super::job::Plan;
-use super::reach::Reach;
 use super::run;
 use crate::check::{Idle, Subject};
 use crate::coverage::Outcome;
 use crate::program::{Pair, PlacedPattern, Program};
+use crate::reach::Reach;
 use std::sync::OnceLock;
-use ukembed_catalog::{Diagnostic, Level, Severity, rule};
-use ukembed_iree::example::{Examples, examples};
-use ukembed_iree::probe;
+use ukembed_catalog::Level;
+use ukembed_diagnostics::{Diagnostic, Rule, Severity};
 use ukembed_iree::spelling::{PREPROCESSING_ENTRY, is_gone_by_second_pass};
+use ukembed_probes::example::{Examples, examples};
+use ukembed_probes::probe;
 
 pub(super) const GIVE_A_PROGRAM: &str = "list a program that it takes under `[probes]`";
 pub(super) const SEE_THE_OP: &str = "`ukembed match` shows an op as a matcher sees it";
@@ -71,12 +72,12 @@ pub(super) fn plan<'p, 'a>(
                 Some(Idle::ForOtherTargets) => (Severity::Note, message + " for these targets"),
                 Some(Idle::Unexplained) | None => (Severity::Warning, message),
             };
-            kernel.finding(severity, rule::UNCHECKED, kernel.function.at, message)
+            kernel.finding(severity, Rule::Unchecked, kernel.function.at, message)
         }
         (Some(placed), None) if !placed.pattern.only_specializes() => {
             let message =
                 format!("{} was not lowered: no probe tries what it does", placed.label());
-            placed.finding(Severity::Note, rule::UNCHECKED, placed.pattern.at, message)
+            placed.finding(Severity::Note, Rule::Unchecked, placed.pattern.at, message)
         }
         // It leaves the op's code to IREE, so there is nothing to compile.
         _ => return Work::None(Outcome::Passed),
@@ -136,5 +137,5 @@ fn names_an_op_that_is_gone(
         "no op gets to {}: IREE has turned each `{name}` into another op before it runs a tuning spec",
         placed.label()
     );
-    Some(placed.error(rule::NEVER_MATCHES, at, message).help(SEE_THE_OP))
+    Some(placed.error(Rule::NeverMatches, at, message).help(SEE_THE_OP))
 }

@@ -8,8 +8,9 @@ use super::tested::Tested;
 use crate::cost::Cost;
 use crate::coverage::{Figures, Outcome, Row};
 use crate::record::Record;
-use ukembed_catalog::{Diagnostic, Manifest};
-use ukembed_iree::probe::{Dropped, Probe};
+use ukembed_catalog::Manifest;
+use ukembed_diagnostics::Diagnostic;
+use ukembed_probes::probe::{Dropped, Probe};
 
 /// `checked` is the subject's row as `check` left it.
 pub(super) fn record_job(
@@ -117,6 +118,7 @@ fn figures(tested: &Tested<'_>, attempts: &[&Attempt], probes: usize) -> Option<
             occupancy: occupancies.min_by_key(|occupancy| occupancy.waves).cloned(),
             ..counted.map(|attempt| attempt.cost.clone()).unwrap_or_default()
         },
+        worst_cases: Vec::new(),
         measured_probes: measured.len(),
         probes,
     })

@@ -5,14 +5,15 @@ use super::job::Job;
 use super::plan::{Work, plan};
 use super::programs::{self, Shown};
 use super::tested::Tested;
-use super::{budget, reach, rows};
+use super::{budget, rows};
 use crate::check::{Checked, Fit, Subject};
 use crate::coverage::Outcome;
 use crate::program::Program;
+use crate::reach;
 use crate::record::Record;
 use crate::session::Session;
 use std::collections::HashMap;
-use ukembed_catalog::{Result, rule};
+use ukembed_diagnostics::{Result, Rule};
 
 /// A pattern's id and a kernel's, where a subject has them.
 type Ids = (Option<usize>, Option<usize>);
@@ -85,7 +86,7 @@ fn without_probe(
     record: &mut Record,
 ) -> Option<Outcome> {
     match (work, &shown.lack_of_example) {
-        (_, Some(lack)) if shown.probes.is_empty() || lack.rule == rule::LOWERING => {
+        (_, Some(lack)) if shown.probes.is_empty() || lack.rule == Rule::Lowering => {
             Some(record.add(lack.clone()))
         }
         _ if !shown.probes.is_empty() => None,

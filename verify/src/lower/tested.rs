@@ -3,7 +3,8 @@
 use crate::check::Subject;
 use crate::options::RAISE_TIMEOUT;
 use crate::program::{PlacedFunction, PlacedPattern};
-use ukembed_catalog::{Diagnostic, Level, Severity, Target, rule};
+use ukembed_catalog::Level;
+use ukembed_diagnostics::{Diagnostic, Rule, Severity, Target};
 use ukembed_host::process::End;
 use ukembed_iree::Failure;
 use ukembed_model::ir::Loc;
@@ -31,12 +32,7 @@ impl<'a> Tested<'a> {
         }
     }
 
-    pub(super) fn finding(
-        &self,
-        severity: Severity,
-        rule: &'static str,
-        message: String,
-    ) -> Diagnostic {
+    pub(super) fn finding(&self, severity: Severity, rule: Rule, message: String) -> Diagnostic {
         self.finding_at(severity, rule, message, None)
     }
 
@@ -44,7 +40,7 @@ impl<'a> Tested<'a> {
     fn finding_at(
         &self,
         severity: Severity,
-        rule: &'static str,
+        rule: Rule,
         message: String,
         inside: Option<Loc>,
     ) -> Diagnostic {
@@ -65,13 +61,13 @@ impl<'a> Tested<'a> {
     pub(super) fn not_done(&self, level: Level, why: &str) -> Diagnostic {
         let done = if level == Level::Run { "run" } else { "lowered" };
         let message = format!("{} was not {done} for {}: {why}", self.name(), self.processor);
-        self.finding(Severity::Warning, rule::UNCHECKED, message).caused_by(format!("{done} {why}"))
+        self.finding(Severity::Warning, Rule::Unchecked, message).caused_by(format!("{done} {why}"))
     }
 
     pub(super) fn kernel_dropped(&self) -> Diagnostic {
         let message =
             format!("{} is not in the code that IREE made for {}", self.name(), self.processor);
-        self.finding(Severity::Error, rule::KERNEL_DROPPED, message).caused_by(self.name()).help(
+        self.finding(Severity::Error, Rule::KernelDropped, message).caused_by(self.name()).help(
             "IREE ignored the descriptor, or nothing that the kernel computes reaches its result",
         )
     }
@@ -79,7 +75,7 @@ impl<'a> Tested<'a> {
     pub(super) fn does_not_compile(&self, failure: &Failure) -> Diagnostic {
         let cause = failure.reason();
         let message = format!("{} does not compile for {}: {cause}", self.name(), self.processor);
-        let fault = self.finding_at(Severity::Error, rule::LOWERING, message, failure.at);
+        let fault = self.finding_at(Severity::Error, Rule::Lowering, message, failure.at);
         // An error that does not point into the kernel can have one cause for many kernels.
         let is_shared = failure.cause.is_some() && failure.at.is_none();
         let fault =

@@ -4,5 +4,5 @@ mod link;
 mod placed;
 mod whole;
 
-pub(crate) use placed::{Pair, PlacedFunction, PlacedPattern, targets};
-pub(crate) use whole::Program;
+pub use placed::{Pair, PlacedFunction, PlacedPattern, targets};
+pub use whole::Program;

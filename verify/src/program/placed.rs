@@ -2,11 +2,12 @@
 
 use crate::coverage::Item;
 use std::sync::Arc;
-use ukembed_catalog::{Diagnostic, FileId, Place, Severity, Source, Target, View, join, rule};
+use ukembed_catalog::{FileId, View};
+use ukembed_diagnostics::{Diagnostic, Place, Rule, Severity, Source, Target, join};
 use ukembed_model::ir::Loc;
 use ukembed_model::{ConditionId, Family, Function, Pattern, Space};
 
-pub(crate) struct PlacedPattern<'a> {
+pub struct PlacedPattern<'a> {
     pub id: usize,
     pub file: FileId,
     pub source: &'a Arc<Source>,
@@ -22,7 +23,7 @@ pub(crate) struct PlacedPattern<'a> {
 }
 
 /// A function in its file, and the devices for which it matters.
-pub(crate) struct PlacedFunction<'a> {
+pub struct PlacedFunction<'a> {
     pub id: usize,
     pub file: FileId,
     pub source: &'a Arc<Source>,
@@ -32,12 +33,12 @@ pub(crate) struct PlacedFunction<'a> {
 
 /// A pattern with one of its kernels.
 #[derive(Clone, Copy)]
-pub(crate) struct Pair<'p, 'a> {
+pub struct Pair<'p, 'a> {
     pub placed: &'p PlacedPattern<'a>,
     pub kernel: &'p PlacedFunction<'a>,
 }
 
-pub(crate) fn targets(views: &[&View]) -> Vec<Target> {
+pub fn targets(views: &[&View]) -> Vec<Target> {
     views.iter().filter_map(|view| view.target.clone()).collect()
 }
 
@@ -54,41 +55,41 @@ fn place(source: &Arc<Source>, at: Loc, start: Loc) -> Place {
 }
 
 impl<'a> PlacedPattern<'a> {
-    pub(crate) fn pairs(&self) -> impl Iterator<Item = Pair<'_, 'a>> {
+    pub fn pairs(&self) -> impl Iterator<Item = Pair<'_, 'a>> {
         self.kernels.iter().map(|kernel| Pair { placed: self, kernel })
     }
 
-    pub(crate) fn with_space(&self) -> (&Pattern, &Space) {
+    pub fn with_space(&self) -> (&Pattern, &Space) {
         (self.pattern, &self.space)
     }
 
     /// Whether its kernel is one that its lowering strategy finds in its own file.
-    pub(crate) fn calls_own_kernel(&self) -> bool {
+    pub fn calls_own_kernel(&self) -> bool {
         let descriptor = self.pattern.descriptor();
         let called = self.pattern.strategy_kernel();
         called.is_some_and(|called| descriptor.is_none_or(|named| named.function == called.name))
     }
 
     /// The views in which its annotation leads to no file.
-    pub(crate) fn views_without_kernel_file(&self) -> Vec<&'a View> {
+    pub fn views_without_kernel_file(&self) -> Vec<&'a View> {
         let without = self.kernel_files.iter().filter(|(_, files)| files.is_empty());
         without.map(|(view, _)| *view).collect()
     }
 
-    pub(crate) fn place(&self, at: Loc) -> Place {
+    pub fn place(&self, at: Loc) -> Place {
         place(self.source, at, self.pattern.at)
     }
 
-    pub(crate) fn start(&self) -> Place {
+    pub fn start(&self) -> Place {
         self.place(self.pattern.at)
     }
 
-    pub(crate) fn place_of(&self, condition: ConditionId) -> Place {
+    pub fn place_of(&self, condition: ConditionId) -> Place {
         self.place(self.pattern.place_of(condition))
     }
 
     /// An operand of the matched op, in words.
-    pub(crate) fn operand_name(&self, position: usize) -> String {
+    pub fn operand_name(&self, position: usize) -> String {
         let pattern = self.pattern;
         let has_one_accumulator = pattern.family() != Some(Family::Attention)
             && pattern.result_count().is_none_or(|count| count == 1);
@@ -100,7 +101,7 @@ impl<'a> PlacedPattern<'a> {
     }
 
     /// Its name, for a message about something else.
-    pub(crate) fn label(&self) -> String {
+    pub fn label(&self) -> String {
         match &self.pattern.name {
             Some(name) => format!("@{name}"),
             None => format!("the pattern at {}", self.item().name),
@@ -108,7 +109,7 @@ impl<'a> PlacedPattern<'a> {
     }
 
     /// One with no name goes by its place.
-    pub(crate) fn item(&self) -> Item {
+    pub fn item(&self) -> Item {
         let by_place = || format!("{}:{}", self.source.path, self.pattern.at.line);
         Item {
             name: self.pattern.name.clone().unwrap_or_else(by_place),
@@ -116,10 +117,10 @@ impl<'a> PlacedPattern<'a> {
         }
     }
 
-    pub(crate) fn finding(
+    pub fn finding(
         &self,
         severity: Severity,
-        rule: &'static str,
+        rule: Rule,
         at: Loc,
         message: impl Into<String>,
     ) -> Diagnostic {
@@ -127,32 +128,22 @@ impl<'a> PlacedPattern<'a> {
         about(finding, self.pattern.name.as_deref(), self.start(), &self.views)
     }
 
-    pub(crate) fn error(
-        &self,
-        rule: &'static str,
-        at: Loc,
-        message: impl Into<String>,
-    ) -> Diagnostic {
+    pub fn error(&self, rule: Rule, at: Loc, message: impl Into<String>) -> Diagnostic {
         self.finding(Severity::Error, rule, at, message)
     }
 
     /// An error at one of its conditions.
-    pub(crate) fn error_in(
-        &self,
-        rule: &'static str,
-        id: ConditionId,
-        message: impl Into<String>,
-    ) -> Diagnostic {
+    pub fn error_in(&self, rule: Rule, id: ConditionId, message: impl Into<String>) -> Diagnostic {
         self.error(rule, self.pattern.place_of(id), message)
     }
 
-    pub(crate) fn unchecked(&self, at: Loc, message: impl Into<String>) -> Diagnostic {
-        self.finding(Severity::Warning, rule::UNCHECKED, at, message)
+    pub fn unchecked(&self, at: Loc, message: impl Into<String>) -> Diagnostic {
+        self.finding(Severity::Warning, Rule::Unchecked, at, message)
     }
 
     /// `fault` says that the pattern fails to require something. If a condition that is not
     /// modelled may require it, that becomes an `unchecked` warning.
-    pub(crate) fn lacks(&self, fault: Diagnostic) -> Diagnostic {
+    pub fn lacks(&self, fault: Diagnostic) -> Diagnostic {
         let mut unmodelled = self.pattern.unmodelled_conditions();
         let Some((id, condition)) =
             unmodelled.find(|(_, condition)| condition.may_require_anything)
@@ -161,7 +152,7 @@ impl<'a> PlacedPattern<'a> {
         };
         Diagnostic {
             severity: Severity::Warning,
-            rule: rule::UNCHECKED,
+            rule: Rule::Unchecked,
             message: format!("cannot tell whether {}", fault.message),
             help: None,
             ..fault.related(self.place_of(id), format!("ukembed does not model {}", condition.what))
@@ -170,26 +161,26 @@ impl<'a> PlacedPattern<'a> {
 }
 
 impl PlacedFunction<'_> {
-    pub(crate) fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         &self.function.name
     }
 
-    pub(crate) fn item(&self) -> Item {
+    pub fn item(&self) -> Item {
         Item { name: self.name().into(), file: self.source.path.clone() }
     }
 
-    pub(crate) fn place(&self, at: Loc) -> Place {
+    pub fn place(&self, at: Loc) -> Place {
         place(self.source, at, self.function.at)
     }
 
-    pub(crate) fn start(&self) -> Place {
+    pub fn start(&self) -> Place {
         self.place(self.function.at)
     }
 
-    pub(crate) fn finding(
+    pub fn finding(
         &self,
         severity: Severity,
-        rule: &'static str,
+        rule: Rule,
         at: Loc,
         message: impl Into<String>,
     ) -> Diagnostic {
@@ -198,24 +189,19 @@ impl PlacedFunction<'_> {
     }
 
     /// An error about the function as a whole.
-    pub(crate) fn error(&self, rule: &'static str, message: impl Into<String>) -> Diagnostic {
+    pub fn error(&self, rule: Rule, message: impl Into<String>) -> Diagnostic {
         self.finding(Severity::Error, rule, self.function.at, message)
     }
 
     /// Makes this kernel the other end of a finding. An `allow` on either end accepts it.
-    pub(crate) fn against(
-        &self,
-        finding: Diagnostic,
-        at: Loc,
-        label: impl Into<String>,
-    ) -> Diagnostic {
+    pub fn against(&self, finding: Diagnostic, at: Loc, label: impl Into<String>) -> Diagnostic {
         let mut finding = finding.targets(targets(&self.views)).related(self.place(at), label);
         finding.anchors.push(self.start());
         finding
     }
 
     /// Like [`against`](Self::against), showing the signature.
-    pub(crate) fn against_signature(&self, finding: Diagnostic) -> Diagnostic {
+    pub fn against_signature(&self, finding: Diagnostic) -> Diagnostic {
         let label = format!("@{} takes ({})", self.name(), join(&self.function.parameters));
         self.against(finding, self.function.at, label)
     }
@@ -223,19 +209,19 @@ impl PlacedFunction<'_> {
 
 impl Pair<'_, '_> {
     /// Where the pattern selects the kernel.
-    pub(crate) fn selected_at(&self) -> Loc {
+    pub fn selected_at(&self) -> Loc {
         self.placed.pattern.kernel().map_or(self.placed.pattern.at, |descriptor| descriptor.at)
     }
 
     /// An `unchecked` warning, which an `allow` on either of the two accepts.
-    pub(crate) fn unchecked(&self, at: Loc, message: impl Into<String>) -> Diagnostic {
+    pub fn unchecked(&self, at: Loc, message: impl Into<String>) -> Diagnostic {
         let mut warning = self.placed.unchecked(at, message).targets(targets(&self.kernel.views));
         warning.anchors.push(self.kernel.start());
         warning
     }
 
     /// Whether the op adds to its accumulator, and the kernel does not.
-    pub(crate) fn ignores_accumulator(&self) -> bool {
+    pub fn ignores_accumulator(&self) -> bool {
         self.placed.pattern.accumulates() && !self.kernel.function.reads_last_parameter
     }
 }

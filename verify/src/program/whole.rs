@@ -5,11 +5,12 @@ use super::placed::{PlacedFunction, PlacedPattern};
 use crate::parse::Modules;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
-use ukembed_catalog::{FileId, Selection, Source, TargetList, View};
+use ukembed_catalog::{FileId, Selection, TargetList, View};
+use ukembed_diagnostics::Source;
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_model::{Module, NativeKind, Pass, Space};
 
-pub(crate) struct Program<'a> {
+pub struct Program<'a> {
     pub selection: &'a Selection<'a>,
     /// A file that failed to parse has none.
     pub modules: &'a Modules,
@@ -29,7 +30,7 @@ pub(crate) struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub(crate) fn new(selection: &'a Selection<'a>, modules: &'a Modules) -> Self {
+    pub fn new(selection: &'a Selection<'a>, modules: &'a Modules) -> Self {
         let (mut patterns, mut functions) = (Vec::new(), Vec::new());
         let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
         let mut by_file_and_name = HashMap::new();
@@ -86,30 +87,30 @@ impl<'a> Program<'a> {
         }
     }
 
-    pub(crate) fn source(&self, file: FileId) -> &'a Arc<Source> {
+    pub fn source(&self, file: FileId) -> &'a Arc<Source> {
         &self.selection.catalog.files[file].source
     }
 
-    pub(crate) fn views(&self) -> &'a [View] {
+    pub fn views(&self) -> &'a [View] {
         built_views(self.selection)
     }
 
     /// The views in which some device gets both files at once.
-    pub(crate) fn views_with_both(&self, a: FileId, b: FileId) -> Vec<&'a View> {
+    pub fn views_with_both(&self, a: FileId, b: FileId) -> Vec<&'a View> {
         self.views().iter().filter(|view| view.gets_both(self.selection.catalog, a, b)).collect()
     }
 
-    pub(crate) fn functions_named(&self, name: &str) -> impl Iterator<Item = &PlacedFunction<'a>> {
+    pub fn functions_named(&self, name: &str) -> impl Iterator<Item = &PlacedFunction<'a>> {
         self.by_name.get(name).into_iter().flatten().map(|id| &self.functions[*id])
     }
 
     /// The file's first function of that name, nested or not.
-    pub(crate) fn function_in(&self, file: FileId, name: &'a str) -> Option<&PlacedFunction<'a>> {
+    pub fn function_in(&self, file: FileId, name: &'a str) -> Option<&PlacedFunction<'a>> {
         Some(&self.functions[*self.by_file_and_name.get(&(file, name))?])
     }
 
     /// These functions, and then those of their files that they use, however indirectly.
-    pub(crate) fn with_callees<'p>(
+    pub fn with_callees<'p>(
         &'p self,
         callers: impl IntoIterator<Item = &'p PlacedFunction<'a>>,
     ) -> Vec<&'p PlacedFunction<'a>> {
@@ -129,7 +130,7 @@ impl<'a> Program<'a> {
 
     /// The ids of the functions that serve a kernel, and are judged with it. Functions that only
     /// use each other serve none.
-    pub(crate) fn helpers(&self) -> HashSet<usize> {
+    pub fn helpers(&self) -> HashSet<usize> {
         let callees = self.functions.iter().flat_map(|caller| self.callees(caller));
         let used: HashSet<_> = callees.map(|callee| callee.id).collect();
         let is_kernel =
@@ -138,24 +139,24 @@ impl<'a> Program<'a> {
         reached.iter().map(|placed| placed.id).filter(|id| used.contains(id)).collect()
     }
 
-    pub(crate) fn function_names(&self) -> impl Iterator<Item = &'a str> {
+    pub fn function_names(&self) -> impl Iterator<Item = &'a str> {
         self.by_name.keys().copied()
     }
 
-    pub(crate) fn is_selected(&self, function: &PlacedFunction<'_>) -> bool {
+    pub fn is_selected(&self, function: &PlacedFunction<'_>) -> bool {
         self.selected[function.id].is_some()
     }
 
-    pub(crate) fn is_selected_in(&self, function: &PlacedFunction<'_>, view: &View) -> bool {
+    pub fn is_selected_in(&self, function: &PlacedFunction<'_>, view: &View) -> bool {
         self.selected[function.id].iter().flatten().any(|known| known.target == view.target)
     }
 
-    pub(crate) fn pass_of(&self, file: FileId) -> Option<Pass> {
+    pub fn pass_of(&self, file: FileId) -> Option<Pass> {
         self.passes[file]
     }
 
     /// The files that may select `function` and were not read, because they were not selected or not valid.
-    pub(crate) fn unread_files_naming(
+    pub fn unread_files_naming(
         &self,
         function: &PlacedFunction<'_>,
     ) -> impl Iterator<Item = FileId> {
@@ -185,7 +186,7 @@ impl<'a> Program<'a> {
     }
 
     /// Whether a file was selected, and then could not be parsed or read.
-    pub(crate) fn is_unreadable(&self, file: FileId) -> bool {
+    pub fn is_unreadable(&self, file: FileId) -> bool {
         !self.modules.contains_key(&file) && self.selection.files.binary_search(&file).is_ok()
     }
 }

@@ -2,14 +2,13 @@
 
 use super::translate::{Draft, LeftOut, Marks, Member, translate};
 use crate::session::Session;
-use ukembed_catalog::{Result, Target};
+use ukembed_diagnostics::{Result, Target};
 use ukembed_model::Pattern;
 
-pub(crate) struct MarkedSpec<'p, 'a> {
+pub struct MarkedSpec<'p, 'a> {
     /// `None` if it would hold nothing.
     pub text: Option<String>,
     /// In the order in which they are tried. The first that matches an op takes it.
-    #[cfg(feature = "cli")]
     pub held: Vec<Member<'p, 'a>>,
     pub left_out: Vec<LeftOut<'p, 'a>>,
 }
@@ -17,11 +16,7 @@ pub(crate) struct MarkedSpec<'p, 'a> {
 impl<'p, 'a> MarkedSpec<'p, 'a> {
     /// PDL patterns come first, by benefit, as IREE applies its own before any spec. The matchers of
     /// tuning specs follow in the order of `members`. Locations are in the catalog's files.
-    pub(crate) fn new(
-        session: &Session<'_>,
-        target: &Target,
-        members: &[Member<'p, 'a>],
-    ) -> Result<Self> {
+    pub fn new(session: &Session<'_>, target: &Target, members: &[Member<'p, 'a>]) -> Result<Self> {
         let (patterns, matchers): (Vec<_>, Vec<_>) =
             members.iter().partition(|member| member.placed.pattern.is_pdl());
         let mut draft = translate(session, patterns, Marks::PatternIds)?;
@@ -30,15 +25,13 @@ impl<'p, 'a> MarkedSpec<'p, 'a> {
         }
         Ok(Self {
             text: draft.spec.finish(target.as_str()),
-            #[cfg(feature = "cli")]
             held: draft.held,
             left_out: draft.left_out,
         })
     }
 
     /// The pattern that leaves `mark`.
-    #[cfg(feature = "cli")]
-    pub(crate) fn marked_by(&self, mark: usize) -> Option<Member<'p, 'a>> {
+    pub fn marked_by(&self, mark: usize) -> Option<Member<'p, 'a>> {
         self.held.iter().copied().find(|member| member.placed.id == mark)
     }
 }

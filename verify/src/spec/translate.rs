@@ -4,26 +4,26 @@ use crate::program::{PlacedFunction, PlacedPattern};
 use crate::session::Session;
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
-use ukembed_catalog::Result;
-use ukembed_iree::spec::{Spec, Translation};
+use ukembed_diagnostics::Result;
 use ukembed_model::{Meeting, for_each_succession, meet};
+use ukembed_probes::spec::{Spec, Translation};
 
 /// A pattern, with the kernel that one target gets for it.
 #[derive(Clone, Copy)]
-pub(crate) struct Member<'p, 'a> {
+pub struct Member<'p, 'a> {
     pub placed: &'p PlacedPattern<'a>,
     pub kernel: Option<&'p PlacedFunction<'a>>,
 }
 
 /// A pattern that a spec does not hold.
-pub(crate) struct LeftOut<'p, 'a> {
+pub struct LeftOut<'p, 'a> {
     pub member: Member<'p, 'a>,
     pub why: String,
 }
 
 /// A spec that more can be added to.
 #[derive(Default)]
-pub(super) struct Draft<'p, 'a> {
+pub struct Draft<'p, 'a> {
     pub spec: Spec,
     /// In the order in which they are tried.
     pub held: Vec<Member<'p, 'a>>,
@@ -32,11 +32,7 @@ pub(super) struct Draft<'p, 'a> {
 
 impl<'p, 'a> Draft<'p, 'a> {
     /// Records how adding `member` to the spec went.
-    pub(super) fn record(
-        &mut self,
-        member: Member<'p, 'a>,
-        added: std::result::Result<(), String>,
-    ) {
+    pub fn record(&mut self, member: Member<'p, 'a>, added: std::result::Result<(), String>) {
         match added {
             Ok(()) => self.held.push(member),
             Err(why) => self.left_out.push(LeftOut { member, why }),
@@ -45,8 +41,7 @@ impl<'p, 'a> Draft<'p, 'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Marks {
-    #[cfg(feature = "cli")]
+pub enum Marks {
     None,
     /// An op gets the `id` of the pattern that takes it.
     PatternIds,
@@ -58,7 +53,7 @@ struct Candidate<'p, 'a> {
     translation: Translation<'a>,
 }
 
-pub(super) fn translate<'p, 'a>(
+pub fn translate<'p, 'a>(
     session: &Session<'_>,
     mut members: Vec<Member<'p, 'a>>,
     marks: Marks,

@@ -11,10 +11,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 use ukembed_emulate::{Buffer, FaultKind, Kernel, Launch};
 use ukembed_host::jobs;
-use ukembed_iree::probe::{self, Probe, ProbeKind};
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_iree::{Compilable, Configuration, Facts, KERNEL, Lowered, Parsed, Toolchain};
 use ukembed_model::{Generic, Module, Shaped, function_text};
+use ukembed_probes::probe::{self, Probe, ProbeKind};
 
 /// One of each family that our kernels are for.
 const PROCESSORS: [&str; 5] = ["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"];
@@ -118,7 +118,7 @@ impl Build {
             program: probe.program(&pattern, &text, &facts),
             configuration: Configuration::Annotated,
         };
-        match tools.lower(processor, &facts, &program).unwrap() {
+        match tools.lower(processor, &program, &probe::empty(&facts)).unwrap() {
             Lowered::Compiled { code, .. } => Self { processor, probe, assembly: code.assembly },
             _ => panic!("{kernel_file} does not compile for {processor}"),
         }

@@ -4,10 +4,10 @@ use super::gpu::{self, Compiled, Function};
 use super::ops::{self, Op, SCALE};
 use super::{compare, in_parallel};
 use std::time::Duration;
-use ukembed_iree::probe::{Axis, Matmul, Probe, ProbeKind};
 use ukembed_iree::spelling::VOCABULARY;
-use ukembed_iree::{Parsed, Question, TileFit, Toolchain};
+use ukembed_iree::{Parsed, TileFit, Toolchain};
 use ukembed_model::{Layout, Module, Space};
+use ukembed_probes::probe::{Axis, Matmul, Probe, ProbeKind};
 
 /// The counts of tiles along M, N and K.
 const TILES: [i64; 3] = [2, 1, 2];
@@ -139,7 +139,7 @@ fn axes_say_what_irees_own_code_computes() {
 fn axes_take_the_tiles_that_iree_takes_and_no_others() {
     for (parameters, tiles) in KNOWN_BY_SHAPE {
         let matmul = DataTiled::new(parameters, tiles);
-        let question = Question::layout(&matmul.kernel).unwrap();
+        let question = ukembed_probes::layout_question(&matmul.kernel).unwrap();
         let fit = tools().ask(&[&question]).unwrap()[0].tile_fit();
         assert!(matches!(fit, TileFit::Fits), "{parameters}: {fit:?}");
         let probe = matmul.probe();

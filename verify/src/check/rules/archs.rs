@@ -3,8 +3,9 @@
 use crate::check::context::Context;
 use crate::check::launch::Launch;
 use crate::program::PlacedFunction;
-use ukembed_catalog::rule::ARCHS;
-use ukembed_catalog::{Diagnostic, FileId, Target, Targets, join};
+use ukembed_catalog::{FileId, Targets};
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Target, join};
 use ukembed_model::{Archs, KernelInfo};
 
 /// IREE compares them letter for letter.
@@ -32,13 +33,13 @@ pub(super) fn check_info(
         }
         Archs::NotAString(item) => format!("`{item}` in `archs` is not a string"),
     };
-    vec![kernel.error(ARCHS, message).help("write a list such as [\"gfx942\"]")]
+    vec![kernel.error(Rule::Archs, message).help("write a list such as [\"gfx942\"]")]
 }
 
 fn misspelt(kernel: &PlacedFunction<'_>, names: &[String], known: &Targets) -> Vec<Diagnostic> {
     let fault = |name: &String| {
         let meant = known.find(name).map_or(name.clone(), |target| target.to_string());
-        let fault = kernel.error(ARCHS, format!("`{name}` in `archs` is no target"));
+        let fault = kernel.error(Rule::Archs, format!("`{name}` in `archs` is no target"));
         fault.help("list processors, such as gfx942").suggest(&meant, known.all())
     };
     names.iter().filter(|name| !is_target(name, known)).map(fault).collect()
@@ -71,7 +72,7 @@ fn unlimited_layout(
     } else {
         join(served.iter().map(|name| format!("\"{name}\"")))
     };
-    Some(kernel.error(ARCHS, message).help(format!("add `archs = [{names}]` to its `match`")))
+    Some(kernel.error(Rule::Archs, message).help(format!("add `archs = [{names}]` to its `match`")))
 }
 
 /// The same harm, on a processor that `archs` lists.
@@ -92,7 +93,9 @@ fn layout_without_pattern(
         kernel.name(),
         join(unserved)
     );
-    Some(kernel.error(ARCHS, message).help("add a pattern there, or take that out of `archs`"))
+    Some(
+        kernel.error(Rule::Archs, message).help("add a pattern there, or take that out of `archs`"),
+    )
 }
 
 fn may_be_selected(
@@ -117,11 +120,13 @@ pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<D
     if archs.is_empty() || !archs.iter().all(|name| is_target(name, &context.manifest().targets)) {
         return Vec::new();
     }
-    let faults = context.errors_by_processor(launch, ARCHS, kernel.function.at, |processor, _| {
-        let is_left_out = !archs.iter().any(|name| name == processor.as_str());
-        is_left_out
-            .then(|| format!("`{}` cannot be used: its `archs` are {}", kernel.name(), join(archs)))
-    });
+    let faults =
+        context.errors_by_processor(launch, Rule::Archs, kernel.function.at, |processor, _| {
+            let is_left_out = !archs.iter().any(|name| name == processor.as_str());
+            is_left_out.then(|| {
+                format!("`{}` cannot be used: its `archs` are {}", kernel.name(), join(archs))
+            })
+        });
     faults
         .into_iter()
         .map(|fault| fault.help("add each processor to `archs`, or select another kernel"))

@@ -2,8 +2,8 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use ukembed_catalog::rule::CONTRADICTION;
-use ukembed_catalog::{Diagnostic, plural};
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, plural};
 use ukembed_model::{ConditionId, Family, Impossible, OpKind, Test};
 
 pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
@@ -19,7 +19,7 @@ pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Ve
 
 fn fault(placed: &PlacedPattern<'_>, id: ConditionId, message: String) -> Diagnostic {
     placed
-        .error_in(CONTRADICTION, id, message)
+        .error_in(Rule::Contradiction, id, message)
         .help("the pattern can never match; correct one of the two")
 }
 

@@ -2,8 +2,8 @@
 
 use crate::check::context::Context;
 use crate::program::{PlacedFunction, PlacedPattern};
-use ukembed_catalog::rule::DIMENSION_RANGE;
-use ukembed_catalog::{Diagnostic, plural};
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, plural};
 use ukembed_model::{ConditionId, Impossible, KernelInfo, LoopBounds, SizeTest, Test};
 
 pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
@@ -35,7 +35,11 @@ fn absent_dimension(
     let name = operand.map_or("this value".into(), |operand| placed.operand_name(operand));
     let help = rank
         .map_or("dimensions count from 0".into(), |rank| format!("it has {rank}, counted from 0"));
-    Some(placed.error_in(DIMENSION_RANGE, id, format!("{name} has no dimension {dim}")).help(help))
+    Some(
+        placed
+            .error_in(Rule::DimensionRange, id, format!("{name} has no dimension {dim}"))
+            .help(help),
+    )
 }
 
 /// Where the pattern does not fix an operand's rank, its kernel does.
@@ -53,7 +57,8 @@ fn absent_operand(
     position: usize,
 ) -> Option<Diagnostic> {
     let count = placed.pattern.operand_count().filter(|count| position >= *count)?;
-    let fault = placed.error_in(DIMENSION_RANGE, id, format!("there is no operand {position}"));
+    let fault =
+        placed.error_in(Rule::DimensionRange, id, format!("there is no operand {position}"));
     Some(fault.help(format!("the op has {count}, counted from 0")))
 }
 
@@ -79,7 +84,7 @@ fn explain(
         ),
         _ => return None,
     };
-    Some(placed.error_in(DIMENSION_RANGE, id, message).help(help))
+    Some(placed.error_in(Rule::DimensionRange, id, message).help(help))
 }
 
 fn absent_promoted_operands(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
@@ -89,7 +94,7 @@ fn absent_promoted_operands(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
     };
     let fault = |position: &i64| {
         let fault = placed.error(
-            DIMENSION_RANGE,
+            Rule::DimensionRange,
             config.at,
             format!("there is no operand {position} to promote"),
         );
@@ -113,7 +118,7 @@ fn surplus_ranges(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
     );
     Some(
         placed
-            .error(DIMENSION_RANGE, at, message)
+            .error(Rule::DimensionRange, at, message)
             .help("IREE would ignore the ranges past the last loop"),
     )
 }
@@ -134,7 +139,7 @@ pub(super) fn check_info(
         };
         Some(
             kernel
-                .error(DIMENSION_RANGE, message)
+                .error(Rule::DimensionRange, message)
                 .help(format!("the op has {loops} loops, counted from 0")),
         )
     };

@@ -4,8 +4,9 @@ use crate::check::context::Context;
 use crate::check::findings::Finding;
 use crate::program::PlacedPattern;
 use std::collections::{BTreeMap, BTreeSet};
-use ukembed_catalog::rule::DROPPED_TYPES;
-use ukembed_catalog::{Catalog, ComponentSet, Diagnostic, FileId, Place, View, join};
+use ukembed_catalog::{Catalog, ComponentSet, FileId, View};
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Place, join};
 
 /// What a pattern is for. A specialisation pattern is no substitute for one that selects a kernel.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +64,7 @@ fn losses(
         example.source.path,
         join(types)
     );
-    let warning = Diagnostic::warning(DROPPED_TYPES, message)
+    let warning = Diagnostic::warning(Rule::DroppedTypes, message)
         .at(Place::file(&file.source))
         .targets(view.target.clone())
         .related(example.start(), "this is lost")

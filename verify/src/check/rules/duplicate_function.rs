@@ -4,8 +4,8 @@ use crate::check::context::Context;
 use crate::check::findings::{About, Finding};
 use crate::program::{PlacedFunction, Program, targets};
 use std::collections::BTreeMap;
-use ukembed_catalog::Severity;
-use ukembed_catalog::rule::DUPLICATE_FUNCTION;
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::Severity;
 
 pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
     let program = context.program;
@@ -75,7 +75,7 @@ fn clash(
     );
     // Until a pattern selects the other one too, nothing collides.
     let severity = if selected == Selected::Both { Severity::Error } else { Severity::Warning };
-    let finding = second.finding(severity, DUPLICATE_FUNCTION, second.function.at, message);
+    let finding = second.finding(severity, Rule::DuplicateFunction, second.function.at, message);
     let finding =
         first.against(finding, first.function.at, "the other one").targets(targets(&views));
     Some(Finding {

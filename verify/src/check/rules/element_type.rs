@@ -2,8 +2,8 @@
 
 use crate::check::context::Context;
 use crate::program::{Pair, PlacedFunction, PlacedPattern};
-use ukembed_catalog::rule::ELEMENT_TYPE;
-use ukembed_catalog::{Diagnostic, join};
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, join};
 use ukembed_model::{Family, IntrinsicUse, KernelInfo, Matmul};
 
 pub(super) fn check(pair: Pair<'_, '_>) -> Vec<Diagnostic> {
@@ -21,7 +21,7 @@ fn other_type(Pair { placed, kernel }: Pair<'_, '_>) -> Option<Diagnostic> {
         kernel.name(),
         taken[operand]
     );
-    let fault = kernel.against_signature(placed.error_in(ELEMENT_TYPE, *id, message));
+    let fault = kernel.against_signature(placed.error_in(Rule::ElementType, *id, message));
     Some(fault.help(format!("match [{}], or select another kernel", join(&taken))))
 }
 
@@ -39,7 +39,8 @@ fn open_type(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Option<Diagnostic>
         kernel.name(),
         taken[open]
     );
-    let fault = kernel.against_signature(placed.error(ELEMENT_TYPE, pair.selected_at(), message));
+    let fault =
+        kernel.against_signature(placed.error(Rule::ElementType, pair.selected_at(), message));
     Some(
         placed
             .lacks(fault.help("constrain it with `matchContraction` or `matchCastCompatibleType`")),
@@ -71,8 +72,9 @@ fn against_intrinsic(placed: &PlacedPattern<'_>, used: &IntrinsicUse) -> Option<
         let output = output.filter(|output| output.is_float() != types.accumulator.is_float())?;
         format!("{name} accumulates in {}, and the op in {output}", types.accumulator)
     };
-    let fault =
-        placed.error(ELEMENT_TYPE, used.at, message).related(placed.place_of(id), "the op's types");
+    let fault = placed
+        .error(Rule::ElementType, used.at, message)
+        .related(placed.place_of(id), "the op's types");
     Some(fault.help("choose an intrinsic for those types"))
 }
 
@@ -89,7 +91,7 @@ pub(super) fn check_info(
             join(&info.types),
             join(&taken)
         );
-        faults.push(kernel.error(ELEMENT_TYPE, message).help("correct `types`"));
+        faults.push(kernel.error(Rule::ElementType, message).help("correct `types`"));
     }
     if let Some(layout) = &info.layout
         && let (Some(types), [lhs, rhs, .., accumulator]) = (&layout.types, &taken[..])
@@ -99,7 +101,8 @@ pub(super) fn check_info(
             "the layout of {} is for [{}, {}, {}], and `{name}` takes [{lhs}, {rhs}, {accumulator}]",
             layout.intrinsic.name, types.lhs, types.rhs, types.accumulator
         );
-        faults.push(kernel.error(ELEMENT_TYPE, message).help("correct `mma` in `ukernel_info`"));
+        faults
+            .push(kernel.error(Rule::ElementType, message).help("correct `mma` in `ukernel_info`"));
     }
     faults
 }

@@ -3,8 +3,8 @@
 use crate::check::context::Context;
 use crate::program::{PlacedFunction, PlacedPattern};
 use std::collections::BTreeMap;
-use ukembed_catalog::Diagnostic;
-use ukembed_catalog::rule::EMPTY_BOUNDS;
+use ukembed_diagnostics::Diagnostic;
+use ukembed_diagnostics::Rule;
 use ukembed_model::{ConditionId, Extent, Impossible, KernelInfo, SizeTest, Test};
 
 const NEVER: &str = "the pattern can never match; widen or drop a condition";
@@ -75,7 +75,7 @@ fn negations(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
     };
     let fault = |(id, _)| {
         let message = "this negated test excludes every size that the others admit";
-        placed.error_in(EMPTY_BOUNDS, id, message).help("drop or widen it")
+        placed.error_in(Rule::EmptyBounds, id, message).help("drop or widen it")
     };
     placed.pattern.size_tests().filter(excludes_all).map(fault).collect()
 }
@@ -83,7 +83,11 @@ fn negations(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
 fn loop_sizes(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
     let fault = |(id, test): (ConditionId, &Test)| {
         let Test::Impossible(Impossible::LoopSize(size)) = test else { return None };
-        Some(placed.error_in(EMPTY_BOUNDS, id, format!("no loop has a size of {size}")).help(NEVER))
+        Some(
+            placed
+                .error_in(Rule::EmptyBounds, id, format!("no loop has a size of {size}"))
+                .help(NEVER),
+        )
     };
     placed.pattern.tests().filter_map(fault).collect()
 }
@@ -94,7 +98,7 @@ fn ranges(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
         rows.iter().flat_map(|row| row.iter().map(|bounds| Extent::from(*bounds)).enumerate());
     let fault = |(index, extent): (usize, Extent)| {
         placed
-            .error(EMPTY_BOUNDS, at, message(&format!("loop {index}"), &extent))
+            .error(Rule::EmptyBounds, at, message(&format!("loop {index}"), &extent))
             .help("correct or drop that row")
     };
     loops.filter(|(_, extent)| extent.is_empty()).map(fault).collect()
@@ -110,7 +114,7 @@ pub(super) fn check_info(
         let limits = info.loop_bounds.iter().filter(|limit| limit.index == Some(index));
         let extent = limits.fold(Extent::default(), |all, limit| all.meet(&limit.bounds.into()));
         if extent.is_empty() {
-            let fault = kernel.error(EMPTY_BOUNDS, message(&format!("loop {index}"), &extent));
+            let fault = kernel.error(Rule::EmptyBounds, message(&format!("loop {index}"), &extent));
             faults.push(fault.help("correct the constraints in `ukernel_info`"));
         }
     }
@@ -123,7 +127,7 @@ fn test_name(placed: &PlacedPattern<'_>, test: &SizeTest) -> String {
     let value = operand.map_or("this value".into(), |operand| placed.operand_name(operand));
     match test.dims[..] {
         [a, b] => format!("the product of dimensions {a} and {b} of {value}"),
-        _ => format!("dimension {} of {value}", ukembed_catalog::join(&test.dims)),
+        _ => format!("dimension {} of {value}", ukembed_diagnostics::join(&test.dims)),
     }
 }
 
@@ -167,7 +171,7 @@ fn fault(placed: &PlacedPattern<'_>, name: &str, extent: &Extent) -> Diagnostic 
     };
     let mut sources = extent.sources.iter();
     let at = sources.next_back().map_or(pattern.at, |last| pattern.place_of(*last));
-    let fault = placed.error(EMPTY_BOUNDS, at, message(name, extent)).help(help);
+    let fault = placed.error(Rule::EmptyBounds, at, message(name, extent)).help(help);
     sources.fold(fault, |fault, id| {
         fault.related(placed.place_of(*id), "this constrains the same size")
     })

@@ -2,8 +2,8 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use ukembed_catalog::Diagnostic;
-use ukembed_catalog::rule::ENDLESS_REWRITE;
+use ukembed_diagnostics::Diagnostic;
+use ukembed_diagnostics::Rule;
 use ukembed_model::{Annotated, AttributeTest};
 
 pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
@@ -21,7 +21,7 @@ pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diag
         return Vec::new();
     }
     let fault = placed.error(
-        ENDLESS_REWRITE,
+        Rule::EndlessRewrite,
         first.at,
         "the pattern matches again after it has annotated an op",
     );

@@ -1,8 +1,8 @@
 //! A kernel that starts from zero, behind a pattern that lets the op start from something else.
 
 use crate::program::Pair;
-use ukembed_catalog::Diagnostic;
-use ukembed_catalog::rule::IGNORED_ACCUMULATOR;
+use ukembed_diagnostics::Diagnostic;
+use ukembed_diagnostics::Rule;
 use ukembed_model::OpKind;
 
 pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {
@@ -21,7 +21,7 @@ pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnos
     if names(OpKind::Constant) && !names(OpKind::Fill) {
         return vec![pair.unchecked(at, format!("cannot tell whether {message}"))];
     }
-    let fault = placed.error(IGNORED_ACCUMULATOR, at, message);
+    let fault = placed.error(Rule::IgnoredAccumulator, at, message);
     let fault = kernel.against(fault, kernel.function.at, "nothing reads its last parameter");
     vec![
         placed.lacks(

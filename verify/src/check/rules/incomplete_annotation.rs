@@ -2,8 +2,8 @@
 
 use crate::check::context::Context;
 use crate::program::{PlacedFunction, PlacedPattern};
-use ukembed_catalog::rule::INCOMPLETE_ANNOTATION;
-use ukembed_catalog::{Diagnostic, join};
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, join};
 use ukembed_iree::spelling::{VOCABULARY, key_of};
 use ukembed_model::{Annotated, Annotation, AnnotationValue, KernelInfo, Part, Pattern};
 
@@ -47,7 +47,7 @@ fn misplaced(placed: &PlacedPattern<'_>, annotation: &Annotation) -> Option<Diag
         }
         _ => return None,
     };
-    Some(placed.error(INCOMPLETE_ANNOTATION, annotation.at, message).help(help))
+    Some(placed.error(Rule::IncompleteAnnotation, annotation.at, message).help(help))
 }
 
 /// The parts of a reference that are on another op than the rest.
@@ -64,7 +64,7 @@ fn on_other_ops(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
     let fault = |part: &Annotation| {
         let message = format!("`{}` is attached to another op than `{}`", part.key, rest.key);
         placed
-            .error(INCOMPLETE_ANNOTATION, part.at, message)
+            .error(Rule::IncompleteAnnotation, part.at, message)
             .related(placed.place(rest.at), "this is on the matched op")
             .help("attach both to the op that the kernel replaces")
     };
@@ -91,7 +91,7 @@ fn lone_half(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
     };
     Some(
         placed
-            .error(INCOMPLETE_ANNOTATION, at, message)
+            .error(Rule::IncompleteAnnotation, at, message)
             .help(format!("also annotate the op with `{}`", key_of(missing))),
     )
 }
@@ -104,7 +104,7 @@ pub(super) fn check_info(
     let (keys, mut faults) = (&VOCABULARY.info_keys, Vec::new());
     for key in &info.unknown_keys {
         let fault = kernel.error(
-            INCOMPLETE_ANNOTATION,
+            Rule::IncompleteAnnotation,
             format!("IREE ignores `{key}` in the `match` of `ukernel_info`"),
         );
         faults.push(fault.help(format!("it reads {}", join(keys.all()))).suggest(key, keys.all()));
@@ -114,13 +114,13 @@ pub(super) fn check_info(
         let message = format!("the `match` of `ukernel_info` has no list of `{}`", keys.types);
         faults.push(
             kernel
-                .error(INCOMPLETE_ANNOTATION, message)
+                .error(Rule::IncompleteAnnotation, message)
                 .help("IREE needs one; list the element type of each parameter"),
         );
     }
     for value in &info.malformed_bounds {
         let fault = kernel.error(
-            INCOMPLETE_ANNOTATION,
+            Rule::IncompleteAnnotation,
             format!("`{value}` is not what `{}` holds", keys.loop_bounds),
         );
         faults.push(fault.help(format!("it is a list of `{}`", VOCABULARY.loop_bounds[0])));

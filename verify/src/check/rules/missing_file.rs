@@ -5,8 +5,9 @@ use crate::check::findings::{About, Finding};
 use crate::program::{PlacedPattern, Program, targets};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use ukembed_catalog::rule::MISSING_FILE;
-use ukembed_catalog::{Catalog, Diagnostic, FileId, Policy, Severity, View, join};
+use ukembed_catalog::{Catalog, FileId, Policy, View};
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Severity, join};
 use ukembed_model::Named;
 
 pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
@@ -29,7 +30,7 @@ fn absent(
     match catalog.files.iter().find(|file| file.names().contains(&name.as_str())) {
         Some(file) => placed
             .error(
-                MISSING_FILE,
+                Rule::MissingFile,
                 *at,
                 format!("this pattern reaches {}, and `{name}` does not", join(views)),
             )
@@ -38,7 +39,7 @@ fn absent(
                 file.path()
             )),
         None => placed
-            .error(MISSING_FILE, *at, format!("the catalog has no file `{name}`"))
+            .error(Rule::MissingFile, *at, format!("the catalog has no file `{name}`"))
             .help("add it, or correct the name")
             .suggest(name, catalog.files.iter().map(|file| file.source.name())),
     }
@@ -60,7 +61,7 @@ fn switched_off(
     let message = format!("switching off `{component}` leaves this pattern without `{name}`");
     Some(
         placed
-            .finding(Severity::Warning, MISSING_FILE, *at, message)
+            .finding(Severity::Warning, Rule::MissingFile, *at, message)
             .help("put the pattern in that component too"),
     )
 }
@@ -74,7 +75,7 @@ pub(crate) fn merge(
     let (mut merged, mut firsts) = (Vec::<Diagnostic>::new(), HashMap::new());
     for Finding { about, diagnostic } in findings {
         if let [About::Pattern(id)] = about[..]
-            && diagnostic.rule == MISSING_FILE
+            && diagnostic.rule == Rule::MissingFile
             && policy.is_fault(&diagnostic)
             && let Some(named) = program.patterns[id].pattern.kernel_file()
         {

@@ -4,8 +4,9 @@ use crate::check::context::Context;
 use crate::check::findings::Finding;
 use crate::program::{PlacedPattern, Program, targets};
 use std::collections::BTreeSet;
-use ukembed_catalog::rule::MISSING_FUNCTION;
-use ukembed_catalog::{Diagnostic, FileId, Place, join, join_some};
+use ukembed_catalog::FileId;
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Place, join, join_some};
 use ukembed_model::{Descriptor, Form, Named};
 
 pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
@@ -39,7 +40,7 @@ fn not_in_file(
         return None;
     }
     let fault = placed.error(
-        MISSING_FUNCTION,
+        Rule::MissingFunction,
         *at,
         format!("{} has no function `{name}`", program.source(file).path),
     );
@@ -65,7 +66,7 @@ fn in_no_file(
         return None;
     }
     let fault = placed.error(
-        MISSING_FUNCTION,
+        Rule::MissingFunction,
         *at,
         format!("no file for {} has a function `{name}`", join(&without)),
     );
@@ -82,7 +83,7 @@ fn missing_strategy(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Option
     let message = format!("{} has no lowering strategy `{name}`", placed.source.path);
     Some(
         placed
-            .error(MISSING_FUNCTION, config.at, message)
+            .error(Rule::MissingFunction, config.at, message)
             .help("define it as a named sequence")
             .suggest(name, symbols),
     )
@@ -106,7 +107,7 @@ fn unserialized(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Vec<Diagno
         open.extend(functions.flat_map(|placed| &placed.function.references));
         if !serialized.symbols.contains(name) {
             let fault = placed.error(
-                MISSING_FUNCTION,
+                Rule::MissingFunction,
                 serialized.at,
                 format!("this module lacks `{name}`"),
             );
@@ -126,7 +127,7 @@ pub(super) fn check_imports(context: &Context<'_, '_>) -> Vec<Finding> {
             module.imports.iter().filter(|import| !module.symbols.contains(&import.name))
         {
             let diagnostic = Diagnostic::error(
-                MISSING_FUNCTION,
+                Rule::MissingFunction,
                 format!("{} has no symbol `{name}`", source.path),
             )
             .at(Place::new(source, at.line, at.column))

@@ -2,8 +2,8 @@
 
 use crate::check::context::Context;
 use crate::check::launch::Launch;
-use ukembed_catalog::rule::MISSING_INTRINSIC;
-use ukembed_catalog::{Diagnostic, Target, join};
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Target, join};
 use ukembed_model::{Intrinsic, IntrinsicUse};
 
 pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
@@ -11,7 +11,7 @@ pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<D
     for IntrinsicUse { intrinsic, at, .. } in &launch.intrinsics {
         let (name, answers) = (&intrinsic.name, context.answers);
         let missing =
-            context.errors_by_processor(launch, MISSING_INTRINSIC, *at, |processor, _| {
+            context.errors_by_processor(launch, Rule::MissingIntrinsic, *at, |processor, _| {
                 (answers.has(processor, intrinsic) == Some(false))
                     .then(|| format!("there is no {name}"))
             });

@@ -37,7 +37,7 @@ use super::context::Context;
 use super::findings::Finding;
 use super::launch::Launch;
 use crate::program::{Pair, PlacedFunction, PlacedPattern};
-use ukembed_catalog::Diagnostic;
+use ukembed_diagnostics::Diagnostic;
 use ukembed_model::KernelInfo;
 
 type PatternRule = fn(&PlacedPattern<'_>, &Context<'_, '_>) -> Vec<Diagnostic>;

@@ -3,8 +3,9 @@
 use super::unknown_native::declaration;
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use ukembed_catalog::rule::NATIVE_ARGUMENTS;
-use ukembed_catalog::{Diagnostic, Manifest, join, plural};
+use ukembed_catalog::Manifest;
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, join, plural};
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_model::{NativeCall, Parameter};
 
@@ -49,7 +50,7 @@ fn wrong_call(
     };
     Some(
         placed
-            .error(NATIVE_ARGUMENTS, call.at, message)
+            .error(Rule::NativeArguments, call.at, message)
             .help(format!("it takes ({})", join(parameters))),
     )
 }

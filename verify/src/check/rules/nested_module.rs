@@ -2,8 +2,8 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use ukembed_catalog::Diagnostic;
-use ukembed_catalog::rule::NESTED_MODULE;
+use ukembed_diagnostics::Diagnostic;
+use ukembed_diagnostics::Rule;
 
 const HELP: &str = "a file may have one `module` around all that it holds, and no other";
 
@@ -11,7 +11,7 @@ pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Ve
     let mut faults = Vec::from_iter(nested_kernel(placed, context));
     if placed.is_nested {
         let message = format!("IREE never applies {}, which is in a nested module", placed.label());
-        faults.push(placed.error(NESTED_MODULE, placed.pattern.at, message).help(HELP));
+        faults.push(placed.error(Rule::NestedModule, placed.pattern.at, message).help(HELP));
     }
     faults
 }
@@ -23,8 +23,9 @@ fn nested_kernel(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Optio
     let mut functions = context.program.functions_named(&descriptor.function);
     let nested = functions.find(|function| is_named(function.file) && !is_found(function.file))?;
     let message = format!("IREE does not find `{}`, which is in a nested module", nested.name());
-    let mut fault =
-        placed.error(NESTED_MODULE, descriptor.at, message).related(nested.start(), "it is here");
+    let mut fault = placed
+        .error(Rule::NestedModule, descriptor.at, message)
+        .related(nested.start(), "it is here");
     fault.anchors.push(nested.start());
     Some(fault.help(HELP))
 }

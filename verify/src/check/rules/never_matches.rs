@@ -3,8 +3,8 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use ukembed_catalog::rule::{NEVER_MATCHES, UNCHECKED};
-use ukembed_catalog::{Diagnostic, Severity, plural};
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Severity, plural};
 use ukembed_iree::spelling::MAPS_KEY;
 use ukembed_model::{
     AffineMap, AttributeTest, ConditionId, Impossible, Slot, Test, TypeKind, TypeTest,
@@ -34,7 +34,7 @@ pub(super) fn check_unmodelled(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) 
         let (label, what) = (placed.label(), &condition.what);
         let message =
             format!("cannot tell whether {label} can match: ukembed does not model {what}");
-        placed.finding(Severity::Note, UNCHECKED, pattern.place_of(id), message)
+        placed.finding(Severity::Note, Rule::Unchecked, pattern.place_of(id), message)
     });
     Vec::from_iter(note)
 }
@@ -53,7 +53,7 @@ fn impossible_maps(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
         let unused = (0..loops).find(|index| !maps.iter().any(|map| may_use(map, *index)))?;
         format!("no indexing map uses loop {unused}, and an op has no such loop")
     };
-    Some(placed.error_in(NEVER_MATCHES, id, message).help("copy the maps from the op"))
+    Some(placed.error_in(Rule::NeverMatches, id, message).help("copy the maps from the op"))
 }
 
 /// A test of an attribute that has `is_negated` the wrong way round.
@@ -79,7 +79,7 @@ fn wrong_guard(
     } else {
         return None;
     };
-    Some(placed.error_in(NEVER_MATCHES, id, message).help(help))
+    Some(placed.error_in(Rule::NeverMatches, id, message).help(help))
 }
 
 fn wrong_result_count(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
@@ -96,7 +96,7 @@ fn wrong_result_count(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
             return None;
         }
         let fault = placed.error_in(
-            NEVER_MATCHES,
+            Rule::NeverMatches,
             id,
             "this lists no result types, so it matches only ops that have no results",
         );
@@ -108,7 +108,7 @@ fn wrong_result_count(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
         plural(stated, "result type"),
         plural(real, "result")
     );
-    Some(placed.error_in(NEVER_MATCHES, id, message).help("list one type for each result"))
+    Some(placed.error_in(Rule::NeverMatches, id, message).help("list one type for each result"))
 }
 
 /// Where a contraction's maps give another count, that is a contradiction.
@@ -123,7 +123,7 @@ fn too_few_operands(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
         format!("this lists {}, and `{}` has at least {least}", plural(stated, "operand"), op.name);
     Some(
         placed
-            .error(NEVER_MATCHES, op.at, message)
+            .error(Rule::NeverMatches, op.at, message)
             .help("list every operand, or a `pdl.operands` for any"),
     )
 }
@@ -149,7 +149,7 @@ fn no_tensor(
     );
     Some(
         placed
-            .error_in(NEVER_MATCHES, id, message)
+            .error_in(Rule::NeverMatches, id, message)
             .help("write a tensor type, with `?` for each size that is open"),
     )
 }

@@ -4,8 +4,8 @@ use crate::check::context::Context;
 use crate::check::findings::{About, Finding};
 use crate::program::{PlacedPattern, Program, targets};
 use std::collections::BTreeMap;
-use ukembed_catalog::rule::OVERLAP;
-use ukembed_catalog::{Diagnostic, Severity, join};
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Severity, join};
 use ukembed_model::{Meeting, PatternIndex, Shaped, meet};
 
 pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_, '_>) -> Vec<Finding> {
@@ -48,7 +48,7 @@ fn warning(
     let message =
         format!("{} has the same benefit, and both match {}", first.label(), describe(&operands));
     let mut warning = second
-        .finding(Severity::Warning, OVERLAP, second.pattern.at, message)
+        .finding(Severity::Warning, Rule::Overlap, second.pattern.at, message)
         .targets(targets(&views));
     warning.anchors.push(first.start());
     Some(

@@ -8,8 +8,8 @@ use crate::program::{PlacedPattern, Program, targets};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use ukembed_catalog::Diagnostic;
-use ukembed_catalog::rule::OVERWRITTEN;
+use ukembed_diagnostics::Diagnostic;
+use ukembed_diagnostics::Rule;
 use ukembed_iree::spelling::{GENERIC_OP, is_gone_by_second_pass};
 use ukembed_model::{
     Annotation, Meeting, OpKind, OpName, Pattern, Test, for_each_succession, meet,
@@ -97,7 +97,7 @@ fn finding(
                 "both match {}, and the first sets no guard of the second",
                 describe(&operands)
             );
-            lower.error(OVERWRITTEN, winner.at, what).note(both)
+            lower.error(Rule::Overwritten, winner.at, what).note(both)
         }
     };
     finding.anchors.push(higher.start());

@@ -2,8 +2,8 @@
 
 use crate::check::tiles::{Dimension, dimensions};
 use crate::program::Pair;
-use ukembed_catalog::Diagnostic;
-use ukembed_catalog::rule::PARTIAL_TILE;
+use ukembed_diagnostics::Diagnostic;
+use ukembed_diagnostics::Rule;
 
 pub(super) fn check(pair: Pair<'_, '_>) -> Vec<Diagnostic> {
     // A tile that is larger than the op is cut down to it.
@@ -24,7 +24,10 @@ fn uncovered(Pair { placed, kernel }: Pair<'_, '_>, dimension: &Dimension) -> Op
         .find(|size| size % tile != 0)?;
     let message =
         format!("{} may be {example}, which tiles of {tile} do not cover", dimension.name);
-    let fault =
-        kernel.against_signature(placed.error(PARTIAL_TILE, placed.pattern.config()?.at, message));
+    let fault = kernel.against_signature(placed.error(
+        Rule::PartialTile,
+        placed.pattern.config()?.at,
+        message,
+    ));
     Some(placed.lacks(fault.help(format!("require it to be a multiple of {tile}"))))
 }

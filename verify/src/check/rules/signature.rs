@@ -1,14 +1,15 @@
 //! A kernel whose parameters or results do not have the number, kind or rank of the op's.
 
 use crate::program::Pair;
-use ukembed_catalog::rule::SIGNATURE;
-use ukembed_catalog::{Diagnostic, join, plural};
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, join, plural};
 use ukembed_model::{DescriptorKind, Family, Type, TypeKind};
 
 pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {
     let tests = [other_count, other_kind, other_results, other_rank, scalar_for_tensor];
     let Some(message) = tests.iter().find_map(|test| test(pair)) else { return Vec::new() };
-    let fault = kernel.against_signature(placed.error(SIGNATURE, pair.selected_at(), message));
+    let fault =
+        kernel.against_signature(placed.error(Rule::Signature, pair.selected_at(), message));
     vec![
         fault.help(
             "a kernel takes a tile of each of the op's operands, and returns one of each result",

@@ -2,8 +2,8 @@
 
 use crate::check::context::Context;
 use crate::check::launch::Launch;
-use ukembed_catalog::rule::SUBGROUP_SIZE;
-use ukembed_catalog::{Diagnostic, join};
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, join};
 use ukembed_model::IntrinsicUse;
 
 pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
@@ -11,11 +11,12 @@ pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<D
     let Some(size) = config.subgroup_size else { return Vec::new() };
     let mut faults = against_intrinsics(launch, size, context);
     if launch.kernel().is_none() {
-        let found = context.errors_by_processor(launch, SUBGROUP_SIZE, config.at, |_, facts| {
-            let sizes = &facts.subgroup_sizes;
-            (!sizes.contains(&size))
-                .then(|| format!("a subgroup cannot have {size} threads, only {}", join(sizes)))
-        });
+        let found =
+            context.errors_by_processor(launch, Rule::SubgroupSize, config.at, |_, facts| {
+                let sizes = &facts.subgroup_sizes;
+                (!sizes.contains(&size))
+                    .then(|| format!("a subgroup cannot have {size} threads, only {}", join(sizes)))
+            });
         faults.extend(found.into_iter().map(|fault| fault.help("correct `subgroup_size`")));
     }
     faults
@@ -33,7 +34,7 @@ fn against_intrinsics(
     else {
         return Vec::new();
     };
-    let found = context.errors_by_processor(launch, SUBGROUP_SIZE, *at, |processor, facts| {
+    let found = context.errors_by_processor(launch, Rule::SubgroupSize, *at, |processor, facts| {
         // A target that lacks the size or the intrinsic has its own error.
         let has_both = facts.subgroup_sizes.contains(&size)
             && context.answers.has(processor, intrinsic) != Some(false);

@@ -2,8 +2,8 @@
 
 use crate::check::context::Context;
 use crate::check::launch::Launch;
-use ukembed_catalog::rule::THREAD_COUNT;
-use ukembed_catalog::{Diagnostic, Severity};
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Severity};
 use ukembed_iree::Facts;
 use ukembed_model::Config;
 
@@ -11,9 +11,12 @@ pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<D
     let Some(config) = launch.config() else { return Vec::new() };
     let mut faults = Vec::from_iter(partial_subgroup(launch, config));
     if launch.kernel().is_none() {
-        faults.extend(context.errors_by_processor(launch, THREAD_COUNT, config.at, |_, facts| {
-            over_limit(config, facts)
-        }));
+        faults.extend(context.errors_by_processor(
+            launch,
+            Rule::ThreadCount,
+            config.at,
+            |_, facts| over_limit(config, facts),
+        ));
     }
     faults.into_iter().map(|fault| fault.help("correct `workgroup_size`")).collect()
 }
@@ -35,5 +38,5 @@ fn partial_subgroup(launch: &Launch<'_, '_>, config: &Config) -> Option<Diagnost
         "{} needs whole subgroups of {lanes}, and the workgroup has {threads} threads",
         used.intrinsic.name
     );
-    Some(launch.finding(Severity::Error, THREAD_COUNT, used.at, message))
+    Some(launch.finding(Severity::Error, Rule::ThreadCount, used.at, message))
 }

@@ -3,8 +3,8 @@
 use crate::check::context::Context;
 use crate::check::tiles::{Dimension, dimensions};
 use crate::program::{Pair, PlacedFunction, PlacedPattern};
-use ukembed_catalog::rule::{TILE_SIZE, UNCHECKED};
-use ukembed_catalog::{Diagnostic, Severity, plural};
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Severity, plural};
 use ukembed_iree::TileFit;
 use ukembed_model::{IntrinsicFamily, KernelInfo, Layout, OpKind};
 
@@ -21,7 +21,7 @@ pub(super) fn check_loop_count(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) 
     );
     vec![
         placed
-            .error(TILE_SIZE, config.at, message)
+            .error(Rule::TileSize, config.at, message)
             .help("give one size for each loop, with 0 for one that is not tiled"),
     ]
 }
@@ -60,7 +60,7 @@ pub(super) fn check_has_layout(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> 
         "cannot tell whether any op gets the tiles of `{}`: it has no `ukernel_info` with a data-tiled `mma`",
         kernel.name()
     );
-    vec![placed.finding(Severity::Note, UNCHECKED, pair.selected_at(), message)]
+    vec![placed.finding(Severity::Note, Rule::Unchecked, pair.selected_at(), message)]
 }
 
 fn other_size(Pair { placed, kernel }: Pair<'_, '_>, dimension: &Dimension) -> Option<Diagnostic> {
@@ -68,7 +68,7 @@ fn other_size(Pair { placed, kernel }: Pair<'_, '_>, dimension: &Dimension) -> O
         (dimension.size?, &placed.space.extents[dimension.extent], placed.pattern.config()?.at);
     let fault = |at, given: &str| {
         let message = format!("{} {given}, and `{}` takes {size}", dimension.name, kernel.name());
-        let fault = kernel.against_signature(placed.error(TILE_SIZE, at, message));
+        let fault = kernel.against_signature(placed.error(Rule::TileSize, at, message));
         fault.help("make the tile sizes and the kernel's signature agree")
     };
     match (dimension.tile, extent.fixed()) {
@@ -93,7 +93,7 @@ pub(super) fn check_info(
     let (Some(layout), name) = (&info.layout, kernel.name()) else { return Vec::new() };
     let unchecked = |severity, why: &str| {
         let message = format!("cannot check that `{name}` takes the tiles of its layout");
-        vec![kernel.finding(severity, UNCHECKED, kernel.function.at, message).note(why)]
+        vec![kernel.finding(severity, Rule::Unchecked, kernel.function.at, message).note(why)]
     };
     if layout.types.as_ref().is_some_and(|types| !kernel.function.takes(types)) {
         return unchecked(Severity::Warning, "the layout is for other element types");
@@ -106,7 +106,7 @@ pub(super) fn check_info(
     };
     let fault = |detail| {
         let fault = kernel.error(
-            TILE_SIZE,
+            Rule::TileSize,
             format!("`{name}` takes other tiles than the `mma` of its `ukernel_info` gives"),
         );
         fault

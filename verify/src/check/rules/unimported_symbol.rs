@@ -2,8 +2,8 @@
 
 use crate::program::Pair;
 use std::collections::BTreeSet;
-use ukembed_catalog::Diagnostic;
-use ukembed_catalog::rule::UNIMPORTED_SYMBOL;
+use ukembed_diagnostics::Diagnostic;
+use ukembed_diagnostics::Rule;
 use ukembed_model::Named;
 
 pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {
@@ -16,7 +16,7 @@ pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnos
             "`{}` uses @{name}, and IREE imports a kernel without the rest of its file",
             kernel.name()
         );
-        let fault = placed.error(UNIMPORTED_SYMBOL, pair.selected_at(), message);
+        let fault = placed.error(Rule::UnimportedSymbol, pair.selected_at(), message);
         kernel.against(fault, *at, "it is used here").help("write it out in the kernel")
     };
     let mut seen = BTreeSet::new();

@@ -2,8 +2,9 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use ukembed_catalog::rule::UNKNOWN_NATIVE;
-use ukembed_catalog::{Diagnostic, Manifest, Native};
+use ukembed_catalog::{Manifest, Native};
+use ukembed_diagnostics::Diagnostic;
+use ukembed_diagnostics::Rule;
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_model::{NativeCall, NativeKind, Pass};
 
@@ -39,8 +40,11 @@ fn unknown(placed: &PlacedPattern<'_>, call: &NativeCall, manifest: &Manifest) -
         .chain(VOCABULARY.natives.iter().map(|native| (native.name, native.kind)))
         .collect();
     let name = call.name.as_str();
-    let fault =
-        placed.error(UNKNOWN_NATIVE, call.at, format!("there is no native {} `{name}`", call.kind));
+    let fault = placed.error(
+        Rule::UnknownNative,
+        call.at,
+        format!("there is no native {} `{name}`", call.kind),
+    );
     if let Some((_, kind)) = known.iter().find(|(other, _)| *other == name) {
         return fault.help(format!("`{name}` is a {kind}"));
     }
@@ -56,7 +60,7 @@ fn of_other_pass(placed: &PlacedPattern<'_>, call: &NativeCall, pass: Pass) -> D
     };
     let message =
         format!("this file's other natives are those of {pass}, which has no `{}`", call.name);
-    placed.error(UNKNOWN_NATIVE, call.at, message).help(declare(call))
+    placed.error(Rule::UnknownNative, call.at, message).help(declare(call))
 }
 
 fn declare(call: &NativeCall) -> String {

@@ -2,8 +2,8 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use ukembed_catalog::Diagnostic;
-use ukembed_catalog::rule::UNKNOWN_OP;
+use ukembed_diagnostics::Diagnostic;
+use ukembed_diagnostics::Rule;
 use ukembed_iree::spelling::COMMON_OPS;
 use ukembed_model::OpName;
 
@@ -12,7 +12,8 @@ pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Ve
     let fault = |OpName { name, at, .. }: &OpName| {
         let existing = ops.iter().map(String::as_str);
         let others = COMMON_OPS.into_iter().chain(existing).filter(|other| other != name);
-        let fault = placed.error(UNKNOWN_OP, *at, format!("IREE {release} has no op `{name}`"));
+        let fault =
+            placed.error(Rule::UnknownOp, *at, format!("IREE {release} has no op `{name}`"));
         fault.help("an op's name is `dialect.op`").suggest(name, others)
     };
     placed.pattern.op_names.iter().filter(|op| !ops.contains(&op.name)).map(fault).collect()

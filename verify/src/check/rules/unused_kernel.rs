@@ -4,8 +4,8 @@ use crate::check::context::Context;
 use crate::check::findings::{About, Finding};
 use crate::program::PlacedFunction;
 use std::collections::HashSet;
-use ukembed_catalog::Severity;
-use ukembed_catalog::rule::UNUSED_KERNEL;
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::Severity;
 use ukembed_model::AnnotationValue;
 
 pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
@@ -37,7 +37,8 @@ pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
 
 fn warning(placed: &PlacedFunction<'_>) -> Finding {
     let message = format!("no pattern selects `{}`", placed.name());
-    let warning = placed.finding(Severity::Warning, UNUSED_KERNEL, placed.function.at, message);
+    let warning =
+        placed.finding(Severity::Warning, Rule::UnusedKernel, placed.function.at, message);
     Finding {
         about: vec![About::Function(placed.id)],
         diagnostic: warning.help("add one, or remove the function"),

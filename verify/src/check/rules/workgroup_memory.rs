@@ -3,8 +3,8 @@
 use crate::check::context::Context;
 use crate::check::launch::{Launch, Launched};
 use crate::program::PlacedPattern;
-use ukembed_catalog::rule::{UNCHECKED, WORKGROUP_MEMORY};
-use ukembed_catalog::{Diagnostic, Severity};
+use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Severity};
 use ukembed_model::{Allocation, Config, Family, Space};
 
 pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
@@ -21,17 +21,18 @@ pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<D
     };
     let needed =
         allocations.iter().filter_map(|allocation| allocation.bytes).fold(0, u64::saturating_add);
-    let faults = context.errors_by_processor(launch, WORKGROUP_MEMORY, largest.at, |_, facts| {
-        let has = facts.workgroup_memory;
-        (needed > has)
-            .then(|| format!("a workgroup has {has} bytes of memory, and this needs {needed}"))
-    });
+    let faults =
+        context.errors_by_processor(launch, Rule::WorkgroupMemory, largest.at, |_, facts| {
+            let has = facts.workgroup_memory;
+            (needed > has)
+                .then(|| format!("a workgroup has {has} bytes of memory, and this needs {needed}"))
+        });
     let mut findings: Vec<_> =
         faults.into_iter().map(|fault| fault.help("stage smaller tiles")).collect();
     for allocation in allocations.iter().filter(|allocation| allocation.bytes.is_none()) {
         findings.push(launch.finding(
             Severity::Warning,
-            UNCHECKED,
+            Rule::Unchecked,
             allocation.at,
             "the size of this workgroup memory is not static".into(),
         ));

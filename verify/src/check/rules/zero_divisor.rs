@@ -2,8 +2,8 @@
 
 use crate::check::context::Context;
 use crate::program::{PlacedFunction, PlacedPattern};
-use ukembed_catalog::Diagnostic;
-use ukembed_catalog::rule::ZERO_DIVISOR;
+use ukembed_diagnostics::Diagnostic;
+use ukembed_diagnostics::Rule;
 use ukembed_model::KernelInfo;
 
 pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
@@ -17,7 +17,7 @@ pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diag
     // Several tests often share one constant, and that is one fault.
     let mut all = of_tests.chain(of_ranges);
     let Some((at, divisor)) = all.next() else { return Vec::new() };
-    let fault = placed.error(ZERO_DIVISOR, at, format!("no size is a multiple of {divisor}"));
+    let fault = placed.error(Rule::ZeroDivisor, at, format!("no size is a multiple of {divisor}"));
     vec![
         all.fold(fault, |fault, (at, _)| fault.related(placed.place(at), "also here"))
             .help("a divisor must be 1 or more"),
@@ -31,7 +31,7 @@ pub(super) fn check_info(
 ) -> Vec<Diagnostic> {
     let fault = |divisor| {
         let message = format!("`ukernel_info` asks for a multiple of {divisor}");
-        kernel.error(ZERO_DIVISOR, message).help("`size_div` must be 1 or more")
+        kernel.error(Rule::ZeroDivisor, message).help("`size_div` must be 1 or more")
     };
     info.loop_bounds
         .iter()

@@ -6,10 +6,11 @@ use crate::check::Checked;
 use crate::lower::plan::{GIVE_A_PROGRAM, SEE_THE_OP};
 use crate::lower::tested::Tested;
 use crate::session::Session;
-use ukembed_catalog::{Diagnostic, Level, Result, Severity, rule};
+use ukembed_catalog::Level;
+use ukembed_diagnostics::{Diagnostic, Result, Rule, Severity};
 use ukembed_host::process::Output;
-use ukembed_iree::example::Examples;
 use ukembed_iree::{Failure, Parsed};
+use ukembed_probes::example::Examples;
 
 /// What the rows call an example.
 pub(super) const NAME: &str = "example";
@@ -108,8 +109,7 @@ impl Search<'_> {
             return self.unchecked(&format!("it did not take its example, since {why}"));
         }
         let message = format!("no op gets to {}: {why}", placed.label());
-        let fault =
-            placed.finding(Severity::Error, rule::NEVER_MATCHES, placed.pattern.at, message);
+        let fault = placed.finding(Severity::Error, Rule::NeverMatches, placed.pattern.at, message);
         fault.targets([self.tested.processor.clone()]).help(SEE_THE_OP)
     }
 }

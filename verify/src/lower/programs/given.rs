@@ -8,9 +8,8 @@ use crate::options::RAISE_TIMEOUT;
 use crate::program::Program;
 use crate::record::Record;
 use crate::session::Session;
-use ukembed_catalog::{
-    Diagnostic, Place, Result, Selection, Severity, Source, Target, TargetList, Test, rule,
-};
+use ukembed_catalog::{Selection, TargetList, Test};
+use ukembed_diagnostics::{Diagnostic, Place, Result, Rule, Severity, Source, Target};
 use ukembed_host::process::{End, Output};
 use ukembed_iree::{Failure, messages};
 use ukembed_model::ir::STDIN;
@@ -78,7 +77,7 @@ pub(super) fn find_taken(
         }
         let mut findings = reading.findings(session, program.selection)?;
         if is_partial[position] || !is_named[position] && reading.groups.is_empty() {
-            findings.retain(|finding| finding.rule != rule::UNUSED_PROGRAM);
+            findings.retain(|finding| finding.rule != Rule::UnusedProgram);
         }
         record.add_all(findings);
         taken.extend(
@@ -152,7 +151,7 @@ impl<'r> Reading<'r> {
         session.check_health()?;
         let (source, processor) = (&self.given.source, &group.members.processor);
         if let Some(cause) = encoding::fault(content(source)) {
-            let fault = Diagnostic::error(rule::LOWERING, format!("{} {cause}", source.path));
+            let fault = Diagnostic::error(Rule::Lowering, format!("{} {cause}", source.path));
             return Ok(fault.at(Place::file(source)).help(encoding::SAVE_AS_UTF8));
         }
         let members = Members { processor: processor.clone(), subjects: Vec::new() };
@@ -166,7 +165,7 @@ impl<'r> Reading<'r> {
         let inside = messages(&output.stderr).into_iter().find(|message| message.file == STDIN);
         let place = inside.map_or(Place::file(source), |at| Place::new(source, at.line, at.column));
         let fault =
-            Diagnostic::error(rule::LOWERING, message).at(place).targets([processor.clone()]);
+            Diagnostic::error(Rule::Lowering, message).at(place).targets([processor.clone()]);
         Ok(match output.end {
             End::TimedOut(_) => fault.help(RAISE_TIMEOUT),
             _ if is_sound || self.rejections.len() == self.groups.len() => fault,
@@ -186,7 +185,7 @@ impl<'r> Reading<'r> {
             if is_whole { (Severity::Warning, "") } else { (Severity::Note, " for these targets") };
         let message = format!("no pattern takes anything in {}{scope}", source.path);
         let mut finding =
-            Diagnostic::new(severity, rule::UNUSED_PROGRAM, message).at(Place::file(source));
+            Diagnostic::new(severity, Rule::UnusedProgram, message).at(Place::file(source));
         for (subject, why) in self.groups.iter().flat_map(|group| &group.left_out) {
             let label = self.checked.subjects[*subject].pattern.map(|placed| placed.label());
             let note = format!("{} was not tried: {why}", label.unwrap_or_default());

@@ -5,7 +5,7 @@ use crate::program::Program;
 use crate::session::Session;
 use crate::spec::marked::MarkedSpec;
 use crate::spec::translate::Member;
-use ukembed_catalog::{Result, Target};
+use ukembed_diagnostics::{Result, Target};
 
 /// Subjects on one processor, by their positions.
 #[derive(PartialEq)]

@@ -15,9 +15,9 @@ use crate::program::Program;
 use crate::record::Record;
 use crate::session::Session;
 use std::collections::HashMap;
-use ukembed_catalog::{Diagnostic, Result};
-use ukembed_iree::example::Examples;
+use ukembed_diagnostics::{Diagnostic, Result};
 use ukembed_model::Shaped;
+use ukembed_probes::example::Examples;
 
 /// What programs showed of one subject.
 #[derive(Default)]

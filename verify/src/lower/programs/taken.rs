@@ -4,11 +4,11 @@ use super::group::Group;
 use crate::check::Checked;
 use crate::lower::run::DispatchRun;
 use crate::session::Session;
-use ukembed_catalog::{Error, Place, Result};
+use ukembed_diagnostics::{Error, Place, Result};
 use ukembed_host::process::Output;
-use ukembed_iree::alone::Executable;
 use ukembed_iree::configure::{Configured, Input, ModelPlace, Request, dispatches};
 use ukembed_model::ir::{self, Op};
+use ukembed_probes::alone::Executable;
 
 /// A dispatch, and one subject that took an op of it.
 pub(super) struct Taken {

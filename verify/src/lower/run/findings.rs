@@ -4,7 +4,7 @@ use super::verdict::Verdict;
 use super::{Executable, lines};
 use crate::lower::tested::Tested;
 use crate::session::Session;
-use ukembed_catalog::{Diagnostic, Result, Severity, join, rule};
+use ukembed_diagnostics::{Diagnostic, Result, Rule, Severity, join};
 use ukembed_emulate::{Access, Action, Fault, FaultKind, Location, Place};
 use ukembed_model::Shaped;
 use ukembed_model::ir::Loc;
@@ -78,7 +78,7 @@ impl Reporter<'_> {
         let (rule, help) = rule_of_difference(difference.kind, verdict.only_lost_precision);
         let mut finding = self.finding(Severity::Error, rule, &difference.message).help(help);
         finding = finding.note(self.where_run(workgroup, verdict));
-        if rule == rule::LOST_PRECISION {
+        if rule == Rule::LostPrecision {
             finding = finding.note("with small whole numbers as inputs, every element is right");
         }
         finding.notes.extend(difference.map.clone());
@@ -88,7 +88,7 @@ impl Reporter<'_> {
         Ok(finding)
     }
 
-    fn finding(&self, severity: Severity, rule: &'static str, what: &str) -> Diagnostic {
+    fn finding(&self, severity: Severity, rule: Rule, what: &str) -> Diagnostic {
         let message = format!("on {}, {} {what}", self.tested.processor, self.tested.name());
         self.tested.finding(severity, rule, message).caused_by(self.tested.name())
     }
@@ -162,48 +162,45 @@ fn verb(action: Action) -> &'static str {
 }
 
 /// The rule, its severity and its help.
-fn rule_of_fault(kind: FaultKind) -> (&'static str, Severity, &'static str) {
+fn rule_of_fault(kind: FaultKind) -> (Rule, Severity, &'static str) {
     let (rule, help) = match kind {
         FaultKind::Race => {
-            (rule::RACE, "put a barrier between the two, or give each its own bytes")
+            (Rule::Race, "put a barrier between the two, or give each its own bytes")
         }
         FaultKind::MissingWait => (
-            rule::RACE,
+            Rule::Race,
             "wait for it first: `gpu.barrier` has a fence, and a bare barrier has none",
         ),
         FaultKind::UninitializedRead => {
-            (rule::UNINITIALIZED_READ, "write it first, with a barrier between")
+            (Rule::UninitializedRead, "write it first, with a barrier between")
         }
-        FaultKind::OutOfBounds => (rule::OUT_OF_BOUNDS, CHECK_INDICES),
+        FaultKind::OutOfBounds => (Rule::OutOfBounds, CHECK_INDICES),
         FaultKind::GuardedOutOfBounds => {
             let help = "the hardware reads zero there and drops writes; allow this if it is meant";
-            return (rule::OUT_OF_BOUNDS, Severity::Warning, help);
+            return (Rule::OutOfBounds, Severity::Warning, help);
         }
         FaultKind::BarrierMismatch => {
-            (rule::BARRIER_MISMATCH, "every wave must pass the same number of whole barriers")
+            (Rule::BarrierMismatch, "every wave must pass the same number of whole barriers")
         }
-        FaultKind::StepLimit => (rule::STEP_LIMIT, "look for a loop that cannot end"),
+        FaultKind::StepLimit => (Rule::StepLimit, "look for a loop that cannot end"),
     };
     (rule, Severity::Error, help)
 }
 
 /// The rule and its help.
-fn rule_of_difference(
-    kind: DifferenceKind,
-    only_lost_precision: bool,
-) -> (&'static str, &'static str) {
+fn rule_of_difference(kind: DifferenceKind, only_lost_precision: bool) -> (Rule, &'static str) {
     match kind {
         DifferenceKind::Wrong if only_lost_precision => (
-            rule::LOST_PRECISION,
+            Rule::LostPrecision,
             "look for an input or a sum that goes through a narrower type; allow this if it is meant",
         ),
         DifferenceKind::Wrong => (
-            rule::WRONG_RESULT,
+            Rule::WrongResult,
             "check the layouts, and that the pattern admits only sizes and threads that the kernel handles",
         ),
         DifferenceKind::Unwritten => {
-            (rule::UNWRITTEN_OUTPUT, "check that the threads cover the tile")
+            (Rule::UnwrittenOutput, "check that the threads cover the tile")
         }
-        DifferenceKind::Stray => (rule::OUT_OF_BOUNDS, CHECK_INDICES),
+        DifferenceKind::Stray => (Rule::OutOfBounds, CHECK_INDICES),
     }
 }

@@ -3,11 +3,11 @@
 use super::Executable;
 use crate::program::PlacedFunction;
 use crate::session::Session;
-use ukembed_catalog::{Result, Target};
+use ukembed_diagnostics::{Result, Target};
 use ukembed_emulate::{Kernel, Place};
-use ukembed_iree::probe::ENTRY_POINT;
 use ukembed_model::ir::Loc;
 use ukembed_model::{Generic, allocations_used_at};
+use ukembed_probes::probe::ENTRY_POINT;
 
 impl Executable {
     /// `None` for an instruction that IREE added, or that LLVM made from several lines.

@@ -1,8 +1,8 @@
 //! A probe as the matmul that its result is held against.
 
 use ukembed_emulate::{Format, Unmodelled};
-use ukembed_iree::probe::{self, Probe};
 use ukembed_model::Element;
+use ukembed_probes::probe::{self, Probe};
 use ukembed_reference::{Axis, Consumer, Matmul, format_named};
 
 pub(super) fn matmul_of(probe: &Probe) -> Result<Matmul, Unmodelled> {

@@ -9,7 +9,7 @@ mod trial;
 mod verdict;
 
 pub(super) use dispatch::DispatchRun;
-pub(super) use ukembed_iree::probe::further as further_probes;
+pub(super) use ukembed_probes::probe::further as further_probes;
 
 use super::job::{Attempt, Job};
 use super::tested::Tested;
@@ -19,10 +19,11 @@ use cost::{Counted, Zeros};
 use findings::{ProbeName, Reporter};
 use std::cell::OnceCell;
 use trial::Trial;
-use ukembed_catalog::{Diagnostic, Level, Result};
+use ukembed_catalog::Level;
+use ukembed_diagnostics::{Diagnostic, Result};
 use ukembed_emulate::{Buffer, Kernel, Stop, Unmodelled};
-use ukembed_iree::probe::{ENTRY_POINT, Probe, ProbeKind};
 use ukembed_iree::{Code, Compilable, Usage};
+use ukembed_probes::probe::{ENTRY_POINT, Probe, ProbeKind};
 use verdict::Verdict;
 
 /// A compiled probe. One with dynamic sizes is run many times.

@@ -6,7 +6,7 @@ use super::matmul::matmul_of;
 use super::verdict::{Verdict, with_precise_and_small_inputs};
 use std::time::{Duration, Instant};
 use ukembed_emulate::{Buffer, Kernel, Launch, Stop, Unmodelled};
-use ukembed_iree::probe::{Probe, ProbeKind};
+use ukembed_probes::probe::{Probe, ProbeKind};
 use ukembed_reference::{Expected, Inputs, Matmul, Operands, compare};
 
 /// The instructions that any workgroup may take, however little it computes.

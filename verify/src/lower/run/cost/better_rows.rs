@@ -7,7 +7,7 @@ use crate::lower::run::lines::allocations_at;
 use crate::lower::tested::Tested;
 use crate::session::Session;
 use std::collections::BTreeMap;
-use ukembed_catalog::Result;
+use ukembed_diagnostics::Result;
 use ukembed_emulate::cost::{Banks, Read, Traffic};
 use ukembed_iree::Usage;
 use ukembed_model::Allocation;

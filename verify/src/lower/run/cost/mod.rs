@@ -14,7 +14,7 @@ use crate::lower::tested::Tested;
 use crate::session::Session;
 use std::collections::BTreeMap;
 use std::time::Instant;
-use ukembed_catalog::Result;
+use ukembed_diagnostics::Result;
 use ukembed_emulate::cost::{Limit, Traffic};
 use ukembed_emulate::{Buffer, Launch, Place, Stop, Unmodelled};
 use ukembed_model::Shaped;

@@ -5,10 +5,10 @@ use crate::cost::Ordinary;
 use crate::lower::job::Job;
 use crate::lower::run::Executable;
 use crate::session::Session;
-use ukembed_catalog::{Result, Target};
-use ukembed_iree::alone::Launch;
-use ukembed_iree::probe::Probe;
+use ukembed_diagnostics::{Result, Target};
 use ukembed_iree::{Compilable, Configuration, Lowered};
+use ukembed_probes::alone::Launch;
+use ukembed_probes::probe::Probe;
 
 /// It gets static sizes, with which IREE does best.
 pub(in crate::lower::run) fn of_probe(
@@ -38,7 +38,7 @@ pub(in crate::lower::run) fn of_dispatch(
         Ok(executable) => executable,
         Err(why) => return Ok(Ordinary::NotCounted { why }),
     };
-    Ok(match session.tools.grid(&executable.code, launch)? {
+    Ok(match ukembed_probes::alone::grid(&session.tools, &executable.code, launch)? {
         Some(grid) => count(session, &executable, &Start { grid, ..*start }),
         None => Ordinary::NotCounted { why: "its count of workgroups is not known".into() },
     })
@@ -53,11 +53,17 @@ fn compile(
         return Ok(Err(format!("IREE does not know {processor}")));
     };
     let program = Compilable { program, configuration: Configuration::Ordinary };
-    Ok(match session.tools.lower(processor.as_str(), &facts, &program)? {
-        Lowered::Compiled { code, usage, .. } => Ok(Executable::new(program, code, usage)),
-        Lowered::Failed(failure) => Err(format!("it does not compile: {}", failure.reason())),
-        Lowered::Unusable(_) => Err("IREE cannot take the probe".into()),
-    })
+    Ok(
+        match session.tools.lower(
+            processor.as_str(),
+            &program,
+            &ukembed_probes::probe::empty(&facts),
+        )? {
+            Lowered::Compiled { code, usage, .. } => Ok(Executable::new(program, code, usage)),
+            Lowered::Failed(failure) => Err(format!("it does not compile: {}", failure.reason())),
+            Lowered::Unusable(_) => Err("IREE cannot take the probe".into()),
+        },
+    )
 }
 
 fn count(session: &Session<'_>, executable: &Executable, start: &Start<'_>) -> Ordinary {

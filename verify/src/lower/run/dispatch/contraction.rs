@@ -4,7 +4,7 @@
 use super::emulation::Emulation;
 use crate::lower::run::verdict::{Verdict, with_precise_and_small_inputs};
 use ukembed_emulate::{Buffer, Stop, Unmodelled};
-use ukembed_iree::alone::PlainContraction;
+use ukembed_probes::alone::PlainContraction;
 use ukembed_reference::dispatch::Tensor;
 use ukembed_reference::{Axis, Inputs, Matmul, Operands};
 

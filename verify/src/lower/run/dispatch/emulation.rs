@@ -5,7 +5,7 @@ use crate::lower::run::trial::{sample, workgroup_id};
 use crate::lower::run::verdict::Verdict;
 use std::time::{Duration, Instant};
 use ukembed_emulate::{Buffer, Counts, Kernel, Launch, Outcome, Unmodelled, Written};
-use ukembed_iree::alone;
+use ukembed_probes::alone;
 use ukembed_reference::dispatch::{Stored, Tensor};
 use ukembed_reference::{Difference, DifferenceKind, format_named};
 

@@ -13,10 +13,10 @@ use crate::lower::job::Attempt;
 use crate::lower::tested::Tested;
 use crate::session::Session;
 use emulation::Emulation;
-use ukembed_catalog::{Diagnostic, Result};
+use ukembed_diagnostics::{Diagnostic, Result};
 use ukembed_emulate::Buffer;
-use ukembed_iree::alone::Launch;
 use ukembed_iree::configure::Dispatch;
+use ukembed_probes::alone::Launch;
 
 /// How a dispatch is to be run, or why it cannot be.
 pub(in crate::lower) struct DispatchRun(std::result::Result<Launch, String>);
@@ -76,7 +76,7 @@ fn emulation<'a>(
     executable: &'a Executable,
     launch: &'a Launch,
 ) -> Result<std::result::Result<Emulation<'a>, Verdict>> {
-    let Some(grid) = session.tools.grid(&executable.code, launch)? else {
+    let Some(grid) = ukembed_probes::alone::grid(&session.tools, &executable.code, launch)? else {
         return Ok(Err(Verdict::undecided("its count of workgroups is not known")));
     };
     Ok(Emulation::new(executable, launch, grid, session.options.timeout)
@@ -84,7 +84,8 @@ fn emulation<'a>(
 }
 
 fn verdict(session: &Session<'_>, executable: &Executable, launch: &Launch) -> Result<Verdict> {
-    if !launch.constants.is_empty() && !session.tools.sizes_agree(launch)? {
+    if !launch.constants.is_empty() && !ukembed_probes::alone::sizes_agree(&session.tools, launch)?
+    {
         return Ok(Verdict::undecided("no dynamic sizes were found that fit each other"));
     }
     let emulation = match emulation(session, executable, launch)? {

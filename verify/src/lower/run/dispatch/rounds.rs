@@ -1,7 +1,7 @@
 //! The inputs that a dispatch is run on. Each round shows faults that the first one hides.
 
 use ukembed_emulate::Format;
-use ukembed_iree::alone::Arithmetic;
+use ukembed_probes::alone::Arithmetic;
 use ukembed_reference::dispatch::{Numbers, Peaks, RunnerUp, Seeded, Tensor};
 
 #[derive(Clone, Copy)]

@@ -3,11 +3,11 @@
 use super::emulation::{Emulation, Part, WORK};
 use super::rounds::{Round, Rounds};
 use crate::lower::run::verdict::Verdict;
-use ukembed_catalog::Result;
+use ukembed_diagnostics::Result;
 use ukembed_emulate::Buffer;
 use ukembed_iree::Toolchain;
-use ukembed_iree::alone::{CpuProgram, Slice};
 use ukembed_model::Element;
+use ukembed_probes::alone::{CpuProgram, Slice};
 use ukembed_reference::dispatch::{Rounding, Seeded, Tensor};
 use ukembed_reference::format_named;
 
@@ -150,7 +150,11 @@ impl Trial<'_> {
         let slices: Vec<_> = parts.iter().map(slice).collect();
         let program = match self.cpu.take().filter(|(computed, _)| *computed == slices) {
             Some((_, program)) => program,
-            None => match self.tools.compile_for_cpu(self.emulation.launch, &slices)? {
+            None => match ukembed_probes::alone::compile_for_cpu(
+                self.tools,
+                self.emulation.launch,
+                &slices,
+            )? {
                 Ok(program) => program,
                 Err(why) => return Ok(Err(why)),
             },

@@ -1,0 +1,181 @@
+//! Why an op got no pattern, and whether our model of the patterns would have chosen as IREE did.
+
+use super::fit::{Aspect, Fit};
+use super::matches::Miss;
+use super::model_ops::ModelOp;
+use ukembed_iree::configure::{SeenOp, Size};
+use ukembed_iree::spelling::{VOCABULARY, key_of};
+use ukembed_model::{Form, Part, Pattern};
+use ukembed_report::wording;
+use ukembed_verify::spec::marked::MarkedSpec;
+use ukembed_verify::spec::translate::Member;
+
+const MOST_MISSES: usize = 3;
+
+/// How far a pattern is from an op, the nearest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Distance {
+    /// Its conditions hold, and something else kept it from the op.
+    None,
+    Details,
+    /// It is for this family of ops, and fails at a condition that is not modelled.
+    Unmodelled,
+    LayoutOrElements,
+    LayoutAndElements,
+    /// Nothing that is modelled says what ops it is for.
+    Unknown,
+    OtherKind,
+}
+
+/// A pattern that did not take the op.
+struct Candidate<'c, 'p, 'a> {
+    member: Member<'p, 'a>,
+    fit: Fit,
+    /// Why the spec does not hold it.
+    left_out: Option<&'c str>,
+}
+
+impl Candidate<'_, '_, '_> {
+    fn distance(&self) -> Distance {
+        let fit = &self.fit;
+        match (fit.fails_in(Aspect::Layout), fit.fails_in(Aspect::Elements)) {
+            _ if fit.fails_in(Aspect::Kind) => Distance::OtherKind,
+            (true, true) => Distance::LayoutAndElements,
+            (true, false) | (false, true) => Distance::LayoutOrElements,
+            _ if fit.holds() => Distance::None,
+            _ if !fit.failures.is_empty() => Distance::Details,
+            _ if self.member.placed.pattern.family().is_some() => Distance::Unmodelled,
+            _ => Distance::Unknown,
+        }
+    }
+
+    fn reason(&self, op: &ModelOp) -> String {
+        let (pattern, label) = (self.member.placed.pattern, self.member.placed.label());
+        if !self.fit.failures.is_empty() {
+            let reason = self.fit.reason(&label);
+            return match split_that_matters(op, pattern, &self.fit) {
+                Some(split) => format!("{split}: {reason}"),
+                None => reason,
+            };
+        }
+        match (self.left_out, earlier_configuration(op, pattern), &self.fit.unknown) {
+            (Some(why), _, None) => format!("{label} fits, and the spec leaves it out: {why}"),
+            (Some(why), _, Some(_)) => {
+                format!("{label} may fit, and the spec leaves it out: {why}")
+            }
+            (None, Some(what), _) => {
+                format!("{what}, and {label} takes only an op with no configuration")
+            }
+            (None, None, Some(what)) => {
+                format!(
+                    "{label} fails at a condition that ukembed does not model, of which the first is {what}"
+                )
+            }
+            (None, None, None) => {
+                format!("{label} fits by ukembed's model, and IREE did not apply it")
+            }
+        }
+    }
+}
+
+/// The nearest patterns, for an op that got none.
+pub(super) fn misses(op: &ModelOp, spec: &MarkedSpec<'_, '_>) -> Vec<Miss> {
+    let held = spec.held.iter().map(|member| (*member, None));
+    let left_out =
+        spec.left_out.iter().map(|left_out| (left_out.member, Some(left_out.why.as_str())));
+    let (keys, mut candidates) = (op.keys(), Vec::new());
+    for (member, left_out) in held.chain(left_out) {
+        let pattern = member.placed.pattern;
+        // What specialises or rewrites a program is no alternative to IREE's own code for an op.
+        if left_out.is_some() && pattern.config().is_none() && pattern.kernel().is_none() {
+            continue;
+        }
+        let mut fit = Fit::of(pattern, &op.seen, &keys);
+        // It may be left out because it names the op as the model has it.
+        if let Some(source) = &op.source
+            && left_out.is_some()
+            && fit.fails_in(Aspect::Kind)
+        {
+            fit = Fit::of(pattern, source, &keys);
+        }
+        candidates.push(Candidate { member, fit, left_out });
+    }
+    candidates.sort_by_key(|candidate| (candidate.distance(), candidate.fit.failures.len()));
+    let Some(nearest) = candidates.first().map(Candidate::distance) else { return Vec::new() };
+    candidates.retain(|candidate| candidate.distance() == nearest);
+    // Patterns for other kinds of op all have the same to say.
+    candidates.truncate(if nearest == Distance::OtherKind { 1 } else { MOST_MISSES });
+    let miss = |candidate: &Candidate<'_, '_, '_>| Miss {
+        pattern: candidate.member.placed.item().name,
+        reason: candidate.reason(op),
+    };
+    candidates.iter().map(miss).collect()
+}
+
+/// `taker` is the pattern that IREE gave the op.
+pub(super) fn disagreement(
+    op: &ModelOp,
+    taker: Option<Member<'_, '_>>,
+    spec: &MarkedSpec<'_, '_>,
+) -> Option<String> {
+    let keys = op.keys();
+    let applied = taker.map_or("no pattern".into(), |taker| taker.placed.label());
+    for Member { placed, .. } in &spec.held {
+        let fit = Fit::of(placed.pattern, &op.seen, &keys);
+        if taker.is_some_and(|taker| taker.placed.id == placed.id) {
+            let reason = fit.reason(&placed.label());
+            let message = format!("IREE applied {applied}, though by ukembed's model {reason}");
+            return (!fit.failures.is_empty()).then_some(message);
+        }
+        if fit.holds() && earlier_configuration(op, placed.pattern).is_none() {
+            return Some(format!(
+                "IREE applied {applied}, and ukembed's model expects {}",
+                placed.label()
+            ));
+        }
+    }
+    None
+}
+
+pub(super) fn spares_configured(pattern: &Pattern) -> bool {
+    !matches!(pattern.form, Form::Matcher { spares_configured: false, .. })
+}
+
+/// What had configured the op before the spec ran, if that keeps `pattern` from it.
+fn earlier_configuration(op: &ModelOp, pattern: &Pattern) -> Option<&'static str> {
+    let keys = op.keys();
+    if !spares_configured(pattern) {
+        None
+    } else if keys.contains(&key_of(Part::Config))
+        || keys.contains(&VOCABULARY.config_keys.lowering)
+    {
+        Some("the model configures the op itself")
+    } else if op.seen.attributes.iter().any(|key| key == key_of(Part::Kernel)) {
+        Some("one of IREE's own kernels has taken the op")
+    } else {
+        None
+    }
+}
+
+/// Says which sizes IREE has split, if the op had the pattern's layout before that.
+fn split_that_matters(op: &ModelOp, pattern: &Pattern, fit: &Fit) -> Option<String> {
+    let source = op.before_expansion().filter(|_| fit.fails_in(Aspect::Layout))?;
+    let before = Fit::of(pattern, source, &op.keys());
+    if before.fails_in(Aspect::Layout) || before.fails_in(Aspect::Kind) {
+        return None;
+    }
+    let multiples: Vec<_> =
+        (0..source.loops()).filter_map(|index| dynamic_multiple(source, index)).collect();
+    if multiples.is_empty() {
+        return None;
+    }
+    Some(format!("{}, so it splits that size in two", multiples.join("; ")))
+}
+
+fn dynamic_multiple(op: &SeenOp, index: usize) -> Option<String> {
+    let known = op.sizes_of_loop(index).into_iter().find_map(|(_, size)| match size {
+        Size::Dynamic(bounds) if bounds.multiple > Some(1) => wording::knowledge(bounds),
+        _ => None,
+    })?;
+    Some(format!("{} is dynamic and IREE knows it to be {known}", wording::loop_name(op, index)))
+}

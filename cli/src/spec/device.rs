@@ -1,0 +1,67 @@
+//! The patterns that one device gets, verified.
+
+use std::collections::BTreeSet;
+use ukembed_catalog::{Catalog, Level, Manifest, Preference, Resolution, Sdks, TargetList};
+use ukembed_diagnostics::{Result, Target};
+use ukembed_verify::Options;
+use ukembed_verify::program::Program;
+use ukembed_verify::record::Record;
+use ukembed_verify::session::Session;
+use ukembed_verify::spec::translate::Member;
+use ukembed_verify::stages;
+
+/// A device, and what chooses among the components that it could get.
+pub struct Device<'a> {
+    /// A processor, a generic or a product.
+    pub id: &'a str,
+    pub sdks: &'a Sdks,
+    /// The value of `UKEMBED_DISABLE`.
+    pub disabled: &'a str,
+}
+
+pub struct Verified<'p, 'a> {
+    pub session: &'p Session<'p>,
+    pub manifest: &'a Manifest,
+    pub target: Target,
+    /// Those of its patterns that have no fault, in the order of their files.
+    pub members: Vec<Member<'p, 'a>>,
+    pub record: Record,
+}
+
+impl Device<'_> {
+    /// Verifies what it gets, at `check` or above, and goes on with `then`.
+    pub(crate) fn verify<T>(
+        &self,
+        catalog: &Catalog,
+        options: &Options,
+        then: impl FnOnce(Verified<'_, '_>) -> Result<T>,
+    ) -> Result<T> {
+        let level = options.policy(&catalog.manifest)?.level.max(Level::Check);
+        let options = &Options { level: Some(level), ..options.clone() };
+        let target = catalog.manifest.targets.parse(self.id, &[])?;
+        let selection = catalog.select(TargetList::Only([target.clone()].into()));
+        let preference = Preference::for_view(&selection, selection.view_for(&target), self.sdks)?;
+        let resolution = Resolution::new(&selection, &preference, target.clone(), self.disabled);
+        let session = Session::open(options, level)?;
+        let mut record = Record::new(&selection, options)?;
+        record.add_all(resolution.warnings.iter().cloned());
+
+        let modules = stages::on_files(&session, &selection, &mut record)?;
+        let program = Program::new(&selection, &modules);
+        let subjects = stages::on_patterns(&session, &program, &mut record, &mut |_| {})?;
+        let faulty = subjects
+            .iter()
+            .filter(|subject| subject.has_fault)
+            .filter_map(|subject| subject.pattern);
+        let faulty: BTreeSet<_> = faulty.map(|pattern| pattern.id).collect();
+        let files: BTreeSet<_> = resolution.files().collect();
+        let mut members = Vec::new();
+        for placed in &program.patterns {
+            if files.contains(&placed.file) && !faulty.contains(&placed.id) {
+                let kernel = placed.kernels.iter().find(|kernel| files.contains(&kernel.file));
+                members.push(Member { placed, kernel });
+            }
+        }
+        then(Verified { session: &session, manifest: &catalog.manifest, target, members, record })
+    }
+}

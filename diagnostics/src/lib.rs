@@ -1,0 +1,24 @@
+//! Findings: what each says, where it points, and the rule that it belongs to.
+//!
+//! This crate is a part of ukembed's implementation. Its interface may change in any release.
+
+mod causes;
+mod diagnostic;
+mod error;
+mod render;
+mod rule;
+#[cfg(feature = "snippets")]
+mod snippets;
+mod source;
+mod target;
+mod teller;
+
+pub use causes::{Cause, causes};
+pub use diagnostic::{
+    Diagnostic, Place, Severity, edit_distance, join, join_some, nearest, nearest_few, plural,
+};
+pub use error::{Error, Result};
+pub use rule::{Group, Rule};
+pub use source::{FILE_BYTES, Source, hex, sha256};
+pub use target::Target;
+pub use teller::Teller;

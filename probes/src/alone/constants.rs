@@ -1,0 +1,127 @@
+//! Choosing the push constants of a dispatch: its dynamic sizes, and its scalars.
+
+use super::binding::Binding;
+use super::values::Definitions;
+use ukembed_iree::spelling::{ASSUME_OP, CONSTANT_LOAD_OP, VOCABULARY, WORKLOAD_OP};
+use ukembed_model::ir::{Op, Text};
+use ukembed_model::{Bounds, Extent};
+
+/// What one push constant is for.
+#[derive(Clone)]
+enum Role {
+    Size,
+    Integer,
+    /// Part of a float, or the high half of an integer.
+    Bits(u32),
+}
+
+pub(super) struct Constants {
+    /// Each one's role, and what the program assumes of it.
+    words: Vec<(Role, Bounds)>,
+}
+
+impl Constants {
+    pub(super) fn of<'a>(
+        function: &Op<'a>,
+        definitions: &Definitions<'_, 'a>,
+        bindings: &[Binding<'_, 'a>],
+    ) -> Result<Self, String> {
+        let layout = bindings.first().and_then(|first| first.op.get("layout"));
+        let count = layout.and_then(|layout| layout.get("constants")?.int()).unwrap_or(0);
+        let mut constants =
+            Self { words: vec![(Role::Integer, Bounds::default()); count as usize] };
+        for op in function.walk().into_iter().filter(|op| op.name != CONSTANT_LOAD_OP) {
+            constants.learn_from(op, definitions)?;
+        }
+        for binding in bindings {
+            for size in binding.op.segments().last().copied().unwrap_or_default() {
+                constants.set_role(definitions.word(*size), Role::Size);
+            }
+        }
+        Ok(constants)
+    }
+
+    fn learn_from<'a>(
+        &mut self,
+        op: &Op<'a>,
+        definitions: &Definitions<'_, 'a>,
+    ) -> Result<(), String> {
+        let word = op.operands.first().and_then(|operand| definitions.word(*operand));
+        match op.name {
+            WORKLOAD_OP => self.set_role(word, Role::Size),
+            ASSUME_OP => {
+                let lists = op.get("assumptions").and_then(Text::items).unwrap_or_default();
+                for (operand, list) in op.operands.iter().zip(lists) {
+                    let known =
+                        definitions.word(*operand).and_then(|word| self.words.get_mut(word));
+                    if let Some((_, bounds)) = known {
+                        *bounds = at_first_call(list);
+                    }
+                }
+            }
+            "arith.ori" if word.is_some() => {
+                let shifted = op.operands.get(1).and_then(|high| definitions.op(*high));
+                let high = shifted.filter(|op| op.name == "arith.shli").map(|op| op.operands[0]);
+                self.set_role(high.and_then(|high| definitions.word(high)), Role::Bits(0));
+            }
+            "arith.bitcast" if word.is_some() => {
+                let float = op.result_types().first().copied().unwrap_or_default();
+                let words =
+                    one_half(float.0).ok_or_else(|| format!("it takes a scalar of {float}"))?;
+                for (position, bits) in words.iter().enumerate() {
+                    self.set_role(word.map(|word| word + position), Role::Bits(*bits));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn set_role(&mut self, word: Option<usize>, role: Role) {
+        if let Some(known) = word.and_then(|word| self.words.get_mut(word)) {
+            known.0 = role;
+        }
+    }
+
+    /// Sizes that must be equal are separate constants. So all get one value, near `wish`, as far
+    /// as what is assumed of each allows.
+    pub(super) fn choose(&self, wish: i64) -> Option<Vec<u32>> {
+        let sizes = self.words.iter().filter(|(role, _)| matches!(role, Role::Size));
+        let open = sizes.map(|(_, bounds)| Extent::from(*bounds)).filter(|it| it.fixed().is_none());
+        let common = open.fold(Extent::default(), |all, extent| all.meet(&extent));
+        let wish = nearest(&common, wish).unwrap_or(wish);
+        let mut chosen = Vec::new();
+        for (role, bounds) in &self.words {
+            let value = match role {
+                Role::Bits(bits) => (*bits).into(),
+                _ if bounds.max == Some(0) => 0,
+                Role::Size => nearest(&(*bounds).into(), wish)?,
+                Role::Integer => nearest(&(*bounds).into(), 1)?,
+            };
+            chosen.push(u32::try_from(value).ok()?);
+        }
+        Some(chosen)
+    }
+}
+
+fn nearest(extent: &Extent, wish: i64) -> Option<i64> {
+    extent.at_least(wish).or(extent.largest()).filter(|size| extent.admits(*size))
+}
+
+/// A dispatch that is called from several places has an assumption for each.
+fn at_first_call(assumptions: Text<'_>) -> Bounds {
+    let first = assumptions.items().unwrap_or_default().first().copied().unwrap_or_default();
+    let [multiple, min, max] = VOCABULARY.range_keys.map(|key| first.get(key)?.int());
+    Bounds { multiple, min, max }
+}
+
+/// The words of 0.5, from the lowest.
+fn one_half(float: &str) -> Option<&'static [u32]> {
+    match float {
+        "f16" => Some(&[0x3800]),
+        "bf16" => Some(&[0x3f00]),
+        "f32" => Some(&[0x3f00_0000]),
+        "f64" => Some(&[0, 0x3fe0_0000]),
+        _ => None,
+    }
+}

@@ -1,0 +1,138 @@
+//! What each kernel costs, beside IREE's ordinary code, with the lines that are to blame.
+
+use super::tables::columns;
+use crate::Report;
+use ukembed_diagnostics::{Place, join, plural};
+use ukembed_host::printable;
+use ukembed_iree::spelling::NO_PADDING;
+use ukembed_model::ir::Loc;
+use ukembed_verify::cost::{Accesses, Counts, Explanation, Line, Occupancy, Ordinary, rounded};
+use ukembed_verify::coverage::Figures;
+
+const NO_RULE: &str = "no published rule";
+const LABELS: [&str; 6] = [
+    "occupancy",
+    "bank conflicts",
+    "load efficiency",
+    "matrix instructions run",
+    "bytes loaded",
+    "workgroups",
+];
+
+impl Report {
+    /// A paragraph for each kernel and target.
+    pub fn cost_text(&self) -> String {
+        printable(&Vec::from_iter(self.figures.iter().map(paragraph)).join("\n"))
+    }
+}
+
+fn paragraph(figures: &Figures) -> String {
+    let Figures { kernel, target, cost, .. } = figures;
+    let title = format!("{} on {target}", kernel.name);
+    let (Some(counts), Some(explanation)) = (&cost.counts, &cost.explanation) else {
+        let occupancy = cost.occupancy.as_ref().map(|it| format!("  occupancy  {}\n", waves(it)));
+        let why = "was not run to its end, so its loads are not counted";
+        return format!("{title} {why}\n{}", occupancy.unwrap_or_default());
+    };
+    let (ordinary, remark) = match &explanation.ordinary {
+        Ordinary::Counted { occupancy, counts } => (cells(occupancy.as_ref(), counts), None),
+        Ordinary::NotCounted { why } => (
+            LABELS.map(|_| "-".into()),
+            Some(format!("IREE's ordinary code is not counted: {why}")),
+        ),
+    };
+    let mut rows = Vec::new();
+    for ((label, own), ordinary) in
+        LABELS.into_iter().zip(cells(cost.occupancy.as_ref(), counts)).zip(ordinary)
+    {
+        rows.push([label.into(), own, ordinary]);
+    }
+    let table = columns(["", "the kernel", "IREE's ordinary code"], rows, 0..0);
+    let mut text = format!("{title}, for {} ({})\n", explanation.probe, join(&explanation.shapes));
+    for line in table.lines().map(String::from).chain(remark).chain(blame(figures, explanation)) {
+        text += &format!("  {line}\n");
+    }
+    text
+}
+
+/// One for each of the labels.
+fn cells(occupancy: Option<&Occupancy>, counts: &Counts) -> [String; 6] {
+    let accesses = &counts.accesses;
+    let conflicts = match (accesses.bank_conflicts, accesses.uncounted_reads) {
+        (None, 0) => NO_RULE.into(),
+        (None, _) => "its reads are not counted".into(),
+        (Some(conflicts), 0) => conflicts_cell(conflicts),
+        (Some(conflicts), _) => conflicts_cell(conflicts) + ", with some reads not counted",
+    };
+    [
+        occupancy.map_or(NO_RULE.into(), waves),
+        conflicts,
+        accesses.load_efficiency.map_or(NO_RULE.into(), percent),
+        counts.matrix_instructions.to_string(),
+        counts.bytes_loaded.to_string(),
+        counts.workgroups.to_string(),
+    ]
+}
+
+fn waves(Occupancy { waves, most_waves, limits }: &Occupancy) -> String {
+    let text = format!("{waves} of {most_waves} waves");
+    if limits.is_empty() { text } else { format!("{text}, limited by {}", limits.join(" and ")) }
+}
+
+fn conflicts_cell(conflicts: f64) -> String {
+    if conflicts > 0.0 && conflicts.fract() == 0.0 {
+        format!("{} ({})", rounded(conflicts), ways(conflicts))
+    } else {
+        rounded(conflicts).to_string()
+    }
+}
+
+fn ways(conflicts: f64) -> String {
+    let average = if conflicts.fract() == 0.0 { "" } else { " on average" };
+    format!("{}-way{average}", rounded(conflicts + 1.0))
+}
+
+/// Rounded down, so that only a perfect load shows as 100%.
+fn percent(fraction: f64) -> String {
+    format!("{}%", (fraction * 1000.0).floor() / 10.0)
+}
+
+fn blame(figures: &Figures, explanation: &Explanation) -> Vec<String> {
+    let place = |at: Loc| Place::new(&figures.source, at.line, at.column).to_string();
+    let mut lines = Vec::new();
+    for Line { at, accesses } in &explanation.lines {
+        let place = at.map_or("code with no line in the kernel".into(), place);
+        lines.extend(remarks(accesses).into_iter().map(|remark| format!("{place}: {remark}")));
+    }
+    for rows in &explanation.better_rows {
+        lines.push(format!(
+            "{}: rows of {} elements, in place of {}, would have no conflicts",
+            place(rows.allocation),
+            rows.better_length,
+            rows.length
+        ));
+    }
+    let conflicts = figures.cost.accesses().and_then(|accesses| accesses.bank_conflicts);
+    if explanation.is_padded_by_iree && conflicts.is_some_and(|conflicts| conflicts > 0.0) {
+        lines.push(format!(
+            "IREE has padded the rows itself: `{NO_PADDING} = true` in the pattern stops that"
+        ));
+    }
+    lines
+}
+
+fn remarks(accesses: &Accesses) -> Vec<String> {
+    let mut remarks = Vec::new();
+    if let Some(conflicts) = accesses.bank_conflicts.filter(|conflicts| *conflicts > 0.0) {
+        remarks.push(format!("reads have bank conflicts, {}", ways(conflicts)));
+    }
+    if accesses.uncounted_reads > 0 {
+        let reads = plural(accesses.uncounted_reads as usize, "read");
+        remarks.push(format!("not counted: {reads} of a width or alignment with {NO_RULE}"));
+    }
+    if let Some(efficiency) = accesses.load_efficiency.filter(|efficiency| *efficiency < 1.0) {
+        remarks
+            .push(format!("loads use {} of the cache lines that they touch", percent(efficiency)));
+    }
+    remarks
+}

@@ -1,0 +1,35 @@
+//! A report's findings, one to a line, for editors.
+
+use crate::Report;
+use std::path::Path;
+use ukembed_diagnostics::{Cause, Place, causes};
+
+/// How many other places of one cause a line names.
+const MOST_LISTED: usize = 3;
+
+impl Report {
+    /// `path:line:column: severity[rule]: message`. A finding with no place is put at `catalog`.
+    pub fn to_short(&self, catalog: &Path) -> String {
+        causes(&self.diagnostics).iter().map(|cause| line(cause, catalog) + "\n").collect()
+    }
+}
+
+fn line(cause: &Cause<'_>, catalog: &Path) -> String {
+    let finding = cause.first;
+    let (path, line, column) = match &finding.place {
+        Some(place) => (&*place.source.disk, place.line.max(1), place.column.max(1)),
+        None => (catalog, 1, 1),
+    };
+    let (shown, severity) = (path.display(), finding.severity.name());
+    let mut text =
+        format!("{shown}:{line}:{column}: {severity}[{}]: {}", finding.rule, finding.message);
+    let is_in_another_file = |(place, _): &&(Place, String)| place.source.disk != path;
+    if let Some((place, why)) = finding.related.iter().find(is_in_another_file) {
+        text += &format!(" ({place}: {why})");
+    }
+    let elsewhere = cause.elsewhere(MOST_LISTED);
+    if !elsewhere.is_empty() {
+        text += &format!(" (also {})", elsewhere.join("; "));
+    }
+    text.replace(char::is_control, " ")
+}

@@ -1,0 +1,99 @@
+//! A report's figures and coverage, in columns.
+
+use crate::Report;
+use std::ops::Range;
+use ukembed_diagnostics::join;
+use ukembed_host::printable;
+use ukembed_verify::coverage::{Figures, Item, Row};
+
+/// What stands in a cell that has no value.
+const NONE: &str = "-";
+
+impl Report {
+    /// What the kernels use. Empty below the `lower` level.
+    pub fn figures_table(&self) -> String {
+        let heading = [
+            "kernel",
+            "target",
+            "VGPRs",
+            "SGPRs",
+            "spills",
+            "scratch",
+            "LDS",
+            "matrix instructions",
+        ];
+        columns(heading, self.figures.iter().map(figures_row).collect(), 2..7)
+    }
+
+    /// One line for each pattern, target and probe. Empty at the `lit` level.
+    pub fn coverage_table(&self) -> String {
+        let heading =
+            ["pattern", "kernel", "target", "probe", "reached", "status", "shapes", "reason"];
+        columns(heading, self.rows.iter().map(coverage_row).collect(), 0..0)
+    }
+}
+
+fn figures_row(figures: &Figures) -> [String; 8] {
+    let Figures { kernel, target, usage, measured_probes, probes, .. } = figures;
+    let mut last =
+        join(usage.matrix_instructions.iter().map(|(name, count)| format!("{count} {name}")));
+    if measured_probes < probes {
+        last += &format!(" (from {measured_probes} of {probes} probes)");
+    }
+    [
+        kernel.name.clone(),
+        target.to_string(),
+        usage.vector_registers.to_string(),
+        usage.scalar_registers.to_string(),
+        usage.spills.to_string(),
+        usage.scratch.to_string(),
+        usage.workgroup_memory.to_string(),
+        last.trim_start().into(),
+    ]
+}
+
+fn coverage_row(row: &Row) -> [String; 8] {
+    let name = |item: &Option<Item>| item.as_ref().map_or(NONE, |item| &item.name).to_owned();
+    // JSON has the whole types, which would make these lines too long.
+    let shapes = join(row.shapes.iter().map(|shape| shape.sizes_and_element()));
+    [
+        name(&row.pattern),
+        name(&row.kernel),
+        row.target.as_ref().map_or(NONE.into(), ToString::to_string),
+        row.probe.clone().unwrap_or(NONE.into()),
+        row.reached.to_string(),
+        row.outcome.status().name().into(),
+        if shapes.is_empty() { NONE.into() } else { shapes },
+        row.outcome.reason().and_then(|reason| reason.lines().next()).unwrap_or_default().into(),
+    ]
+}
+
+/// The columns in `numbers` are aligned on the right. With no rows there is no table.
+pub(super) fn columns<const N: usize>(
+    heading: [&str; N],
+    mut rows: Vec<[String; N]>,
+    numbers: Range<usize>,
+) -> String {
+    if rows.is_empty() {
+        return String::new();
+    }
+    for cell in rows.iter_mut().flatten() {
+        *cell = printable(cell).replace(['\t', '\n'], " ");
+    }
+    rows.insert(0, heading.map(String::from));
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: [usize; N] = std::array::from_fn(width);
+    let mut table = String::new();
+    for row in &rows {
+        let mut line = String::new();
+        for (column, (text, width)) in row.iter().zip(widths).enumerate() {
+            let padding = " ".repeat(width - text.chars().count());
+            let (before, after) =
+                if numbers.contains(&column) { (&*padding, "") } else { ("", &*padding) };
+            line.extend([before, text, after, "  "]);
+        }
+        table.extend([line.trim_end(), "\n"]);
+    }
+    table
+}
