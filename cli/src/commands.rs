@@ -12,6 +12,7 @@ use ukembed_catalog::{Catalog, Preference, Resolution, Sdks, Selection};
 use ukembed_diagnostics::{Error, Result, Severity, join, plural};
 use ukembed_host::{env, file_clock};
 use ukembed_report::Report;
+use ukembed_run::Emulator;
 use ukembed_tables::__private::{Emit, Request, c_embed_data};
 use ukembed_verify::{self as verify, Options, Verification, lit};
 
@@ -29,6 +30,7 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
                 &load(&catalog)?,
                 keeps_allowances,
                 &checks.options(base),
+                &Emulator,
             )?;
             return Ok(terminal.report(report));
         }
@@ -151,8 +153,8 @@ fn run_verify(args: &args::Verify, base: Options, terminal: &Terminal) -> Result
         terminal.hide_findings();
     }
     let verify = |selection: &Selection<'_>| match args.format {
-        Format::Json => Report::with_patterns(selection, &options),
-        _ => verify::verify(selection, &options).map(Report::from),
+        Format::Json => Report::with_patterns(selection, &options, &Emulator),
+        _ => verify::verify(selection, &options, Some(&Emulator)).map(Report::from),
     };
     let report = match with_selection(&args.selection, verify) {
         Err(Error::Faults(faults)) => {

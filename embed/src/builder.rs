@@ -1,6 +1,6 @@
 //! The `build.rs` front end.
 
-use crate::embed::embed;
+use crate::embed::{RUNNER, embed};
 use crate::{Encoding, Error, Level};
 use std::path::Path;
 use std::time::Duration;
@@ -125,7 +125,8 @@ impl Build {
 
     fn verify_and_write(&self, request: &Request) -> ukembed_diagnostics::Result<Vec<Diagnostic>> {
         let default_cache = Some(request.out.join("ukembed-cache"));
-        let options = Options { default_cache, ..self.options.clone() };
+        let last_resort = if RUNNER.is_some() { Level::Run } else { Level::Check };
+        let options = Options { default_cache, last_resort, ..self.options.clone() };
         let report = embed(request, self.encoding, &options)?;
         if report.passed() {
             Ok(report.diagnostics)

@@ -2,7 +2,7 @@
 
 use ukembed_diagnostics::Result;
 use ukembed_tables::__private::{Plan, Request, Verified};
-use ukembed_verify::{Options, Verification, bytecode, verify, verify_unless_locked};
+use ukembed_verify::{Options, Runner, Verification, bytecode, verify, verify_unless_locked};
 
 /// The form in which files are embedded.
 ///
@@ -22,13 +22,18 @@ pub enum Encoding {
     Bytecode,
 }
 
+#[cfg(feature = "run")]
+pub(crate) const RUNNER: Option<&dyn Runner> = Some(&ukembed_run::Emulator);
+#[cfg(not(feature = "run"))]
+pub(crate) const RUNNER: Option<&dyn Runner> = None;
+
 pub fn embed(request: &Request, encoding: Encoding, options: &Options) -> Result<Verification> {
     let catalog = request.load()?;
     let plan = Plan::new(request, &catalog)?;
     let report = match encoding {
-        Encoding::Text => verify_unless_locked(&plan.selection, options)?,
+        Encoding::Text => verify_unless_locked(&plan.selection, options, RUNNER)?,
         // A table names one release, so the one that writes the bytecode must be the one that verified it.
-        Encoding::Bytecode => verify(&plan.selection, options)?,
+        Encoding::Bytecode => verify(&plan.selection, options, RUNNER)?,
     };
     if report.passed() {
         let bytecode = match encoding {

@@ -6,7 +6,7 @@ use crate::instruction::{EXEC, TTMP, VCC};
 use crate::memory::{CONSTANTS, SCRATCH_APERTURE, WORKGROUP_APERTURE, buffer_address};
 use crate::target::Family;
 use crate::wave::Registers;
-use crate::{Launch, Unmodelled};
+use crate::{Invocation, Unmodelled};
 
 /// The constants start with HSA's dispatch packet, and the arguments follow it.
 const PACKET_BYTES: usize = 64;
@@ -17,11 +17,11 @@ const SCRATCH_RESOURCE: [u64; 2] = [1 << 63 | SCRATCH_APERTURE, 1 << (32 + 23) |
 
 pub(crate) fn constants(
     descriptor: &Descriptor,
-    launch: &Launch<'_>,
+    invocation: &Invocation<'_>,
 ) -> Result<Vec<u8>, Unmodelled> {
-    let mut bytes = dispatch_packet(descriptor, launch.grid);
-    let mut buffers = (0..launch.buffers.len()).map(buffer_address);
-    let mut constants = launch.constants.iter().map(|constant| u64::from(*constant));
+    let mut bytes = dispatch_packet(descriptor, invocation.grid);
+    let mut buffers = (0..invocation.buffers.len()).map(buffer_address);
+    let mut constants = invocation.constants.iter().map(|constant| u64::from(*constant));
     let too_few = |what| Unmodelled(format!("a kernel that takes more {what} than it is given"));
     for argument in &descriptor.arguments {
         let value = match (argument.kind.as_str(), argument.size) {
@@ -31,7 +31,9 @@ pub(crate) fn constants(
                 let halves = constants.next().zip(constants.next());
                 halves.map(|(low, high)| high << 32 | low).ok_or_else(|| too_few("constants"))?
             }
-            (kind, 1..=8) if kind.starts_with("hidden_") => hidden(kind, descriptor, launch.grid),
+            (kind, 1..=8) if kind.starts_with("hidden_") => {
+                hidden(kind, descriptor, invocation.grid)
+            }
             (kind, size) => return Err(Unmodelled(format!("a `{kind}` argument of {size} bytes"))),
         };
         let start = PACKET_BYTES + argument.offset;

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::{Counts, Launch, Stop};
+use crate::{Counts, Invocation, Stop};
 
 /// Few, as one load can have to fill 64 pages.
 const STEPS_BETWEEN_LOOKS_AT_THE_CLOCK: u64 = 32;
@@ -10,18 +10,18 @@ const TIME_BETWEEN_QUESTIONS: Duration = Duration::from_millis(2);
 
 pub(crate) struct Budget<'a> {
     pub counts: Counts,
-    launch: &'a Launch<'a>,
+    invocation: &'a Invocation<'a>,
     steps_left: u64,
     last_question: Option<Instant>,
 }
 
 impl<'a> Budget<'a> {
-    pub(crate) fn new(launch: &'a Launch<'a>) -> Self {
-        Self { counts: Counts::default(), launch, steps_left: 0, last_question: None }
+    pub(crate) fn new(invocation: &'a Invocation<'a>) -> Self {
+        Self { counts: Counts::default(), invocation, steps_left: 0, last_question: None }
     }
 
     pub(crate) fn step_limit(&self) -> u64 {
-        self.launch.step_limit
+        self.invocation.step_limit
     }
 
     pub(crate) fn start_workgroup(&mut self) {
@@ -49,6 +49,6 @@ impl<'a> Budget<'a> {
             return false;
         }
         self.last_question = Some(Instant::now());
-        (self.launch.should_stop)()
+        (self.invocation.should_stop)()
     }
 }

@@ -9,7 +9,7 @@ use crate::fault::Faults;
 use crate::instruction::{Instruction, Op};
 use crate::memory::{Global, Memory};
 use crate::wave::{Context, Registers, Wave};
-use crate::{Launch, Outcome, Stop, Unmodelled, Workgroup, abi, workgroup};
+use crate::{Invocation, Outcome, Stop, Unmodelled, Workgroup, abi, workgroup};
 
 /// An instruction's position in its kernel. Two builds with the same instructions agree on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,14 +45,33 @@ impl Kernel {
         Ok(Self { descriptor, listing, code, vector_registers })
     }
 
-    pub fn run(&self, launch: &Launch<'_>) -> Outcome {
-        self.run_with(launch, None)
+    pub fn run(&self, invocation: &Invocation<'_>) -> Outcome {
+        self.run_with(invocation, None)
     }
 
     /// Likewise, and it keeps a record of the loads, which takes longer.
-    pub fn run_recording(&self, launch: &Launch<'_>) -> (Outcome, Traffic) {
+    pub fn run_recording(&self, invocation: &Invocation<'_>) -> (Outcome, Traffic) {
         let mut traffic = Traffic::new(&self.descriptor);
-        (self.run_with(launch, Some(&mut traffic)), traffic)
+        (self.run_with(invocation, Some(&mut traffic)), traffic)
+    }
+
+    /// Text that is the same for two kernels only if they run alike. Processors of one family can share it.
+    pub fn identity(&self) -> String {
+        let mut labels =
+            Vec::from_iter(self.listing.labels.iter().map(|(name, at)| format!("{name} {at}")));
+        labels.sort_unstable();
+        [self.descriptor.identity(), labels.join("\n"), self.listing.instructions.join("\n")]
+            .join("\n\n")
+    }
+
+    /// Text that is the same for two kernels only if their loads are counted by the same rules.
+    pub fn cost_rules(&self) -> String {
+        let traffic = Traffic::new(&self.descriptor);
+        format!("{:?} {:?}", traffic.banks, traffic.line_bytes)
+    }
+
+    pub fn has_matrix_code(&self) -> bool {
+        self.code.iter().any(|instruction| matches!(instruction.op, Op::Matrix(_)))
     }
 
     /// `None` where the rule is not known.
@@ -60,35 +79,37 @@ impl Kernel {
         Occupancy::of(&self.descriptor)
     }
 
-    fn run_with(&self, launch: &Launch<'_>, traffic: Option<&mut Traffic>) -> Outcome {
-        let constants = abi::constants(&self.descriptor, launch);
-        let mut global = match constants.and_then(|it| Global::new(launch.buffers, it)) {
+    fn run_with(&self, invocation: &Invocation<'_>, traffic: Option<&mut Traffic>) -> Outcome {
+        let constants = abi::constants(&self.descriptor, invocation);
+        let mut global = match constants.and_then(|it| Global::new(invocation.buffers, it)) {
             Ok(global) => global,
             Err(what) => {
                 return Outcome { stop: Some(Stop::Unmodelled(what)), ..Outcome::default() };
             }
         };
         let mut faults = Faults::default();
-        let mut outcome = self.run_once(launch, &mut global, &mut faults, traffic);
+        let mut outcome = self.run_once(invocation, &mut global, &mut faults, traffic);
         // A second run tells whether anything depends on the reads that raced with a write.
-        if !global.contests.is_empty() && outcome.stop != Some(Stop::Asked) {
+        if !global.contests.is_empty()
+            && !matches!(outcome.stop, Some(Stop::Asked | Stop::OutOfMemory))
+        {
             global.start_again();
-            outcome.stop = self.run_once(launch, &mut global, &mut faults, None).stop;
+            outcome.stop = self.run_once(invocation, &mut global, &mut faults, None).stop;
         }
         Outcome { faults: faults.into_list(), ..outcome }
     }
 
     fn run_once<'a>(
         &self,
-        launch: &'a Launch<'a>,
+        invocation: &'a Invocation<'a>,
         global: &mut Global<'a>,
         faults: &mut Faults,
         mut traffic: Option<&mut Traffic>,
     ) -> Outcome {
         let user_registers = abi::user_registers(&self.descriptor, &global.constants);
-        let (mut budget, mut workspace) = (Budget::new(launch), Workspace::default());
+        let (mut budget, mut workspace) = (Budget::new(invocation), Workspace::default());
         let mut outcome = Outcome::default();
-        for &id in launch.workgroups {
+        for &id in invocation.workgroups {
             budget.start_workgroup();
             let memory = Memory::new(id, &self.descriptor, global, faults);
             let mut context = Context {
@@ -102,7 +123,7 @@ impl Kernel {
             if outcome.stop.is_some() {
                 break;
             }
-            let written = context.memory.finish(launch.workgroups.len() > 1);
+            let written = context.memory.finish(invocation.workgroups.len() > 1);
             outcome.workgroups.push(Workgroup { id, written });
         }
         Outcome { counts: budget.counts, ..outcome }

@@ -18,8 +18,10 @@ pub enum Stop {
     Unmodelled(Unmodelled),
     /// One of the faults left no way to go on, such as a barrier that never opens.
     Fault,
-    /// [`Launch::should_stop`](crate::Launch::should_stop) said so.
+    /// [`Invocation::should_stop`](crate::Invocation::should_stop) said so.
     Asked,
+    /// It would hold more than [`MOST_MEMORY`](crate::MOST_MEMORY).
+    OutOfMemory,
 }
 
 #[derive(Debug)]

@@ -7,6 +7,7 @@ use crate::spelling::{
 };
 use crate::toolchain::Toolchain;
 use crate::usage::Usage;
+use nanoserde::{DeBin, SerBin};
 use std::path::Path;
 use ukembed_host::process::{End, Output, cut_line};
 use ukembed_host::{Error, Result, Scratch, output};
@@ -89,10 +90,11 @@ pub enum Lowered {
 }
 
 /// The machine code of a probe.
+#[derive(SerBin, DeBin)]
 pub struct Code {
     pub assembly: String,
     /// How many workgroups it takes there to be along x, y and z, where it says.
-    pub grid: [Option<u32>; 3],
+    pub grid: Vec<Option<u32>>,
     /// Unless it was annotated already, the IR whose export says how many workgroups it is launched with.
     pub counted: Option<String>,
 }
@@ -153,7 +155,7 @@ impl Toolchain {
         let Some(usage) = Usage::read(&assembly) else {
             return Ok(Lowered::Unusable("its assembly does not say what the kernel uses".into()));
         };
-        let grid = [workgroups(&ir, 'x'), workgroups(&ir, 'y'), workgroups(&ir, 'z')];
+        let grid = vec![workgroups(&ir, 'x'), workgroups(&ir, 'y'), workgroups(&ir, 'z')];
         let code = Code { assembly, grid, counted: dumps.counted };
         Ok(Lowered::Compiled { code, usage, has_kernel: holds_kernel(&located) })
     }

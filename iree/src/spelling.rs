@@ -283,3 +283,29 @@ fn archs_count_from_3_10() {
     let releases = ["3.9.0rc20251125", "3.10.0", "3.14.0rc20261115", "4.0.0", "unknown"];
     assert_eq!(releases.map(reads_archs), [false, true, true, true, true]);
 }
+
+/// For `iree-opt`: folds what is constant in its standard input, and prints the rest in generic form.
+pub const FOLDING_FLAGS: [&str; 4] =
+    ["-", "--canonicalize", "--mlir-print-op-generic", "--mlir-print-local-scope"];
+/// For `iree-opt`: applies the transform that its standard input holds, and then drops that.
+pub const TRANSFORMING_FLAGS: [&str; 4] =
+    ["-", "--canonicalize", "--transform-interpreter", "--iree-transform-dialect-drop-schedule"];
+
+/// For [`RUNNER`]: calls a function of a module on the CPU. Each input is a file and its size in bytes.
+pub fn runner_flags(
+    module: &std::path::Path,
+    function: &str,
+    inputs: &[(std::path::PathBuf, u64)],
+    outputs: &[std::path::PathBuf],
+) -> Vec<String> {
+    let mut flags = vec![
+        format!("--module={}", module.display()),
+        format!("--function={function}"),
+        "--device=local-sync".into(),
+    ];
+    flags.extend(
+        inputs.iter().map(|(file, bytes)| format!("--input={bytes}xi8=@{}", file.display())),
+    );
+    flags.extend(outputs.iter().map(|file| format!("--output=@{}", file.display())));
+    flags
+}

@@ -3,10 +3,13 @@
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
-pub mod alone;
+pub mod dispatch;
 pub mod example;
+pub mod launch;
 mod layout_question;
+pub mod oracle;
 pub mod probe;
+pub mod product;
 pub mod spec;
 
 pub use layout_question::layout_question;

@@ -15,13 +15,14 @@ pub fn write_lock(
     catalog: &Catalog,
     keeps_allowances: bool,
     options: &Options,
+    runner: &dyn ukembed_verify::Runner,
 ) -> Result<Verification> {
     catalog.check_lock_is_no_input()?;
     let mut options = options.clone();
     let remark = if keeps_allowances { keep_allowances(catalog, &mut options)? } else { None };
     // These come first, so that an edit made while the tools run leaves the lock stale.
     let contents = Contents::of(catalog)?;
-    let mut report = stages::verify(&catalog.select(TargetList::All), &options)?;
+    let mut report = stages::verify(&catalog.select(TargetList::All), &options, Some(runner))?;
     report.diagnostics.extend(remark);
     if report.passed() {
         let undone = report.undone.iter().map(|(path, level)| (path.clone(), level.to_string()));

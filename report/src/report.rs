@@ -4,7 +4,7 @@ use crate::admitted::{self, Admitted};
 use ukembed_catalog::Selection;
 use ukembed_diagnostics::Result;
 use ukembed_verify::stages::verify_and_inspect;
-use ukembed_verify::{Options, Verification};
+use ukembed_verify::{Options, Runner, Verification};
 
 pub struct Report {
     verification: Verification,
@@ -13,9 +13,13 @@ pub struct Report {
 
 impl Report {
     /// Verifies, and also says which ops each pattern takes.
-    pub fn with_patterns(selection: &Selection<'_>, options: &Options) -> Result<Self> {
+    pub fn with_patterns(
+        selection: &Selection<'_>,
+        options: &Options,
+        runner: &dyn Runner,
+    ) -> Result<Self> {
         let mut patterns = Vec::new();
-        let verification = verify_and_inspect(selection, options, &mut |subjects| {
+        let verification = verify_and_inspect(selection, options, Some(runner), &mut |subjects| {
             patterns = admitted::of_all(subjects)
         })?;
         Ok(Self { verification, patterns })

@@ -1,9 +1,12 @@
 //! Results, keyed on all that they depend on. Whatever goes wrong here is a miss.
 
 use nanoserde::{DeBin, SerBin};
+use std::collections::HashMap;
+use std::convert::Infallible;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use ukembed_diagnostics::{hex, sha256};
 use ukembed_host::{env, output};
 
@@ -13,12 +16,17 @@ const BLOCK: u64 = 4096;
 
 pub struct Key(String);
 
+/// Its lock is held while its value is computed. It holds the value if the disk does not.
+type Slot = Arc<Mutex<Option<Vec<u8>>>>;
+
 pub struct Cache {
     dir: Option<PathBuf>,
     /// Stands for the program that computes the results, and for the tools that it runs.
     salt: [u8; 32],
     max_bytes: u64,
     grew: AtomicBool,
+    /// One for each key that this run has asked for.
+    slots: Mutex<HashMap<String, Slot>>,
 }
 
 impl Cache {
@@ -30,6 +38,7 @@ impl Cache {
             salt: sha256(format!("{} {tools}", program.unwrap_or_default()).as_bytes()),
             max_bytes: MAX_BYTES,
             grew: false.into(),
+            slots: Mutex::default(),
         }
     }
 
@@ -48,10 +57,11 @@ impl Cache {
         (sum == checksum(key, &entry)).then_some(entry)
     }
 
-    pub fn put_bytes(&self, key: &Key, value: &[u8]) {
-        let Some(dir) = &self.dir else { return };
-        let _ = output::replace(&dir.join(&key.0), &[value, &checksum(key, value)].concat());
+    /// Returns whether it is on the disk.
+    pub fn put_bytes(&self, key: &Key, value: &[u8]) -> bool {
+        let Some(dir) = &self.dir else { return false };
         self.grew.store(true, Ordering::Relaxed);
+        output::replace(&dir.join(&key.0), &[value, &checksum(key, value)].concat()).is_ok()
     }
 
     pub fn get<T: DeBin>(&self, key: &Key) -> Option<T> {
@@ -64,16 +74,40 @@ impl Cache {
         }
     }
 
-    /// The cached value, or else what `compute` gives, which is then kept. A failure is not.
+    /// The known value, or else what `compute` gives, which is then kept. A failure is not.
+    ///
+    /// A run computes each value once, even with no folder, and even if two threads ask at once.
     pub fn get_or<T: DeBin + SerBin, E>(
         &self,
         key: &Key,
         compute: impl FnOnce() -> Result<T, E>,
     ) -> Result<T, E> {
-        match self.get(key) {
-            Some(value) => Ok(value),
-            None => compute().inspect(|value| self.put(key, value)),
+        let Ok(value) = self.get_or_try(key, || compute().map(Ok::<T, Infallible>))?;
+        Ok(value)
+    }
+
+    /// Likewise, for work that can also end in a way that is no error and is not to be kept.
+    pub fn get_or_try<T: DeBin + SerBin, U, E>(
+        &self,
+        key: &Key,
+        compute: impl FnOnce() -> Result<Result<T, U>, E>,
+    ) -> Result<Result<T, U>, E> {
+        let slot = self.slot(key);
+        let mut held = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = held.clone().or_else(|| self.get_bytes(key));
+        if let Some(Ok(value)) = known.map(|bytes| T::deserialize_bin(&bytes)) {
+            return Ok(Ok(value));
         }
+        let result = compute()?;
+        if let Ok(value) = &result {
+            *held = Some(value.serialize_bin()).filter(|bytes| !self.put_bytes(key, bytes));
+        }
+        Ok(result)
+    }
+
+    fn slot(&self, key: &Key) -> Slot {
+        let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
+        slots.entry(key.0.clone()).or_default().clone()
     }
 }
 
@@ -146,7 +180,7 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         let mut cache = Cache::new(Some(dir.path().into()), "");
         cache.max_bytes = 5 * BLOCK;
-        (0..20).for_each(|i| cache.put_bytes(&cache.key("kind", &[&[i]]), b""));
+        (0..20).for_each(|i| assert!(cache.put_bytes(&cache.key("kind", &[&[i]]), b"")));
         fs::write(dir.path().join("results/notes.txt"), "mine").unwrap();
         drop(cache);
         assert_eq!(fs::read_dir(dir.path().join("results")).unwrap().count(), 5 + 1);

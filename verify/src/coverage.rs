@@ -1,6 +1,7 @@
 //! What was done for each pattern, target and probe, and how it ended.
 
 use crate::cost::Cost;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use ukembed_catalog::{Figure, Level, Policy};
 use ukembed_diagnostics::{Diagnostic, Rule, Source, Target};
@@ -116,4 +117,12 @@ pub struct Figures {
     /// How many probes the figures are from, and how many the pattern has.
     pub measured_probes: usize,
     pub probes: usize,
+}
+
+/// For which targets the work was done that depends on one.
+#[derive(Debug, Default)]
+pub struct TargetsVerified {
+    pub processors: BTreeSet<String>,
+    /// The files for which it could not be done, since they name none.
+    pub untargeted_files: BTreeSet<String>,
 }

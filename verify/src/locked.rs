@@ -1,5 +1,6 @@
 //! Letting `ukembed.lock` stand in for the tools.
 
+use crate::cases::Runner;
 use crate::coverage::Outcome;
 use crate::options::Options;
 use crate::record::Record;
@@ -14,7 +15,11 @@ use ukembed_iree::{HOW_TO_GET_IREE, IREE_DIR};
 
 /// Like [`verify`](crate::verify), but trusts a lock that matches. It verifies all the same if the
 /// caller named an IREE, or if one is at hand and could do work that the lock lacks.
-pub fn verify_unless_locked(selection: &Selection<'_>, options: &Options) -> Result<Verification> {
+pub fn verify_unless_locked(
+    selection: &Selection<'_>,
+    options: &Options,
+    runner: Option<&dyn Runner>,
+) -> Result<Verification> {
     let catalog = selection.catalog;
     let mut record = Record::new(selection, options)?;
     let level = record.policy.level;
@@ -25,7 +30,8 @@ pub fn verify_unless_locked(selection: &Selection<'_>, options: &Options) -> Res
     }
     let session = match standing {
         Standing::Covers(claim) => {
-            let is_enough = claim.is_whole && !is_iree_named || level > Options::MOST;
+            let is_enough =
+                claim.is_whole && !is_iree_named || level == Level::Run && runner.is_none();
             let session = if is_enough { None } else { Session::try_open(options, level)? };
             let release = match &session {
                 Some(session) => Some(session.release()?),
@@ -45,7 +51,7 @@ pub fn verify_unless_locked(selection: &Selection<'_>, options: &Options) -> Res
             Session::try_open(options, level)?.ok_or_else(|| nothing_can_verify(&why))?
         }
     };
-    stages::all(&session, selection, record, &mut |_| {})
+    stages::all(&session, runner, selection, record, &mut |_| {})
 }
 
 fn nothing_can_verify(about_the_lock: &str) -> Error {

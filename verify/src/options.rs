@@ -24,6 +24,8 @@ pub trait Progress: fmt::Debug + Send + Sync {
 pub struct Options {
     /// `None` leaves it to the manifest.
     pub level: Option<Level>,
+    /// The level where neither names one.
+    pub last_resort: Level,
     /// Rules to accept everywhere.
     pub allow: Vec<String>,
     /// Programs to probe with, besides those of the manifest.
@@ -46,16 +48,10 @@ pub struct Options {
 impl Options {
     pub const TIMEOUT_SECONDS: u64 = 60;
 
-    /// The level where neither the call nor the manifest names one.
-    pub const LAST_RESORT: Level = if cfg!(feature = "run") { Level::Run } else { Level::Check };
-
-    /// The last level that this build has the code for.
-    pub const MOST: Level = if cfg!(feature = "run") { Level::Run } else { Level::Lower };
-
     pub fn policy(&self, manifest: &Manifest) -> Result<Policy> {
         let Self { level, deny_warnings, require_targets, .. } = *self;
         let demands = Demands { level, allow: self.allow.clone(), deny_warnings, require_targets };
-        Policy::new(&demands, manifest, Self::LAST_RESORT)
+        Policy::new(&demands, manifest, self.last_resort)
     }
 
     pub fn cache_dir(&self) -> Option<PathBuf> {
@@ -86,6 +82,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             level: None,
+            last_resort: Level::Run,
             allow: Vec::new(),
             programs: Vec::new(),
             explain_cost: false,

@@ -1,21 +1,13 @@
 //! What the stages have done and found so far.
 
 use crate::check::{Fit, Subject};
-use crate::coverage::{Figures, Outcome, Row, Status};
+use crate::coverage::{Figures, Outcome, Row, Status, TargetsVerified};
 use crate::options::Options;
 use crate::scope::Scope;
 use crate::verification::Verification;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use ukembed_catalog::{Level, Policy, Selection};
 use ukembed_diagnostics::{Diagnostic, Result, Rule, Source};
-
-/// For which targets the work was done that depends on one.
-#[derive(Debug, Default)]
-pub struct TargetsVerified {
-    pub processors: BTreeSet<String>,
-    /// The files for which it could not be done, since they name none.
-    pub untargeted_files: BTreeSet<String>,
-}
 
 pub struct Record {
     pub policy: Policy,

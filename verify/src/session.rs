@@ -20,7 +20,6 @@ pub struct Session<'a> {
     pub level: Level,
     pub tools: Toolchain,
     pub cache: Cache,
-    release: OnceLock<String>,
     health: OnceLock<ukembed_host::Result<()>>,
 }
 
@@ -36,7 +35,7 @@ impl<'a> Session<'a> {
         }
         Ok(Toolchain::find(options.timeout)?.map(|tools| {
             let cache = Cache::new(options.cache_dir(), &tools.identity());
-            Self { options, level, tools, cache, release: OnceLock::new(), health: OnceLock::new() }
+            Self { options, level, tools, cache, health: OnceLock::new() }
         }))
     }
 
@@ -46,12 +45,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn release(&self) -> Result<String> {
-        if let Some(release) = self.release.get() {
-            return Ok(release.clone());
-        }
-        let release =
-            self.cache.get_or(&self.cache.key("release", &[]), || self.tools.release())?;
-        Ok(self.release.get_or_init(|| release).clone())
+        Ok(self.cache.get_or(&self.cache.key("release", &[]), || self.tools.release())?)
     }
 
     /// `None` for a processor that IREE does not know.
@@ -78,7 +72,8 @@ impl<'a> Session<'a> {
     /// A reply to each question. Those that the cache lacks are asked in one process, each once.
     pub fn replies(&self, questions: &[Question]) -> Result<Vec<Reply>> {
         let key = |question: &Question| self.cache.key("question", &[question.as_bytes()]);
-        let (mut replies, mut open) = (HashMap::new(), Vec::new());
+        let mut replies = HashMap::new();
+        let mut open = Vec::new();
         for question in questions {
             if !replies.contains_key(question.as_bytes()) {
                 let cached: Option<Reply> = self.cache.get(&key(question));
@@ -104,14 +99,12 @@ impl<'a> Session<'a> {
     /// A valid file in generic form.
     pub fn generic(&self, source: &Source) -> Result<Generic> {
         let key = self.cache.key("generic", &[&source.bytes]);
-        if let Some((text, lines_before)) = self.cache.get(&key) {
-            return Ok(Generic { text, lines_before });
-        }
-        let Parsed::Valid(generic) = self.tools.parse(&source.bytes)? else {
-            return Err(printed_differently(source));
-        };
-        self.cache.put(&key, &(generic.text.clone(), generic.lines_before));
-        Ok(generic)
+        let (text, lines_before) =
+            self.cache.get_or(&key, || match self.tools.parse(&source.bytes)? {
+                Parsed::Valid(generic) => Ok((generic.text, generic.lines_before)),
+                Parsed::Invalid(_) => Err(printed_differently(source)),
+            })?;
+        Ok(Generic { text, lines_before })
     }
 
     /// Text that changes with each object file that compiling these texts would read.

@@ -1,18 +1,23 @@
 //! The stages of a verification, in order.
 
+use crate::cases::{Runner, verify_cases};
 use crate::options::Options;
 use crate::parse::{self, Modules};
 use crate::program::Program;
 use crate::record::Record;
 use crate::session::Session;
 use crate::verification::Verification;
-use crate::{check, lit, lower, other_release};
+use crate::{check, lit, other_release};
 use ukembed_catalog::{Level, Selection};
 use ukembed_diagnostics::{Error, Result};
 
-/// Verifies with the real tools, whatever the lock says.
-pub fn verify(selection: &Selection<'_>, options: &Options) -> Result<Verification> {
-    verify_and_inspect(selection, options, &mut |_| {})
+/// Verifies with the real tools, whatever the lock says. The level `run` needs a `runner`.
+pub fn verify(
+    selection: &Selection<'_>,
+    options: &Options,
+    runner: Option<&dyn Runner>,
+) -> Result<Verification> {
+    verify_and_inspect(selection, options, runner, &mut |_| {})
 }
 
 /// Sees the subjects that the verdict is about, once `check` is done with them.
@@ -21,6 +26,7 @@ pub type Inspect<'i> = &'i mut dyn FnMut(&[&check::Subject<'_, '_>]);
 pub fn verify_and_inspect(
     selection: &Selection<'_>,
     options: &Options,
+    runner: Option<&dyn Runner>,
     inspect: Inspect<'_>,
 ) -> Result<Verification> {
     let mut record = Record::new(selection, options)?;
@@ -38,18 +44,19 @@ pub fn verify_and_inspect(
         record.keep_to_scope(&[]);
         return Ok(record.into_verification(None));
     }
-    all(&Session::open(options, level)?, selection, record, inspect)
+    all(&Session::open(options, level)?, runner, selection, record, inspect)
 }
 
 pub fn all(
     session: &Session<'_>,
+    runner: Option<&dyn Runner>,
     selection: &Selection<'_>,
     mut record: Record,
     inspect: Inspect<'_>,
 ) -> Result<Verification> {
     let modules = on_files(session, selection, &mut record)?;
     if session.level >= Level::Check {
-        on_patterns(session, &Program::new(selection, &modules), &mut record, inspect)?;
+        on_patterns(session, runner, &Program::new(selection, &modules), &mut record, inspect)?;
     } else {
         record.keep_to_scope(&[]);
     }
@@ -84,6 +91,7 @@ pub fn on_files(
 /// The levels from `check` up to the one that was asked for. It returns each subject of a row.
 pub fn on_patterns<'p, 'a>(
     session: &Session<'_>,
+    runner: Option<&dyn Runner>,
     program: &'p Program<'a>,
     record: &mut Record,
     inspect: Inspect<'_>,
@@ -95,7 +103,7 @@ pub fn on_patterns<'p, 'a>(
     inspect(&wanted);
     if session.level >= Level::Lower {
         record.announce(session.options);
-        lower::lower(session, program, &checked, record)?;
+        verify_cases(session, runner, program, &checked, record)?;
     } else {
         record.rows.extend(wanted.iter().map(|subject| subject.row()));
     }

@@ -1,7 +1,6 @@
 //! A report: the status of each file, and all that was found.
 
-use crate::coverage::{Figures, Outcome, Row, Status};
-use crate::record::TargetsVerified;
+use crate::coverage::{Figures, Outcome, Row, Status, TargetsVerified};
 use std::collections::BTreeMap;
 use ukembed_catalog::{Level, Selection};
 use ukembed_diagnostics::{Diagnostic, Severity};

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use ukembed_catalog::{Catalog, Level, Manifest, Preference, Resolution, Sdks, TargetList};
 use ukembed_diagnostics::{Result, Target};
+use ukembed_run::Emulator;
 use ukembed_verify::Options;
 use ukembed_verify::program::Program;
 use ukembed_verify::record::Record;
@@ -48,7 +49,8 @@ impl Device<'_> {
 
         let modules = stages::on_files(&session, &selection, &mut record)?;
         let program = Program::new(&selection, &modules);
-        let subjects = stages::on_patterns(&session, &program, &mut record, &mut |_| {})?;
+        let subjects =
+            stages::on_patterns(&session, Some(&Emulator), &program, &mut record, &mut |_| {})?;
         let faulty = subjects
             .iter()
             .filter(|subject| subject.has_fault)

@@ -22,8 +22,8 @@ impl Project {
         let readme = std::fs::read_to_string(repository().join("README.md")).unwrap();
         let profile = readme[readme.find("[profile.").unwrap()..].split("```").next().unwrap();
         let manifest = format!(
-            "[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false\n\
-             [build-dependencies]\nukembed-build = {build}\n[dependencies]\nukembed = {runtime}\n{profile}"
+            "[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false\n{profile}\
+             [build-dependencies]\nukembed-build = {build}\n[dependencies]\nukembed = {runtime}\n"
         );
         self.write("Cargo.toml", manifest);
         self.write("Cargo.lock", std::fs::read(repository().join("Cargo.lock")).unwrap());

@@ -10,7 +10,7 @@ use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 use ukembed_catalog::limits;
 
-const EMBED: &str = "embed k --out out --emit rust,c,cmake,json";
+const EMBED: &str = "embed k --level check --out out --emit rust,c,cmake,json";
 
 type Files = BTreeMap<String, Vec<u8>>;
 
@@ -82,7 +82,7 @@ struct Rewrite {
 
 impl Rewrite {
     fn each() -> [Self; 2] {
-        [(EMBED, "out"), ("lock k", "k")].map(|(args, folder)| {
+        [(EMBED, "out"), ("lock k --level check", "k")].map(|(args, folder)| {
             let p = Project::small(&[]);
             p.run(args).passes();
             for i in 0..20 {
@@ -274,22 +274,22 @@ fn eight_builds_at_once_share_a_cache() {
     let p = Project::small(&[]);
     p.write("k/a.mlir", "// RUN: iree-opt %s | FileCheck %s\n// CHECK: module\nmodule {}");
     p.count_runs();
-    p.run("embed k --out clean --no-cache").passes();
+    p.run("embed k --level check --out clean --no-cache").passes();
     // Pairs of them also share an output folder.
-    eight_at_once(|i| drop(p.run(&format!("embed k --out out{}", i / 2)).passes()));
+    eight_at_once(|i| drop(p.run(&format!("embed k --level check --out out{}", i / 2)).passes()));
     assert!((0..4).all(|i| p.visible(&format!("out{i}")) == p.visible("clean")));
     assert_eq!(p.staged("cache/results"), [""; 0]);
     assert!(p.runs() > 0);
-    p.run("verify k").passes();
+    p.run("verify k --level check").passes();
     assert_eq!(p.runs(), 0);
 }
 
 #[test]
 fn an_edit_during_the_build_is_neither_embedded_nor_locked() {
     let p = Project::new(&[("k/a.mlir", VALID), ("invalid", INVALID)]);
-    p.run("embed k --out clean --emit rust,c,cmake,json").passes();
+    p.run("embed k --level check --out clean --emit rust,c,cmake,json").passes();
     p.wrap_iree(r#"cp "$here/invalid" "$here/k/a.mlir""#);
-    for args in [EMBED, "lock k"] {
+    for args in [EMBED, "lock k --level check"] {
         p.write("k/a.mlir", VALID);
         p.remove("cache");
         p.run(args).passes();
@@ -451,7 +451,7 @@ fn the_way_files_were_saved_changes_no_report() {
     assert_eq!(["check", "lower"].map(report), clean);
 
     p.write("k/invalid.mlir", format!("\u{feff}{VALID}"));
-    p.run("verify k").fails_once(1, "invalid.mlir starts with a byte-order mark");
+    p.run("verify k --level check").fails_once(1, "invalid.mlir starts with a byte-order mark");
 }
 
 #[test]

@@ -21,7 +21,7 @@ const FIXED_DIRECTIVES: [(&str, u32); 7] = [
 const LARGEST_SEGMENT: u32 = 1 << 18;
 const LARGEST_WORKGROUP: u32 = 1024;
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Argument {
     /// Its `.value_kind`.
     pub kind: String,
@@ -76,6 +76,14 @@ impl Descriptor {
     pub(crate) fn directive(&self, name: &str) -> u32 {
         let is_on_by_default = ["system_sgpr_workgroup_id_x", "workgroup_processor_mode"];
         self.directives.get(name).copied().unwrap_or(is_on_by_default.contains(&name).into())
+    }
+
+    /// All that a run depends on. That is the processor's family, and not its name.
+    pub(crate) fn identity(&self) -> String {
+        let mut directives =
+            Vec::from_iter(self.directives.iter().map(|(name, value)| format!("{name} {value}")));
+        directives.sort_unstable();
+        format!("{:?} {:?} {:?} {directives:?}", self.target, self.workgroup_size, self.arguments)
     }
 
     pub(crate) fn threads(&self) -> usize {

@@ -25,7 +25,7 @@ const CROSSED_SIXTEENS: [Phase; 4] = {
 };
 
 /// A processor's rule.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Banks {
     count: u32,
     /// Those of a read of 4, of 8 and of 16 bytes for each lane.

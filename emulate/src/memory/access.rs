@@ -192,8 +192,10 @@ impl Memory<'_, '_> {
         if space == Space::Workgroup {
             return (&mut self.workgroup_pages[number as usize], &self.workgroup_horizon);
         }
-        let fresh =
-            || Page { bytes: self.global.first_contents(number), history: History::default() };
+        let fresh = || Page {
+            bytes: self.global.first_contents(number),
+            history: History::new(self.global.meter.share()),
+        };
         (self.global_pages.entry(number).or_insert_with(fresh), &self.global_horizon)
     }
 }

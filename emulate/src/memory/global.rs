@@ -5,6 +5,7 @@ use std::hash::{BuildHasherDefault, Hasher};
 use std::rc::Rc;
 
 use super::contest::{Contests, Gap};
+use super::meter::Meter;
 use super::order::Touch;
 use super::{PAGE, Page};
 use crate::bits::set_bits;
@@ -63,6 +64,7 @@ pub(crate) struct Global<'a> {
     pub contests: Contests,
     /// Those that an earlier run of the launch found.
     pub known_contests: Contests,
+    pub(super) meter: Meter,
 }
 
 impl<'a> Global<'a> {
@@ -77,8 +79,16 @@ impl<'a> Global<'a> {
         if sizes.iter().any(|size| *size > LARGEST_BUFFER) {
             return Err(Unmodelled(format!("a buffer of more than {} TiB", LARGEST_BUFFER >> 40)));
         }
-        let (first_contents, footprints, contests, known_contests) = Default::default();
-        Ok(Self { buffers, sizes, constants, first_contents, footprints, contests, known_contests })
+        Ok(Self {
+            buffers,
+            sizes,
+            constants,
+            first_contents: ByPage::default(),
+            footprints: ByPage::default(),
+            contests: Contests::default(),
+            known_contests: Contests::default(),
+            meter: Meter::default(),
+        })
     }
 
     /// Forgets what the workgroups did, but for the bytes that they contested.
@@ -107,6 +117,7 @@ impl<'a> Global<'a> {
         let address = page * PAGE as u64;
         let length = self.bytes_from(address).min(PAGE as u64) as usize;
         let contents = self.first_contents.entry(page).or_insert_with(|| {
+            self.meter.add(PAGE);
             let mut bytes = [0; PAGE];
             let buffer = self.buffers[(address / SPACING) as usize - 1];
             buffer.fill(address % SPACING, &mut bytes[..length]);
@@ -140,6 +151,7 @@ impl<'a> Global<'a> {
             new.read[word] & !read | new.written[word] & !written != 0
         });
         if adds_bytes {
+            self.meter.add(size_of::<Footprint>());
             footprints.push(new);
         }
         let (byte, at, earlier) = race?;

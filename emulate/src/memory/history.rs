@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::meter::Meter;
 use super::order::{Accessor, Clash, Horizon, MOST_WAVES, Stamp, TOUCHES, Touch, WRITES};
 use super::{PAGE, Space};
 use crate::Place;
@@ -29,10 +30,12 @@ pub(super) struct History {
     last_writes: Vec<u32>,
     /// How many bytes have never been written.
     unwritten: usize,
+    meter: Meter,
 }
 
-impl Default for History {
-    fn default() -> Self {
+impl History {
+    pub(super) fn new(mut meter: Meter) -> Self {
+        meter.add(size_of::<Self>());
         let slots = [[0; MOST_WAVES]; 3];
         Self {
             shift: 2,
@@ -42,11 +45,10 @@ impl Default for History {
             barriers: 0,
             last_writes: Vec::new(),
             unwritten: PAGE,
+            meter,
         }
     }
-}
 
-impl History {
     /// Records a read of whole dwords, if nothing about it can be wrong.
     #[inline(always)]
     pub(super) fn read_alone<const BYTES: usize>(
@@ -110,6 +112,8 @@ impl History {
     fn note_write(&mut self, granules: Range<usize>, by: &Accessor) {
         if self.last_writes.is_empty() {
             self.last_writes = vec![0; PAGE >> self.shift];
+            // A page that is written gets bytes of its own, too.
+            self.meter.add(size_of_val(&self.last_writes[..]) + PAGE);
         }
         for place in &mut self.last_writes[granules] {
             self.unwritten -= usize::from(*place == 0) << self.shift;
@@ -237,8 +241,10 @@ impl History {
     #[cold]
     fn halve_granules(&mut self) {
         self.shift -= 1;
+        self.meter.add(size_of_val(&self.last_writes[..]));
         self.last_writes = self.last_writes.iter().flat_map(|place| [*place; 2]).collect();
         for track in &mut self.tracks {
+            self.meter.add(size_of_val(&track.stamps[..]));
             track.stamps = track.stamps.iter().flat_map(|stamp| [*stamp; 2]).collect();
         }
     }
@@ -258,6 +264,7 @@ impl History {
     #[cold]
     fn add_track(&mut self, touch: Touch, wave: usize) {
         let stamps = vec![Stamp::default(); PAGE >> self.shift];
+        self.meter.add(size_of_val(&stamps[..]));
         self.tracks.push(Track { touch, wave, latest: 0, stamps });
         self.slots[touch as usize][wave] = self.tracks.len() as u8;
     }

@@ -4,6 +4,7 @@ mod access;
 mod contest;
 mod global;
 mod history;
+mod meter;
 mod order;
 mod plain;
 mod report;
@@ -15,6 +16,7 @@ pub(crate) use access::{Data, Request, Space, Unsound};
 use global::ByPage;
 pub(crate) use global::{CONSTANTS, Global, buffer_address};
 use history::History;
+pub use meter::MOST_MEMORY;
 pub(crate) use order::{Accessor, Touch};
 use order::{Horizon, TOUCHES};
 
@@ -48,11 +50,11 @@ pub(crate) struct Progress {
     pub in_global: [u32; 3],
 }
 
-pub(crate) struct Memory<'a, 'launch> {
+pub(crate) struct Memory<'a, 'call> {
     pub faults: &'a mut Faults,
     pub workgroup: [u32; 3],
     descriptor: &'a Descriptor,
-    global: &'a mut Global<'launch>,
+    global: &'a mut Global<'call>,
     global_pages: ByPage<Page>,
     global_horizon: Horizon,
     workgroup_pages: Vec<Page>,
@@ -61,15 +63,18 @@ pub(crate) struct Memory<'a, 'launch> {
     scratch: Vec<Vec<u8>>,
 }
 
-impl<'a, 'launch> Memory<'a, 'launch> {
+impl<'a, 'call> Memory<'a, 'call> {
     pub(crate) fn new(
         workgroup: [u32; 3],
         descriptor: &'a Descriptor,
-        global: &'a mut Global<'launch>,
+        global: &'a mut Global<'call>,
         faults: &'a mut Faults,
     ) -> Self {
         let unwritten = Rc::new([UNWRITTEN; PAGE]);
-        let page = |_| Page { bytes: Rc::clone(&unwritten), history: History::default() };
+        let page =
+            |_| Page { bytes: Rc::clone(&unwritten), history: History::new(global.meter.share()) };
+        let workgroup_pages =
+            (0..descriptor.workgroup_bytes.div_ceil(PAGE as u32)).map(page).collect();
         Self {
             faults,
             workgroup,
@@ -77,13 +82,16 @@ impl<'a, 'launch> Memory<'a, 'launch> {
             global,
             global_pages: ByPage::default(),
             global_horizon: Horizon::default(),
-            workgroup_pages: (0..descriptor.workgroup_bytes.div_ceil(PAGE as u32))
-                .map(page)
-                .collect(),
+            workgroup_pages,
             workgroup_horizon: Horizon::default(),
 
             scratch: vec![Vec::new(); descriptor.threads().next_multiple_of(64)],
         }
+    }
+
+    #[inline]
+    pub(crate) fn is_full(&self) -> bool {
+        self.global.meter.is_full()
     }
 
     /// `signals` has each wave's progress, in order.
@@ -121,6 +129,9 @@ impl<'a, 'launch> Memory<'a, 'launch> {
                 self.faults.add(race);
             }
         }
+        self.global
+            .meter
+            .add(written.iter().map(|run| size_of::<Written>() + run.bytes.len()).sum());
         written
     }
 }

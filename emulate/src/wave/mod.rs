@@ -32,11 +32,11 @@ pub(crate) struct Wave {
 }
 
 /// What the waves of a workgroup share.
-pub(crate) struct Context<'a, 'launch> {
+pub(crate) struct Context<'a, 'call> {
     pub code: &'a [Instruction],
-    pub memory: Memory<'a, 'launch>,
+    pub memory: Memory<'a, 'call>,
     pub workspace: &'a mut Workspace,
-    pub budget: &'a mut Budget<'launch>,
+    pub budget: &'a mut Budget<'call>,
     /// Where loads are recorded, if they are.
     pub traffic: Option<&'a mut Traffic>,
 }
@@ -73,6 +73,9 @@ impl Wave {
             }
 
             self.step(instruction, context)?;
+            if context.memory.is_full() {
+                return Err(Stop::OutOfMemory);
+            }
             if matches!(instruction.op, Op::Barrier { waits: true, .. }) {
                 break;
             }

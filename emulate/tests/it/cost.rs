@@ -2,11 +2,11 @@
 
 use crate::program::*;
 use ukembed_emulate::cost::{Loaded, Phases, Traffic};
-use ukembed_emulate::{Kernel, Launch};
+use ukembed_emulate::{Invocation, Kernel};
 
 fn traffic(program: &Program) -> Traffic {
     let assembly = program.assembly().replace("fixed_size 2048", "fixed_size 65536");
-    let (outcome, traffic) = Kernel::read(&assembly, "test").unwrap().run_recording(&Launch {
+    let (outcome, traffic) = Kernel::read(&assembly, "test").unwrap().run_recording(&Invocation {
         grid: [1; 3],
         workgroups: &[[0; 3]],
         buffers: &[&vec![0; 1 << 16], &vec![0; BUFFER_BYTES]],

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use ukembed_emulate::{Buffer, FaultKind, Kernel, Launch, Place, SourceLine, Stop, Unmodelled};
+use ukembed_emulate::{Buffer, FaultKind, Invocation, Kernel, Place, SourceLine, Stop, Unmodelled};
 
 use crate::program::{kinds, on, output};
 
@@ -142,7 +142,7 @@ fn an_endless_loop_stops_at_the_limit_or_when_asked() {
     assert_eq!(outcome.stop, Some(Stop::Fault));
 
     let (questions, empty) = (Cell::new(0), Vec::new());
-    let outcome = program.kernel().run(&Launch {
+    let outcome = program.kernel().run(&Invocation {
         grid: [1; 3],
         workgroups: &[[0; 3]],
         buffers: &[&empty, &empty],

@@ -1,6 +1,6 @@
 //! Makes a kernel of a few instructions, and runs it.
 
-use ukembed_emulate::{Buffer, FaultKind, Kernel, Launch, Outcome};
+use ukembed_emulate::{Buffer, FaultKind, Invocation, Kernel, Outcome};
 
 pub const FAMILIES: [&str; 6] = ["gfx908", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"];
 pub const BUFFER_BYTES: usize = 4096;
@@ -118,7 +118,7 @@ amdhsa.kernels:
 }
 
 pub fn run(kernel: &Kernel, workgroups: u32, input: &dyn Buffer) -> Outcome {
-    kernel.run(&Launch {
+    kernel.run(&Invocation {
         grid: [workgroups, 1, 1],
         workgroups: &Vec::from_iter((0..workgroups).map(|x| [x, 0, 0])),
         buffers: &[input, &vec![0; BUFFER_BYTES]],

@@ -2,6 +2,7 @@
 
 mod consumer;
 mod further;
+mod launch;
 pub(crate) mod ops;
 mod plan;
 pub(crate) mod program;

@@ -9,7 +9,7 @@ use crate::support::*;
 use listing::{Effect, Instruction, Listing};
 use std::collections::BTreeMap;
 use std::time::Duration;
-use ukembed_emulate::{Buffer, FaultKind, Kernel, Launch};
+use ukembed_emulate::{Buffer, FaultKind, Invocation, Kernel};
 use ukembed_host::jobs;
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_iree::{Compilable, Configuration, Facts, KERNEL, Lowered, Parsed, Toolchain};
@@ -170,7 +170,7 @@ impl Build {
         probe.sizes[K] *= steps;
         let zeros = |shape: Shaped| vec![0_u8; shape.bytes().unwrap() as usize];
         let operands: Vec<_> = probe.shapes().into_iter().map(zeros).collect();
-        let outcome = kernel.run(&Launch {
+        let outcome = kernel.run(&Invocation {
             grid: [1; 3],
             workgroups: &[[0; 3]],
             buffers: &operands.iter().map(|bytes| bytes as &dyn Buffer).collect::<Vec<_>>(),

@@ -4,7 +4,7 @@ use super::ops::{Op, list};
 use crate::support::*;
 use std::path::Path;
 use std::time::Duration;
-use ukembed_emulate::{Buffer, Kernel, Launch};
+use ukembed_emulate::{Buffer, Invocation, Kernel};
 use ukembed_iree::Toolchain;
 
 const DISPATCH: &str = "iree_tensor_ext.dispatch";
@@ -69,7 +69,7 @@ impl Compiled {
         let kernel = Kernel::read(&self.assembly, &function.name)
             .map_err(|unmodelled| format!("{unmodelled:?}"))?;
         let (grid, mut inputs) = (self.grid(&function.name), function.op.inputs());
-        let outcome = kernel.run(&Launch {
+        let outcome = kernel.run(&Invocation {
             grid,
             workgroups: &every_workgroup(grid),
             buffers: &inputs.iter().map(|bytes| bytes as &dyn Buffer).collect::<Vec<_>>(),

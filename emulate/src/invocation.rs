@@ -1,0 +1,36 @@
+//! What a kernel is given.
+
+/// A buffer in global memory. Only the parts that a workgroup touches are ever asked for.
+pub trait Buffer {
+    /// In bytes.
+    fn size(&self) -> u64;
+
+    /// What it holds from `offset` on, before the kernel runs. `offset` is a multiple of 64, and
+    /// `bytes` does not reach past the buffer's end.
+    fn fill(&self, offset: u64, bytes: &mut [u8]);
+}
+
+impl Buffer for Vec<u8> {
+    fn size(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn fill(&self, offset: u64, bytes: &mut [u8]) {
+        bytes.copy_from_slice(&self[offset as usize..][..bytes.len()]);
+    }
+}
+
+pub struct Invocation<'a> {
+    /// The count of workgroups along x, y and z. The kernel's metadata gives the size of one.
+    pub grid: [u32; 3],
+    /// The ids of the workgroups to run.
+    pub workgroups: &'a [[u32; 3]],
+    /// The kernel's pointer arguments, in order.
+    pub buffers: &'a [&'a dyn Buffer],
+    /// Its other arguments, in order.
+    pub constants: &'a [u32],
+    /// The most instructions that the waves of one workgroup may execute together.
+    pub step_limit: u64,
+    /// Asked every few milliseconds.
+    pub should_stop: &'a dyn Fn() -> bool,
+}

@@ -1,0 +1,113 @@
+//! Recognising a dispatch that does nothing but add the products of two buffers to a third.
+
+use super::binding::Binding;
+use super::values::Definitions;
+use crate::launch::Buffer;
+use crate::product::{Axis, Product};
+use ukembed_iree::spelling::{LOAD_OP, MAPS_KEY, STORE_OP};
+use ukembed_model::ir::{Op, Value};
+use ukembed_model::{AffineMap, Element};
+
+/// With the position among `buffers` of each of its operands.
+pub(super) fn plain_product<'a>(
+    function: &Op<'a>,
+    definitions: &Definitions<'_, 'a>,
+    bindings: &[Binding<'_, 'a>],
+    buffers: &[Buffer],
+) -> Option<(Product<Element>, Vec<usize>)> {
+    let stores: Vec<_> = function.children().filter(|op| op.name == STORE_OP).collect();
+    let [store] = stores[..] else { return None };
+    let op = definitions.op(store.operands[0]).filter(|op| op.name.starts_with("linalg."))?;
+    let [lhs, rhs, accumulator] = op.operands[..] else { return None };
+    if bindings.len() != 3 || !adds_products(op, definitions) {
+        return None;
+    }
+    let loaded = |value| {
+        let load = definitions.op(value).filter(|op| op.name == LOAD_OP)?;
+        whole_buffer(load, load.operands[0], definitions, bindings)
+    };
+    let output = whole_buffer(store, store.operands[1], definitions, bindings)?;
+    let start = match loaded(accumulator) {
+        Some(buffer) if buffer == output => None,
+        _ => Some(filled_with(accumulator, definitions)?),
+    };
+    let operands = [loaded(lhs)?, loaded(rhs)?, output];
+    let mut loops = Vec::new();
+    for map in AffineMap::read_all(op.get(MAPS_KEY)?)? {
+        loops.push(map.results.into_iter().collect::<Option<Vec<_>>>()?);
+    }
+    let loops: [Vec<usize>; 3] = loops.try_into().ok()?;
+    let is_plain = (0..3).all(|buffer| operands.contains(&buffer))
+        && loops.iter().all(|of_one| (1..of_one.len()).all(|i| !of_one[..i].contains(&of_one[i])))
+        && loops[2].iter().all(|index| loops[0].contains(index) || loops[1].contains(index));
+    let held = operands.map(|position| &buffers[position]);
+    let types = held.iter().map(|buffer| buffer.element.clone()).collect();
+    is_plain.then(|| {
+        (Product { axes: axes(&loops, held), types, start, epilogue: None }, operands.into())
+    })
+}
+
+/// `loops` has, for each operand, the loop along each of its dimensions.
+fn axes(loops: &[Vec<usize>; 3], buffers: [&Buffer; 3]) -> Vec<Axis> {
+    let count = loops.iter().flatten().max().map_or(0, |last| last + 1);
+    let mut axes = vec![Axis { size: 1, tile: 1, strides: vec![0; buffers.len()] }; count];
+    for (operand, (loops, buffer)) in loops.iter().zip(buffers).enumerate() {
+        let mut stride = 1;
+        for (index, size) in loops.iter().zip(&buffer.sizes).rev() {
+            let axis = &mut axes[*index];
+            axis.size = *size;
+            axis.tile = *size;
+            axis.strides[operand] = stride;
+            stride *= size;
+        }
+    }
+    axes
+}
+
+/// The position of `buffer`, if the load or store `op` covers all of it.
+fn whole_buffer<'a>(
+    op: &Op<'a>,
+    buffer: Value<'a>,
+    definitions: &Definitions<'_, 'a>,
+    bindings: &[Binding<'_, 'a>],
+) -> Option<usize> {
+    let position = bindings.iter().position(|binding| binding.op.results.contains(&buffer))?;
+    let binding = &bindings[position];
+    let are_all = |key, wanted| Some(op.get(key)?.ints()?.iter().all(|number| *number == wanted));
+    let words =
+        |values: &[Value<'a>]| Vec::from_iter(values.iter().map(|it| definitions.word(*it)));
+    let dynamic_sizes = *op.segments().iter().nth_back(1)?;
+    let moved = if op.name == LOAD_OP { op.result_types() } else { op.operand_types() };
+    let is_whole = are_all("static_offsets", 0)?
+        && are_all("static_strides", 1)?
+        && moved.first() == Some(&binding.tensor)
+        && words(dynamic_sizes) == words(binding.op.segments().last()?);
+    is_whole.then_some(position)
+}
+
+fn filled_with<'a>(value: Value<'a>, definitions: &Definitions<'_, 'a>) -> Option<f64> {
+    let fill = definitions.op(value).filter(|op| op.name == "linalg.fill")?;
+    let constant = definitions.op(fill.operands[0]).filter(|op| op.name == "arith.constant")?;
+    constant.get("value")?.typed().0.0.parse().ok()
+}
+
+/// Whether its body is `accumulator + lhs * rhs`, with the inputs widened as signed numbers.
+fn adds_products<'a>(op: &Op<'a>, definitions: &Definitions<'_, 'a>) -> bool {
+    let operands_of = |value: Value<'a>, names: [&str; 2]| {
+        let op = definitions.op(value).filter(|op| names.contains(&op.name))?;
+        Some(op.operands.clone())
+    };
+    let narrow =
+        |value| operands_of(value, ["arith.extf", "arith.extsi"]).map_or(value, |it| it[0]);
+    let is_so = || {
+        let block = op.blocks().next()?;
+        let [(lhs, _), (rhs, _), (accumulator, _)] = block.arguments[..] else { return None };
+        let terms =
+            operands_of(*block.ops.last()?.operands.first()?, ["arith.addf", "arith.addi"])?;
+        let product = terms.iter().find(|term| **term != accumulator)?;
+        let factors = operands_of(*product, ["arith.mulf", "arith.muli"])?;
+        let factors = [narrow(factors[0]), narrow(factors[1])];
+        Some(terms.contains(&accumulator) && factors.contains(&lhs) && factors.contains(&rhs))
+    };
+    is_so() == Some(true)
+}

@@ -1,0 +1,240 @@
+//! A dispatch as a plain function on tensors, which any back end can compile.
+
+use super::arithmetic::Arithmetic;
+use super::binding::Binding;
+use crate::launch::Buffer;
+use crate::probe::ops::list;
+use ukembed_iree::spelling::{
+    ASSUME_OP, CONSTANT_LOAD_OP, LOAD_OP, STORE_OP, SUBSPAN_OP, WORKLOAD_OP,
+};
+use ukembed_model::ir::{Op, Value};
+
+pub const FUNCTION: &str = "reference";
+
+/// Fuses each op into the one that cuts its function's slice, so that it computes no more than that
+/// needs. The cut has folded away if the slice is a whole buffer.
+const ONLY_THE_SLICES: &str = r#"
+transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+  %cuts = transform.structured.match ops{["scf.execute_region"]} in %root : (!transform.any_op) -> !transform.any_op
+  transform.foreach %cuts : !transform.any_op {
+  ^bb0(%cut: !transform.any_op):
+    %function = transform.get_parent_op %cut : (!transform.any_op) -> !transform.any_op
+    transform.sequence %function : !transform.any_op failures(suppress) {
+    ^bb0(%within: !transform.any_op):
+      %ops = transform.structured.match interface{TilingInterface} in %within : (!transform.any_op) -> !transform.any_op
+      %fused:2 = transform.structured.fuse_into_containing_op %ops into %cut
+        : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    }
+  }
+  transform.yield
+}
+"#;
+
+/// A box within a buffer that is written.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Slice {
+    pub buffer: usize,
+    pub starts: Vec<u64>,
+    pub sizes: Vec<u64>,
+}
+
+#[derive(Debug)]
+pub struct TensorFunction {
+    pub arithmetic: Arithmetic,
+    /// It takes `%buffer0` and so on, and defines `%after0` and so on.
+    pub body: String,
+}
+
+impl TensorFunction {
+    /// The error says why it cannot be one.
+    pub(super) fn of<'a>(
+        function: &Op<'a>,
+        bindings: &[Binding<'_, 'a>],
+        buffers: &[Buffer],
+        constants: &[u32],
+    ) -> Result<Self, String> {
+        let arithmetic = Arithmetic::of(function)?;
+        let contents = bindings.iter().map(|binding| binding.op.results[0].to_string()).collect();
+        let mut writer = Writer { bindings, buffers, constants, contents };
+        let mut body = String::new();
+        for op in function.children().filter(|op| op.name != "func.return") {
+            body += &writer
+                .rewrite(op)
+                .ok_or_else(|| format!("ukembed cannot follow its {}", op.name))?;
+            body.push('\n');
+        }
+        for (position, (binding, buffer)) in bindings.iter().zip(buffers).enumerate() {
+            let (last, sized) = (&writer.contents[position], tensor(&buffer.sizes, buffer));
+            body +=
+                &format!("%after{position} = tensor.cast {last} : {} to {sized}\n", binding.tensor);
+        }
+        Ok(Self { arithmetic, body })
+    }
+
+    /// Like `returning`, with the whole of each buffer that is written.
+    pub fn returning_all(&self, buffers: &[Buffer]) -> String {
+        let mut slices = Vec::new();
+        for (buffer, it) in buffers.iter().enumerate().filter(|(_, it)| it.is_written) {
+            slices.push(Slice { buffer, starts: vec![0; it.sizes.len()], sizes: it.sizes.clone() });
+        }
+        self.returning(buffers, &slices)
+    }
+
+    /// The functions of `returning`, with a transform that makes them compute no
+    /// more than the slices.
+    pub fn computing_only(&self, buffers: &[Buffer], slices: &[Slice]) -> String {
+        let functions = self.returning(buffers, slices);
+        format!(
+            "module attributes {{transform.with_named_sequence}} {{\n{functions}{ONLY_THE_SLICES}}}"
+        )
+    }
+
+    /// Functions, of which [`FUNCTION`] takes each buffer as bytes and returns the slices.
+    fn returning(&self, buffers: &[Buffer], slices: &[Slice]) -> String {
+        let names = list((0..buffers.len()).map(|position| format!("%bytes{position}")));
+        let inputs = list(buffers.iter().map(as_bytes));
+        let (mut functions, mut calls, mut types) = (String::new(), String::new(), Vec::new());
+        for (position, slice) in slices.iter().enumerate() {
+            let part = tensor(&slice.sizes, &buffers[slice.buffer]);
+            functions += &self.of_slice(&format!("slice{position}"), buffers, slice);
+            calls += &format!(
+                "%slice{position} = call @slice{position}({names}) : ({inputs}) -> {part}\n"
+            );
+            types.push(part);
+        }
+        format!(
+            "{functions}func.func @{FUNCTION}({parameters}) -> ({types}) {{
+{calls}return {results} : {types}
+}}\n",
+            parameters = parameters(buffers),
+            types = list(types),
+            results = list((0..slices.len()).map(|position| format!("%slice{position}"))),
+        )
+    }
+
+    /// It cuts the slice in one op, into which the ops that compute it can be fused. MLIR fuses an op
+    /// for the uses that it has at the time, so a second slice there would be cut from a whole result.
+    fn of_slice(&self, name: &str, buffers: &[Buffer], slice: &Slice) -> String {
+        let mut casts = String::new();
+        for (position, buffer) in buffers.iter().enumerate() {
+            let (bytes, sized) = (as_bytes(buffer), tensor(&buffer.sizes, buffer));
+            casts += &format!(
+                "%buffer{position} = flow.tensor.bitcast %bytes{position} : {bytes} -> {sized}\n"
+            );
+        }
+        let Slice { buffer, starts, sizes } = slice;
+        let (source, ones) = (&buffers[*buffer], vec![1; sizes.len()]);
+        let (whole, part) = (tensor(&source.sizes, source), tensor(sizes, source));
+        format!(
+            "func.func private @{name}({parameters}) -> {part} {{
+{casts}{body}%slice = scf.execute_region -> {part} no_inline {{
+%cut = tensor.extract_slice %after{buffer}{starts:?} {sizes:?} {ones:?} : {whole} to {part}
+scf.yield %cut : {part}
+}}
+return %slice : {part}
+}}\n",
+            parameters = parameters(buffers),
+            body = self.body,
+        )
+    }
+}
+
+fn parameters(buffers: &[Buffer]) -> String {
+    let declare = |(position, buffer)| format!("%bytes{position}: {}", as_bytes(buffer));
+    list(buffers.iter().enumerate().map(declare))
+}
+
+fn as_bytes(buffer: &Buffer) -> String {
+    format!("tensor<{}xi8>", buffer.bytes())
+}
+
+fn tensor(sizes: &[u64], buffer: &Buffer) -> String {
+    let sizes: String = sizes.iter().map(|size| format!("{size}x")).collect();
+    format!("tensor<{sizes}{}>", buffer.element)
+}
+
+struct Writer<'w, 'o, 'a> {
+    bindings: &'w [Binding<'o, 'a>],
+    buffers: &'w [Buffer],
+    constants: &'w [u32],
+    /// For each buffer, the value that it holds by now.
+    contents: Vec<String>,
+}
+
+impl<'a> Writer<'_, '_, 'a> {
+    fn rewrite(&mut self, op: &Op<'a>) -> Option<String> {
+        let result = op.results.first().map(|result| result.name).unwrap_or_default();
+        Some(match op.name {
+            CONSTANT_LOAD_OP => {
+                let word = self.constants.get(usize::try_from(op.int("ordinal")?).ok()?)?;
+                format!("{result} = arith.constant {word} : {}", op.result_types().first()?)
+            }
+            // A cast between equal types folds away, and leaves the constants to be folded.
+            ASSUME_OP | WORKLOAD_OP => format!(
+                "{result}:{} = \"builtin.unrealized_conversion_cast\"({}) : {}",
+                op.results.len(),
+                list(&op.operands),
+                op.signature
+            ),
+            SUBSPAN_OP => {
+                let position = self.position(op.results[0])?;
+                let (buffer, dynamic) = (&self.buffers[position], self.bindings[position].tensor);
+                let sized = tensor(&buffer.sizes, buffer);
+                format!("{result} = tensor.cast %buffer{position} : {sized} to {dynamic}")
+            }
+            LOAD_OP => self.load(op)?,
+            STORE_OP => self.store(op)?,
+            _ if op.walk().iter().any(|inner| [LOAD_OP, STORE_OP].contains(&inner.name)) => {
+                return None;
+            }
+            _ => op.source.into(),
+        })
+    }
+
+    fn position(&self, buffer: Value<'a>) -> Option<usize> {
+        self.bindings.iter().position(|binding| binding.op.results.contains(&buffer))
+    }
+
+    fn load(&self, op: &Op<'a>) -> Option<String> {
+        let position = self.position(*op.operands.first()?)?;
+        let source = (self.contents[position].clone(), self.bindings[position].tensor.0);
+        let slice = slice_op("tensor.extract_slice", &[source], op)?;
+        Some(format!("{} = {slice} -> {}", op.results.first()?.name, op.result_types().first()?))
+    }
+
+    fn store(&mut self, op: &Op<'a>) -> Option<String> {
+        let (value, position) = (op.operands.first()?, self.position(*op.operands.get(1)?)?);
+        let whole = self.bindings[position].tensor.0;
+        let operands = [
+            (value.to_string(), op.operand_types().first()?.0),
+            (self.contents[position].clone(), whole),
+        ];
+        let slice = slice_op("tensor.insert_slice", &operands, op)?;
+        self.contents[position] =
+            format!("{}_stored", self.contents[position].replace('%', "%after"));
+        Some(format!("{} = {slice} -> {whole}", self.contents[position]))
+    }
+}
+
+/// An op on these tensors with the offsets, sizes and strides of `access`, up to its result's type.
+fn slice_op(op_name: &str, tensors: &[(String, &str)], access: &Op<'_>) -> Option<String> {
+    let segments = access.segments();
+    let dynamic = segments.last_chunk::<3>()?;
+    let indices = dynamic.concat();
+    let mut properties = Vec::new();
+    for key in ["static_offsets", "static_sizes", "static_strides"] {
+        properties.push(format!("{key} = {}", access.get(key)?));
+    }
+    Some(format!(
+        "\"{op_name}\"({}) <{{operandSegmentSizes = array<i32: {}>, {}}}> : ({})",
+        list(
+            tensors
+                .iter()
+                .map(|(value, _)| value.clone())
+                .chain(indices.iter().map(Value::to_string))
+        ),
+        list(tensors.iter().map(|_| 1).chain(dynamic.iter().map(|group| group.len()))),
+        list(properties),
+        list(tensors.iter().map(|(_, tensor)| *tensor).chain(indices.iter().map(|_| "index"))),
+    ))
+}

@@ -1,0 +1,16 @@
+//! One dispatch of a program, cut out to be compiled and run alone.
+
+mod arithmetic;
+mod binding;
+mod constants;
+mod contraction;
+mod executable;
+mod function;
+mod launch;
+mod operations;
+mod values;
+
+pub use arithmetic::Arithmetic;
+pub use executable::Executable;
+pub use function::{FUNCTION, Slice, TensorFunction};
+pub use launch::launch_and_oracle;

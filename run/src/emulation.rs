@@ -1,0 +1,187 @@
+//! Running some of a case's workgroups, within the limits of steps, time and memory.
+
+use crate::grid::{count, workgroup_id};
+use crate::parts::{MOST_ELEMENTS, Output, Part, Writes, check_input};
+use crate::region::Region;
+use crate::tensor::Tensor;
+use crate::verdict::Verdict;
+use std::time::{Duration, Instant};
+use ukembed_emulate::cost::Traffic;
+use ukembed_emulate::{Buffer, Counts, Invocation, Kernel, Outcome, Unmodelled};
+use ukembed_probes::launch::{Grid, Launch, Sample};
+use ukembed_probes::oracle::Oracle;
+
+/// The work that all workgroups of a case may take together and be cheap, in instructions.
+pub(crate) const CHEAP_WORK: u64 = 4_000_000;
+/// A matrix instruction takes as long as one other for each so many products.
+const PRODUCTS_IN_AN_INSTRUCTION: u64 = 128;
+/// The instructions that any workgroup may take, however little it computes.
+const BASE_STEPS: u64 = 1_000_000;
+/// What a workgroup may take for each element of its share of the buffers. An op that is far
+/// smaller than its tile takes more than its products say.
+const STEPS_FOR_AN_ELEMENT: u64 = 64;
+
+#[derive(Clone)]
+pub(crate) struct Emulation<'a> {
+    pub kernel: &'a Kernel,
+    pub launch: &'a Launch,
+    pub oracle: &'a Oracle,
+    pub tensors: Vec<Tensor>,
+    pub grid: [u32; 3],
+    started: Instant,
+    time_limit: Duration,
+}
+
+/// One run of some workgroups.
+pub(crate) struct Run<'e> {
+    /// With all but wrong values.
+    pub verdict: Verdict,
+    pub parts: Vec<Part<'e>>,
+    pub work: u64,
+}
+
+impl<'a> Emulation<'a> {
+    pub(crate) fn new(
+        kernel: &'a Kernel,
+        launch: &'a Launch,
+        oracle: &'a Oracle,
+        grid: [u32; 3],
+        time_limit: Duration,
+    ) -> Result<Self, Unmodelled> {
+        let tensors = launch.buffers.iter().map(Tensor::of).collect::<Result<Vec<_>, _>>()?;
+        if grid.contains(&0) || tensors.iter().any(|tensor| tensor.elements() == 0) {
+            return Err(Unmodelled("a dispatch with nothing to do".into()));
+        }
+        Ok(Self { kernel, launch, oracle, tensors, grid, started: Instant::now(), time_limit })
+    }
+
+    /// The same, with the whole time limit before it.
+    pub(crate) fn restarted(&self) -> Self {
+        Self { started: Instant::now(), ..self.clone() }
+    }
+
+    pub(crate) fn should_stop(&self) -> bool {
+        self.started.elapsed() > self.time_limit
+    }
+
+    pub(crate) fn run(&self, buffers: &[&dyn Buffer]) -> Run<'_> {
+        let (Outcome { workgroups, faults, stop, counts }, has_all) = self.run_sample(buffers);
+        let mut verdict = Verdict { faults, stop, ..Verdict::default() };
+        let mut parts = Vec::new();
+        let writes_in = |buffer: usize| {
+            Vec::from_iter(workgroups.iter().map(|workgroup| Writes {
+                workgroup: workgroup.id,
+                runs: workgroup.written.iter().filter(|run| run.buffer == buffer).collect(),
+            }))
+        };
+        let (results, inputs): (Vec<_>, Vec<_>) =
+            (0..buffers.len()).partition(|it| self.launch.buffers[*it].is_written);
+        for buffer in results {
+            let output = self.output(buffer, buffers[buffer]);
+            if has_all && verdict.stop.is_none() {
+                parts.push(output.whole(&writes_in(buffer), &mut verdict));
+            } else {
+                parts.extend(output.sampled(&writes_in(buffer), &mut verdict));
+            }
+        }
+        inputs.into_iter().for_each(|buffer| check_input(&writes_in(buffer), &mut verdict));
+        if !has_all
+            && verdict.differences.is_empty()
+            && workgroups.iter().any(|it| it.written.is_empty())
+        {
+            let why = "one of its workgroups writes nothing, and there are too many to see whether others do its work";
+            verdict.undecided.get_or_insert(why.into());
+        }
+        Run { verdict, parts, work: work(counts) }
+    }
+
+    fn output<'b>(&self, buffer: usize, before: &'b dyn Buffer) -> Output<'_, 'b> {
+        Output {
+            buffer,
+            tensor: &self.tensors[buffer],
+            before: (!self.launch.buffers[buffer].is_written_whole).then_some(before),
+            tile: match (&self.launch.grid, self.oracle) {
+                (Grid::Tiles, Oracle::Product(oracle)) => Some(Region::first_tile(&oracle.product)),
+                _ => None,
+            },
+            workgroups: count(self.grid),
+        }
+    }
+
+    /// With whether that was every workgroup.
+    fn run_sample(&self, buffers: &[&dyn Buffer]) -> (Outcome, bool) {
+        let run = |mut numbers: Vec<u64>| {
+            numbers.dedup();
+            let ids = Vec::from_iter(numbers.into_iter().map(|it| workgroup_id(it, self.grid)));
+            self.kernel.run(&self.invocation(&ids, buffers, &|| self.should_stop()))
+        };
+        let count = count(self.grid);
+        let last = count - 1;
+        let spread = vec![0, count / 2, last];
+        match self.launch.sample {
+            Sample::Last => (run(vec![last]), false),
+            Sample::Corners => (run(vec![0, last.min(1), last.div_ceil(2), last]), false),
+            Sample::Spread => (run(spread), false),
+            Sample::AllIfCheap => {
+                let first = run(vec![0]);
+                let mut results = self.launch.buffers.iter().filter(|buffer| buffer.is_written);
+                let is_cheap = work(first.counts).saturating_mul(count) <= CHEAP_WORK
+                    && results.all(|buffer| buffer.elements() <= MOST_ELEMENTS);
+                if first.stop.is_some() || count == 1 {
+                    return (first, is_cheap);
+                }
+                (run(if is_cheap { (0..count).collect() } else { spread }), is_cheap)
+            }
+        }
+    }
+
+    /// Runs the first workgroup, which has a whole tile, and records its loads.
+    pub(crate) fn record_loads(&self, buffers: &[&dyn Buffer]) -> (Outcome, Traffic) {
+        let should_stop = || self.should_stop();
+        let invocation = self.invocation(&[[0; 3]], buffers, &should_stop);
+        self.kernel.run_recording(&Invocation { step_limit: u64::MAX, ..invocation })
+    }
+
+    fn invocation<'i>(
+        &'i self,
+        workgroups: &'i [[u32; 3]],
+        buffers: &'i [&'i dyn Buffer],
+        should_stop: &'i dyn Fn() -> bool,
+    ) -> Invocation<'i> {
+        let constants = &self.launch.constants;
+        Invocation {
+            grid: self.grid,
+            workgroups,
+            buffers,
+            constants,
+            step_limit: self.step_limit(),
+            should_stop,
+        }
+    }
+
+    /// Without matrix instructions, it is enough for one lane to do all the work.
+    fn step_limit(&self) -> u64 {
+        let steps_for = |operations: u64| {
+            if self.kernel.has_matrix_code() {
+                operations / 4
+            } else {
+                operations.saturating_mul(32)
+            }
+        };
+        let steps = match (&self.launch.grid, self.oracle) {
+            (Grid::Tiles, Oracle::Product(oracle)) => steps_for(oracle.product.products_in_tile()),
+            (Grid::Formula { operations: Some(operations), .. }, _) => {
+                let elements =
+                    self.tensors.iter().map(Tensor::elements).fold(0, u64::saturating_add);
+                steps_for(*operations).max(elements.saturating_mul(STEPS_FOR_AN_ELEMENT))
+                    / count(self.grid)
+            }
+            _ => u64::MAX,
+        };
+        steps.saturating_add(BASE_STEPS)
+    }
+}
+
+fn work(counts: Counts) -> u64 {
+    counts.instructions + counts.multiplications / PRODUCTS_IN_AN_INSTRUCTION
+}

@@ -1,0 +1,88 @@
+//! From instructions back to the kernel's source.
+
+use ukembed_diagnostics::Result;
+use ukembed_emulate::{Kernel, Place};
+use ukembed_model::ir::Loc;
+use ukembed_model::{Generic, allocations_used_at};
+use ukembed_probes::probe::ENTRY_POINT;
+use ukembed_verify::cases::{Case, Compiled, Finding};
+use ukembed_verify::program::PlacedFunction;
+use ukembed_verify::session::Session;
+
+/// A case's code, compiled once more with today's lines of its kernel.
+pub(crate) struct SourceLines(Option<Kernel>);
+
+impl SourceLines {
+    pub(crate) fn of(session: &Session<'_>, case: &Case<'_>, compiled: &Compiled) -> Result<Self> {
+        let Ok(program) = case.compilable() else { return Ok(Self(None)) };
+        let processor = case.subject.processor.as_str();
+        let parts = [processor, &format!("{program:?}"), &compiled.code.assembly];
+        let key = session.cache.key("lines", &parts.map(str::as_bytes));
+        let with_lines = session.cache.get_or_try(&key, || {
+            session
+                .tools
+                .assembly_with_lines(processor, &program)
+                .map(|assembly| assembly.ok_or(()))
+        })?;
+        Ok(Self(with_lines.ok().and_then(|assembly| same_code(&compiled.code.assembly, &assembly))))
+    }
+
+    /// `None` for an instruction that IREE added, or that LLVM made from several lines.
+    pub(crate) fn line_of(&self, place: Place) -> Option<Loc> {
+        let at = self.0.as_ref()?.source_line(place)?;
+        Some(Loc { line: at.line as usize, column: at.column as usize })
+    }
+}
+
+/// The lines of other code would point at the wrong places.
+fn same_code(ran: &str, with_lines: &str) -> Option<Kernel> {
+    let ran = Kernel::read(ran, ENTRY_POINT).ok()?;
+    let other = Kernel::read(with_lines, ENTRY_POINT).ok()?;
+    let mnemonic = |instruction: &String| instruction.split(' ').next().map(str::to_owned);
+    let [ran_code, other_code] = [&ran, &other].map(|it| it.instructions().iter().map(mnemonic));
+    ran_code.eq(other_code).then_some(other)
+}
+
+/// Puts the lines of the finding's instructions in place of the kernel's first.
+pub(crate) fn locate(
+    session: &Session<'_>,
+    case: &Case<'_>,
+    compiled: &Compiled,
+    finding: &mut Finding,
+) -> Result<()> {
+    let Some(kernel) = case.subject.kernel.filter(|_| !finding.instructions.is_empty()) else {
+        return Ok(());
+    };
+    let source_lines = SourceLines::of(session, case, compiled)?;
+    let related = &mut finding.diagnostic.related;
+    let mut lines = Vec::new();
+    for (instruction, label) in &finding.instructions {
+        if let Some(line) = source_lines.line_of(Place(*instruction)) {
+            related.truncate(lines.len());
+            related.push((kernel.place(line), label.clone()));
+            lines.push(line);
+        }
+    }
+    if finding.is_in_workgroup_memory
+        && let [allocation] = allocations_at(&session.generic(kernel.source)?, kernel, &lines)[..]
+    {
+        related.push((kernel.place(allocation), "the allocation".into()));
+    }
+    Ok(())
+}
+
+/// The allocations of workgroup memory that fit all these lines of the kernel, whose file is `generic`.
+pub(crate) fn allocations_at(
+    generic: &Generic,
+    kernel: &PlacedFunction<'_>,
+    lines: &[Loc],
+) -> Vec<Loc> {
+    let mut fitting = Vec::from_iter(kernel.function.allocations.iter().map(|it| it.at));
+    for line in lines {
+        let used = allocations_used_at(generic, *line);
+        if !used.is_empty() {
+            fitting.retain(|allocation| used.contains(allocation));
+        }
+    }
+    fitting
+}

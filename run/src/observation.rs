@@ -1,0 +1,275 @@
+//! What a run found, in words that name no kernel, case or line. So it holds for each case that
+//! has the same machine code, and can be cached.
+
+use crate::compare::{Difference, DifferenceKind};
+use crate::grid::{count, workgroup_number};
+use crate::verdict::Verdict;
+use nanoserde::{DeBin, SerBin};
+use ukembed_catalog::Level;
+use ukembed_diagnostics::{Rule, Severity, join};
+use ukembed_emulate::{
+    Access, Action, Fault, FaultKind, Kernel, Location, MOST_MEMORY, Stop, Unmodelled,
+};
+use ukembed_probes::launch::Launch;
+use ukembed_verify::RAISE_TIMEOUT;
+use ukembed_verify::cases::{Case, Finding, Run};
+use ukembed_verify::session::Session;
+
+const CHECK_INDICES: &str =
+    "check the indices, and that the pattern admits only sizes that the kernel handles";
+
+#[derive(SerBin, DeBin)]
+pub struct Observations {
+    all: Vec<Observation>,
+    pub end: End,
+}
+
+#[derive(PartialEq, SerBin, DeBin)]
+pub enum End {
+    /// The values were judged.
+    Finished,
+    /// One of the faults left no way to go on.
+    AtFault,
+    Undecided(String),
+    OutOfTime,
+}
+
+#[derive(Default, SerBin, DeBin)]
+struct Observation {
+    /// The rule's id.
+    rule: String,
+    /// Whether it is of an access that the hardware guards.
+    is_guarded: bool,
+    /// What the kernel does, as words that follow its name.
+    what: String,
+    help: String,
+    /// Such as "workgroup 2 of 4".
+    workgroup: Option<String>,
+    notes: Vec<String>,
+    instructions: Vec<(usize, String)>,
+    is_in_workgroup_memory: bool,
+}
+
+/// What the verdict's places and workgroups refer to.
+pub(crate) struct Observer<'a> {
+    pub kernel: &'a Kernel,
+    pub launch: &'a Launch,
+    pub grid: [u32; 3],
+}
+
+impl End {
+    /// That of a run that stopped so, or did not stop.
+    pub(crate) fn of(stop: Option<Stop>) -> Self {
+        match stop {
+            None => Self::Finished,
+            Some(Stop::Fault) => Self::AtFault,
+            Some(Stop::Asked) => Self::OutOfTime,
+            Some(Stop::Unmodelled(what)) => Self::Undecided(unmodelled(&what)),
+            Some(Stop::OutOfMemory) => Self::Undecided(format!(
+                "it needs more than the emulator's limit of {} GiB of memory",
+                MOST_MEMORY >> 30
+            )),
+        }
+    }
+}
+
+pub(crate) fn unmodelled(what: &Unmodelled) -> String {
+    format!("the emulator does not model {}", what.0)
+}
+
+impl Observations {
+    pub(crate) fn undecided(why: String) -> Self {
+        Self { all: Vec::new(), end: End::Undecided(why) }
+    }
+
+    pub(crate) fn into_run(self, session: &Session<'_>, case: &Case<'_>) -> Run {
+        // IREE's own code leaves the edges of a tile to the hardware's range check.
+        let is_meant = |it: &Observation| it.is_guarded && case.subject.kernel.is_none();
+        let mut findings = Vec::from_iter(
+            self.all.into_iter().filter(|it| !is_meant(it)).map(|it| it.finding(case)),
+        );
+        match &self.end {
+            End::Finished | End::AtFault => {}
+            End::Undecided(why) => findings.push(case.subject.not_done(Level::Run, why).into()),
+            End::OutOfTime => {
+                let why = format!(
+                    "{} took more than {:?}",
+                    case.origin.described(),
+                    session.options.timeout
+                );
+                findings.push(case.subject.not_done(Level::Run, &why).help(RAISE_TIMEOUT).into());
+            }
+        }
+        Run {
+            findings,
+            is_finished: self.end == End::Finished,
+            ran_out_of_time: self.end == End::OutOfTime,
+            ..Run::default()
+        }
+    }
+}
+
+impl Observation {
+    fn finding(self, case: &Case<'_>) -> Finding {
+        let subject = &case.subject;
+        let rule = Rule::with_id(&self.rule).unwrap_or(Rule::WrongResult);
+        let severity = if self.is_guarded { Severity::Warning } else { Severity::Error };
+        let message = format!("on {}, {} {}", subject.processor, subject.name(), self.what);
+        let workgroup = self.workgroup.map(|it| format!("{it}, of ")).unwrap_or_default();
+        let mut diagnostic = subject
+            .finding(severity, rule, message)
+            .caused_by(subject.name())
+            .help(self.help)
+            .note(format!(
+                "in {workgroup}{} ({})",
+                case.origin.described(),
+                join(&case.launch.operands)
+            ));
+        diagnostic.notes.extend(self.notes);
+        Finding {
+            diagnostic,
+            instructions: self.instructions,
+            is_in_workgroup_memory: self.is_in_workgroup_memory,
+        }
+    }
+}
+
+impl Observer<'_> {
+    pub(crate) fn observe(&self, verdict: Verdict) -> Observations {
+        let mut all = Vec::from_iter(verdict.faults.iter().map(|fault| self.of_fault(fault)));
+        all.extend(verdict.differences.into_iter().map(|it| self.of_difference(it)));
+        let end = match (End::of(verdict.stop), verdict.undecided) {
+            (End::Finished, Some(why)) => End::Undecided(why),
+            (end, _) => end,
+        };
+        Observations { all, end }
+    }
+
+    fn of_fault(&self, fault: &Fault) -> Observation {
+        let (rule, help) = rule_of_fault(fault.kind);
+        let mut observation = Observation {
+            is_guarded: fault.kind == FaultKind::GuardedOutOfBounds,
+            is_in_workgroup_memory: matches!(fault.location, Some(Location::Workgroup { .. })),
+            ..self.observation(rule, help, fault.message.clone(), Some(fault.at.workgroup))
+        };
+        observation.notes.extend(fault.location.map(|location| self.describe(location)));
+        for access in [Some(fault.at), fault.earlier].into_iter().flatten() {
+            let who = self.who(access, fault.at);
+            let instruction =
+                self.kernel.instructions().get(access.place.0).map_or("", String::as_str);
+            observation.notes.push(format!("{who} is at `{instruction}`"));
+            observation
+                .instructions
+                .push((access.place.0, format!("{who} {} here", verb(access.action))));
+        }
+        observation
+    }
+
+    fn of_difference(&self, difference: Difference) -> Observation {
+        let (rule, help) = rule_of_difference(difference.kind);
+        let mut observation =
+            self.observation(rule, help, difference.message, difference.workgroup);
+        if difference.kind == DifferenceKind::LostPrecision {
+            observation
+                .notes
+                .push("with small whole numbers as inputs, every element is right".into());
+        }
+        observation.notes.extend(difference.map);
+        observation
+            .instructions
+            .extend(difference.store.map(|at| (at.0, "that element is stored here".into())));
+        observation
+    }
+
+    fn observation(
+        &self,
+        rule: Rule,
+        help: &str,
+        what: String,
+        workgroup: Option<[u32; 3]>,
+    ) -> Observation {
+        let described =
+            |id| format!("workgroup {} of {}", workgroup_number(id, self.grid), count(self.grid));
+        Observation {
+            rule: rule.id().into(),
+            what,
+            help: help.into(),
+            workgroup: workgroup.map(described),
+            ..Observation::default()
+        }
+    }
+
+    fn describe(&self, location: Location) -> String {
+        match location {
+            Location::Workgroup { offset } => format!("at byte {offset} of workgroup memory"),
+            Location::Scratch { offset } => format!("at byte {offset} of scratch memory"),
+            Location::Buffer { index, offset } => {
+                let bytes = self.launch.buffers.get(index).map_or(0, |buffer| buffer.bytes());
+                format!("at byte {offset} of operand {index}, which has {bytes}")
+            }
+        }
+    }
+
+    /// `first` is the access at which the fault showed.
+    fn who(&self, access: Access, first: Access) -> String {
+        let wave = format!("wave {}", access.wave);
+        if access == first {
+            wave
+        } else if access.workgroup != first.workgroup {
+            format!("{wave} of workgroup {}", workgroup_number(access.workgroup, self.grid))
+        } else {
+            format!("before that, {wave}")
+        }
+    }
+}
+
+fn verb(action: Action) -> &'static str {
+    match action {
+        Action::Read => "reads",
+        Action::Write => "writes",
+        Action::Other => "is",
+    }
+}
+
+/// The rule and its help.
+fn rule_of_fault(kind: FaultKind) -> (Rule, &'static str) {
+    match kind {
+        FaultKind::Race => {
+            (Rule::Race, "put a barrier between the two, or give each its own bytes")
+        }
+        FaultKind::MissingWait => (
+            Rule::Race,
+            "wait for it first: `gpu.barrier` has a fence, and a bare barrier has none",
+        ),
+        FaultKind::UninitializedRead => {
+            (Rule::UninitializedRead, "write it first, with a barrier between")
+        }
+        FaultKind::OutOfBounds => (Rule::OutOfBounds, CHECK_INDICES),
+        FaultKind::GuardedOutOfBounds => (
+            Rule::OutOfBounds,
+            "the hardware reads zero there and drops writes; allow this if it is meant",
+        ),
+        FaultKind::BarrierMismatch => {
+            (Rule::BarrierMismatch, "every wave must pass the same number of whole barriers")
+        }
+        FaultKind::StepLimit => (Rule::StepLimit, "look for a loop that cannot end"),
+    }
+}
+
+/// The rule and its help.
+fn rule_of_difference(kind: DifferenceKind) -> (Rule, &'static str) {
+    match kind {
+        DifferenceKind::LostPrecision => (
+            Rule::LostPrecision,
+            "look for an input or a sum that goes through a narrower type; allow this if it is meant",
+        ),
+        DifferenceKind::Wrong => (
+            Rule::WrongResult,
+            "check the layouts, and that the pattern admits only sizes and threads that the kernel handles",
+        ),
+        DifferenceKind::Unwritten => {
+            (Rule::UnwrittenOutput, "check that the threads cover the tile")
+        }
+        DifferenceKind::Stray => (Rule::OutOfBounds, CHECK_INDICES),
+    }
+}

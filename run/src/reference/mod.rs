@@ -1,0 +1,4 @@
+//! What gives the right values of a result.
+
+pub(crate) mod cpu;
+pub mod product;

@@ -1,0 +1,111 @@
+//! The [`Runner`]. Each step is keyed by what it reads, so code is emulated once, whatever kernel,
+//! line or member of a generic it came from.
+
+use crate::emulation::Emulation;
+use crate::judge::judge;
+use crate::observation::{Observations, Observer, unmodelled};
+use crate::{cost, grid, lines};
+use ukembed_diagnostics::Result;
+use ukembed_emulate::{Kernel, Stop};
+use ukembed_host::env;
+use ukembed_probes::launch::Grid;
+use ukembed_probes::oracle::Oracle;
+use ukembed_probes::probe::ENTRY_POINT;
+use ukembed_verify::cases::{Case, Compiled, Finding, Run, Runner, fingerprint};
+use ukembed_verify::session::Session;
+
+/// Runs machine code on the CPU.
+pub struct Emulator;
+
+impl Runner for Emulator {
+    fn run(&self, session: &Session<'_>, case: &Case<'_>, compiled: &Compiled) -> Result<Run> {
+        let undecided = |why: String| Observations::undecided(why).into_run(session, case);
+        let kernel = match Kernel::read(&compiled.code.assembly, ENTRY_POINT) {
+            Ok(kernel) => kernel,
+            Err(what) => return Ok(undecided(unmodelled(&what))),
+        };
+        let mut run = match emulation(session, case, compiled, &kernel)? {
+            Ok(emulation) => {
+                let identity = identity(session, &emulation);
+                let mut run = observe(session, &emulation, &identity)?.into_run(session, case);
+                if case.is_counted && run.is_finished {
+                    run.cost =
+                        cost::count(session, case, compiled, emulation.restarted(), &identity)?;
+                }
+                run
+            }
+            Err(why) => undecided(why),
+        };
+        run.cost.occupancy = cost::occupancy(&kernel);
+        Ok(run)
+    }
+
+    fn locate(
+        &self,
+        session: &Session<'_>,
+        case: &Case<'_>,
+        compiled: &Compiled,
+        finding: &mut Finding,
+    ) -> Result<()> {
+        lines::locate(session, case, compiled, finding)
+    }
+}
+
+/// The inner error says why the case cannot be run.
+fn emulation<'a>(
+    session: &Session<'_>,
+    case: &'a Case<'_>,
+    compiled: &Compiled,
+    kernel: &'a Kernel,
+) -> Result<std::result::Result<Emulation<'a>, String>> {
+    let grid = match (&case.launch.grid, &case.oracle) {
+        (_, Oracle::Unknown(why)) => Err(why.clone()),
+        (Grid::Tiles, Oracle::Product(oracle)) => {
+            grid::for_tiles(&compiled.code, oracle.product.tiles())
+                .map_err(|what| unmodelled(&what))
+        }
+        (Grid::Formula { workload, .. }, _) => {
+            grid::by_formula(session, &compiled.code, workload)?.ok_or_else(|| grid::UNKNOWN.into())
+        }
+        (Grid::Tiles, Oracle::CpuBackEnd(_)) => Err(grid::UNKNOWN.into()),
+    };
+    Ok(grid.and_then(|grid| {
+        Emulation::new(kernel, &case.launch, &case.oracle, grid, session.options.timeout)
+            .map_err(|what| unmodelled(&what))
+    }))
+}
+
+/// All that the verdict of an emulation depends on.
+fn identity(session: &Session<'_>, emulation: &Emulation<'_>) -> String {
+    let Emulation { kernel, launch, grid, .. } = emulation;
+    let oracle = match emulation.oracle {
+        Oracle::Product(oracle) => {
+            format!("{:?} {:?} {}", oracle.product, oracle.bindings, oracle.may_lack_start)
+        }
+        _ => String::new(),
+    };
+    let on_cpu = emulation.oracle.function().map(|function| {
+        (fingerprint(&function.body), session.tools.runner().map(|runner| env::stamp(&runner)))
+    });
+    format!("{}\n{launch:?} {grid:?} {oracle} {on_cpu:?}", kernel.identity())
+}
+
+/// What a lack of time or a failed tool cut short is not kept.
+fn observe(
+    session: &Session<'_>,
+    emulation: &Emulation<'_>,
+    identity: &str,
+) -> Result<Observations> {
+    let key = session.cache.key("emulation", &[identity.as_bytes()]);
+    let observed = session.cache.get_or_try(&key, || {
+        // It may have waited for another thread, which then gave up.
+        let emulation = emulation.restarted();
+        let verdict = judge(&session.tools, &emulation)?;
+        let is_cut_short = verdict.lacks_reference || verdict.stop == Some(Stop::Asked);
+        let observer =
+            Observer { kernel: emulation.kernel, launch: emulation.launch, grid: emulation.grid };
+        let observations = observer.observe(verdict);
+        Result::Ok(if is_cut_short { Err(observations) } else { Ok(observations) })
+    })?;
+    Ok(observed.unwrap_or_else(|cut_short| cut_short))
+}

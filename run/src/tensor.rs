@@ -1,0 +1,80 @@
+//! A buffer's shape and format.
+
+use crate::region::Region;
+use ukembed_emulate::{Format, Unmodelled};
+use ukembed_model::Element;
+use ukembed_probes::launch::Buffer;
+
+/// The last dimension is the innermost.
+#[derive(Clone, Debug)]
+pub struct Tensor {
+    pub sizes: Vec<u64>,
+    pub format: Format,
+}
+
+impl Tensor {
+    pub(crate) fn of(buffer: &Buffer) -> Result<Self, Unmodelled> {
+        match format_of(&buffer.element) {
+            Ok(format) if format.bits() >= 8 || !buffer.is_written => {
+                Ok(Self { sizes: buffer.sizes.clone(), format })
+            }
+            _ => Err(Unmodelled(format!("a buffer of {}", buffer.element))),
+        }
+    }
+
+    pub fn elements(&self) -> u64 {
+        self.sizes.iter().fold(1, |count, size| count.saturating_mul(*size))
+    }
+
+    pub fn whole(&self) -> Region {
+        Region::row_major(&self.sizes)
+    }
+
+    /// Those of the element at `position`.
+    pub fn indices(&self, mut position: u64) -> Vec<u64> {
+        let mut indices = self.sizes.clone();
+        for index in indices.iter_mut().rev() {
+            let size = std::mem::replace(index, position % *index);
+            position /= size;
+        }
+        indices
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.elements().saturating_mul(self.format.bits().into()).div_ceil(8)
+    }
+
+    /// The numbers that these bytes hold, for a format of whole bytes.
+    pub fn decode(&self, bytes: &[u8]) -> Vec<f64> {
+        let number = |element: &[u8]| {
+            let bits = element.iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(*byte));
+            self.format.decode(bits)
+        };
+        bytes.chunks(self.element_bytes()).map(number).collect()
+    }
+
+    pub(crate) fn element_bytes(&self) -> usize {
+        self.format.bits().div_ceil(8) as usize
+    }
+}
+
+pub(crate) fn format_of(element: &Element) -> Result<Format, Unmodelled> {
+    Ok(match element.name() {
+        "i4" => Format::Int(4),
+        "i8" => Format::Int(8),
+        "i16" => Format::Int(16),
+        "i32" => Format::Int(32),
+        "i64" => Format::Int(64),
+        "f4E2M1FN" => Format::F4E2M1,
+        "f8E4M3FN" => Format::F8E4M3,
+        "f8E5M2" => Format::F8E5M2,
+        "f8E4M3FNUZ" => Format::F8E4M3Fnuz,
+        "f8E5M2FNUZ" => Format::F8E5M2Fnuz,
+        "f8E8M0FNU" => Format::F8E8M0,
+        "f16" => Format::F16,
+        "bf16" => Format::Bf16,
+        "f32" => Format::F32,
+        "f64" => Format::F64,
+        _ => return Err(Unmodelled(format!("the type {element}"))),
+    })
+}

@@ -1,0 +1,69 @@
+//! Taking one case as far as the level asks: compile, measure, run and compare.
+
+use super::case::Case;
+use super::compile::{Compiled, compile};
+use super::runner::{Run, Runner};
+use super::subject::CaseSubject;
+use crate::session::Session;
+use ukembed_catalog::Level;
+use ukembed_diagnostics::{Diagnostic, Error, Result};
+use ukembed_iree::{Lowered, holds_kernel};
+
+/// How far a case got.
+pub(super) enum Attempt {
+    /// An earlier case of its subject showed that it would be of no use.
+    Skipped,
+    /// Ukembed could not have it compiled. The warning says why.
+    NotCompiled(Diagnostic),
+    /// It does not compile, or does so without its kernel.
+    Rejected(Diagnostic),
+    /// `run` is `None` at the level `lower`.
+    Compiled { compiled: Compiled, run: Option<Run> },
+}
+
+pub(super) fn attempt(
+    session: &Session<'_>,
+    runner: Option<&dyn Runner>,
+    case: &Case<'_>,
+) -> Result<Attempt> {
+    let subject = &case.subject;
+    let program = match case.compilable() {
+        Ok(program) => program,
+        Err(why) => return Ok(Attempt::NotCompiled(subject.not_done(Level::Lower, why))),
+    };
+    if subject.kernel.is_some() && !holds_kernel(program.spec().unwrap_or(&program.program)) {
+        let why =
+            "its ops carry locations of their own, so they could not be found again in the result";
+        return Ok(Attempt::NotCompiled(subject.not_done(Level::Lower, why)));
+    }
+    let compiled = match compile(session, subject, &program)? {
+        Ok(compiled) if !lacks_kernel(subject, &compiled) => compiled,
+        Err(Lowered::Failed(failure)) => {
+            return Ok(Attempt::Rejected(subject.does_not_compile(&failure)));
+        }
+        Err(Lowered::Unusable(said)) => {
+            let why = format!("IREE {} cannot take ukembed's probe", session.release()?);
+            return Ok(Attempt::NotCompiled(subject.not_done(Level::Lower, &why).note(said)));
+        }
+        Ok(_) | Err(Lowered::Compiled { .. }) => {
+            return Ok(Attempt::Rejected(subject.kernel_dropped()));
+        }
+    };
+    let run = match session.level {
+        Level::Run => Some(runner.ok_or_else(no_runner)?.run(session, case, &compiled)?),
+        _ => None,
+    };
+    Ok(Attempt::Compiled { compiled, run })
+}
+
+fn lacks_kernel(subject: &CaseSubject<'_>, compiled: &Compiled) -> bool {
+    let Some(kernel) = subject.kernel else { return false };
+    let lacks_matrix_code =
+        !kernel.function.intrinsics.is_empty() && compiled.usage.matrix_instructions.is_empty();
+    !compiled.has_kernel || lacks_matrix_code
+}
+
+fn no_runner() -> Error {
+    let why = "the level `run` needs the emulator\nTurn on the default feature `run` of ukembed-build, or build from a lock.";
+    Error::Setup(why.into())
+}

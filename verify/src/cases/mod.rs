@@ -1,0 +1,27 @@
+//! The `lower` and `run` levels. All that is compiled and run is a [`Case`], and one `pipeline`
+//! takes each through compile, measure, run, compare and record.
+//!
+//! Cases come from `probes` and from `programs`. `stage` puts them in order.
+
+mod attempt;
+mod budget;
+mod case;
+mod compile;
+mod figures;
+mod fingerprint;
+mod kept_probes;
+mod pipeline;
+mod plan;
+mod probes;
+mod programs;
+mod rows;
+mod runner;
+mod stage;
+mod subject;
+
+pub use case::{Case, Origin, Program};
+pub use compile::{Compiled, compile};
+pub use fingerprint::fingerprint;
+pub use runner::{Finding, Run, Runner};
+pub(crate) use stage::verify_cases;
+pub use subject::CaseSubject;

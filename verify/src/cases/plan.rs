@@ -1,0 +1,141 @@
+//! What there is to do for a pattern and its kernel, on any target.
+
+use crate::check::{Idle, Subject};
+use crate::coverage::Outcome;
+use crate::program::{Pair, PlacedPattern, Program};
+use crate::reach::Reach;
+use ukembed_catalog::Level;
+use ukembed_diagnostics::{Diagnostic, Rule, Severity};
+use ukembed_iree::spelling::{PREPROCESSING_ENTRY, is_gone_by_second_pass};
+use ukembed_probes::example::{Examples, examples};
+use ukembed_probes::probe::{self, Dropped, Probe};
+
+pub(super) const GIVE_A_PROGRAM: &str = "list a program that it takes under `[probes]`";
+pub(super) const SEE_THE_OP: &str = "`ukembed match` shows an op as a matcher sees it";
+
+pub(super) enum Plan {
+    /// The basic ones come first.
+    Probes(Vec<Result<Probe, Dropped>>),
+    Examples(Examples),
+    /// It has no case of its own. This says why, unless a program of the user's gives it one.
+    NeedsProgram(Box<Diagnostic>),
+    /// There is nothing to try, and this is what that makes of the rows.
+    Nothing(Outcome),
+}
+
+pub(super) fn plan(
+    subject: &Subject<'_, '_>,
+    program: &Program<'_>,
+    reach: Option<&Reach>,
+    level: Level,
+) -> Plan {
+    let form = match reach {
+        Some(Reach::Never(outcome)) => return Plan::Nothing(outcome.clone()),
+        Some(Reach::Reached(form)) => Some(form),
+        None => None,
+    };
+    if let Some(fault) =
+        subject.pattern.and_then(|placed| names_an_op_that_is_gone(placed, program))
+    {
+        return Plan::NeedsProgram(fault.into());
+    }
+    let warning = match (subject.pattern, subject.kernel) {
+        (Some(placed), Some(kernel)) => {
+            match probe::plan_in_form(placed.pattern, kernel.function, form) {
+                Ok(mut probes) => {
+                    if level == Level::Run {
+                        let further = probe::further(placed.pattern, kernel.function, form);
+                        probes.extend(further.into_iter().map(Ok));
+                    }
+                    return Plan::Probes(probes);
+                }
+                Err(why) => return through_a_spec(subject, program, placed, why),
+            }
+        }
+        // `check` has said that its kernel was not found.
+        (Some(placed), None) if subject.lacks_its_kernel => {
+            return Plan::Nothing(Outcome::Unchecked(format!(
+                "{} was not lowered",
+                placed.label()
+            )));
+        }
+        (Some(placed), None)
+            if placed.pattern.config().is_some() || placed.pattern.kernel().is_some() =>
+        {
+            return through_a_spec(subject, program, placed, "it selects no MLIR kernel".into());
+        }
+        (None, Some(kernel)) => {
+            let message = format!("`{}` was not lowered: no pattern selects it", kernel.name());
+            let (severity, message) = match subject.idle {
+                Some(Idle::Reported) => return Plan::Nothing(Outcome::Unchecked(message)),
+                Some(Idle::Allowed) => (Severity::Note, message),
+                Some(Idle::ForOtherTargets) => (Severity::Note, message + " for these targets"),
+                Some(Idle::Unexplained) | None => (Severity::Warning, message),
+            };
+            kernel.finding(severity, Rule::Unchecked, kernel.function.at, message)
+        }
+        (Some(placed), None) if !placed.pattern.only_specializes() => {
+            let message =
+                format!("{} was not lowered: no probe tries what it does", placed.label());
+            placed.finding(Severity::Note, Rule::Unchecked, placed.pattern.at, message)
+        }
+        // It leaves the op's code to IREE, so there is nothing to compile.
+        _ => return Plan::Nothing(Outcome::Passed),
+    };
+    Plan::NeedsProgram(warning.into())
+}
+
+/// `why` says why it has no probe that is annotated from the start.
+fn through_a_spec(
+    subject: &Subject<'_, '_>,
+    program: &Program<'_>,
+    placed: &PlacedPattern<'_>,
+    why: String,
+) -> Plan {
+    let pattern = placed.pattern;
+    let found = match pattern.config() {
+        Some(_) if is_for_preprocessing(placed, program) => Err("it is for preprocessing".into()),
+        Some(_) if !pattern.is_pdl() || subject.kernel.is_none() => {
+            examples(pattern, &placed.space)
+        }
+        _ => Err(why),
+    };
+    let why = match found {
+        Ok(examples) => return Plan::Examples(examples),
+        Err(why) => why,
+    };
+    let message = format!("{} was not lowered: {why}", placed.label());
+    let warning = match subject.kernel {
+        Some(kernel) => Pair { placed, kernel }.unchecked(pattern.at, message),
+        None => placed.unchecked(pattern.at, message),
+    };
+    Plan::NeedsProgram(Box::new(if pattern.config().is_some() {
+        warning.help(GIVE_A_PROGRAM)
+    } else {
+        warning
+    }))
+}
+
+fn is_for_preprocessing(placed: &PlacedPattern<'_>, program: &Program<'_>) -> bool {
+    !placed.pattern.is_pdl() && program.modules[&placed.file].symbols.contains(PREPROCESSING_ENTRY)
+}
+
+fn names_an_op_that_is_gone(
+    placed: &PlacedPattern<'_>,
+    program: &Program<'_>,
+) -> Option<Diagnostic> {
+    let pattern = placed.pattern;
+    if pattern.is_pdl() || pattern.config().is_none() || is_for_preprocessing(placed, program) {
+        return None;
+    }
+    let named = pattern.root_name().map(|op| (&op.name, op.at));
+    let in_dag =
+        pattern.dag().into_iter().flat_map(|dag| &dag.op_names).map(|name| (name, pattern.at));
+    let (name, at) =
+        named.into_iter().chain(in_dag).find(|(name, _)| is_gone_by_second_pass(name))?;
+    let message = format!(
+        "no op gets to {}: IREE has turned each `{name}` into another op before it runs a tuning spec",
+        placed.label()
+    );
+    Some(placed.error(Rule::NeverMatches, at, message).help(SEE_THE_OP))
+}

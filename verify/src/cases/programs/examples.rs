@@ -1,0 +1,100 @@
+//! Finding, for a pattern that has no probe of its own, an example that it takes.
+
+use super::dispatches::divide;
+use super::group::{self, Group};
+use crate::cases::case::Case;
+use crate::cases::plan::{GIVE_A_PROGRAM, SEE_THE_OP};
+use crate::cases::subject::CaseSubject;
+use crate::check::Checked;
+use crate::session::Session;
+use ukembed_catalog::Level;
+use ukembed_diagnostics::{Diagnostic, Result, Rule, Severity};
+use ukembed_host::process::Output;
+use ukembed_iree::{Failure, Parsed};
+use ukembed_probes::example::Examples;
+
+/// The error says why no example was taken.
+type Found<'a> = std::result::Result<Case<'a>, Diagnostic>;
+
+/// One for each of `subjects`. It is `None` for one that no spec could apply.
+pub(in crate::cases) fn cases<'a>(
+    session: &Session<'_>,
+    checked: &'a Checked<'_, '_>,
+    subjects: &[(CaseSubject<'a>, &Examples)],
+) -> Result<Vec<Option<Found<'a>>>> {
+    session.map("Reading examples", subjects, |(subject, examples)| {
+        let Some(members) = group::of_same_file(subject.position, checked) else { return Ok(None) };
+        let search = Search { session, checked, subject: *subject, examples };
+        Ok(Some(search.within(&Group::new(session, checked, &members)?)?))
+    })
+}
+
+struct Search<'s, 'a> {
+    session: &'s Session<'s>,
+    checked: &'a Checked<'a, 'a>,
+    subject: CaseSubject<'a>,
+    examples: &'s Examples,
+}
+
+impl<'a> Search<'_, 'a> {
+    fn within(&self, group: &Group) -> Result<Found<'a>> {
+        if let Some((_, why)) = group.left_out.iter().find(|(it, _)| *it == self.subject.position) {
+            return Ok(Err(self.unchecked(why)));
+        }
+        let mut rival = None;
+        for program in &self.examples.programs {
+            let found = match divide(self.session, self.checked, group, program.as_bytes())? {
+                Ok(found) => found,
+                Err(output) => return self.blame(group, program, &output).map(Err),
+            };
+            for case in found.into_iter().map(|found| found.case) {
+                if case.subject.position == self.subject.position {
+                    return Ok(Ok(case));
+                }
+                rival = Some(case.subject.position);
+            }
+        }
+        Ok(Err(self.not_taken(rival)))
+    }
+
+    fn unchecked(&self, why: &str) -> Diagnostic {
+        self.subject.not_done(Level::Lower, why).help(GIVE_A_PROGRAM)
+    }
+
+    /// The pattern is to blame if IREE takes the example with no spec, and not with the pattern alone.
+    fn blame(&self, group: &Group, program: &str, output: &Output) -> Result<Diagnostic> {
+        self.session.check_health()?;
+        let with = |subjects| {
+            let members = group::Members { processor: group.members.processor.clone(), subjects };
+            let group = Group::new(self.session, self.checked, &members)?;
+            divide(self.session, self.checked, &group, program.as_bytes())
+        };
+        if matches!(self.session.tools.parse(program.as_bytes())?, Parsed::Invalid(_))
+            || with(Vec::new())?.is_err()
+        {
+            let why = format!("IREE {} cannot take ukembed's example", self.session.release()?);
+            return Ok(self.unchecked(&why).note(output.excerpt()));
+        }
+        Ok(match with(vec![self.subject.position])? {
+            Err(output) => self.subject.does_not_compile(&Failure::of(&output)),
+            Ok(_) => self.unchecked("another matcher of its file fails on its example"),
+        })
+    }
+
+    fn not_taken(&self, rival: Option<usize>) -> Diagnostic {
+        let placed = self.subject.placed;
+        let rival = rival.and_then(|rival| self.checked.subjects[rival].pattern);
+        let is_certain =
+            self.examples.are_exhaustive && (rival.is_none() || self.examples.has_one_shape);
+        let why = match rival {
+            Some(rival) => format!("{} takes its op", rival.label()),
+            None => "IREE has changed its op by the time that it runs a tuning spec".into(),
+        };
+        if !is_certain {
+            return self.unchecked(&format!("it did not take its example, since {why}"));
+        }
+        let message = format!("no op gets to {}: {why}", placed.label());
+        let fault = placed.finding(Severity::Error, Rule::NeverMatches, placed.pattern.at, message);
+        fault.targets([self.subject.processor.clone()]).help(SEE_THE_OP)
+    }
+}

@@ -1,0 +1,97 @@
+//! From each subject's cases to its rows, figures and messages in the record.
+
+use super::budget;
+use super::figures::figures;
+use super::pipeline::{Concluded, Evidence};
+use super::plan::Plan;
+use crate::check::{Fit, Subject};
+use crate::coverage::{Outcome, Row};
+use crate::record::Record;
+use std::collections::HashMap;
+use ukembed_catalog::Manifest;
+use ukembed_diagnostics::{Diagnostic, Rule};
+
+/// A pattern's id and a kernel's, where a subject has them.
+pub(super) type Ids = (Option<usize>, Option<usize>);
+
+pub(super) struct Recorder<'r> {
+    manifest: &'r Manifest,
+    plans: &'r HashMap<Ids, Plan>,
+    /// By a subject's position, why it got no example, if it was to have one.
+    missing_examples: HashMap<usize, Diagnostic>,
+    record: &'r mut Record,
+    /// What came of saying that a pattern needs a program, which holds for all its targets.
+    needs_program: HashMap<Ids, Outcome>,
+}
+
+impl<'r> Recorder<'r> {
+    pub(super) fn new(
+        manifest: &'r Manifest,
+        plans: &'r HashMap<Ids, Plan>,
+        missing_examples: HashMap<usize, Diagnostic>,
+        record: &'r mut Record,
+    ) -> Self {
+        Self { manifest, plans, missing_examples, record, needs_program: HashMap::new() }
+    }
+
+    /// A subject gets a row for each case, or one that says why it has none.
+    pub(super) fn add(
+        &mut self,
+        position: usize,
+        subject: &Subject<'_, '_>,
+        evidence: Evidence<'_>,
+    ) {
+        for concluded in &evidence.cases {
+            let row = self.row(subject, concluded);
+            self.record.rows.push(row);
+        }
+        self.record.add_all(evidence.messages);
+        self.record.add_all(budget::findings(&evidence.cases, self.manifest));
+        self.record.figures.extend(figures(&evidence.cases));
+
+        // A program makes up for an example, unless that does not compile.
+        let has_no_case = evidence.cases.is_empty();
+        let missing_example = self.missing_examples.remove(&position);
+        let outcome = match missing_example.filter(|why| has_no_case || why.rule == Rule::Lowering)
+        {
+            Some(why) => Some(self.record.add(why)),
+            None if has_no_case && self.record.scope.concerns(subject) => {
+                self.without_case(subject)
+            }
+            None => return,
+        };
+        let mut row = subject.row();
+        outcome.inspect(|outcome| row.outcome.worsen(outcome));
+        self.record.rows.push(row);
+    }
+
+    fn row(&self, subject: &Subject<'_, '_>, concluded: &Concluded<'_>) -> Row {
+        let mut row = Row {
+            probe: Some(concluded.case.origin.name()),
+            shapes: concluded.case.shapes.clone(),
+            reached: concluded.reached,
+            ..subject.row()
+        };
+        if concluded.was_skipped {
+            let why = "it was not tried, since an earlier probe failed or did not end";
+            row.outcome.worsen(&Outcome::Unchecked(why.into()));
+        }
+        let over_budget = budget::findings(std::slice::from_ref(concluded), self.manifest);
+        for finding in concluded.findings.iter().chain(&over_budget) {
+            row.outcome.worsen(&Outcome::of(finding, &self.record.policy));
+        }
+        row
+    }
+
+    /// What having no case makes of its row. `None` leaves it as `check` did, which has then said why.
+    fn without_case(&mut self, subject: &Subject<'_, '_>) -> Option<Outcome> {
+        match self.plans.get(&subject.ids())? {
+            Plan::NeedsProgram(why) if subject.fit != Fit::Unchecked || why.is_error() => {
+                let outcome = self.needs_program.entry(subject.ids());
+                Some(outcome.or_insert_with(|| self.record.add((**why).clone())).clone())
+            }
+            Plan::Nothing(outcome) => Some(outcome.clone()),
+            _ => None,
+        }
+    }
+}

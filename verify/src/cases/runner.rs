@@ -1,0 +1,44 @@
+//! What runs compiled cases. It is in a crate of its own, which a build script can go without.
+
+use super::case::Case;
+use super::compile::Compiled;
+use crate::cost::Cost;
+use crate::session::Session;
+use ukembed_diagnostics::{Diagnostic, Result};
+
+pub trait Runner: Sync {
+    /// Runs the code, and holds what it wrote against the case's oracle.
+    fn run(&self, session: &Session<'_>, case: &Case<'_>, compiled: &Compiled) -> Result<Run>;
+
+    /// Points a finding at the kernel's lines. That takes another compile, so it is asked only for
+    /// a finding that will be shown.
+    fn locate(
+        &self,
+        session: &Session<'_>,
+        case: &Case<'_>,
+        compiled: &Compiled,
+        finding: &mut Finding,
+    ) -> Result<()>;
+}
+
+#[derive(Default)]
+pub struct Run {
+    pub findings: Vec<Finding>,
+    /// Whether its values were judged, whatever that found.
+    pub is_finished: bool,
+    pub ran_out_of_time: bool,
+    pub cost: Cost,
+}
+
+pub struct Finding {
+    pub diagnostic: Diagnostic,
+    /// Each instruction that it is about, by its position in the code, with a label for its line.
+    pub instructions: Vec<(usize, String)>,
+    pub is_in_workgroup_memory: bool,
+}
+
+impl From<Diagnostic> for Finding {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { diagnostic, instructions: Vec::new(), is_in_workgroup_memory: false }
+    }
+}

@@ -1,0 +1,110 @@
+//! From each subject that `check` left to its cases, and from those to the record.
+
+use super::budget;
+use super::case::Case;
+use super::pipeline::Pipeline;
+use super::plan::{Plan, plan};
+use super::probes::{Batch, Probes};
+use super::programs::{examples, given};
+use super::rows::{self, Ids};
+use super::runner::Runner;
+use super::subject::CaseSubject;
+use crate::check::Checked;
+use crate::program::Program;
+use crate::reach;
+use crate::record::Record;
+use crate::session::Session;
+use std::collections::HashMap;
+use ukembed_diagnostics::Result;
+
+pub(crate) fn verify_cases(
+    session: &Session<'_>,
+    runner: Option<&dyn Runner>,
+    program: &Program<'_>,
+    checked: &Checked<'_, '_>,
+    record: &mut Record,
+) -> Result<()> {
+    let plans = plans(session, program, checked, record)?;
+    record.announce(session.options);
+    let mut with_probes = Vec::new();
+    let mut with_examples = Vec::new();
+    for (position, subject) in checked.subjects.iter().enumerate().filter(|(_, it)| !it.has_fault) {
+        match (CaseSubject::at(position, checked), plans.get(&subject.ids())) {
+            (Some(subject), Some(Plan::Probes(planned))) => with_probes.push((subject, planned)),
+            (Some(subject), Some(Plan::Examples(examples))) => {
+                with_examples.push((subject, examples))
+            }
+            _ => {}
+        }
+    }
+    let probes = session.map("Reading kernels", &with_probes, |(subject, planned)| {
+        Probes::new(session, *subject, planned)
+    })?;
+
+    let mut pipeline = Pipeline::new(session, runner, checked.subjects.len());
+    for (batch, stage) in
+        [(Batch::Smallest, "Trying each kernel"), (Batch::OtherBasic, "Trying basic probes")]
+    {
+        pipeline.take(stage, probe_cases(&probes, batch, &pipeline), &record.policy)?;
+    }
+    let mut cases = probe_cases(&probes, Batch::Further, &pipeline);
+    cases.extend(given::cases(session, program, checked, record)?);
+    let mut missing_examples = HashMap::new();
+    for ((subject, _), found) in
+        with_examples.iter().zip(examples::cases(session, checked, &with_examples)?)
+    {
+        match found {
+            Some(Ok(case)) => cases.push(case),
+            Some(Err(why)) => drop(missing_examples.insert(subject.position, why)),
+            None => {}
+        }
+    }
+    count_a_case_of_each_kernel(&mut cases, &pipeline);
+    record.announce(session.options);
+    pipeline.take("Trying further probes", cases, &record.policy)?;
+
+    let catalog = program.selection.catalog;
+    let mut recorder = rows::Recorder::new(&catalog.manifest, &plans, missing_examples, record);
+    for (position, evidence) in pipeline.evidence.into_iter().enumerate() {
+        recorder.add(position, &checked.subjects[position], evidence);
+    }
+    record.add_all(budget::unchecked(&record.figures, catalog, session.level));
+    Ok(())
+}
+
+/// One for each pattern and kernel, whatever their targets. A subject with an error gets none: it
+/// would fail again here, for the same reason.
+fn plans(
+    session: &Session<'_>,
+    program: &Program<'_>,
+    checked: &Checked<'_, '_>,
+    record: &mut Record,
+) -> Result<HashMap<Ids, Plan>> {
+    let reach = reach::ask(session, checked, record)?;
+    let mut plans = HashMap::new();
+    for subject in checked.subjects.iter().filter(|it| !it.has_fault && record.scope.concerns(it)) {
+        let reach = subject.pattern.and_then(|placed| reach.get(&placed.id));
+        plans.entry(subject.ids()).or_insert_with(|| plan(subject, program, reach, session.level));
+    }
+    Ok(plans)
+}
+
+fn probe_cases<'a>(
+    all: &[Option<Probes<'a>>],
+    batch: Batch,
+    pipeline: &Pipeline<'_>,
+) -> Vec<Case<'a>> {
+    let mut cases = Vec::new();
+    for probes in all.iter().flatten() {
+        cases.extend(probes.cases(batch, &pipeline.evidence[probes.subject.position]));
+    }
+    cases
+}
+
+/// A kernel with no probes has its loads counted on its first case.
+fn count_a_case_of_each_kernel(cases: &mut [Case<'_>], pipeline: &Pipeline<'_>) {
+    let mut has_case = Vec::from_iter(pipeline.evidence.iter().map(|it| !it.cases.is_empty()));
+    for case in cases.iter_mut().filter(|case| case.subject.kernel.is_some()) {
+        case.is_counted |= !std::mem::replace(&mut has_case[case.subject.position], true);
+    }
+}

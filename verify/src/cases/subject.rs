@@ -1,0 +1,96 @@
+//! A pattern and its kernel on one processor, and findings about them.
+
+use crate::check::Checked;
+use crate::options::RAISE_TIMEOUT;
+use crate::program::{PlacedFunction, PlacedPattern};
+use ukembed_catalog::Level;
+use ukembed_diagnostics::{Diagnostic, Rule, Severity, Target};
+use ukembed_host::process::End;
+use ukembed_iree::{Facts, Failure};
+use ukembed_model::ir::Loc;
+
+/// A [`Subject`](crate::check::Subject) that can have cases: it has a pattern, and IREE knows its processor.
+#[derive(Clone, Copy)]
+pub struct CaseSubject<'a> {
+    /// Among the subjects that `check` gave.
+    pub position: usize,
+    pub placed: &'a PlacedPattern<'a>,
+    /// `None` for a pattern that only configures.
+    pub kernel: Option<&'a PlacedFunction<'a>>,
+    pub processor: &'a Target,
+    pub facts: &'a Facts,
+}
+
+impl<'a> CaseSubject<'a> {
+    pub(super) fn at(position: usize, checked: &'a Checked<'_, '_>) -> Option<Self> {
+        let subject = &checked.subjects[position];
+        let processor = subject.target.as_ref()?;
+        let facts = checked.answers.facts(processor)?;
+        Some(Self { position, placed: subject.pattern?, kernel: subject.kernel, processor, facts })
+    }
+
+    /// The code that is tested, as the subject of a sentence.
+    pub fn name(&self) -> String {
+        match self.kernel {
+            Some(kernel) => format!("`{}`", kernel.name()),
+            None => format!("the configuration of {}", self.placed.label()),
+        }
+    }
+
+    pub fn finding(&self, severity: Severity, rule: Rule, message: String) -> Diagnostic {
+        self.finding_at(severity, rule, message, None)
+    }
+
+    /// `inside` is the line of the kernel that is to blame, if one is.
+    fn finding_at(
+        &self,
+        severity: Severity,
+        rule: Rule,
+        message: String,
+        inside: Option<Loc>,
+    ) -> Diagnostic {
+        let pattern = self.placed.pattern;
+        let selected_at =
+            pattern.kernel().map(|kernel| kernel.at).or(pattern.config().map(|it| it.at));
+        let mut finding =
+            self.placed.finding(severity, rule, selected_at.unwrap_or(pattern.at), message);
+        if let Some(kernel) = self.kernel {
+            let (at, label) =
+                inside.map_or((kernel.function.at, "the kernel"), |at| (at, "here, in the kernel"));
+            finding = kernel.against(finding, at, label);
+        }
+        finding.targets([self.processor.clone()])
+    }
+
+    /// Says that the work of `level` was not done, or not all of it.
+    pub fn not_done(&self, level: Level, why: &str) -> Diagnostic {
+        let done = if level == Level::Run { "run" } else { "lowered" };
+        let message = format!("{} was not {done} for {}: {why}", self.name(), self.processor);
+        self.finding(Severity::Warning, Rule::Unchecked, message).caused_by(format!("{done} {why}"))
+    }
+
+    pub(super) fn kernel_dropped(&self) -> Diagnostic {
+        let message =
+            format!("{} is not in the code that IREE made for {}", self.name(), self.processor);
+        self.finding(Severity::Error, Rule::KernelDropped, message).caused_by(self.name()).help(
+            "IREE ignored the descriptor, or nothing that the kernel computes reaches its result",
+        )
+    }
+
+    pub(super) fn does_not_compile(&self, failure: &Failure) -> Diagnostic {
+        let cause = failure.reason();
+        let message = format!("{} does not compile for {}: {cause}", self.name(), self.processor);
+        let fault = self.finding_at(Severity::Error, Rule::Lowering, message, failure.at);
+        // An error that does not point into the kernel can have one cause for many kernels.
+        let is_shared = failure.cause.is_some() && failure.at.is_none();
+        let fault =
+            fault.caused_by(if is_shared { cause } else { format!("{} {cause}", self.name()) });
+        match failure.end {
+            End::TimedOut(_) => fault.help(RAISE_TIMEOUT),
+            End::Crashed(_) if failure.cause.is_some() => {
+                fault.note(format!("iree-compile {}", failure.end))
+            }
+            _ => fault,
+        }
+    }
+}
