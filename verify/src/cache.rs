@@ -153,29 +153,6 @@ mod tests {
     use super::*;
 
     #[test]
-    fn damage_and_other_tools_are_misses() {
-        let dir = tempfile::tempdir().unwrap();
-        let cache = Cache::new(Some(dir.path().into()), "tools");
-        let key = cache.key("kind", &[b"a", b"b"]);
-        cache.put_bytes(&key, b"value");
-        assert_eq!(cache.get_bytes(&key).unwrap(), b"value");
-        assert!(cache.get_bytes(&cache.key("kind", &[b"ab", b""])).is_none());
-        let other = Cache::new(Some(dir.path().into()), "other tools");
-        assert!(other.get_bytes(&other.key("kind", &[b"a", b"b"])).is_none());
-
-        let path = dir.path().join("results").join(&key.0);
-        let whole = fs::read(&path).unwrap();
-        for i in 0..whole.len() {
-            let mut flipped = whole.clone();
-            flipped[i] ^= 1;
-            for damaged in [&whole[..i], &flipped] {
-                fs::write(&path, damaged).unwrap();
-                assert!(cache.get_bytes(&key).is_none());
-            }
-        }
-    }
-
-    #[test]
     fn size_is_bounded_and_other_files_are_left_alone() {
         let dir = tempfile::tempdir().unwrap();
         let mut cache = Cache::new(Some(dir.path().into()), "");

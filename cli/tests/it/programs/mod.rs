@@ -3,6 +3,7 @@
 mod any_op;
 mod contractions;
 mod files;
+mod limits;
 mod matchers;
 
 use crate::rows::{LISTED, PROGRAM};

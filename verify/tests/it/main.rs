@@ -1,0 +1,4 @@
+//! The parts of verification that need no IREE.
+
+mod cache;
+mod fingerprint;
