@@ -1,8 +1,8 @@
 //! A folder, read into files with roles, targets and components.
 
 use crate::listing::Listing;
-use crate::{ComponentSet, Manifest, limits, naming, references, walk};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::{ComponentSet, Manifest, SortedSet, limits, naming, references, walk};
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use ukembed_diagnostics::Rule;
@@ -102,7 +102,7 @@ impl Catalog {
     }
 
     fn read(root: &Path, files: &[PathBuf]) -> Result<Self> {
-        let mut paths = BTreeSet::new();
+        let mut paths = SortedSet::default();
         for file in files {
             paths.insert(key(root, file)?);
         }
@@ -111,15 +111,16 @@ impl Catalog {
             return refuse(format!("more than the limit of {} MLIR files", limits::FILES));
         }
         let mut total = 0;
-        for path in &paths {
+        for path in paths.iter() {
             total += Source::size(&root.join(path))?;
         }
         if total > limits::TOTAL_BYTES {
             let limit = limits::TOTAL_BYTES >> 20;
             return refuse(format!("more than the limit of {limit} MiB of MLIR"));
         }
-        let (manifest, mut sources) = (Source::read_optional(root, MANIFEST)?, Vec::new());
-        for path in &paths {
+        let manifest = Source::read_optional(root, MANIFEST)?;
+        let mut sources = Vec::new();
+        for path in paths.iter() {
             sources.push(Source::read(path.clone(), root.join(path))?);
         }
         Self::from_sources(root, manifest, sources)
@@ -132,8 +133,11 @@ impl Catalog {
         sources: Vec<Arc<Source>>,
     ) -> Result<Self> {
         let manifest = manifest.as_ref().map(Manifest::parse).transpose()?.unwrap_or_default();
-        let (mut files, mut tests, mut findings) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut roles, mut programs) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut tests = Vec::new();
+        let mut programs = Vec::new();
+        let mut findings = Vec::new();
+        let mut roles = BTreeMap::<_, Vec<_>>::new();
         for source in sources {
             let naming::Naming { targets, role } =
                 naming::read(&source, &manifest.targets, &mut findings);
@@ -194,7 +198,9 @@ impl Catalog {
             let meet = !common.is_empty() || (a.is_shared() && b.is_shared());
             (meet && both.is_compatible(&self.manifest.components)).then(|| {
                 let scope = if common.is_empty() { "every device".into() } else { join(&common) };
-                let (first, second, role) = (a.path(), b.path(), &a.role);
+                let first = a.path();
+                let second = b.path();
+                let role = &a.role;
                 let message =
                     format!("`{first}` and `{second}` both have the role `{role}` for {scope}");
                 Diagnostic::error(Rule::DuplicateRole, message)

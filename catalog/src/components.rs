@@ -2,8 +2,7 @@
 
 use crate::{Component, Sdks, Selection, View};
 use ukembed::__private::activate;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Error, Result};
+use ukembed_diagnostics::{Diagnostic, Error, Result, Rule};
 
 /// Components, by their position in the manifest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,8 +70,12 @@ impl Preference {
 
     fn for_views(selection: &Selection<'_>, views: &[View], sdks: &Sdks) -> Result<Self> {
         let components = &selection.catalog.manifest.components;
-        let mut order: Vec<_> = (0..components.len()).collect();
-        order.sort_by_key(|i| claim(&components[*i], sdks));
+        // There are few, and a sort is much for a build script to compile.
+        let mut order: Vec<usize> = Vec::new();
+        for (i, component) in components.iter().enumerate() {
+            let own = claim(component, sdks);
+            order.insert(order.partition_point(|j| claim(&components[*j], sdks) <= own), i);
+        }
         let preference = Self(order);
         let tie = views.iter().rev().find_map(|view| preference.tie(components, view, sdks));
         tie.map_or(Ok(preference), |fault| Err(Error::from(fault)))

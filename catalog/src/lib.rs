@@ -4,10 +4,10 @@
 
 mod budget;
 mod catalog;
+#[cfg(feature = "cli")]
+pub mod cli;
 mod components;
 mod gpus;
-#[cfg(feature = "cli")]
-mod inputs;
 mod level;
 pub mod limits;
 mod listing;
@@ -18,10 +18,9 @@ mod naming;
 mod policy;
 mod programs;
 mod references;
-#[cfg(feature = "cli")]
-mod resolve;
 mod sdk;
 mod select;
+mod sorted_set;
 mod suggestion;
 mod target;
 mod target_list;
@@ -37,10 +36,9 @@ pub use level::Level;
 pub use manifest::{Component, Manifest, Native};
 pub use policy::{Demands, Policy};
 pub use references::{Lexeme, lexemes, strings};
-#[cfg(feature = "cli")]
-pub use resolve::Resolution;
 pub use sdk::Sdks;
 pub use select::{Selection, View};
+pub use sorted_set::SortedSet;
 pub use target::Targets;
 pub use target_list::TargetList;
 pub use ukembed::__private::PRODUCTS;

@@ -116,7 +116,8 @@ fn glob((text, at): (&str, Item<'_>)) -> Result<Pattern> {
 }
 
 fn programs(probes: Item<'_>) -> Result<Vec<ProgramGlob>> {
-    let ([files], mut globs) = (probes.fields(["files"])?, Vec::new());
+    let [files] = probes.fields(["files"])?;
+    let mut globs = Vec::new();
     for item in strings(files)? {
         globs.push(ProgramGlob { place: item.1.place(), glob: glob(item)? });
     }
@@ -221,7 +222,8 @@ fn natives(table: Item<'_>) -> Result<Vec<Native>> {
         if KINDS.contains(&kind) { Ok(kind.into()) } else { Err(unknown.into()) }
     };
     let native = |entry: Item<'_>| {
-        let ([_, arguments], kind) = (entry.fields(["kind", "arguments"])?, entry.get("kind")?);
+        let [_, arguments] = entry.fields(["kind", "arguments"])?;
+        let kind = entry.get("kind")?;
         let is_rewrite = match kind.string()? {
             "constraint" => false,
             "rewrite" => true,

@@ -1,8 +1,8 @@
 //! What a file's path says: its targets and its role.
 
+use crate::SortedSet;
 use crate::Targets;
 use crate::suggestion::suggestion;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use ukembed_diagnostics::Rule;
 use ukembed_diagnostics::{Diagnostic, Place, Source, Target, join, nearest};
@@ -19,10 +19,10 @@ pub(crate) fn read(
     findings: &mut Vec<Diagnostic>,
 ) -> Naming {
     let mut report = |finding: Diagnostic| findings.push(finding.at(Place::file(source)));
-    let mut targets = BTreeSet::new();
+    let mut targets = SortedSet::default();
     let mut plain_words = Vec::new();
     for part in source.path.strip_suffix(".mlir").unwrap_or(&source.path).split('/') {
-        let mut named = BTreeSet::new();
+        let mut named = SortedSet::default();
         plain_words.clear();
         for word in part.split('_') {
             if let Some(target) = known.exact(word) {
@@ -32,8 +32,9 @@ pub(crate) fn read(
                 misnamed(word, known).map(&mut report);
             }
         }
-        if !targets.is_empty() && !named.is_subset(&targets) {
-            let (name, folder) = (join(&named), join(&targets));
+        if !targets.is_empty() && !named.iter().all(|target| targets.contains(target)) {
+            let name = join(&*named);
+            let folder = join(&*targets);
             let message = format!("`{part}` names {name}, inside a folder for {folder}");
             report(
                 Diagnostic::error(Rule::TargetName, message)

@@ -1,6 +1,6 @@
 //! What each finding means for the verdict: which are allowed, and whether warnings are.
 
-use crate::{Level, Lexeme, Manifest, Selection, TargetList, lexemes};
+use crate::{Level, Lexeme, Manifest, Selection, SortedSet, TargetList, lexemes};
 use std::sync::Arc;
 use ukembed_diagnostics::{Diagnostic, Error, Place, Result, Rule, Severity, Source};
 
@@ -9,37 +9,47 @@ use ukembed_diagnostics::{Diagnostic, Error, Place, Result, Rule, Severity, Sour
 pub struct Demands {
     /// `None` leaves it to the manifest.
     pub level: Option<Level>,
-    /// Rules to accept everywhere.
+    /// The ids of rules to accept everywhere, as the caller spelt them.
     pub allow: Vec<String>,
     pub deny_warnings: bool,
     pub require_targets: bool,
 }
 
 pub struct Policy {
-    /// With what the manifest adds to the call's: its level, and the rules that it allows.
+    /// With the manifest's level, if the call names none.
     pub demands: Demands,
     /// The level that the verdict is about.
     pub level: Level,
-    /// What comments allow: the file, the line below the comment, and the rule. Sorted.
-    local: Vec<(String, usize, String)>,
+    /// What the call and the manifest allow everywhere.
+    pub(crate) allowed: Vec<Rule>,
+    /// What comments allow: the file, the line below the comment, and the rule.
+    local: SortedSet<(String, usize, Rule)>,
 }
 
 impl Policy {
     /// The level is the call's, else the manifest's, else `last_resort`.
     pub fn new(demands: &Demands, manifest: &Manifest, last_resort: Level) -> Result<Self> {
-        for rule in &demands.allow {
-            if let Some(Diagnostic { message, help, .. }) = unknown_allow(rule) {
-                return Err(Error::Setup(format!("{message}\n{}", help.unwrap_or_default())));
+        let mut allowed = Vec::new();
+        for id in &demands.allow {
+            allowed.push(allowable(id).map_err(|fault| {
+                Error::Setup(format!("{}\n{}", fault.message, fault.help.unwrap_or_default()))
+            })?);
+        }
+        let mut faults = Vec::new();
+        for (id, at) in &manifest.allow {
+            match allowable(id) {
+                Ok(rule) => allowed.push(rule),
+                Err(fault) => faults.push(fault.at(at.clone())),
             }
         }
-        let (mut demands, mut faults) = (demands.clone(), Vec::new());
-        for (rule, at) in &manifest.allow {
-            faults.extend(unknown_allow(rule).map(|fault| fault.at(at.clone())));
-            demands.allow.push(rule.clone());
-        }
         Error::unless_empty(faults)?;
-        demands.level = demands.level.or(manifest.level);
-        Ok(Self { level: demands.level.unwrap_or(last_resort), demands, local: Vec::new() })
+        let demands = Demands { level: demands.level.or(manifest.level), ..demands.clone() };
+        Ok(Self {
+            level: demands.level.unwrap_or(last_resort),
+            demands,
+            allowed,
+            local: SortedSet::default(),
+        })
     }
 
     /// What reading the catalog and selecting from it found.
@@ -80,11 +90,10 @@ impl Policy {
                 continue;
             };
             let below = next_line_of_code(source, place.line);
-            for rule in rules.split(',').map(str::trim) {
-                faults.extend(unknown_allow(rule).map(|fault| fault.at(place.clone())));
-                let allowance = (source.path.clone(), below, rule.into());
-                if let Err(position) = self.local.binary_search(&allowance) {
-                    self.local.insert(position, allowance);
+            for id in rules.split(',') {
+                match allowable(id.trim()) {
+                    Ok(rule) => _ = self.local.insert((source.path.clone(), below, rule)),
+                    Err(fault) => faults.push(fault.at(place.clone())),
                 }
             }
         }
@@ -92,23 +101,16 @@ impl Policy {
     }
 
     pub fn allows(&self, finding: &Diagnostic) -> bool {
-        let is_marked = |at: &Place| {
-            self.local
-                .binary_search(&(at.source.path.clone(), at.line, finding.rule.id().into()))
-                .is_ok()
-        };
+        let is_marked =
+            |at: &Place| self.local.contains(&(at.source.path.clone(), at.line, finding.rule));
         // It is an error only where the call requires its targets, which no allowance undoes.
         let is_required = finding.rule == Rule::UnservedTarget && finding.is_error();
         !is_required
-            && (self.allows_everywhere(finding.rule.id()) || finding.anchors.iter().any(is_marked))
+            && (self.allowed.contains(&finding.rule) || finding.anchors.iter().any(is_marked))
     }
 
-    pub(crate) fn allows_everywhere(&self, id: &str) -> bool {
-        self.demands.allow.iter().any(|rule| rule == id)
-    }
-
-    pub(crate) fn is_allowed_by_a_comment(&self, id: &str) -> bool {
-        self.local.iter().any(|(_, _, rule)| rule == id)
+    pub(crate) fn is_allowed_by_a_comment(&self, rule: Rule) -> bool {
+        self.local.iter().any(|(_, _, allowed)| *allowed == rule)
     }
 
     /// Whether it is an error that stands. Only such a one stops further work on its subject.
@@ -148,14 +150,14 @@ fn next_line_of_code(source: &Source, after: usize) -> usize {
     number
 }
 
-/// What is wrong with allowing `id`, if anything.
-fn unknown_allow(id: &str) -> Option<Diagnostic> {
+/// The rule with this id, if there is one and it can be allowed.
+fn allowable(id: &str) -> std::result::Result<Rule, Box<Diagnostic>> {
     let message = match Rule::with_id(id) {
-        Some(rule) if rule.can_be_allowed() => return None,
+        Some(rule) if rule.can_be_allowed() => return Ok(rule),
         Some(_) => format!("the rule `{id}` cannot be allowed"),
         None => format!("there is no rule `{id}`"),
     };
-    let allowable = Rule::ALL.iter().filter(|rule| rule.can_be_allowed()).map(|rule| rule.id());
+    let ids = Rule::ALL.iter().filter(|rule| rule.can_be_allowed()).map(|rule| rule.id());
     let fault = Diagnostic::error(Rule::UnknownAllow, message);
-    Some(fault.help("a rule's id is in the brackets of its message").suggest(id, allowable))
+    Err(fault.help("a rule's id is in the brackets of its message").suggest(id, ids).into())
 }

@@ -1,7 +1,7 @@
 //! Which shared files follow which targeted files, from their string literals.
 
 use crate::{File, FileId};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::io::BufRead;
 use ukembed_host::jobs;
@@ -46,7 +46,8 @@ pub fn lexemes(text: &[u8]) -> impl Iterator<Item = (usize, Lexeme<'_>)> {
 /// No lexeme spans lines, so only lines with a quote are read. `skip_until` finds them quickly even
 /// in a build script, which is compiled without optimisation.
 pub fn strings(text: &[u8]) -> Vec<Vec<u8>> {
-    let (mut found, mut rest) = (Vec::new(), text);
+    let mut found = Vec::new();
+    let mut rest = text;
     while let Ok(1..) = rest.skip_until(b'"') {
         let before = &text[..text.len() - rest.len()];
         let start = before.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
@@ -64,7 +65,8 @@ pub fn strings(text: &[u8]) -> Vec<Vec<u8>> {
 /// The value of the literal that `text` is the inside of, and how much of `text` it takes up.
 fn string(text: &[u8]) -> (Vec<u8>, usize) {
     let digit = |byte: &u8| char::from(*byte).to_digit(16);
-    let (mut value, mut at) = (Vec::new(), 0);
+    let mut value = Vec::new();
+    let mut at = 0;
     loop {
         let (byte, len) = match &text[at..] {
             [] => return (value, at),
@@ -86,7 +88,8 @@ fn string(text: &[u8]) -> (Vec<u8>, usize) {
 pub(crate) fn link(files: &mut [File]) {
     let names = shared_files_named(files);
     let reach = |roots: &[FileId]| {
-        let (mut seen, mut open) = (BTreeSet::new(), roots.to_vec());
+        let mut seen = crate::SortedSet::default();
+        let mut open = roots.to_vec();
         while let Some(id) = open.pop() {
             open.extend(names[id].iter().filter(|named| seen.insert(**named)));
         }
@@ -104,17 +107,18 @@ pub(crate) fn link(files: &mut [File]) {
 
 /// For each file, the shared files whose name or path is one of its string literals.
 fn shared_files_named(files: &[File]) -> Vec<Vec<FileId>> {
-    let mut shared: HashMap<&[u8], Vec<FileId>> = HashMap::new();
+    let mut shared: BTreeMap<String, Vec<FileId>> = BTreeMap::new();
     for (id, file) in files.iter().enumerate() {
         if file.is_shared() {
-            shared.entry(file.path().as_bytes()).or_default().push(id);
-            shared.entry(file.source.name().as_bytes()).or_default().push(id);
+            shared.entry(file.path().into()).or_default().push(id);
+            shared.entry(file.source.name().into()).or_default().push(id);
         }
     }
     let named = |file: &File| {
         let mut named = Vec::new();
         for value in strings(&file.source.bytes) {
-            named.extend_from_slice(shared.get(&*value).map_or(&[], Vec::as_slice));
+            let Ok(name) = str::from_utf8(&value) else { continue };
+            named.extend_from_slice(shared.get(name).map_or(&[], Vec::as_slice));
         }
         named
     };

@@ -1,7 +1,6 @@
 //! Which files a list of targets needs.
 
-use crate::{Catalog, ComponentSet, File, FileId, TargetList, Test, is_test_input};
-use std::collections::BTreeSet;
+use crate::{Catalog, ComponentSet, File, FileId, SortedSet, TargetList, Test, is_test_input};
 use std::fmt;
 use std::sync::Arc;
 use ukembed_diagnostics::Rule;
@@ -15,7 +14,7 @@ pub struct View {
     /// The target and its fallbacks, most specific first.
     pub chain: Vec<Target>,
     /// What it would get with some set of components switched off.
-    pub files: BTreeSet<FileId>,
+    pub files: SortedSet<FileId>,
     /// The components of those files. This is the one fact behind "built".
     pub components: ComponentSet,
 }
@@ -24,7 +23,7 @@ impl View {
     fn new(catalog: &Catalog, target: Option<Target>, allowed: &dyn Fn(FileId) -> bool) -> Self {
         let chain = target.as_ref().map(|t| catalog.manifest.targets.chain(t)).unwrap_or_default();
         let mut view =
-            Self { target, chain, files: BTreeSet::new(), components: ComponentSet::NONE };
+            Self { target, chain, files: SortedSet::default(), components: ComponentSet::NONE };
         for (id, file) in catalog.files.iter().enumerate() {
             if allowed(id) && !view.needs(catalog, id).is_empty() {
                 view.files.insert(id);
@@ -66,7 +65,8 @@ impl View {
                 && self.gets(catalog, b, set)
         };
         let together = || {
-            let (for_a, for_b) = (self.needs(catalog, a), self.needs(catalog, b));
+            let for_a = self.needs(catalog, a);
+            let for_b = self.needs(catalog, b);
             for_a.iter().any(|x| for_b.iter().any(|y| works(x.union(*y))))
         };
         self.files.contains(&a) && self.files.contains(&b) && (components.is_empty() || together())
@@ -115,19 +115,20 @@ impl Catalog {
             // Any other target gets just what its fallback gets, so it needs no view of its own.
             TargetList::All | TargetList::Blank(_) => self.named_targets(),
             TargetList::Only(targets) => targets.clone(),
-            TargetList::Empty(_) => BTreeSet::new(),
+            TargetList::Empty(_) => SortedSet::default(),
         };
-        let (mut views, mut files) = (Vec::new(), BTreeSet::new());
+        let mut views = Vec::new();
+        let mut files = SortedSet::default();
         for target in targets {
             let view = View::new(self, Some(target), &|_| true);
-            files.extend(&view.files);
+            files.extend(view.files.iter().copied());
             views.push(view);
         }
         if list.is_all() {
             files.extend(0..self.files.len());
         }
         let others = View::new(self, None, &|id| views.is_empty() || files.contains(&id));
-        files.extend(&others.files);
+        files.extend(others.files.iter().copied());
         views.insert(0, others);
 
         let is_wanted = |target| views.iter().any(|view| view.chain.contains(target));
@@ -139,8 +140,8 @@ impl Catalog {
     }
 
     /// The targets that its files' paths name.
-    pub(crate) fn named_targets(&self) -> BTreeSet<Target> {
-        let mut targets = BTreeSet::new();
+    pub(crate) fn named_targets(&self) -> SortedSet<Target> {
+        let mut targets = SortedSet::default();
         for file in &self.files {
             targets.extend(file.targets.clone());
         }

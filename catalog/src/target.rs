@@ -1,7 +1,7 @@
 //! The targets that a catalog knows.
 
+use crate::SortedSet;
 use crate::suggestion::suggestion;
-use std::collections::BTreeSet;
 use ukembed::__private::{GENERICS, PRODUCTS, UNGROUPED, generic_of, processor_of};
 use ukembed_diagnostics::{Error, Result, Target};
 
@@ -26,7 +26,7 @@ impl Targets {
     }
 
     pub fn all(&self) -> Vec<Target> {
-        let mut all = BTreeSet::new();
+        let mut all = SortedSet::default();
         let mut add = |name: &&str| {
             all.insert(Target::named(name));
         };

@@ -1,7 +1,7 @@
 //! Target lists as people and tools write them.
 
+use crate::SortedSet;
 use crate::Targets;
-use std::collections::BTreeSet;
 use ukembed_diagnostics::{Error, Result, Target};
 
 /// TheRock's families: each processor's series, and its kind of device.
@@ -30,7 +30,7 @@ const CPU: &str = "gfx000";
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TargetList {
     All,
-    Only(BTreeSet<Target>),
+    Only(SortedSet<Target>),
     /// It names no target. The text says where it came from.
     Empty(String),
     /// Nobody chose, though the variable that the text names is set. It selects as `All` does.
@@ -45,7 +45,9 @@ impl TargetList {
         origin: &str,
         detect: &dyn Fn() -> Result<String>,
     ) -> Result<Self> {
-        let (mut targets, mut all, mut cpu) = (BTreeSet::new(), false, false);
+        let mut targets = SortedSet::default();
+        let mut all = false;
+        let mut cpu = false;
         for item in Self::items(text) {
             match item.to_ascii_lowercase().as_str() {
                 "all" => all = true,

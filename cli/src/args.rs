@@ -28,6 +28,9 @@ const MODEL_TIMEOUT_SECONDS: &str = "1800";
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+    /// Print each tool's command line and time on standard error
+    #[arg(short, long, global = true)]
+    pub verbose: bool,
 }
 
 #[derive(Subcommand)]

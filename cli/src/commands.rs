@@ -4,15 +4,19 @@ use crate::args::{self, Command, DiffFormat, Format, MatchFormat, Toolchain};
 use crate::terminal::Terminal;
 use crate::{matching, spec};
 use clap::CommandFactory;
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::Arc;
 use ukembed_build::Encoding;
-use ukembed_catalog::{Catalog, Preference, Resolution, Sdks, Selection};
+use ukembed_catalog::cli::Resolution;
+use ukembed_catalog::{Catalog, Preference, Sdks, Selection};
 use ukembed_diagnostics::{Error, Result, Severity, join, plural};
 use ukembed_host::{env, file_clock};
-use ukembed_report::Report;
-use ukembed_tables::__private::{Emit, Request, c_embed_data};
+use ukembed_report::schema::{Report, to_json};
+use ukembed_report::{formats, verify_with_patterns, write_lock};
+use ukembed_tables::__private::Request;
+use ukembed_tables::cli::{Emission, Emit, c_embed_data};
 use ukembed_verify::{self as verify, Options, Verification, lit};
 
 /// Returns whether the catalog or the tests passed.
@@ -20,16 +24,10 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
     let base = Options { progress: Some(terminal.clone()), ..Options::default() };
     match command {
         Command::Verify(args) => return run_verify(&args, base, terminal),
-        Command::Embed(args) => {
-            return Ok(terminal.report(run_embed(args, base)?));
-        }
+        Command::Embed(args) => return Ok(terminal.report(run_embed(args, base)?)),
         Command::Lock { catalog, checks } => {
             let keeps_allowances = !checks.names_allowances();
-            let report = ukembed_report::write_lock(
-                &load(&catalog)?,
-                keeps_allowances,
-                &checks.options(base),
-            )?;
+            let report = write_lock(&load(&catalog)?, keeps_allowances, &checks.options(base))?;
             return Ok(terminal.report(report));
         }
         Command::Lit { paths, feature, tools } => {
@@ -40,15 +38,12 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
             terminal.print(&lines(selection.files().map(|file| file.path())))
         })?,
         Command::Spec { catalog, device, out, checks } => {
-            let (sdks, options) = (Sdks::parse(&device.sdks.sdk)?, checks.options(base));
-            return Ok(terminal.report(spec::write_spec(
-                &load(&catalog)?,
-                &device.id,
-                &sdks,
-                &disabled(),
-                &out,
-                &options,
-            )?));
+            let sdks = Sdks::parse(&device.sdks.sdk)?;
+            let catalog = load(&catalog)?;
+            let options = checks.options(base);
+            let report =
+                spec::write_spec(&catalog, &device.id, &sdks, &disabled(), &out, &options)?;
+            return Ok(terminal.report(report));
         }
         Command::Match(args) => return run_match(args, base, terminal),
         Command::Diff { old, new, format } => {
@@ -61,12 +56,7 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
             return Ok(diff.passed());
         }
         Command::Resolve { selection, device, explain } => {
-            with_device(&selection, &device, terminal, |catalog, resolution| {
-                if explain {
-                    return terminal.print(&resolution.explain());
-                }
-                terminal.print(&lines(resolution.files().map(|id| catalog.files[id].path())))
-            })?
+            with_selection(&selection, |it| run_resolve(it, &device, explain, terminal))?
         }
         Command::Init { dir, device, input } => {
             let paths = ukembed_templates::write_starter(&dir, &device, input)?;
@@ -118,27 +108,23 @@ fn with_selection<T>(
 
 fn show_warnings(selection: &Selection<'_>, terminal: &Terminal) {
     let unserved = selection.unserved(Severity::Warning);
-    terminal.diagnostics(selection.catalog.warnings.iter().chain(&unserved));
+    terminal.diagnostics(&[&selection.catalog.warnings[..], unserved.as_slice()].concat());
 }
 
-fn with_device<T>(
-    selection: &args::Selection,
+fn run_resolve(
+    selection: &Selection<'_>,
     args: &args::Device,
+    explain: bool,
     terminal: &Terminal,
-    then: impl FnOnce(&Catalog, &Resolution<'_>) -> Result<T>,
-) -> Result<T> {
-    with_selection(selection, |selection| {
-        let device = selection.catalog.manifest.targets.parse(&args.id, &[])?;
-        let preference = Preference::for_view(
-            selection,
-            selection.view_for(&device),
-            &Sdks::parse(&args.sdks.sdk)?,
-        )?;
-        let resolution = Resolution::new(selection, &preference, device, &disabled());
-        show_warnings(selection, terminal);
-        terminal.diagnostics(&resolution.warnings);
-        then(selection.catalog, &resolution)
-    })
+) -> Result<()> {
+    let device = selection.catalog.manifest.targets.parse(&args.id, &[])?;
+    let sdks = Sdks::parse(&args.sdks.sdk)?;
+    let preference = Preference::for_view(selection, selection.view_for(&device), &sdks)?;
+    let resolution = Resolution::new(selection, &preference, device, &disabled());
+    show_warnings(selection, terminal);
+    terminal.diagnostics(&resolution.warnings);
+    let paths = resolution.files().map(|id| selection.catalog.files[id].path());
+    terminal.print(&if explain { resolution.explain() } else { lines(paths) })
 }
 
 fn run_verify(args: &args::Verify, base: Options, terminal: &Terminal) -> Result<bool> {
@@ -150,40 +136,40 @@ fn run_verify(args: &args::Verify, base: Options, terminal: &Terminal) -> Result
     if matches!(args.format, Format::Short | Format::Github) {
         terminal.hide_findings();
     }
-    let verify = |selection: &Selection<'_>| match args.format {
-        Format::Json => Report::with_patterns(selection, &options),
-        _ => verify::verify(selection, &options).map(Report::from),
-    };
-    let report = match with_selection(&args.selection, verify) {
+    let outcome = with_selection(&args.selection, |it| verify_with_patterns(it, &options));
+    let (verdict, patterns) = match outcome {
         Err(Error::Faults(faults)) => {
-            Verification::of_faults(options.level.unwrap_or_default(), faults).into()
+            (Verification::of_faults(options.level.unwrap_or_default(), faults), Vec::new())
         }
         other => other?,
     };
-    terminal.diagnostics(&report.diagnostics);
+    terminal.diagnostics(&verdict.diagnostics);
     let mut tables = Vec::new();
-    tables.extend(args.coverage.then(|| report.coverage_table()));
-    tables.extend(args.cost.then(|| report.cost_text() + "\n"));
-    let tables = tables.join("\n");
+    tables.extend(args.coverage.then(|| formats::coverage_table(&verdict.rows)));
+    tables.extend(args.cost.then(|| formats::cost_text(&verdict.figures) + "\n"));
+    let mut tables = tables.join("\n");
+    let report = LazyCell::new(|| Report::new(&verdict, patterns));
+    let dir = &args.selection.catalog.dir;
     // Standard output holds one result only.
-    let (result, beside) = match args.format {
-        Format::Human => (tables, String::new()),
-        Format::Json => (report.to_json(), tables),
-        Format::Junit => (report.to_junit(), tables),
-        Format::Short => (report.to_short(&args.selection.catalog.dir), tables),
-        Format::Github => (report.to_github(), tables),
-        Format::Sarif => (report.to_sarif(&args.selection.catalog.dir), tables),
-    };
-    terminal.print(&result)?;
-    terminal.say(&(beside + &report.figures_table() + &report.summary()));
+    terminal.print(&match args.format {
+        Format::Human => std::mem::take(&mut tables),
+        Format::Json => to_json(&*report),
+        Format::Junit => formats::junit(&report),
+        Format::Sarif => formats::sarif(&report, dir),
+        Format::Short => formats::short(&verdict.diagnostics, dir),
+        Format::Github => formats::github(&verdict.diagnostics),
+    })?;
+    terminal
+        .say(&(tables + &formats::figures_table(&verdict.figures) + &formats::summary(&verdict)));
     if args.bazel_test {
-        report.write_for_bazel()?;
+        formats::write_for_bazel(&report)?;
     }
-    Ok(report.passed())
+    Ok(verdict.passed())
 }
 
 fn run_match(args: args::Match, base: Options, terminal: &Terminal) -> Result<bool> {
-    let (sdks, options) = (Sdks::parse(&args.device.sdks.sdk)?, args.checks.options(base));
+    let sdks = Sdks::parse(&args.device.sdks.sdk)?;
+    let options = args.checks.options(base);
     let device = spec::Device { id: &args.device.id, sdks: &sdks, disabled: &disabled() };
     let (report, matches) =
         matching::match_model(&load(&args.catalog)?, &device, &args.model, &args.flags, &options)?;
@@ -211,10 +197,11 @@ fn run_embed(args: args::Embed, base: Options) -> Result<Verification> {
         name: args.name,
         out: args.out,
         compress: args.compress,
-        is_build_script: false,
-        flatten: args.flatten,
-        depfile: args.depfile.map(|path| (path, file_clock::time_between_edits())),
-        emit: args.emit.iter().map(emit).collect(),
+        emission: Some(Emission {
+            flatten: args.flatten,
+            depfile: args.depfile.map(|path| (path, file_clock::time_between_edits())),
+            emit: args.emit.iter().map(emit).collect(),
+        }),
     };
     let encoding = match args.encoding {
         args::Encoding::Text => Encoding::Text,
@@ -225,7 +212,7 @@ fn run_embed(args: args::Embed, base: Options) -> Result<Verification> {
 }
 
 fn show_tests(outcomes: &[lit::TestResult], terminal: &Terminal) -> Result<bool> {
-    terminal.diagnostics(outcomes.iter().filter_map(|outcome| outcome.finding.as_ref()));
+    terminal.diagnostics(&Vec::from_iter(outcomes.iter().filter_map(|it| it.finding.clone())));
     terminal.print(&lines(
         outcomes.iter().map(|o| format!("{}: {}", o.verdict.name(), o.source.path)),
     ))?;

@@ -12,13 +12,16 @@ use terminal::Terminal;
 use ukembed_diagnostics::Error;
 
 fn main() -> ExitCode {
+    let cli = args::Cli::parse();
     let terminal = Terminal::new();
-    let status = commands::run(args::Cli::parse().command, &terminal).map_or_else(
-        |error| {
+    if cli.verbose {
+        terminal.show_tools();
+    }
+    match commands::run(cli.command, &terminal) {
+        Ok(passed) => u8::from(!passed).into(),
+        Err(error) => {
             terminal.error(&error);
-            if matches!(error, Error::Faults(_)) { 1 } else { 2 }
-        },
-        |passed| u8::from(!passed),
-    );
-    ExitCode::from(status)
+            ExitCode::from(if matches!(error, Error::Faults(_)) { 1 } else { 2 })
+        }
+    }
 }

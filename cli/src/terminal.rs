@@ -5,9 +5,9 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
-use ukembed_diagnostics::{Diagnostic, Error, Result, Teller};
-use ukembed_host::{env, output};
-use ukembed_report::{Report, without_workflow_commands};
+use ukembed_diagnostics::{Diagnostic, Error, Result};
+use ukembed_host::{env, output, printable, trace};
+use ukembed_report::formats::{ShownFindings, figures_table, summary, without_workflow_commands};
 use ukembed_verify::{Progress, Verification};
 
 #[derive(Debug)]
@@ -16,7 +16,7 @@ pub struct Terminal {
     /// Whether GitHub Actions reads standard error for commands.
     is_read_by_github: AtomicBool,
     hides_findings: AtomicBool,
-    teller: Mutex<Teller>,
+    shown: Mutex<ShownFindings>,
     bar: Mutex<Option<ProgressBar>>,
 }
 
@@ -28,7 +28,7 @@ impl Terminal {
             color,
             is_read_by_github: false.into(),
             hides_findings: false.into(),
-            teller: Mutex::default(),
+            shown: Mutex::default(),
             bar: Mutex::default(),
         })
     }
@@ -40,6 +40,11 @@ impl Terminal {
 
     pub fn say_no_workflow_commands(&self) {
         self.is_read_by_github.store(true, Ordering::Relaxed);
+    }
+
+    pub fn show_tools(self: &Arc<Self>) {
+        let terminal = self.clone();
+        trace::listen(Box::new(move |line| terminal.say_above_the_bar(&printable(line))));
     }
 
     /// For a form of the report that shows them itself.
@@ -68,32 +73,31 @@ impl Terminal {
     }
 
     /// Shows all of these that were not shown when they were found.
-    pub fn diagnostics<'a>(&self, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
+    pub fn diagnostics(&self, diagnostics: &[Diagnostic]) {
         self.update("", 0, 0);
-        self.tell(|teller| teller.the_rest(diagnostics));
+        self.show(|shown| shown.the_rest(diagnostics));
     }
 
-    fn tell(&self, messages: impl FnOnce(&mut Teller) -> Vec<Diagnostic>) {
+    fn show(&self, messages: impl FnOnce(&mut ShownFindings) -> Vec<Diagnostic>) {
         if !self.hides_findings.load(Ordering::Relaxed) {
-            let mut teller = self.teller.lock().unwrap_or_else(PoisonError::into_inner);
-            for message in messages(&mut teller) {
+            let mut shown = self.shown.lock().unwrap_or_else(PoisonError::into_inner);
+            for message in messages(&mut shown) {
                 self.say_above_the_bar(&(message.render(self.color) + "\n"));
             }
         }
     }
 
     /// Shows a report, and returns whether it passed.
-    pub fn report(&self, verification: Verification) -> bool {
-        let report = Report::from(verification);
+    pub fn report(&self, report: Verification) -> bool {
         self.diagnostics(&report.diagnostics);
-        self.say(&(report.figures_table() + &report.summary()));
+        self.say(&(figures_table(&report.figures) + &summary(&report)));
         report.passed()
     }
 }
 
 impl Progress for Terminal {
     fn found(&self, findings: &[Diagnostic]) {
-        self.tell(|teller| teller.new_causes(findings));
+        self.show(|shown| shown.new_causes(findings));
     }
 
     /// The bar draws on a terminal only.

@@ -1,8 +1,6 @@
-//! Telling each cause once, however many patterns, probes and targets it shows in.
+//! Showing each cause once, however many patterns, probes and targets it shows in.
 
 use crate::{Diagnostic, Place, Target, join};
-use std::collections::HashMap;
-use std::fmt::Write;
 
 /// The list of a message is cut off here.
 const MOST_LISTED: usize = 24;
@@ -14,31 +12,34 @@ pub struct Cause<'a> {
 }
 
 /// In the order of their first findings.
-pub fn causes<'a>(findings: impl IntoIterator<Item = &'a Diagnostic>) -> Vec<Cause<'a>> {
-    let (mut causes, mut positions) = (Vec::<Cause<'a>>::new(), HashMap::new());
+pub fn causes(findings: &[Diagnostic]) -> Vec<Cause<'_>> {
+    let mut causes: Vec<Cause<'_>> = Vec::new();
+    // Each cause's identity and position, sorted. A map is far more for build scripts to compile.
+    let mut index: Vec<(String, usize)> = Vec::new();
     for finding in findings {
-        let position = *positions.entry(identity(finding)).or_insert(causes.len());
-        match causes.get_mut(position) {
-            Some(cause) => cause.others.push(finding),
-            None => causes.push(Cause { first: finding, others: Vec::new() }),
+        let identity = finding.identity();
+        match index.binary_search_by(|(known, _)| known.cmp(&identity)) {
+            Ok(found) => causes[index[found].1].others.push(finding),
+            Err(gap) => {
+                index.insert(gap, (identity, causes.len()));
+                causes.push(Cause { first: finding, others: Vec::new() });
+            }
         }
     }
     causes
 }
 
-/// Equal for findings with one cause.
-pub(crate) fn identity(finding: &Diagnostic) -> String {
-    let Diagnostic { severity, rule, message, notes, help, .. } = finding;
-    let mut identity = format!("{severity:?} {rule} {help:?} ");
-    if let Some(cause) = &finding.cause {
-        return identity + cause;
+impl Diagnostic {
+    /// Equal for findings with one cause.
+    pub fn identity(&self) -> String {
+        let Self { severity, rule, message, notes, help, related, .. } = self;
+        let rest = match (&self.cause, &self.subject) {
+            (Some(cause), _) => cause.clone(),
+            (None, Some(_)) => format!("{message} {notes:?} {related:?}"),
+            (None, None) => format!("{message} {:?} {notes:?} {related:?}", self.place),
+        };
+        format!("{severity:?} {rule} {help:?} {rest}")
     }
-    let _ = match &finding.subject {
-        Some(subject) => write!(identity, "{}", message.replace(&format!("@{subject}"), "@")),
-        None => write!(identity, "{message} {:?}", finding.place),
-    };
-    let _ = write!(identity, " {notes:?} {:?}", finding.related);
-    identity
 }
 
 impl Cause<'_> {
@@ -65,7 +66,7 @@ impl Cause<'_> {
     }
 
     /// A note that lists the others.
-    pub(crate) fn also(&self) -> Option<String> {
+    pub fn also(&self) -> Option<String> {
         match self.elsewhere(MOST_LISTED).as_slice() {
             [] => None,
             [only] => Some(format!("also {only}")),
@@ -74,7 +75,7 @@ impl Cause<'_> {
     }
 
     /// The first finding, with that note.
-    pub fn told(&self) -> Diagnostic {
+    pub fn message(&self) -> Diagnostic {
         let mut first = self.first.clone();
         first.notes.extend(self.also());
         first

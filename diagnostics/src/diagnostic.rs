@@ -1,7 +1,6 @@
 //! One finding about a catalog, and help with wording it.
 
-use crate::Rule;
-use crate::{Source, Target};
+use crate::{Rule, Source, Target};
 use std::fmt::{self, Display, Write};
 use std::sync::Arc;
 
@@ -50,8 +49,9 @@ impl Place {
 
 impl PartialEq for Place {
     fn eq(&self, other: &Self) -> bool {
-        (&self.source.path, self.line, self.column)
-            == (&other.source.path, other.line, other.column)
+        self.line == other.line
+            && self.column == other.column
+            && self.source.path == other.source.path
     }
 }
 
@@ -70,8 +70,11 @@ pub struct Diagnostic {
     pub rule: Rule,
     pub message: String,
     /// What it has in common with the same finding for another pattern, probe or target. It is never
-    /// shown. With none, all must be the same but for the subject, its place and the targets.
+    /// shown. With none, all must be the same but for the subject, its place and the targets, so a
+    /// message that names its subject or target needs one.
     pub cause: Option<String>,
+    /// Which of its rule's faults it is, such as which budget. `diff` never takes one for another.
+    pub aspect: Option<&'static str>,
     pub place: Option<Place>,
     /// The pattern or function that it is about.
     pub subject: Option<String>,
@@ -91,6 +94,7 @@ impl Diagnostic {
             rule,
             message: message.into(),
             cause: None,
+            aspect: None,
             place: None,
             subject: None,
             anchors: Vec::new(),
@@ -115,6 +119,10 @@ impl Diagnostic {
 
     pub fn caused_by(self, cause: String) -> Self {
         Self { cause: Some(cause), ..self }
+    }
+
+    pub fn aspect(self, aspect: &'static str) -> Self {
+        Self { aspect: Some(aspect), ..self }
     }
 
     /// Such as "in @name, for gfx942".
@@ -147,11 +155,23 @@ impl Diagnostic {
     /// Replaces the help with the one of `known` that `word` may be a slip for, if there is one.
     pub fn suggest<S: AsRef<str>>(self, word: &str, known: impl IntoIterator<Item = S>) -> Self {
         // Each of thousands of findings would otherwise be compared with each of thousands of names.
-        let near = nearest(word, known.into_iter().take(MOST_CANDIDATES))
-            .filter(|near| edit_distance(near.as_ref(), word) <= word.len().div_ceil(3));
-        match near {
-            Some(near) => self.help(format!("did you mean `{}`?", near.as_ref())),
-            None => self,
+        let mut names = Vec::new();
+        for name in known {
+            if names.len() == MOST_CANDIDATES {
+                break;
+            }
+            names.push(String::from(name.as_ref()));
+        }
+        self.suggest_among(word, names)
+    }
+
+    /// This is not generic, so that it is compiled once and not for each caller.
+    fn suggest_among(self, word: &str, known: Vec<String>) -> Self {
+        match nearest(word, known) {
+            Some(near) if edit_distance(&near, word) <= word.len().div_ceil(3) => {
+                self.help(format!("did you mean `{near}`?"))
+            }
+            _ => self,
         }
     }
 
@@ -190,7 +210,8 @@ fn unlikeness(word: &str, name: &str) -> (usize, usize) {
 /// "a, b, c"
 pub fn join<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     // This is compiled for each caller, and a loop is much less to compile than `collect`.
-    let (mut text, mut separator) = (String::new(), "");
+    let mut text = String::new();
+    let mut separator = "";
     for item in items {
         let _ = write!(text, "{separator}{item}");
         separator = ", ";

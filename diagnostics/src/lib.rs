@@ -5,13 +5,14 @@
 mod causes;
 mod diagnostic;
 mod error;
+#[cfg(not(feature = "snippets"))]
+mod plain;
 mod render;
 mod rule;
 #[cfg(feature = "snippets")]
 mod snippets;
 mod source;
 mod target;
-mod teller;
 
 pub use causes::{Cause, causes};
 pub use diagnostic::{
@@ -21,4 +22,3 @@ pub use error::{Error, Result};
 pub use rule::{Group, Rule};
 pub use source::{FILE_BYTES, Source, hex, sha256};
 pub use target::Target;
-pub use teller::Teller;

@@ -1,6 +1,6 @@
 //! Diagnostics as rustc would print them.
 
-use crate::{Diagnostic, Place, Severity};
+use crate::{Diagnostic, Error, Place, Severity};
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use ukembed_host::printable;
 
@@ -26,9 +26,11 @@ impl Diagnostic {
     }
 }
 
-/// The first line of an error that has no place.
-pub(crate) fn title(text: &str, color: bool) -> String {
-    renderer(color).render(&[Group::with_title(Level::ERROR.primary_title(text))])
+impl Error {
+    /// The first line of an error that has no place.
+    pub(crate) fn title(text: &str, color: bool) -> String {
+        renderer(color).render(&[Group::with_title(Level::ERROR.primary_title(text))])
+    }
 }
 
 fn renderer(color: bool) -> Renderer {

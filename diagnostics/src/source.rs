@@ -76,14 +76,16 @@ impl Source {
 
     /// The line and the column of a byte. Both count from 1.
     pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
-        let (starts, offset) = (self.line_starts(), offset.min(self.bytes.len()));
+        let starts = self.line_starts();
+        let offset = offset.min(self.bytes.len());
         let line = starts.partition_point(|start| *start <= offset);
         (line, offset - starts[line - 1] + 1)
     }
 
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
-            let (mut starts, mut rest) = (vec![0], &self.bytes[..]);
+            let mut starts = vec![0];
+            let mut rest = &self.bytes[..];
             while rest.skip_until(b'\n').is_ok_and(|length| length > 0) {
                 let start = self.bytes.len() - rest.len();
                 if self.bytes[start - 1] == b'\n' {

@@ -41,7 +41,8 @@ pub fn for_each(count: usize, work: &(dyn Fn(usize) + Sync)) {
 
 /// This is not generic, so that build scripts compile the code for threads once.
 fn until_one_fails(count: usize, succeeds: &(dyn Fn(usize) -> bool + Sync)) {
-    let (next, failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+    let next = AtomicUsize::new(0);
+    let failed = AtomicBool::new(false);
     let worker = || {
         while !failed.load(Ordering::Relaxed) {
             let index = next.fetch_add(1, Ordering::Relaxed);
@@ -51,25 +52,18 @@ fn until_one_fails(count: usize, succeeds: &(dyn Fn(usize) -> bool + Sync)) {
             failed.fetch_or(!succeeds(index), Ordering::Relaxed);
         }
     };
-    let extra = width().min(count).saturating_sub(1);
-    #[cfg(feature = "tools")]
-    if extra > 0
-        && let Some(client) = jobserver::client()
-    {
-        return jobserver::share(client, extra, &worker);
-    }
-    #[cfg(not(feature = "tools"))]
-    let extra = extra.min(jobs_of_cargo().unwrap_or(usize::MAX).saturating_sub(1));
-    share(extra, &worker);
+    share(width().min(count).saturating_sub(1), &worker);
 }
 
-/// Cargo's `-j`, for a build script that is compiled without the jobserver.
+/// Keeps to Cargo's `-j`. A build that runs no tool only hashes in parallel, which is not worth
+/// compiling the jobserver for.
 #[cfg(not(feature = "tools"))]
-fn jobs_of_cargo() -> Option<usize> {
-    crate::env::inherited("NUM_JOBS")?.to_str()?.parse().ok()
+fn share(extra: usize, worker: Worker<'_>) {
+    let jobs = crate::env::inherited("NUM_JOBS").and_then(|jobs| jobs.to_str()?.parse().ok());
+    on_threads(extra.min(jobs.unwrap_or(usize::MAX).saturating_sub(1)), worker);
 }
 
-fn share(extra: usize, worker: Worker<'_>) {
+fn on_threads(extra: usize, worker: Worker<'_>) {
     thread::scope(|scope| {
         for _ in 0..extra {
             spawn(scope, Box::new(worker));
@@ -82,15 +76,17 @@ fn spawn<'scope>(scope: &'scope Scope<'scope, '_>, work: Box<dyn FnOnce() + Send
     scope.spawn(work);
 }
 
-/// A build that runs no tool only hashes in parallel, which is not worth compiling `libc` for.
+#[cfg(feature = "tools")]
+use jobserver::share;
+
 #[cfg(feature = "tools")]
 mod jobserver {
-    use super::{Worker, spawn};
+    use super::{Worker, on_threads, spawn};
     use ::jobserver::{Acquired, Client};
     use std::sync::{OnceLock, mpsc};
     use std::thread;
 
-    pub(super) fn client() -> Option<&'static Client> {
+    fn client() -> Option<&'static Client> {
         static CLIENT: OnceLock<Option<Client>> = OnceLock::new();
         // SAFETY: the descriptors that MAKEFLAGS names must not belong to anything else here. They
         // are claimed once, and checked to be pipes. No pipe of ours is open now: this is asked
@@ -99,7 +95,10 @@ mod jobserver {
     }
 
     /// This process holds one token already. Up to `extra` others come when they come.
-    pub(super) fn share(client: &Client, extra: usize, worker: Worker<'_>) {
+    pub(super) fn share(extra: usize, worker: Worker<'_>) {
+        let Some(client) = (extra > 0).then(client).flatten() else {
+            return on_threads(extra, worker);
+        };
         thread::scope(|scope| {
             // `None` says that the first worker ran out of items, so nobody waits for tokens any more.
             let (sender, tokens) = mpsc::channel::<Option<Acquired>>();

@@ -14,6 +14,7 @@ pub mod process;
 #[cfg(feature = "tools")]
 pub mod script;
 mod temporary;
+pub mod trace;
 mod turn;
 
 pub use error::{Error, Result};

@@ -2,12 +2,12 @@
 
 use crate::background::{self, Background};
 use crate::error::{Error, Result};
-use crate::interrupt;
+use crate::{interrupt, trace};
 use std::fmt;
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// More than any tool has to say about the largest file that a catalog may hold.
 const KEPT_OUTPUT: u64 = 1 << 30;
@@ -102,7 +102,10 @@ pub fn excerpt(text: &str) -> String {
 
 /// Runs `command` on `input`. When it returns, the command and all in its process group are gone.
 pub fn run(command: &mut Command, input: Vec<u8>, limit: Duration) -> Result<Output> {
-    try_run(command, input, limit).map_err(Error::io("run", Path::new(command.get_program())))
+    let start = Instant::now();
+    let output = try_run(command, input, limit);
+    trace::ended(start, &|| trace::command_line(command));
+    output.map_err(Error::io("run", Path::new(command.get_program())))
 }
 
 fn try_run(command: &mut Command, input: Vec<u8>, limit: Duration) -> io::Result<Output> {
@@ -145,7 +148,8 @@ impl Capture {
         let collect = |pipe: Background<_>| {
             pipe.wait(Duration::from_secs(30)).ok_or(io::ErrorKind::TimedOut)?
         };
-        let (stdout, stderr): (_, Vec<u8>) = (collect(self.stdout)?, collect(self.stderr)?);
+        let stdout = collect(self.stdout)?;
+        let stderr: Vec<u8> = collect(self.stderr)?;
         interrupt::check()?;
         Ok(Output { end, stdout, stderr: String::from_utf8_lossy(&stderr).into_owned() })
     }

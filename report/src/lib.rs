@@ -2,15 +2,13 @@
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
-mod admitted;
 mod diff;
-mod formats;
+pub mod formats;
+mod patterns;
 mod renewal;
-mod report;
-mod rule_help;
+pub mod schema;
 pub mod wording;
 
 pub use diff::{Diff, diff};
-pub use formats::without_workflow_commands;
+pub use patterns::verify_with_patterns;
 pub use renewal::write_lock;
-pub use report::Report;

@@ -1,13 +1,12 @@
-//! Writing `ukembed.lock` from a report.
+//! Writing `ukembed.lock` from a verification.
 
-use ukembed_catalog::lock::{Contents, Lock, UKEMBED, VERSION, allowances, note, path_of_lock};
+use ukembed_catalog::cli::allowances;
+use ukembed_catalog::lock::{Contents, Lock, UKEMBED, VERSION, note, path_of_lock};
 use ukembed_catalog::{Catalog, Level, TargetList};
 use ukembed_diagnostics::{Diagnostic, Result, Severity, join};
 use ukembed_host::output;
-use ukembed_verify::Options;
-use ukembed_verify::Verification;
 use ukembed_verify::coverage::Status;
-use ukembed_verify::stages;
+use ukembed_verify::{Options, Verification, stages};
 
 /// Verifies the whole catalog and, if it passes, writes its lock. With `keeps_allowances`, the
 /// rules that the old lock allows take the place of those in `options`.
@@ -34,8 +33,8 @@ pub fn write_lock(
             warnings: report.count(Severity::Warning) as u64,
             unchecked: report.files_that_are(Status::Unchecked).map(String::from).collect(),
             undone: undone.collect(),
-            processors: report.targets.processors.clone(),
-            untargeted: report.targets.untargeted_files.clone(),
+            processors: report.targets.processors.iter().cloned().collect(),
+            untargeted: report.targets.untargeted_files.iter().cloned().collect(),
             has_compiled_programs: report.level >= Level::Lower
                 && !catalog.manifest.programs.is_empty(),
             contents,
@@ -53,7 +52,7 @@ fn keep_allowances(catalog: &Catalog, options: &mut Options) -> Result<Option<Di
             format!("{} cannot be read, so its allowances are not kept", path.display())
         }
         Some(rules) if !rules.is_empty() => {
-            options.allow = rules.into_iter().collect();
+            options.allow = rules;
             let rules = join(options.allow.iter().map(|rule| format!("`{rule}`")));
             format!("kept from {}: allowing {rules}", path.display())
         }

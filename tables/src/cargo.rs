@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::layout::Layout;
-use crate::plan::{Emit, Request};
+use crate::plan::Request;
 use std::path::Path;
 use ukembed_catalog::MANIFEST;
 use ukembed_diagnostics::{Diagnostic, Rule, Severity, causes, join};
@@ -28,13 +28,7 @@ fn embed_in_out_dir(
             "OUT_DIR is not set: `Build` and `Locked` work only in a build script".into(),
         ));
     };
-    let request = Request {
-        name: name.into(),
-        out: out.into(),
-        emit: vec![Emit::Rust],
-        is_build_script: true,
-        ..request.clone()
-    };
+    let request = Request { name: name.into(), out: out.into(), ..request.clone() };
     let mut findings = embed(&request)?;
     if request.dir.canonicalize().is_ok_and(|dir| request.out.starts_with(dir)) {
         let message = "the catalog holds Cargo's output, so every build reruns this script";
@@ -42,7 +36,7 @@ fn embed_in_out_dir(
         findings.push(warning.help("move the catalog into a folder of its own"));
     }
     for cause in causes(&findings) {
-        let finding = cause.told();
+        let finding = cause.message();
         // Cargo shows all as warnings. Of the notes, only those on the lock and the manifest ask for anything.
         let is_in_manifest = finding.place.as_ref().is_some_and(|at| at.source.path == MANIFEST);
         if finding.severity == Severity::Warning || finding.rule == Rule::Lock || is_in_manifest {

@@ -13,7 +13,7 @@ pub(crate) struct Layout<'a> {
     /// Sorted by path.
     pub files: Vec<FileRow<'a>>,
     /// From a role or a file name to the positions in `files` of that role's files.
-    pub roles: BTreeMap<&'a str, Vec<u32>>,
+    pub roles: BTreeMap<String, Vec<usize>>,
     /// Every declared component, the preferred first.
     pub components: Vec<ComponentRow<'a>>,
     pub iree_release: &'a str,
@@ -28,7 +28,7 @@ pub(crate) struct FileRow<'a> {
     /// A mask over `Selection::views`.
     pub views: u128,
     /// Positions in `Layout::files`.
-    pub named_by: Vec<u32>,
+    pub named_by: Vec<usize>,
 }
 
 pub(crate) struct ComponentRow<'a> {
@@ -62,11 +62,8 @@ impl<'a> Layout<'a> {
                 .map(|(bit, _)| 1 << bit)
                 .sum()
         };
-        let positions = |ids: &[usize]| -> Vec<u32> {
-            ids.iter()
-                .filter_map(|id| selection.files.binary_search(id).ok())
-                .map(|at| at as u32)
-                .collect()
+        let positions = |ids: &[usize]| -> Vec<usize> {
+            ids.iter().filter_map(|id| selection.files.binary_search(id).ok()).collect()
         };
         let row = |((id, file), payload): ((&usize, &'a File), _)| FileRow {
             file,
@@ -78,8 +75,8 @@ impl<'a> Layout<'a> {
         let mut roles = BTreeMap::new();
         for file in selection.files() {
             let peers = positions(&catalog.roles[&file.role]);
-            roles.insert(&*file.role, peers.clone());
-            roles.insert(file.source.name(), peers);
+            roles.insert(file.role.clone(), peers.clone());
+            roles.insert(file.source.name().into(), peers);
         }
         let order = preference.order();
         let component = |i: &usize| {

@@ -12,25 +12,16 @@
 
 #![warn(missing_docs)]
 
-#[cfg(feature = "cli")]
-mod c;
 mod cargo;
 #[cfg(feature = "cli")]
-mod cmake;
-#[cfg(feature = "cli")]
-mod depfile;
+#[doc(hidden)]
+pub mod cli;
 mod error;
-#[cfg(feature = "cli")]
-mod json;
 mod layout;
 mod locked;
 mod payload;
 #[allow(missing_docs, reason = "only `__private` exports from it")]
 mod plan;
-#[cfg(all(test, feature = "cli"))]
-mod properties;
-#[cfg(feature = "cli")]
-mod replacing;
 mod rust;
 
 pub use error::Error;
@@ -40,8 +31,6 @@ pub use ukembed_catalog::Level;
 /// What the other ukembed crates need. Not for programs to name.
 #[doc(hidden)]
 pub mod __private {
-    #[cfg(feature = "cli")]
-    pub use crate::c::c_embed_data;
     pub use crate::cargo::{embed_in_build_script, exit_with};
-    pub use crate::plan::{Emit, Plan, Request, Verified};
+    pub use crate::plan::{Plan, Request, Verified};
 }

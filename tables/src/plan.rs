@@ -3,26 +3,11 @@
 
 use crate::layout::Layout;
 use crate::payload::payloads;
-#[cfg(feature = "cli")]
-use crate::{c, cmake, depfile, json, replacing};
-use crate::{cargo, rust};
+use crate::rust;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 use ukembed_catalog::{Catalog, GivenList, Level, Preference, Sdks, Selection, target_list};
 use ukembed_diagnostics::{Error, Result};
 use ukembed_host::output::Outputs;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Emit {
-    Rust,
-    #[cfg(feature = "cli")]
-    Json,
-    #[cfg(feature = "cli")]
-    C,
-    /// A package around the C table, which it implies.
-    #[cfg(feature = "cli")]
-    Cmake,
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -34,14 +19,10 @@ pub struct Request {
     pub sdks: Vec<String>,
     pub name: String,
     pub out: PathBuf,
-    pub emit: Vec<Emit>,
-    /// Whether the C table's names are file names, and not paths.
-    pub flatten: bool,
     pub compress: bool,
-    /// Whether this is a build script, and `out` its `OUT_DIR`, where generated code can find a file.
-    pub is_build_script: bool,
-    /// Where to write a make rule for what was read, and the time before anything was.
-    pub depfile: Option<(PathBuf, SystemTime)>,
+    /// With none, this is a build script, and `out` is its `OUT_DIR`.
+    #[cfg(feature = "cli")]
+    pub emission: Option<crate::cli::Emission>,
 }
 
 impl Request {
@@ -97,14 +78,8 @@ impl<'a> Plan<'a> {
         let selection = catalog.select(target_list(catalog, request.targets.as_ref())?);
         let preference = Preference::new(&selection, &Sdks::parse(&request.sdks)?)?;
         #[cfg(feature = "cli")]
-        {
-            if request.emit.contains(&Emit::C) || request.emit.contains(&Emit::Cmake) {
-                c::check_name(&request.name)?;
-            }
-            if request.flatten {
-                c::flat_names(&selection)?;
-            }
-            replacing::check(request, catalog)?;
+        if let Some(emission) = &request.emission {
+            crate::cli::check(request, emission, &selection)?;
         }
         Ok(Self { request, selection, preference })
     }
@@ -115,55 +90,21 @@ impl<'a> Plan<'a> {
         let payloads = payloads(&self.selection, verified.bytecode.as_deref(), request.compress);
         let layout =
             Layout::new(&request.name, &self.selection, &self.preference, verified, payloads);
-        let mut outputs = Outputs::default();
-        outputs.skips_sync = request.is_build_script;
-        for (suffix, bytes) in sources(request, &layout) {
-            outputs.add(request.output_path(suffix), bytes);
-        }
         #[cfg(feature = "cli")]
-        {
-            // It comes last, since it says that the others are done.
-            if let Some((path, start)) = &request.depfile {
-                outputs.add_dated(path.clone(), depfile::rule(path, &request.dir)?.into(), *start);
-            }
-            let catalog = self.selection.catalog;
-            outputs.write_unless(&|file| replacing::objection(file, request, catalog))?;
+        if let Some(emission) = &request.emission {
+            return crate::cli::write(request, emission, &layout);
         }
-        #[cfg(not(feature = "cli"))]
+        let (source, blob) = rust::source(&layout, Some(&request.out));
+        let mut outputs = Outputs::default();
+        outputs.skips_sync = true;
+        if let Some(blob) = blob {
+            outputs.add(request.output_path(rust::BLOB), blob);
+        }
+        outputs.add(request.output_path(".rs"), source.into());
         outputs.write()?;
-        if request.is_build_script {
-            cargo::publish(&layout);
-        }
+        crate::cargo::publish(&layout);
         Ok(())
     }
-}
-
-/// The ending of each output's name, and its bytes.
-fn sources(request: &Request, layout: &Layout<'_>) -> Vec<(&'static str, Vec<u8>)> {
-    let wants = |emit| request.emit.contains(&emit);
-    let mut sources = Vec::new();
-    if wants(Emit::Rust) {
-        let (source, blob) = rust::source(layout, request.is_build_script.then_some(&request.out));
-        if let Some(blob) = blob {
-            sources.push((rust::BLOB, blob));
-        }
-        sources.push((".rs", source.into()));
-    }
-    #[cfg(feature = "cli")]
-    {
-        // The C file checks the others, so it comes first: one from an older ukembed would not.
-        if wants(Emit::C) || wants(Emit::Cmake) {
-            sources.push((".c", c::source(layout, request.flatten).into()));
-            sources.push((".h", c::header(layout).into()));
-        }
-        if wants(Emit::Cmake) {
-            sources.push(("Config.cmake", cmake::source(layout).into()));
-        }
-        if wants(Emit::Json) {
-            sources.push((".json", json::source(layout).into()));
-        }
-    }
-    sources
 }
 
 pub(crate) fn check_identifier(name: &str) -> Result<()> {

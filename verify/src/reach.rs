@@ -171,7 +171,8 @@ fn names_a_replaced_op(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
         placed.label(),
         op.name
     );
-    Some(placed.error(Rule::NeverMatches, op.at, message).help(format!("match `{GENERIC_OP}`")))
+    let fault = placed.error(Rule::NeverMatches, op.at, message).caused_by(op.name.clone());
+    Some(fault.help(format!("match `{GENERIC_OP}`")))
 }
 
 /// At the pattern's test for a contraction.
@@ -192,6 +193,7 @@ fn never_reached(placed: &PlacedPattern<'_>, example: &str) -> Diagnostic {
         placed.label()
     );
     finding(placed, Severity::Error, Rule::NeverMatches, message)
+        .caused_by(example.into())
         .note(format!("one that the pattern matches becomes {example}"))
         .help("match the op as `iree-compile --compile-to=executable-configurations` prints it")
 }
@@ -211,13 +213,14 @@ fn only_so(
     let message = format!("an op gets to {} only {condition}", placed.label());
     let mut note = finding(placed, Severity::Note, Rule::NeverMatches, message);
     let example = example.filter(|_| source.route != Route::Ordinary);
+    note.cause = Some(format!("{condition} {example:?}"));
     note.notes.extend(example.map(|example| format!("otherwise it becomes {example}")));
     Some(note)
 }
 
 fn cannot_tell(placed: &PlacedPattern<'_>, why: String) -> Diagnostic {
     let message = format!("cannot tell whether an op gets to {}", placed.label());
-    finding(placed, Severity::Note, Rule::Unchecked, message).note(why)
+    finding(placed, Severity::Note, Rule::Unchecked, message).caused_by(why.clone()).note(why)
 }
 
 /// IREE takes layouts from the kernels that it was built with, so a stock one cannot be asked.
@@ -231,5 +234,5 @@ fn note_data_tiling(inquiries: &[Inquiry<'_, '_>]) -> Option<Diagnostic> {
     }
     let message = format!("cannot tell whether an op gets to {}", join_some(&labels));
     let why = format!("data tiling is off unless IREE is given {DATA_TILING_FLAGS}");
-    Some(Diagnostic::new(Severity::Note, Rule::Unchecked, message).note(why))
+    Some(Diagnostic::new(Severity::Note, Rule::Unchecked, message).caused_by(why.clone()).note(why))
 }

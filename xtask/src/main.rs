@@ -1,4 +1,4 @@
-//! Tasks for working on ukembed: `cargo xtask test`, `lint`, `bazel`, `kernels` and `bench`.
+//! Tasks for working on ukembed: `cargo xtask test`, `quick`, `lint`, `bazel`, `kernels` and `bench`.
 
 mod bazel;
 mod bazel_files;
@@ -15,6 +15,7 @@ use std::process::ExitCode;
 
 const USAGE: &str = "\
 usage: cargo xtask test [ARGS]   get the tools, and run `cargo test --workspace ARGS`
+       cargo xtask quick [ARGS]  run the tests that need no IREE
        cargo xtask lint          check formatting and lints
        cargo xtask bazel         renew Bazel's view of the crates and of the GPU targets
        cargo xtask kernels       write the files of ukernels/ from templates/, and renew its lock
@@ -24,6 +25,7 @@ fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let result = match args.split_first().map(|(task, rest)| (task.as_str(), rest)) {
         Some(("test", args)) => test(args),
+        Some(("quick", args)) => quick(args),
         Some(("bench", [builtins, parts @ ..])) => bench::bench(builtins.as_ref(), parts),
         Some(("lint", [])) => lint(),
         Some(("bazel", [])) => bazel_files::write(),
@@ -42,6 +44,16 @@ fn test(args: &[String]) -> Result {
     // The tests build other crates offline.
     run(cargo().args(["fetch", "--locked"]))?;
     run(cargo().args(["test", "--workspace", "--locked", "--no-fail-fast"]).args(args))
+}
+
+fn quick(args: &[String]) -> Result {
+    let mut test = cargo();
+    test.args(["test", "--workspace", "--tests", "--locked", "--features=ukembed-tables/cli"]);
+    // The first has the end-to-end tests, and the others verify kernels in their build scripts.
+    for package in ["ukembed-cli", "ukembed-consumer", "ukembed-example", "ukembed-ukernels"] {
+        test.args(["--exclude", package]);
+    }
+    run(test.args(args))
 }
 
 fn kernels() -> Result {

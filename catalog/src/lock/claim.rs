@@ -125,7 +125,7 @@ impl<'a> Claim<'a> {
         target
             .processors()
             .iter()
-            .any(|processor| self.lock.processors.contains(processor.as_str()))
+            .any(|processor| self.lock.processors.contains(&processor.to_string()))
     }
 
     /// The earlier formats say only that it was unchecked.
@@ -205,9 +205,10 @@ fn hidden_by_an_allowance<'a>(
         policy.read_comments(&file.source);
         files.push(&file.source);
     }
-    let is_allowed = |id| lock.allow.contains(id) || policy.is_allowed_by_a_comment(id);
-    let (id, undone) = STOPS_WORK.into_iter().find(|(id, _)| is_allowed(id.id()))?;
-    let message = format!("{LOCK} does not say what was left undone where `{id}` is allowed");
+    let is_allowed =
+        |rule: Rule| lock.allow.contains(&rule.to_string()) || policy.is_allowed_by_a_comment(rule);
+    let (rule, undone) = STOPS_WORK.into_iter().find(|(rule, _)| is_allowed(*rule))?;
+    let message = format!("{LOCK} does not say what was left undone where `{rule}` is allowed");
     let finding = Diagnostic::new(Severity::Note, Rule::Unchecked, message).help(RENEW);
     Some(Unchecked::new(files, undone, finding))
 }

@@ -1,19 +1,17 @@
-//! A lock as TOML.
+//! A lock, its seal, and reading it from TOML.
 
 use super::contents::{Contents, StringsByPath};
 use crate::toml::{self, Item};
-use crate::{Catalog, Level};
-use std::collections::BTreeSet;
+use crate::{Catalog, Level, SortedSet};
 use std::sync::Arc;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Result, Source, hex, join, sha256};
+use ukembed_diagnostics::{Diagnostic, Result, Rule, Source, hex, join, sha256};
 
 pub const LOCK: &str = "ukembed.lock";
 /// The format that is written. Raise it only for a change that an older reader must not overlook:
 /// unknown keys are ignored.
 pub const VERSION: u64 = 3;
 /// A lock without this line may be from a ukembed that read `[probes]` and compiled none of them.
-const PROGRAMS: &str = "programs = \"compiled\"\n";
+pub(crate) const PROGRAMS: &str = "programs = \"compiled\"\n";
 
 type Read<T> = std::result::Result<T, Box<Diagnostic>>;
 
@@ -27,16 +25,16 @@ pub struct Lock {
     /// By name, since a later ukembed may know more levels.
     pub level: String,
     /// The rules that the call allowed. Format 1 lists the manifest's too.
-    pub allow: BTreeSet<String>,
+    pub allow: SortedSet<String>,
     pub warnings: u64,
     /// The files that were partly unchecked.
-    pub unchecked: BTreeSet<String>,
+    pub unchecked: SortedSet<String>,
     /// From format 3: for each of those, the name of the first level that it did not finish.
     pub undone: StringsByPath,
     /// From format 3: the processors that patterns and kernels were verified for.
-    pub processors: BTreeSet<String>,
+    pub processors: SortedSet<String>,
     /// From format 3: the files whose verdict depends on a target, and that every device is offered.
-    pub untargeted: BTreeSet<String>,
+    pub untargeted: SortedSet<String>,
     /// Whether the catalog has programs, and they were compiled.
     pub has_compiled_programs: bool,
     pub contents: Contents,
@@ -57,7 +55,7 @@ impl Lock {
             }
             let names_since = |format, key| match version >= format {
                 true => names(top.get(key)?),
-                false => Ok(BTreeSet::new()),
+                false => Ok(SortedSet::default()),
             };
             let table_since = |format, key| match version >= format {
                 true => strings_by_key(top.get(key)?),
@@ -96,7 +94,7 @@ impl Lock {
 
     /// One digest of the verdict and of all that it is about. Two branches that each renew the lock
     /// both change this line, so Git cannot merge them. Neither side's seal fits a mixture.
-    fn seal(&self) -> String {
+    pub(crate) fn seal(&self) -> String {
         let mut text = format!("{}\n{}\n{}\n", quote(&self.iree), self.level, self.warnings);
         text += &format!("{}\n{}\n", list(&self.allow), list(&self.unchecked));
         if self.has_compiled_programs {
@@ -116,14 +114,14 @@ impl Lock {
         hex(&sha256(text.as_bytes()))
     }
 
-    fn tables(&self) -> [(&'static str, &StringsByPath); 4] {
+    pub(crate) fn tables(&self) -> [(&'static str, &StringsByPath); 4] {
         let Contents { files, test_data, objects } = &self.contents;
         [("undone", &self.undone), ("files", files), ("test-data", test_data), ("objects", objects)]
     }
 }
 
-pub(super) fn names(list: Item<'_>) -> Read<BTreeSet<String>> {
-    let mut names = BTreeSet::new();
+pub(crate) fn names(list: Item<'_>) -> Read<SortedSet<String>> {
+    let mut names = SortedSet::default();
     for (name, _) in list.strings()? {
         names.insert(name.into());
     }
@@ -139,47 +137,16 @@ fn strings_by_key(table: Item<'_>) -> Read<StringsByPath> {
 }
 
 /// Paths hold no control characters, so these are the only escapes that TOML needs.
-fn quote(text: &str) -> String {
+pub(crate) fn quote(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
-fn list(items: &BTreeSet<String>) -> String {
+pub(crate) fn list(items: &SortedSet<String>) -> String {
     format!("[{}]", join(items.iter().map(|item| quote(item))))
 }
 
-#[cfg(any(test, feature = "cli"))]
-impl std::fmt::Display for Lock {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        writeln!(
-            f,
-            "# Written by `ukembed lock`. While it matches this folder, builds need no IREE."
-        )?;
-        writeln!(f, "# After a merge, run `ukembed lock` again. It keeps `allow`.")?;
-        writeln!(f, "version = {VERSION}")?;
-        writeln!(f, "ukembed = {}", quote(&self.ukembed))?;
-        writeln!(f, "seal = {}", quote(&self.seal()))?;
-        writeln!(f, "iree = {}", quote(&self.iree))?;
-        writeln!(f, "level = {}", quote(&self.level))?;
-        writeln!(f, "allow = {}", list(&self.allow))?;
-        writeln!(f, "warnings = {}", self.warnings)?;
-        writeln!(f, "unchecked = {}", list(&self.unchecked))?;
-        writeln!(f, "processors = {}", list(&self.processors))?;
-        writeln!(f, "untargeted = {}", list(&self.untargeted))?;
-        if self.has_compiled_programs {
-            f.write_str(PROGRAMS)?;
-        }
-        for (name, table) in self.tables() {
-            writeln!(f, "\n[{name}]")?;
-            for (path, value) in table {
-                writeln!(f, "{} = {}", quote(path), quote(value))?;
-            }
-        }
-        Ok(())
-    }
-}
-
 #[cfg(test)]
-mod tests {
+pub(crate) mod tests {
     use super::*;
 
     /// Every later release must go on reading each of these.
@@ -215,7 +182,7 @@ unchecked = ["a.mlir"]
 "test/expected.txt" = "22"
 "#;
 
-    const FORMAT_3: &str = r#"# Written by `ukembed lock`. While it matches this folder, builds need no IREE.
+    pub(crate) const FORMAT_3: &str = r#"# Written by `ukembed lock`. While it matches this folder, builds need no IREE.
 # After a merge, run `ukembed lock` again. It keeps `allow`.
 version = 3
 ukembed = "0.1.0"
@@ -242,27 +209,20 @@ untargeted = ["b.mlir"]
 "lib/sum.bc" = "33"
 "#;
 
-    fn parse(text: &str) -> Read<Lock> {
+    pub(crate) fn parse(text: &str) -> Read<Lock> {
         Lock::parse(&Source::new(LOCK.into(), LOCK.into(), text.into()))
     }
 
-    fn saved_forms(text: &str) -> [String; 3] {
+    pub(crate) fn saved_forms(text: &str) -> [String; 3] {
         [text.into(), text.trim_end().into(), format!("\u{feff}{}", text.replace('\n', "\r\n"))]
-    }
-
-    #[test]
-    fn format_3_reads_back_whole_however_it_was_saved() {
-        for text in saved_forms(FORMAT_3) {
-            assert_eq!(parse(&text).unwrap().to_string(), FORMAT_3);
-        }
     }
 
     #[test]
     fn earlier_formats_hold_the_same_without_the_later_keys() {
         let mut expected = Lock { version: 2, ..parse(FORMAT_3).unwrap() };
         expected.undone.clear();
-        expected.processors.clear();
-        expected.untargeted.clear();
+        expected.processors = SortedSet::default();
+        expected.untargeted = SortedSet::default();
         expected.contents.objects.clear();
         for text in saved_forms(FORMAT_2) {
             assert_eq!(parse(&text).unwrap(), expected);

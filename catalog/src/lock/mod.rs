@@ -1,15 +1,11 @@
 //! `ukembed.lock`: the record that lets a build go without IREE.
 
-#[cfg(feature = "cli")]
-mod allowances;
 mod claim;
 mod contents;
-mod format;
+pub(crate) mod format;
 mod standing;
 mod verdict;
 
-#[cfg(feature = "cli")]
-pub use allowances::allowances;
 pub use claim::{Claim, Unchecked};
 pub use contents::{Contents, object_digest};
 pub use format::{LOCK, Lock, VERSION};

@@ -74,9 +74,10 @@ impl Lock {
             );
             return Some((why, format!("--level={}", policy.level)));
         }
-        if let Some(rule) = self.allow.iter().find(|rule| !demands.allow.contains(rule)) {
+        let is_allowed = |id: &str| policy.allowed.iter().any(|rule| rule.id() == id);
+        if let Some(rule) = self.allow.iter().find(|id| !is_allowed(id)) {
             let why = format!("it allows `{rule}`, and this build does not");
-            return Some((why, format!("--allow={}", demands.allow.join(","))));
+            return Some((why, format!("--allow={}", join(&policy.allowed).replace(' ', ""))));
         }
         if demands.deny_warnings && self.warnings > 0 {
             let why = "it passed with warnings, and this build denies them";

@@ -2,73 +2,58 @@
 
 use super::matches::{BuiltIn, Choice, MatchedOp, Matches, Miss, Unused};
 use super::work::{Share, Work};
-use serde_json::{Value, json};
 use ukembed_iree::configure::ModelPlace;
+use ukembed_report::schema::{self, Place, matches as json};
 
 impl Matches {
     pub fn to_json(&self) -> String {
-        let share = Share::of(&self.ops);
+        let Share { total, by_kernels, configured, dynamic_ops, .. } = Share::of(&self.ops);
         let left_out = |unused: &Unused| {
-            Some(json!({ "pattern": unused.pattern, "reason": unused.left_out.as_ref()? }))
+            Some(json::Miss { pattern: unused.pattern.clone(), reason: unused.left_out.clone()? })
         };
-        let matches = json!({
-            "version": 1,
-            "device": self.device.as_str(),
-            "iree": self.iree_release,
-            "ops": self.ops.iter().map(op).collect::<Value>(),
-            "unused": self.unused.iter().map(|unused| unused.pattern.as_str()).collect::<Value>(),
-            "left_out": self.unused.iter().filter_map(left_out).collect::<Value>(),
-            "multiplications": {
-                "total": share.total,
-                "by_kernels": share.by_kernels,
-                "configured": share.configured,
-                "dynamic_ops": share.dynamic_ops,
-            },
-        });
-        format!("{matches:#}\n")
+        schema::to_json(&json::Matches {
+            version: schema::VERSION,
+            device: self.device.to_string(),
+            iree: self.iree_release.clone(),
+            ops: self.ops.iter().map(op).collect(),
+            unused: self.unused.iter().map(|unused| unused.pattern.clone()).collect(),
+            left_out: self.unused.iter().filter_map(left_out).collect(),
+            multiplications: json::Multiplications { total, by_kernels, configured, dynamic_ops },
+        })
     }
 }
 
-fn op(MatchedOp { op, choice, misses, disagreement, built_in }: &MatchedOp) -> Value {
-    let miss = |Miss { pattern, reason }: &_| json!({ "pattern": pattern, "reason": reason });
-    let (pattern, kernel) = names(choice);
-    let multiplications = match Work::of(op) {
-        Work::None => Some(0),
-        Work::Multiplications(count) => Some(count),
-        Work::Dynamic => None,
-    };
-    json!({
-        "dispatch": op.dispatch,
-        "op": op.seen.name,
-        "place": place(&op.place),
-        "calls": op.calls.iter().map(place).collect::<Value>(),
-        "shapes": op.seen.operands.iter().map(|operand| operand.kind.to_string()).collect::<Value>(),
-        "multiplications": multiplications,
-        "pattern": pattern,
-        "kernel": kernel,
-        "misses": misses.iter().map(miss).collect::<Value>(),
-        "disagreement": disagreement,
-        "built_in": built_in.as_ref().map(other_choice),
-    })
-}
-
-fn names(choice: &Option<Choice>) -> (Option<&str>, Option<&str>) {
-    choice.as_ref().map_or((None, None), |choice| (Some(&choice.pattern), choice.kernel.as_deref()))
-}
-
-fn other_choice(built_in: &BuiltIn) -> Value {
-    let ((pattern, kernel), unknown) = match built_in {
-        BuiltIn::Chooses(choice) => (names(choice), None),
-        BuiltIn::Unknown(why) => ((None, None), Some(why)),
-    };
-    json!({ "pattern": pattern, "kernel": kernel, "unknown": unknown })
-}
-
-fn place(place: &Option<ModelPlace>) -> Value {
-    match place {
-        Some(ModelPlace { path, line, column }) => {
-            json!({ "path": path, "line": line, "column": column })
-        }
-        None => Value::Null,
+fn op(MatchedOp { op, choice, misses, disagreement, built_in }: &MatchedOp) -> json::Op {
+    let miss = |it: &Miss| json::Miss { pattern: it.pattern.clone(), reason: it.reason.clone() };
+    json::Op {
+        dispatch: op.dispatch.clone(),
+        op: op.seen.name.clone(),
+        place: place(&op.place),
+        calls: op.calls.iter().map(place).collect(),
+        shapes: op.seen.operands.iter().map(|operand| operand.kind.to_string()).collect(),
+        multiplications: match Work::of(op) {
+            Work::None => Some(0),
+            Work::Multiplications(count) => Some(count),
+            Work::Dynamic => None,
+        },
+        choice: names(choice),
+        misses: misses.iter().map(miss).collect(),
+        disagreement: disagreement.clone(),
+        built_in: built_in.as_ref().map(|built_in| match built_in {
+            BuiltIn::Chooses(choice) => json::BuiltIn { choice: names(choice), unknown: None },
+            BuiltIn::Unknown(why) => {
+                json::BuiltIn { choice: names(&None), unknown: Some(why.clone()) }
+            }
+        }),
     }
+}
+
+fn names(choice: &Option<Choice>) -> json::Choice {
+    let Some(Choice { pattern, kernel }) = choice else { return json::Choice::default() };
+    json::Choice { pattern: Some(pattern.clone()), kernel: kernel.clone() }
+}
+
+fn place(place: &Option<ModelPlace>) -> Option<Place> {
+    let ModelPlace { path, line, column } = place.clone()?;
+    Some(Place { path, line: Some(line), column: Some(column), ..Place::default() })
 }

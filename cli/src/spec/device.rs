@@ -1,7 +1,8 @@
 //! The patterns that one device gets, verified.
 
 use std::collections::BTreeSet;
-use ukembed_catalog::{Catalog, Level, Manifest, Preference, Resolution, Sdks, TargetList};
+use ukembed_catalog::cli::Resolution;
+use ukembed_catalog::{Catalog, Level, Manifest, Preference, Sdks, TargetList};
 use ukembed_diagnostics::{Result, Target};
 use ukembed_verify::Options;
 use ukembed_verify::program::Program;
@@ -39,7 +40,7 @@ impl Device<'_> {
         let level = options.policy(&catalog.manifest)?.level.max(Level::Check);
         let options = &Options { level: Some(level), ..options.clone() };
         let target = catalog.manifest.targets.parse(self.id, &[])?;
-        let selection = catalog.select(TargetList::Only([target.clone()].into()));
+        let selection = catalog.select(TargetList::Only([target.clone()].into_iter().collect()));
         let preference = Preference::for_view(&selection, selection.view_for(&target), self.sdks)?;
         let resolution = Resolution::new(&selection, &preference, target.clone(), self.disabled);
         let session = Session::open(options, level)?;

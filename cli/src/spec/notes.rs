@@ -44,7 +44,8 @@ pub(super) fn note_named_ops(held: &[&PlacedPattern<'_>]) -> Vec<Diagnostic> {
             named.label(),
             unnamed.label()
         );
-        Some(unnamed.finding(Severity::Note, Rule::Untranslated, unnamed.pattern.at, message))
+        let note = unnamed.finding(Severity::Note, Rule::Untranslated, unnamed.pattern.at, message);
+        Some(note.caused_by(named.label()))
     };
     held.iter().filter(|placed| placed.pattern.root_name().is_none()).filter_map(note).collect()
 }

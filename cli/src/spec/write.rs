@@ -66,7 +66,9 @@ fn write(verified: Verified<'_, '_>, out: &Path, objection: Objection<'_>) -> Re
 fn warning(LeftOut { member, why }: &LeftOut<'_, '_>) -> Diagnostic {
     let placed = member.placed;
     let message = format!("{} is left out: {why}", placed.label());
-    placed.finding(Severity::Warning, Rule::Untranslated, placed.pattern.at, message)
+    placed
+        .finding(Severity::Warning, Rule::Untranslated, placed.pattern.at, message)
+        .caused_by(why.to_string())
 }
 
 fn check_parses(session: &Session<'_>, spec: &str) -> Result<()> {

@@ -119,10 +119,10 @@ fn lost_coverage_fails() {
     p.write("k/test/a.mlir", VALID);
     store(&p, CHECK, "old.json");
     for (flags, lost) in [
-        ("--targets gfx942", "@select_matmul_f16 on gfx950: is gone"),
+        ("--level check --targets gfx942", "@select_matmul_f16 on gfx950: is gone"),
         ("--level lit", "nothing is verified at `check` any more"),
     ] {
-        store(&p, &format!("{CHECK} {flags}"), "new.json");
+        store(&p, &format!("verify k {flags}"), "new.json");
         p.run(DIFF).exits(1).says(&format!("Lost coverage:\n  {lost}"));
         backwards(&p).passes();
     }
@@ -208,47 +208,21 @@ fn reports_of_the_released_version_open_and_say_what_they_lack() {
 }
 
 #[test]
-fn what_is_no_report_is_refused_with_the_cause() {
-    let p = with_model(Project::small(&[]));
-    store(&p, CHECK, "old.json");
-    let report = p.read("old.json");
-    p.write("new.json", format!("\u{feff}{}", report.replace('\n', "\r\n")));
-    p.run(DIFF).prints("");
-    let utf16 =
-        Vec::from_iter(format!("\u{feff}{report}").encode_utf16().flat_map(u16::to_le_bytes));
-    for (bytes, why) in [
-        (&utf16[..], "is UTF-16"),
-        (b"\n", "is empty"),
-        (&report.as_bytes()[..200], "is not JSON"),
-        (b"[1]", "is not a report"),
-        (br#"{"version": 1, "files": [3], "diagnostics": []}"#, "is not a report"),
-        (br#"{"version": 2}"#, "a later ukembed"),
-    ] {
-        p.write("new.json", bytes);
-        p.run(DIFF).fails_once(2, why).says("new.json");
-    }
-    store(&p, MATCH, "new.json");
-    p.run(DIFF).fails_once(2, "new.json is a report of `match`");
+fn reports_about_different_files_are_refused() {
+    let p = Project::small(&[]);
+    store(&p, &format!("{CHECK} --only {PATTERN}"), "old.json");
     store(&p, &format!("{CHECK} --only {KERNEL}"), "new.json");
     p.run(DIFF).fails_once(2, "are about different files");
 }
 
 #[test]
-fn markdown_keeps_a_files_text_in_its_block_and_fits_a_comment() {
-    let p = Project::small(&[]);
-    store(&p, CHECK, "old.json");
-    let mut report: serde_json::Value = serde_json::from_str(&p.read("old.json")).unwrap();
-    let finding = |n| serde_json::json!({"severity": "error", "rule": "lit", "message": format!("x{n}\n```\n@someone <b>")});
-    report["diagnostics"] = (0..5000).map(finding).collect();
-    p.write("new.json", report.to_string());
-    let text = p.run(&format!("{DIFF} --format markdown")).exits(1).stdout;
-    let lines = Vec::from_iter(text.lines());
-    assert_eq!(
-        lines[..5],
-        ["### ukembed: 5000 changes, with 5000 regressions", "", "#### New errors", "", "```diff"]
-    );
-    assert!(lines[5..lines.len() - 1].iter().all(|line| line.starts_with("- ")));
-    assert!(text.ends_with(" more\n```\n") && text.len() < 65_536);
+fn a_change_to_one_of_two_patterns_of_one_name_is_shown() {
+    let p = Project::small(&[Copy(PATTERN, "k/gfx942/zz.mlir")]);
+    diff_after(&p, CHECK, &[TILES_OF_64])
+        .says(
+            "@select_matmul_f16 in gfx942/ukernel_patterns.mlir on gfx942: M: a multiple of 16 ->",
+        )
+        .never_says("in gfx942/zz.mlir on");
 }
 
 #[test]

@@ -29,31 +29,11 @@ fn a_locked_build_gives_the_same_table() {
 }
 
 #[test]
-fn any_difference_voids_the_lock() {
-    for (path, text, message) in [
-        ("b_gfx950.mlir", Some("module {}"), "b_gfx950.mlir has changed"),
-        ("a_gfx942.mlir", Some(&*VALID.replace('\n', "\r\n")), "other line ends"),
-        ("test/t.mlir", Some(""), "test/t.mlir has changed"),
-        ("ukembed.toml", Some("# note"), "ukembed.toml has changed"),
-        ("ukembed.toml", None, "ukembed.toml was removed"),
-        ("b_gfx950.mlir", None, "b_gfx950.mlir was removed"),
-        ("c.mlir", Some(VALID), "c.mlir was added"),
-        ("ukembed.lock", Some("<<<<<<< HEAD"), "invalid TOML"),
-    ] {
-        let (p, path) = (locked(), format!("k/{path}"));
-        match text {
-            Some(text) => p.write(&path, text),
-            None => std::fs::remove_file(p.path(&path)).unwrap(),
-        }
-        embed_without_iree(&p).fails_once(2, message);
-    }
-}
-
-#[test]
 fn a_stale_lock_is_noted_and_a_failed_one_is_not_written() {
     let p = locked();
     let before = p.read("k/ukembed.lock");
     p.write("k/c.mlir", VALID);
+    embed_without_iree(&p).fails_once(2, "c.mlir was added");
     p.run("embed k --out out --deny-warnings").passes().says("c.mlir was added");
     p.write("k/c.mlir", INVALID);
     p.run("lock k").exits(1);

@@ -55,4 +55,5 @@ mod support;
 mod targets;
 mod tool_failures;
 mod upstream;
+mod verbose;
 mod wrong_starters;

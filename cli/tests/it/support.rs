@@ -258,20 +258,9 @@ impl Run {
     }
 }
 
-/// Compares `actual` with a file, given from `cli/tests/snapshots`. With UKEMBED_TEST_BLESS set,
-/// rewrites the file.
+/// Compares `actual` with a file, given from `cli/tests/snapshots`. `SNAPSHOTS=overwrite` rewrites it.
 #[track_caller]
 pub fn assert_snapshot(file: impl AsRef<Path>, actual: &str) {
     let path = repository().join("cli/tests/snapshots").join(file);
-    if env::var("UKEMBED_TEST_BLESS").is_some() {
-        fs::write(&path, actual).unwrap();
-    }
-    let expected = fs::read_to_string(&path).unwrap_or_default();
-    let difference =
-        actual.lines().zip(expected.lines()).find(|(actual, expected)| actual != expected);
-    assert!(
-        actual == expected,
-        "{} differs at {difference:#?}; UKEMBED_TEST_BLESS=1 rewrites it with:\n{actual}",
-        path.display()
-    );
+    snapbox::assert_data_eq!(actual, snapbox::Data::read_from(&path, None).raw());
 }

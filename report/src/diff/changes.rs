@@ -1,6 +1,7 @@
 //! The result of a comparison.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 
 /// In the order in which they are shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -67,6 +68,18 @@ impl Diff {
 
     pub(super) fn add(&mut self, section: Section, what: String) {
         self.changes.push(Change { section, about: String::new(), targets: Vec::new(), what });
+    }
+
+    pub(super) fn add_if_changed<T: Display + Eq>(
+        &mut self,
+        to: Section,
+        what: &str,
+        old: T,
+        new: T,
+    ) {
+        if old != new {
+            self.add(to, format!("{what}: {old} -> {new}"));
+        }
     }
 
     /// The same change on several targets is one line.

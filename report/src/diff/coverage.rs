@@ -2,20 +2,21 @@
 
 use super::changes::{Diff, Section};
 use super::pairing::pair;
-use super::stored::{Stored, text};
+use super::stored::Stored;
 use super::subjects::{Subject, Subjects};
-use serde_json::Value;
+use crate::schema::{File, Report, Row};
 use ukembed_catalog::{Level, is_test};
-use ukembed_diagnostics::join_some;
+use ukembed_diagnostics::{join, join_some};
 use ukembed_probes::probe::ProbeKind;
+use ukembed_verify::coverage::Status::{Failed, Passed, Unchecked};
 
 pub(super) fn compare(old: &Stored, new: &Stored, subjects: &Subjects<'_>, diff: &mut Diff) {
-    let (before, after) = (old.level(), new.level());
+    let [before, after] = [old, new].map(|it| it.report.level);
     if after < before {
         diff.add(Section::LostCoverage, format!("nothing is verified at `{before}` any more"));
     }
-    compare_files(old, new, diff);
-    if let Some(lacking) = [old, new].iter().find(|it| it.json.get("coverage").is_none()) {
+    compare_files(&old.report, &new.report, diff);
+    if let Some(lacking) = [old, new].iter().find(|it| it.report.coverage.is_none()) {
         let why =
             "was written before reports had rows of coverage, so it shows only each file's status";
         return diff.add(Section::Limits, format!("{} {why}", lacking.name));
@@ -24,8 +25,7 @@ pub(super) fn compare(old: &Stored, new: &Stored, subjects: &Subjects<'_>, diff:
         return;
     }
     for gone in &subjects.paired.gone {
-        let section =
-            if gone.rows.iter().any(has_passed) { Section::LostCoverage } else { Section::Shapes };
+        let section = if has_passed(gone) { Section::LostCoverage } else { Section::Shapes };
         diff.add_on(section, gone.label(), gone.target, "is gone, or its file was not read".into());
     }
     // At another level, a row stands for other work.
@@ -34,82 +34,74 @@ pub(super) fn compare(old: &Stored, new: &Stored, subjects: &Subjects<'_>, diff:
     }
 }
 
-fn has_passed(item: &&Value) -> bool {
-    item["status"] == "passed"
+fn has_passed(subject: &Subject<'_>) -> bool {
+    subject.rows.iter().any(|row| row.status == Passed)
 }
 
-fn compare_files(old: &Stored, new: &Stored, diff: &mut Diff) {
+fn compare_files(old: &Report, new: &Report, diff: &mut Diff) {
     // A test that comes as another goes, with the same status, may be that one renamed.
-    let as_a_test = |file: &Value| is_test(text(&file["path"])).then(|| file["status"].to_string());
-    let files = pair(
-        old.list("files"),
-        new.list("files"),
-        &[&|it| Some(it["path"].to_string()), &as_a_test],
-    );
+    let as_a_test = |file: &File| is_test(&file.path).then(|| file.status.name().into());
+    let files = pair(&old.files, &new.files, &[&|file| Some(file.path.clone()), &as_a_test]);
     for (before, after) in files.kept {
-        let (old_path, path) = (text(&before["path"]), text(&after["path"]));
-        let (section, what) = match [before, after].map(|file| text(&file["status"])) {
-            _ if old_path != path => (Section::Files, format!("in place of {old_path}")),
-            _ if old.level() != new.level() => continue,
-            ["passed", "unchecked"] => (Section::LostCoverage, "passed -> unchecked".into()),
-            ["unchecked", "passed"] => (Section::GainedCoverage, "unchecked -> passed".into()),
+        let (section, what) = match (before.status, after.status) {
+            _ if before.path != after.path => {
+                (Section::Files, format!("in place of {}", before.path))
+            }
+            _ if old.level != new.level => continue,
+            (Passed, Unchecked) => (Section::LostCoverage, "passed -> unchecked".into()),
+            (Unchecked, Passed) => (Section::GainedCoverage, "unchecked -> passed".into()),
             _ => continue,
         };
-        diff.add(section, format!("{path}: {what}"));
+        diff.add(section, format!("{}: {what}", after.path));
     }
     for gone in files.gone {
-        let path = text(&gone["path"]);
-        let section =
-            if is_test(path) && has_passed(&gone) { Section::LostCoverage } else { Section::Files };
-        diff.add(section, format!("{path} is gone"));
+        let was_evidence = is_test(&gone.path) && gone.status == Passed;
+        let section = if was_evidence { Section::LostCoverage } else { Section::Files };
+        diff.add(section, format!("{} is gone", gone.path));
     }
     for came in files.came {
-        diff.add(Section::Files, format!("{} is new", text(&came["path"])));
+        diff.add(Section::Files, format!("{} is new", came.path));
     }
 }
 
 fn compare_rows(old: &Subject<'_>, new: &Subject<'_>, diff: &mut Diff) {
     // A program's dispatch is named after its function, which may have been renamed.
-    let by_shapes =
-        |row: &&Value| text(&row["probe"]).contains(':').then(|| row["shapes"].to_string());
-    let rows = pair(&old.rows, &new.rows, &[&|row| Some(row["probe"].to_string()), &by_shapes]);
-    let mut tell = |section, rows: Vec<&Value>, what: &str| {
+    let by_shapes = |row: &&Row| row.probe.as_ref()?.contains(':').then(|| join(&row.shapes));
+    let rows = pair(&old.rows, &new.rows, &[&|row| Some(format!("{:?}", row.probe)), &by_shapes]);
+    let mut add = |section, rows: Vec<&Row>, what: &str| {
         if !rows.is_empty() {
             diff.add_on(section, new.label(), new.target, describe(&rows, what));
         }
     };
-    let went = |from: &str, to: &str| {
-        let changed =
-            rows.kept.iter().filter(|(old, new)| old["status"] == from && new["status"] == to);
-        Vec::from_iter(changed.map(|(_, new)| **new))
+    let went = |from, to| {
+        let changed = rows.kept.iter().filter(|(old, new)| old.status == from && new.status == to);
+        changed.map(|(_, new)| **new).collect()
     };
-    tell(Section::LostCoverage, went("passed", "unchecked"), "passed -> unchecked");
-    tell(Section::LostCoverage, went("passed", "failed"), "passed -> failed");
-    tell(Section::GainedCoverage, went("unchecked", "passed"), "unchecked -> passed");
+    add(Section::LostCoverage, went(Passed, Unchecked), "passed -> unchecked");
+    add(Section::LostCoverage, went(Passed, Failed), "passed -> failed");
+    add(Section::GainedCoverage, went(Unchecked, Passed), "unchecked -> passed");
 
     // Those probes come and go with the sizes that the pattern admits, and others take their place.
-    let is_replaced = |row: &&Value| {
-        let probe = text(&row["probe"]);
-        (probe.is_empty() || ProbeKind::is_named_for_a_size(probe))
-            && new.rows.iter().any(has_passed)
+    let is_replaced = |row: &Row| {
+        row.probe.as_deref().is_none_or(ProbeKind::is_named_for_a_size) && has_passed(new)
     };
-    let gone = rows.gone.iter().map(|row| **row).filter(|row| has_passed(row) && !is_replaced(row));
-    tell(Section::LostCoverage, gone.collect(), "passed -> not tried");
-    if !old.rows.iter().any(has_passed) {
-        let came = rows.came.iter().map(|row| **row).filter(has_passed);
-        tell(Section::GainedCoverage, came.collect(), "not tried -> passed");
+    let gone = rows.gone.iter().filter(|row| row.status == Passed && !is_replaced(row));
+    add(Section::LostCoverage, gone.map(|row| **row).collect(), "passed -> not tried");
+    if !has_passed(old) {
+        let came = rows.came.iter().filter(|row| row.status == Passed);
+        add(Section::GainedCoverage, came.map(|row| **row).collect(), "not tried -> passed");
     }
 }
 
-fn describe(rows: &[&Value], what: &str) -> String {
-    let probes = Vec::from_iter(rows.iter().filter_map(|row| row["probe"].as_str()));
+fn describe(rows: &[&Row], what: &str) -> String {
+    let probes = Vec::from_iter(rows.iter().flat_map(|row| &row.probe));
     let mut line = what.to_owned();
     if !probes.is_empty() {
         line += &format!(" for {}", join_some(&probes));
     }
     // The reason for a failure is among the errors.
-    if rows[0]["status"] == "unchecked" {
-        line += &format!(" ({})", text(&rows[0]["reason"]));
+    if let (Unchecked, Some(reason)) = (rows[0].status, &rows[0].reason) {
+        line += &format!(" ({reason})");
     }
     line
 }

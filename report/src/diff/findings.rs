@@ -2,132 +2,94 @@
 
 use super::changes::{Diff, Section};
 use super::pairing::pair;
-use super::stored::{Stored, list, place, text};
 use super::subjects::Subjects;
-use regex_lite::Regex;
-use serde_json::Value;
+use crate::schema::{Finding, Report};
 use std::collections::{BTreeMap, HashSet};
-use std::sync::LazyLock;
-use ukembed_diagnostics::{Rule, join_some};
-
-/// What moving lines or renaming values changes in a message, and its lists of targets.
-static INCIDENTAL: LazyLock<Regex> = LazyLock::new(|| regex(r":\d+|[%^#!][\w.$]+|gfx[\w-]+(, )?"));
-static NUMBERS: LazyLock<Regex> = LazyLock::new(|| regex(r"-?\b\d[\w.]*"));
-/// Those of patterns, functions and files.
-static NAMES: LazyLock<Regex> = LazyLock::new(|| regex(r"`[^`]*`|@[\w.$]+|[\w./-]+\.mlir"));
-
-fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("each pattern here is a valid constant")
-}
+use ukembed_diagnostics::{Group, Rule, join_some};
 
 /// A finding on one of its targets.
-struct Finding<'a> {
-    item: &'a Value,
+struct Occurrence<'a> {
+    finding: &'a Finding,
     /// Its severity, or that it was allowed.
     standing: &'a str,
     target: &'a str,
     /// Its pattern or function, or else its file.
     about: &'a str,
-    /// That by its name in the new report. Empty if only one report has it, so that it may have been renamed.
-    lasting_about: &'a str,
 }
 
-pub(super) fn compare(old: &Stored, new: &Stored, subjects: &Subjects<'_>, diff: &mut Diff) {
-    let [old_names, new_names] = [old, new].map(|report| known_names(report, subjects));
-    let in_both = &old_names & &new_names;
-    let (before, after) = (read(old, subjects, &in_both), read(new, subjects, &in_both));
-    let key = |it: &Finding<'_>, message: &str| {
-        Some(format!("{} {} {} {} {message}", it.standing, it.rule(), it.target, it.lasting_about))
+pub(super) fn compare(old: &Report, new: &Report, subjects: &Subjects<'_>, diff: &mut Diff) {
+    let [before, after] = [old, new].map(occurrences);
+    let [old_names, new_names] = [old, new].map(names);
+    let lasting: HashSet<_> = old_names.iter().map(|name| subjects.new_name(name)).collect();
+    let key = |it: &Occurrence<'_>, detail: Option<&str>| {
+        // What only one report has may have been renamed.
+        let about = Some(subjects.new_name(it.about));
+        let about = about.filter(|name| lasting.contains(name) && new_names.contains(name));
+        Some(format!("{} {} {} {about:?} {}", it.standing, it.finding.rule, it.target, detail?))
+    };
+    // A rule of `check` takes all that it says from the files, so other words are another finding
+    // unless a name has changed. Other rules quote tools, lines and measurements.
+    let has_renamed = !old_names.is_subset(&new_names) && !new_names.is_subset(&old_names);
+    let has_causes = before.iter().chain(&after).all(|it| it.finding.cause.is_some());
+    let reworded = |it: &Occurrence<'_>| {
+        let group = Rule::with_id(&it.finding.rule).map(Rule::group);
+        let aspect = it.finding.aspect.as_deref().filter(|_| has_causes).unwrap_or_default();
+        key(it, Some(aspect)).filter(|_| group != Some(Group::Check) || has_renamed || !has_causes)
     };
     let paired = pair(
         &before,
         &after,
         &[
-            &|it| key(it, text(&it.item["message"])),
-            &|it| key(it, &it.lasting_message()),
-            // These name the catalog's folder, and the two reports may be of two checkouts.
-            &|it| {
-                key(it, "").filter(|_| {
-                    [Rule::UnservedTarget, Rule::Lock, Rule::OtherRelease]
-                        .map(Rule::id)
-                        .contains(&it.rule())
-                })
-            },
+            &|it| key(it, Some(&it.finding.message)),
+            &|it| key(it, it.finding.cause.as_deref()),
+            &reworded,
         ],
     );
-    let (errors, others): (Vec<_>, _) =
-        paired.came.into_iter().partition(|it| it.standing == "error");
-    for (section, findings) in [
-        (Section::NewErrors, errors),
-        (Section::NewFindings, others),
-        (Section::GoneFindings, paired.gone),
-    ] {
-        let mut by_cause: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for finding in findings {
-            let cause = (finding.standing, finding.rule(), finding.lasting_message());
-            by_cause.entry(cause).or_default().push(finding);
-        }
-        by_cause.values().for_each(|same| diff.add(section, describe(same)));
-    }
+    let (errors, others) = paired.came.into_iter().partition(|it| it.standing == "error");
+    add(diff, Section::NewErrors, errors);
+    add(diff, Section::NewFindings, others);
+    add(diff, Section::GoneFindings, paired.gone);
 }
 
-/// Those of its patterns, kernels and files, as the new report has them.
-fn known_names<'a>(report: &'a Stored, subjects: &'a Subjects<'_>) -> HashSet<&'a str> {
-    let rows = report.list("coverage").iter().flat_map(|row| [&row["pattern"], &row["kernel"]]);
-    let files = report.list("files").iter().map(|file| &file["path"]);
-    rows.chain(files).map(|name| subjects.new_name(text(name))).collect()
+/// Those of its patterns, kernels and files.
+fn names(report: &Report) -> HashSet<&str> {
+    let rows = report.coverage.iter().flatten().flat_map(|row| [&row.pattern, &row.kernel]);
+    rows.flatten().chain(report.files.iter().map(|file| &file.path)).map(String::as_str).collect()
 }
 
-fn read<'a>(
-    report: &'a Stored,
-    subjects: &'a Subjects<'_>,
-    in_both: &HashSet<&str>,
-) -> Vec<Finding<'a>> {
-    let shown = report.list("diagnostics").iter().map(|item| (item, text(&item["severity"])));
-    let allowed = report.list("allowed").iter().map(|item| (item, "allowed"));
-    let mut findings = Vec::new();
-    for (item, standing) in shown.chain(allowed) {
-        let about = item["subject"].as_str().unwrap_or(text(&item["place"]["path"]));
-        let lasting_about = Some(subjects.new_name(about))
-            .filter(|name| in_both.contains(name))
-            .unwrap_or_default();
-        let mut targets = Vec::from_iter(list(&item["targets"]).iter().map(text));
-        if targets.is_empty() {
-            targets.push("");
-        }
-        for target in targets {
-            findings.push(Finding { item, standing, target, about, lasting_about });
+fn occurrences(report: &Report) -> Vec<Occurrence<'_>> {
+    let shown = report.diagnostics.iter().map(|finding| (finding, finding.severity.name()));
+    let allowed = report.allowed.iter().map(|finding| (finding, "allowed"));
+    let mut all = Vec::new();
+    for (finding, standing) in shown.chain(allowed) {
+        let file = finding.place.as_ref().map_or("", |place| &place.path);
+        let about = finding.subject.as_deref().unwrap_or(file);
+        let no_target = finding.targets.is_empty().then_some("");
+        for target in finding.targets.iter().map(String::as_str).chain(no_target) {
+            all.push(Occurrence { finding, standing, target, about });
         }
     }
-    findings
+    all
 }
 
-impl Finding<'_> {
-    fn rule(&self) -> &str {
-        text(&self.item["rule"])
+/// One line for each cause.
+fn add(diff: &mut Diff, section: Section, occurrences: Vec<&Occurrence<'_>>) {
+    let mut by_cause: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for it in occurrences {
+        let cause = it.finding.cause.as_ref().unwrap_or(&it.finding.message);
+        by_cause.entry((it.standing, &it.finding.rule, cause)).or_default().push(it);
     }
-
-    /// Only a rule of `check` takes its numbers from the files. Others' move with a release of IREE.
-    fn lasting_message(&self) -> String {
-        let message = NAMES.replace_all(text(&self.item["message"]), "");
-        let message = INCIDENTAL.replace_all(&message, "");
-        if Rule::with_id(self.rule())
-            .is_some_and(|rule| rule.group() == ukembed_diagnostics::Group::Check)
-        {
-            message.into()
-        } else {
-            NUMBERS.replace_all(&message, "").into()
-        }
-    }
+    let mut lines = Vec::from_iter(by_cause.values().map(|same| describe(same)));
+    lines.sort();
+    lines.into_iter().for_each(|line| diff.add(section, line));
 }
 
-fn describe(same: &[&Finding<'_>]) -> String {
-    let (first, at) = (same[0], place(&same[0].item["place"]));
-    let at = if at.is_empty() { at } else { at + ": " };
-    let line =
-        format!("{at}{}[{}]: {}", first.standing, first.rule(), text(&first.item["message"]));
+fn describe(same: &[&Occurrence<'_>]) -> String {
+    let Occurrence { finding, standing, .. } = *same[0];
+    let at = finding.place.as_ref().map(|place| place.path_and_line() + ": ").unwrap_or_default();
+    let line = format!("{at}{standing}[{}]: {}", finding.rule, finding.message);
     let mut others = Vec::new();
-    for other in same.iter().filter(|it| !std::ptr::eq(it.item, first.item)) {
+    for other in same.iter().filter(|it| !std::ptr::eq(it.finding, finding)) {
         let item = match other.target {
             "" => other.about.to_owned(),
             target => format!("{} for {target}", other.about),

@@ -17,39 +17,50 @@ pub use changes::Diff;
 
 use changes::Section;
 use std::path::Path;
-use stored::{Kind, Stored, text};
+use stored::{AnyReport, Stored};
 use subjects::Subjects;
-use ukembed_diagnostics::{Error, Result};
+use ukembed_diagnostics::{Error, Result, join_some};
 
 pub fn diff(old: &Path, new: &Path) -> Result<Diff> {
-    let (old, new) = (Stored::read(old)?, Stored::read(new)?);
-    if old.kind != new.kind {
-        let [old, new] = [old, new].map(|it| format!("{} is a report of `{}`", it.name, it.kind));
-        return Err(Error::Setup(format!("{old}, and {new}")));
-    }
-    if old.json["only"].is_null() != new.json["only"].is_null() {
-        let why = format!("{} and {} are about different files", old.name, new.name);
-        return Err(Error::Setup(format!("{why}\nGive `--only` to both calls, or to neither.")));
-    }
     let mut diff = Diff::default();
-    for (key, what) in [("iree", "IREE"), ("device", "the device"), ("level", "the level")] {
-        let (before, after) = (text(&old.json[key]), text(&new.json[key]));
-        if before != after && !before.is_empty() && !after.is_empty() {
-            diff.add(Section::Setting, format!("{what}: {before} -> {after}"));
+    match (stored::read(old)?, stored::read(new)?) {
+        (AnyReport::Verify(old), AnyReport::Verify(new)) => compare(&old, &new, &mut diff)?,
+        (AnyReport::Match(old), AnyReport::Match(new)) => ops::compare(&old, &new, &mut diff),
+        (before, after) => {
+            let [old, new] = [(old, before), (new, after)]
+                .map(|(path, it)| format!("{} is a report of `{}`", path.display(), it.command()));
+            return Err(Error::Setup(format!("{old}, and {new}")));
         }
-    }
-    match old.kind {
-        Kind::Verify => compare_verifications(&old, &new, &mut diff),
-        Kind::Match => ops::compare(&old, &new, &mut diff),
     }
     Ok(diff)
 }
 
-fn compare_verifications(old: &Stored, new: &Stored, diff: &mut Diff) {
-    let (before, after) = (subjects::read(old), subjects::read(new));
+fn compare(old: &Stored, new: &Stored, diff: &mut Diff) -> Result<()> {
+    check_same_files(old, new)?;
+    if let (Some(before), Some(after)) = (&old.report.iree, &new.report.iree) {
+        diff.add_if_changed(Section::Setting, "IREE", before, after);
+    }
+    diff.add_if_changed(Section::Setting, "the level", old.report.level, new.report.level);
+    let before = subjects::read(&old.report);
+    let after = subjects::read(&new.report);
     let subjects = Subjects::pair(&before, &after);
-    findings::compare(old, new, &subjects, diff);
+    findings::compare(&old.report, &new.report, &subjects, diff);
     coverage::compare(old, new, &subjects, diff);
     shapes::compare(old, new, &subjects, diff);
     figures::compare(old, new, &subjects, diff);
+    Ok(())
+}
+
+/// What only one report covers would seem to have come or gone.
+fn check_same_files(old: &Stored, new: &Stored) -> Result<()> {
+    let advice = match (&old.report.only, &new.report.only) {
+        (before, after) if before == after => return Ok(()),
+        (Some(before), Some(after)) => {
+            let is_in_one = |path: &&String| before.contains(path) != after.contains(path);
+            let paths = join_some(&Vec::from_iter(before.iter().chain(after).filter(is_in_one)));
+            format!("Only one covers {paths}. Give both calls the same `--only`, or neither.")
+        }
+        _ => "Give `--only` to both calls, or to neither.".into(),
+    };
+    Err(Error::Setup(format!("{} and {} are about different files\n{advice}", old.name, new.name)))
 }

@@ -2,34 +2,39 @@
 
 use super::changes::{Diff, Section};
 use super::pairing::pair;
-use super::stored::{Stored, list, place, text};
-use serde_json::Value;
-use ukembed_diagnostics::join;
+use crate::schema::matches::{Matches, Multiplications, Op};
 
-pub(super) fn compare(old: &Stored, new: &Stored, diff: &mut Diff) {
-    let of = |op: &Value, keys: &[&str]| Some(join(keys.iter().map(|key| &op[key])));
+pub(super) fn compare(old: &Matches, new: &Matches, diff: &mut Diff) {
+    diff.add_if_changed(Section::Setting, "IREE", &old.iree, &new.iree);
+    diff.add_if_changed(Section::Setting, "the device", &old.device, &new.device);
     // A dispatch's name changes with its function's, and another IREE may give an op other shapes.
     let ops = pair(
-        old.list("ops"),
-        new.list("ops"),
+        &old.ops,
+        &new.ops,
         &[
-            &|op| of(op, &["dispatch", "op", "shapes"]),
-            &|op| of(op, &["place", "shapes"]),
-            &|op| of(op, &["op", "shapes"]),
-            &|op| of(op, &["dispatch"]),
-            &|op| of(op, &["place"]).filter(|_| !op["place"].is_null()),
+            &|it| Some(format!("{} {} {:?}", it.dispatch, it.op, it.shapes)),
+            &|it| Some(format!("{:?} {:?}", it.place, it.shapes)),
+            &|it| Some(format!("{} {:?}", it.op, it.shapes)),
+            &|it| Some(it.dispatch.clone()),
+            &|it| Some(format!("{:?}", it.place.as_ref()?)),
         ],
     );
+    // A name that only one of the reports knows, where the other has one that only it knows, is a renaming.
+    let is_same = |before: &Option<String>, after: &Option<String>| match (before, after) {
+        (Some(before), Some(after)) => before == after || !knows(new, before) && !knows(old, after),
+        _ => before == after,
+    };
     for (before, after) in ops.kept {
-        let section = match (before["kernel"].is_null(), after["kernel"].is_null()) {
-            (false, true) => Section::LostKernels,
-            (true, false) => Section::GainedKernels,
-            _ if is_same_choice(before, after, old, new) => continue,
+        let section = match (&before.choice.kernel, &after.choice.kernel) {
+            (Some(_), None) => Section::LostKernels,
+            (None, Some(_)) => Section::GainedKernels,
+            (a, b) if is_same(a, b) && is_same(&before.choice.pattern, &after.choice.pattern) => {
+                continue;
+            }
             _ => Section::OtherOps,
         };
-        let miss =
-            list(&after["misses"]).first().map(|miss| format!(" ({})", text(&miss["reason"])));
-        let what = format!("{} -> {}{}", choice(before), choice(after), miss.unwrap_or_default());
+        let why = after.misses.first().map(|it| format!(" ({})", it.reason)).unwrap_or_default();
+        let what = format!("{} -> {}{why}", choice(before), choice(after));
         diff.add(section, format!("{}: {what}", label(after)));
     }
     for op in ops.gone {
@@ -38,44 +43,29 @@ pub(super) fn compare(old: &Stored, new: &Stored, diff: &mut Diff) {
     for op in ops.came {
         diff.add(Section::OtherOps, format!("{} is new, and gets {}", label(op), choice(op)));
     }
-    if let (Some(before), Some(after)) = (share(old), share(new))
-        && before != after
-    {
-        diff.add(
-            Section::Figures,
-            format!("multiplications that kernels serve: {before} -> {after}"),
-        );
+    if let (Some(before), Some(after)) = (share(old), share(new)) {
+        diff.add_if_changed(Section::Figures, "multiplications that kernels serve", before, after);
     }
 }
 
-/// A name that only one of the reports knows, where the other has one that only it knows, is a renaming.
-fn is_same_choice(before: &Value, after: &Value, old: &Stored, new: &Stored) -> bool {
-    let is_same = |key: &&str| match (&before[key], &after[key]) {
-        (Value::Null, other) | (other, Value::Null) => other.is_null(),
-        (before, after) => before == after || !knows(new, before) && !knows(old, after),
-    };
-    ["pattern", "kernel"].iter().all(is_same)
+fn knows(report: &Matches, name: &String) -> bool {
+    let chosen = report.ops.iter().flat_map(|op| [&op.choice.pattern, &op.choice.kernel]);
+    chosen.flatten().chain(&report.unused).any(|known| known == name)
 }
 
-fn knows(report: &Stored, name: &Value) -> bool {
-    let is_chosen = |op: &Value| op["pattern"] == *name || op["kernel"] == *name;
-    report.list("unused").contains(name) || report.list("ops").iter().any(is_chosen)
+fn label(op: &Op) -> String {
+    op.place.as_ref().map(|place| place.path_and_line() + " ").unwrap_or_default() + &op.dispatch
 }
 
-fn label(op: &Value) -> String {
-    [place(&op["place"]), text(&op["dispatch"]).into()].join(" ").trim().into()
-}
-
-fn choice(op: &Value) -> String {
-    match (op["kernel"].as_str(), op["pattern"].as_str()) {
-        (Some(kernel), pattern) => format!("{kernel}, by @{}", pattern.unwrap_or_default()),
+fn choice(op: &Op) -> String {
+    match (&op.choice.kernel, &op.choice.pattern) {
+        (Some(kernel), Some(pattern)) => format!("{kernel}, by @{pattern}"),
         (None, Some(pattern)) => format!("the configuration of @{pattern}"),
-        (None, None) => "nothing".into(),
+        (_, None) => "nothing".into(),
     }
 }
 
-fn share(report: &Stored) -> Option<String> {
-    let counts = &report.json["multiplications"];
-    let total = counts["total"].as_f64().filter(|total| *total > 0.0)?;
-    Some(format!("{:.1}%", 100.0 * counts["by_kernels"].as_f64()? / total))
+fn share(report: &Matches) -> Option<String> {
+    let Multiplications { total, by_kernels, .. } = report.multiplications;
+    (total > 0).then(|| format!("{:.1}%", 100.0 * by_kernels as f64 / total as f64))
 }

@@ -1,10 +1,10 @@
 //! The ops that each pattern gained or lost.
 
 use super::changes::{Diff, Section};
-use super::stored::{Stored, list, text};
+use super::stored::Stored;
 use super::subjects::Subjects;
-use crate::admitted::extent_in_words;
-use serde_json::Value;
+use crate::schema::{Pattern, Size};
+use crate::wording;
 use ukembed_catalog::Level;
 use ukembed_diagnostics::join;
 use ukembed_model::{Bounds, Extent};
@@ -13,19 +13,20 @@ use ukembed_model::{Bounds, Extent};
 const EXAMPLES: usize = 3;
 
 pub(super) fn compare(old: &Stored, new: &Stored, subjects: &Subjects<'_>, diff: &mut Diff) {
-    for report in [old, new] {
-        let why = match report.json.get("patterns") {
-            _ if report.level() == Level::Lit => "is of the level `lit`, which reads no pattern",
+    for Stored { name, report } in [old, new] {
+        let why = match report.patterns {
+            _ if report.level == Level::Lit => "is of the level `lit`, which reads no pattern",
             None => {
                 "was written by an earlier ukembed, which did not say which shapes a pattern takes"
             }
             Some(_) => continue,
         };
-        diff.add(Section::Limits, format!("{} {why}", report.name));
+        diff.add(Section::Limits, format!("{name} {why}"));
     }
-    if old.level() > Level::Lit && old.json.get("coverage").is_some() {
+    if old.report.level > Level::Lit && old.report.coverage.is_some() {
         for came in &subjects.paired.came {
-            let takes = came.admitted.map(|item| format!(", and requires {}", requirements(item)));
+            let takes =
+                came.requirements.map(|item| format!(", and requires {}", requirements(item)));
             let what = format!("is new{}", takes.unwrap_or_default());
             diff.add_on(Section::Shapes, came.label(), came.target, what);
         }
@@ -39,7 +40,7 @@ pub(super) fn compare(old: &Stored, new: &Stored, subjects: &Subjects<'_>, diff:
         {
             changes.push(format!("its kernel: {} -> {}", old.kernel, new.kernel));
         }
-        if let (Some(before), Some(after)) = (old.admitted, new.admitted) {
+        if let (Some(before), Some(after)) = (old.requirements, new.requirements) {
             changes.extend(size_changes(before, after));
             changes.extend(other_changes(before, after));
         }
@@ -50,38 +51,40 @@ pub(super) fn compare(old: &Stored, new: &Stored, subjects: &Subjects<'_>, diff:
 }
 
 /// Any size, if the pattern says nothing of one with this name.
-fn extent(admitted: &Value, name: &str) -> Extent {
-    let size = list(&admitted["sizes"]).iter().find(|size| size["name"] == name);
-    let number = |key: &str| size?[key].as_i64();
-    Bounds { multiple: number("multiple"), min: number("min"), max: number("max") }.into()
+fn extent(pattern: &Pattern, name: &str) -> Extent {
+    pattern.sizes.iter().find(|size| size.name == name).map(Size::extent).unwrap_or_default()
 }
 
-fn size_names(admitted: &Value) -> Vec<&str> {
-    list(&admitted["sizes"]).iter().map(|size| text(&size["name"])).collect()
+/// Such as "a multiple of 128 (at least 512)".
+fn in_words(extent: &Extent) -> String {
+    wording::bounds(match extent.fixed() {
+        Some(size) => Bounds::exactly(size),
+        None => Bounds {
+            multiple: Some(extent.multiple).filter(|multiple| *multiple > 1),
+            min: Some(extent.min).filter(|min| *min > extent.multiple),
+            max: extent.max,
+        },
+    })
 }
 
-fn requirements(admitted: &Value) -> String {
-    let mut all =
-        Vec::from_iter(list(&admitted["conditions"]).iter().map(|it| text(it).to_owned()));
-    for name in size_names(admitted) {
-        let extent = extent(admitted, name);
-        if extent != Extent::default() {
-            all.push(format!("{name} to be {}", extent_in_words(&extent)));
-        }
+fn requirements(pattern: &Pattern) -> String {
+    let mut all = pattern.conditions.clone();
+    for size in pattern.sizes.iter().filter(|size| size.extent() != Extent::default()) {
+        all.push(format!("{} to be {}", size.name, in_words(&size.extent())));
     }
     all.join("; ")
 }
 
-fn size_changes(old: &Value, new: &Value) -> Vec<String> {
-    let (mut names, mut changes) = (size_names(new), Vec::new());
-    names.extend(size_names(old).into_iter().filter(|name| !size_names(new).contains(name)));
-    for name in names {
-        let (before, after) = (extent(old, name), extent(new, name));
+fn size_changes(old: &Pattern, new: &Pattern) -> Vec<String> {
+    let dropped = old.sizes.iter().filter(|size| new.sizes.iter().all(|it| it.name != size.name));
+    let mut changes = Vec::new();
+    for Size { name, .. } in new.sizes.iter().chain(dropped) {
+        let [before, after] = [old, new].map(|pattern| extent(pattern, name));
         let mut effects = Vec::new();
         effects.extend(sizes_outside(&before, &after).map(|sizes| format!("lost {sizes}")));
         effects.extend(sizes_outside(&after, &before).map(|sizes| format!("gained {sizes}")));
         if !effects.is_empty() {
-            let [before, after] = [&before, &after].map(extent_in_words);
+            let [before, after] = [&before, &after].map(in_words);
             changes.push(format!("{name}: {before} -> {after}; {}", effects.join("; ")));
         }
     }
@@ -90,7 +93,8 @@ fn size_changes(old: &Value, new: &Value) -> Vec<String> {
 
 /// The first sizes that `extent` admits and `other` does not, if there are any.
 fn sizes_outside(extent: &Extent, other: &Extent) -> Option<String> {
-    let (mut found, mut next) = (Vec::new(), extent.smallest());
+    let mut found = Vec::new();
+    let mut next = extent.smallest();
     while let Some(size) = next.filter(|_| found.len() <= EXAMPLES) {
         let mut after = size.checked_add(1);
         if !other.admits(size) {
@@ -107,28 +111,27 @@ fn sizes_outside(extent: &Extent, other: &Extent) -> Option<String> {
     (!found.is_empty()).then(|| join(found))
 }
 
-fn other_changes(old: &Value, new: &Value) -> Vec<String> {
-    let (before, after) = (list(&old["conditions"]), list(&new["conditions"]));
+fn only_in<'a>(one: &'a [String], other: &[String]) -> impl Iterator<Item = &'a String> {
+    one.iter().filter(|item| !other.contains(item))
+}
+
+fn other_changes(old: &Pattern, new: &Pattern) -> Vec<String> {
     let mut changes = Vec::new();
-    for dropped in before.iter().filter(|condition| !after.contains(condition)) {
-        changes.push(format!("no longer requires {}", text(dropped)));
+    for dropped in only_in(&old.conditions, &new.conditions) {
+        changes.push(format!("no longer requires {dropped}"));
     }
-    for added in after.iter().filter(|condition| !before.contains(condition)) {
-        changes.push(format!("now requires {}", text(added)));
+    for added in only_in(&new.conditions, &old.conditions) {
+        changes.push(format!("now requires {added}"));
     }
-    let only_in = |one: &Value, other: &Value| {
-        let own =
-            list(&one["sets"]).iter().filter(|setting| !list(&other["sets"]).contains(setting));
-        Some(join(own.map(text))).filter(|settings| !settings.is_empty())
-    };
-    match (only_in(old, new), only_in(new, old)) {
-        (Some(before), Some(after)) => changes.push(format!("sets {after}, in place of {before}")),
-        (Some(before), None) => changes.push(format!("no longer sets {before}")),
-        (None, Some(after)) => changes.push(format!("now sets {after}")),
-        (None, None) => {}
+    match (&*join(only_in(&old.sets, &new.sets)), &*join(only_in(&new.sets, &old.sets))) {
+        ("", "") => {}
+        ("", after) => changes.push(format!("now sets {after}")),
+        (before, "") => changes.push(format!("no longer sets {before}")),
+        (before, after) => changes.push(format!("sets {after}, in place of {before}")),
     }
-    if old["benefit"] != new["benefit"] {
-        changes.push(format!("its benefit: {} -> {}", old["benefit"], new["benefit"]));
+    if old.benefit != new.benefit {
+        let [old, new] = [old, new].map(|it| it.benefit.map_or("none".into(), |it| it.to_string()));
+        changes.push(format!("its benefit: {old} -> {new}"));
     }
     changes
 }

@@ -1,66 +1,79 @@
 //! Each pattern on each of its targets, with all that a report says of it.
 
 use super::pairing::{Paired, pair};
-use super::stored::{Stored, list, text};
-use serde_json::Value;
+use crate::schema::{Kernel, Pattern, Report, Row};
 use std::collections::{HashMap, HashSet};
 
+#[derive(Default)]
 pub(super) struct Subject<'a> {
     pub pattern: &'a str,
-    /// Each is empty where there is none.
+    /// Each is empty where there is none, or the report does not say.
+    file: &'a str,
     pub kernel: &'a str,
     pub target: &'a str,
-    pub rows: Vec<&'a Value>,
-    /// Its items of `kernels` and of `patterns`.
-    pub figures: Option<&'a Value>,
-    pub admitted: Option<&'a Value>,
+    /// Whether another file has a pattern of this name for this target.
+    has_namesake: bool,
+    pub rows: Vec<&'a Row>,
+    pub figures: Option<&'a Kernel>,
+    pub requirements: Option<&'a Pattern>,
 }
 
-fn names(item: &Value) -> [&str; 3] {
-    ["pattern", "kernel", "target"].map(|key| text(&item[key]))
-}
-
-pub(super) fn read(report: &Stored) -> Vec<Subject<'_>> {
-    let mut admitted = HashMap::new();
-    for item in report.list("patterns") {
-        for target in list(&item["targets"]).iter().map(text).chain([""]) {
-            admitted.insert((text(&item["pattern"]), target), item);
-        }
+pub(super) fn read(report: &Report) -> Vec<Subject<'_>> {
+    let mut by_name: HashMap<_, Vec<&Pattern>> = HashMap::new();
+    for item in report.patterns.iter().flatten() {
+        by_name.entry(&item.pattern).or_default().push(item);
     }
-    let (mut subjects, mut positions) = (Vec::new(), HashMap::new());
-    for row in report.list("coverage").iter().filter(|row| !row["pattern"].is_null()) {
-        let position = *positions.entry(names(row)).or_insert(subjects.len());
+    let mut subjects = Vec::new();
+    let mut positions = HashMap::new();
+    let mut assigned = HashSet::new();
+    for row in report.coverage.iter().flatten() {
+        let Some(pattern) = &row.pattern else { continue };
+        let mut namesakes = by_name.get(pattern).cloned().unwrap_or_default();
+        namesakes.retain(|item| row.target.iter().all(|target| item.targets.contains(target)));
+        // An earlier ukembed did not give a row's file. Namesakes then get each probe in turn.
+        let mut files = namesakes.iter().map(|item| &item.file);
+        let probe = (pattern, &row.target, &row.probe);
+        let file = row.file.as_ref().or_else(|| files.find(|file| assigned.insert((*file, probe))));
+        let requirements = namesakes.iter().find(|item| file.is_none_or(|file| *file == item.file));
+        let names = (pattern, file, &row.kernel, &row.target);
+        let position = *positions.entry(names).or_insert(subjects.len());
         if position == subjects.len() {
-            let [pattern, _, target] = names(row);
             subjects.push(Subject {
-                admitted: admitted.get(&(pattern, target)).copied(),
-                ..Subject::of(row)
+                pattern,
+                file: file.map_or("", String::as_str),
+                kernel: row.kernel.as_deref().unwrap_or_default(),
+                target: row.target.as_deref().unwrap_or_default(),
+                has_namesake: namesakes.len() > 1,
+                requirements: requirements.copied(),
+                ..Subject::default()
             });
         }
         subjects[position].rows.push(row);
     }
-    for item in report.list("kernels") {
-        let own = Subject { figures: Some(item), ..Subject::of(item) };
-        // Among the figures, a pattern with no name is null.
-        let is_unnamed_twin = |it: &Subject<'_>| {
-            (it.kernel, it.target) == (own.kernel, own.target)
-                && it.is_unnamed()
-                && it.figures.is_none()
-        };
-        match positions.get(&names(item)).copied().or(subjects.iter().position(is_unnamed_twin)) {
-            Some(position) => subjects[position].figures = own.figures,
-            None => subjects.push(own),
-        }
-    }
+    report.kernels.iter().for_each(|figures| add_figures(&mut subjects, figures));
     subjects
 }
 
-impl<'a> Subject<'a> {
-    fn of(item: &'a Value) -> Self {
-        let [pattern, kernel, target] = names(item);
-        Self { pattern, kernel, target, rows: Vec::new(), figures: None, admitted: None }
+/// Figures come in the order of the rows, so namesakes get theirs in turn.
+fn add_figures<'a>(subjects: &mut Vec<Subject<'a>>, figures: &'a Kernel) {
+    let Kernel { pattern, kernel, target, .. } = figures;
+    let is_owner = |it: &&mut Subject<'_>| {
+        let has_name = pattern.as_ref().map_or(it.is_unnamed(), |name| name == it.pattern);
+        has_name && it.kernel == kernel && it.target == target && it.figures.is_none()
+    };
+    match subjects.iter_mut().find(is_owner) {
+        Some(subject) => subject.figures = Some(figures),
+        None => subjects.push(Subject {
+            pattern: pattern.as_deref().unwrap_or_default(),
+            kernel,
+            target,
+            figures: Some(figures),
+            ..Subject::default()
+        }),
     }
+}
 
+impl Subject<'_> {
     /// Reports call such a pattern by its path and line.
     fn is_unnamed(&self) -> bool {
         self.pattern.contains(".mlir:")
@@ -72,12 +85,14 @@ impl<'a> Subject<'a> {
     }
 
     fn ops_taken(&self) -> Option<String> {
-        self.admitted.map(|item| format!("{} {}", item["sizes"], item["conditions"]))
+        self.requirements.map(|item| format!("{:?} {:?}", item.sizes, item.conditions))
     }
 
     pub(super) fn label(&self) -> String {
         if self.is_unnamed() {
             format!("the pattern at {}", self.pattern)
+        } else if self.has_namesake {
+            format!("@{} in {}", self.pattern, self.file)
         } else {
             format!("@{}", self.pattern)
         }
@@ -87,7 +102,7 @@ impl<'a> Subject<'a> {
 pub(super) struct Subjects<'a> {
     pub paired: Paired<'a, Subject<'a>>,
     /// For each pattern or kernel that was only renamed, the old name and the new.
-    pub renamed: HashMap<&'a str, &'a str>,
+    renamed: HashMap<&'a str, &'a str>,
 }
 
 impl<'a> Subjects<'a> {
@@ -97,6 +112,9 @@ impl<'a> Subjects<'a> {
             old,
             new,
             &[
+                &|it| on_target(it, &[it.file, it.lasting_name(), it.kernel, &it.ops_taken()?]),
+                &|it| on_target(it, &[it.file, it.lasting_name(), it.kernel]),
+                &|it| on_target(it, &[it.file, it.lasting_name()]),
                 &|it| on_target(it, &[it.lasting_name(), it.kernel, &it.ops_taken()?]),
                 &|it| on_target(it, &[it.lasting_name(), it.kernel]),
                 &|it| on_target(it, &[it.lasting_name()]),

@@ -22,8 +22,8 @@ impl Diff {
         let sections = self.sections();
         let room = MOST_MARKDOWN_BYTES / sections.len().max(1);
         for (section, lines) in sections {
-            let (mark, mut block) =
-                (if section.is_regression() { "-" } else { "*" }, String::new());
+            let mark = if section.is_regression() { "-" } else { "*" };
+            let mut block = String::new();
             for (position, line) in lines.iter().enumerate() {
                 if block.len() + line.len() > room {
                     block += &format!("{mark} and {} more\n", lines.len() - position);

@@ -1,7 +1,6 @@
 //! What each kernel costs, beside IREE's ordinary code, with the lines that are to blame.
 
 use super::tables::columns;
-use crate::Report;
 use ukembed_diagnostics::{Place, join, plural};
 use ukembed_host::printable;
 use ukembed_iree::spelling::NO_PADDING;
@@ -19,11 +18,9 @@ const LABELS: [&str; 6] = [
     "workgroups",
 ];
 
-impl Report {
-    /// A paragraph for each kernel and target.
-    pub fn cost_text(&self) -> String {
-        printable(&Vec::from_iter(self.figures.iter().map(paragraph)).join("\n"))
-    }
+/// A paragraph for each kernel and target.
+pub fn cost_text(figures: &[Figures]) -> String {
+    printable(&Vec::from_iter(figures.iter().map(paragraph)).join("\n"))
 }
 
 fn paragraph(figures: &Figures) -> String {

@@ -1,17 +1,15 @@
 //! A report's findings as workflow commands, which GitHub Actions shows on a pull request.
 
-use super::plain::{column_in_characters, path_from_here, whole_text};
-use crate::Report;
+use super::paths::path_from_here;
+use crate::schema::Finding;
 use ukembed_diagnostics::{Diagnostic, Severity, causes};
 use ukembed_host::printable;
 
-impl Report {
-    pub fn to_github(&self) -> String {
-        causes(&self.diagnostics).iter().map(|cause| command(&cause.told())).collect()
-    }
+pub fn github(findings: &[Diagnostic]) -> String {
+    causes(findings).iter().map(|cause| command(&Finding::from(&cause.message()))).collect()
 }
 
-fn command(finding: &Diagnostic) -> String {
+fn command(finding: &Finding) -> String {
     let name = match finding.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
@@ -21,21 +19,21 @@ fn command(finding: &Diagnostic) -> String {
     // GitHub annotates only ten findings of a kind, and its log shows no properties.
     let mut message = String::new();
     if let Some(place) = &finding.place {
-        let path = path_from_here(&place.source.disk);
+        let path = path_from_here(&place.disk);
         properties.push(format!("file={}", property(&path)));
         message += &format!("{path}:");
-        if place.line != 0 {
-            properties.push(format!("line={}", place.line));
-            message += &format!("{}:", place.line);
+        if let Some(line) = place.line {
+            properties.push(format!("line={line}"));
+            message += &format!("{line}:");
         }
-        if let Some(column) = column_in_characters(place) {
+        if let Some(column) = place.column_in_characters {
             properties.push(format!("col={column}"));
             message += &format!("{column}:");
         }
         message += " ";
     }
     properties.push(format!("title=ukembed {}", finding.rule));
-    message += &whole_text(finding);
+    message += &finding.plain;
     format!("::{name} {}::{}\n", properties.join(","), data(&message))
 }
 

@@ -1,15 +1,20 @@
-//! The forms in which a report is written.
+//! The forms in which a verification is shown. Those for programs are written from its report.
 
-mod bazel;
 mod cost;
-mod cost_json;
+mod early;
 mod github;
-mod json;
 mod junit;
-mod plain;
+mod paths;
 mod sarif;
 mod short;
+mod summary;
 mod tables;
-mod verdict_line;
 
-pub use github::without_workflow_commands;
+pub use cost::cost_text;
+pub use early::ShownFindings;
+pub use github::{github, without_workflow_commands};
+pub use junit::{junit, write_for_bazel};
+pub use sarif::sarif;
+pub use short::short;
+pub use summary::summary;
+pub use tables::{coverage_table, figures_table};

@@ -1,17 +1,14 @@
 //! A report's findings, one to a line, for editors.
 
-use crate::Report;
 use std::path::Path;
-use ukembed_diagnostics::{Cause, Place, causes};
+use ukembed_diagnostics::{Cause, Diagnostic, Place, causes};
 
 /// How many other places of one cause a line names.
 const MOST_LISTED: usize = 3;
 
-impl Report {
-    /// `path:line:column: severity[rule]: message`. A finding with no place is put at `catalog`.
-    pub fn to_short(&self, catalog: &Path) -> String {
-        causes(&self.diagnostics).iter().map(|cause| line(cause, catalog) + "\n").collect()
-    }
+/// `path:line:column: severity[rule]: message`. A finding with no place is put at `catalog`.
+pub fn short(findings: &[Diagnostic], catalog: &Path) -> String {
+    causes(findings).iter().map(|cause| line(cause, catalog) + "\n").collect()
 }
 
 fn line(cause: &Cause<'_>, catalog: &Path) -> String {
@@ -20,9 +17,9 @@ fn line(cause: &Cause<'_>, catalog: &Path) -> String {
         Some(place) => (&*place.source.disk, place.line.max(1), place.column.max(1)),
         None => (catalog, 1, 1),
     };
-    let (shown, severity) = (path.display(), finding.severity.name());
+    let Diagnostic { severity, rule, message, .. } = finding;
     let mut text =
-        format!("{shown}:{line}:{column}: {severity}[{}]: {}", finding.rule, finding.message);
+        format!("{}:{line}:{column}: {}[{rule}]: {message}", path.display(), severity.name());
     let is_in_another_file = |(place, _): &&(Place, String)| place.source.disk != path;
     if let Some((place, why)) = finding.related.iter().find(is_in_another_file) {
         text += &format!(" ({place}: {why})");

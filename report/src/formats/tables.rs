@@ -1,7 +1,7 @@
 //! A report's figures and coverage, in columns.
 
-use crate::Report;
 use std::ops::Range;
+use ukembed_catalog::Figure;
 use ukembed_diagnostics::join;
 use ukembed_host::printable;
 use ukembed_verify::coverage::{Figures, Item, Row};
@@ -9,28 +9,17 @@ use ukembed_verify::coverage::{Figures, Item, Row};
 /// What stands in a cell that has no value.
 const NONE: &str = "-";
 
-impl Report {
-    /// What the kernels use. Empty below the `lower` level.
-    pub fn figures_table(&self) -> String {
-        let heading = [
-            "kernel",
-            "target",
-            "VGPRs",
-            "SGPRs",
-            "spills",
-            "scratch",
-            "LDS",
-            "matrix instructions",
-        ];
-        columns(heading, self.figures.iter().map(figures_row).collect(), 2..7)
-    }
+/// What the kernels use. Empty below the `lower` level.
+pub fn figures_table(figures: &[Figures]) -> String {
+    let heading =
+        ["kernel", "target", "VGPRs", "SGPRs", "spills", "scratch", "LDS", "matrix instructions"];
+    columns(heading, figures.iter().map(figures_row).collect(), 2..7)
+}
 
-    /// One line for each pattern, target and probe. Empty at the `lit` level.
-    pub fn coverage_table(&self) -> String {
-        let heading =
-            ["pattern", "kernel", "target", "probe", "reached", "status", "shapes", "reason"];
-        columns(heading, self.rows.iter().map(coverage_row).collect(), 0..0)
-    }
+/// One line for each pattern, target and probe. Empty at the `lit` level.
+pub fn coverage_table(rows: &[Row]) -> String {
+    let heading = ["pattern", "kernel", "target", "probe", "reached", "status", "shapes", "reason"];
+    columns(heading, rows.iter().map(coverage_row).collect(), 0..0)
 }
 
 fn figures_row(figures: &Figures) -> [String; 8] {
@@ -39,6 +28,12 @@ fn figures_row(figures: &Figures) -> [String; 8] {
         join(usage.matrix_instructions.iter().map(|(name, count)| format!("{count} {name}")));
     if measured_probes < probes {
         last += &format!(" (from {measured_probes} of {probes} probes)");
+    }
+    // A figure has a worst case only if cases differ in it, so these two are then above 0.
+    for (figure, case) in &figures.worst_cases {
+        if matches!(figure, Figure::Spills | Figure::Scratch) {
+            last += &format!(" (most {} in {case})", figure.key());
+        }
     }
     [
         kernel.name.clone(),

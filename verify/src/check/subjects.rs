@@ -146,7 +146,8 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
         }
         if !is_explained {
             let at = pattern.kernel().map_or(pattern.at, |descriptor| descriptor.at);
-            let diagnostic = placed.unchecked(at, message).targets(crate::program::targets(&views));
+            let diagnostic = placed.unchecked(at, message).caused_by("no kernel".into());
+            let diagnostic = diagnostic.targets(crate::program::targets(&views));
             self.findings.push(Finding { about: Vec::new(), diagnostic });
         }
     }

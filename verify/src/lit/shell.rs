@@ -5,10 +5,11 @@ use super::substitute::Paths;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 use ukembed_diagnostics::{Error, Result};
 use ukembed_host::process::End;
 use ukembed_host::script::Script;
-use ukembed_host::{Scratch, env, output};
+use ukembed_host::{Scratch, env, output, trace};
 use ukembed_iree::Toolchain;
 
 /// `not` inverts an ordinary exit, and lets neither a crash nor a missing program pass for one.
@@ -59,7 +60,12 @@ pub(super) fn run(
         .env("TMPDIR", root.join("Output"));
     command.envs(Toolchain::QUIET_CRASHES);
     command.envs(PASSED_ON.into_iter().filter_map(|name| Some((name, env::inherited(name)?))));
+    let start = Instant::now();
     let output = script.run(tools.limit)?;
+    trace::ended(start, &|| {
+        let lines = Vec::from_iter(commands.iter().map(|line| paths.substitute(&line.text)));
+        format!("RUN: {}", lines.join(" && "))
+    });
     // A test may be about such a message, so what counts is whether there is room.
     if matches!(output.end, End::Exited(1..)) {
         output::check_room_in(root)?;

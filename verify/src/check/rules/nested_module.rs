@@ -11,7 +11,8 @@ pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Ve
     let mut faults = Vec::from_iter(nested_kernel(placed, context));
     if placed.is_nested {
         let message = format!("IREE never applies {}, which is in a nested module", placed.label());
-        faults.push(placed.error(Rule::NestedModule, placed.pattern.at, message).help(HELP));
+        let fault = placed.error(Rule::NestedModule, placed.pattern.at, message);
+        faults.push(fault.caused_by("a nested pattern".into()).help(HELP));
     }
     faults
 }

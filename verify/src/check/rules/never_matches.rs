@@ -34,7 +34,9 @@ pub(super) fn check_unmodelled(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) 
         let (label, what) = (placed.label(), &condition.what);
         let message =
             format!("cannot tell whether {label} can match: ukembed does not model {what}");
-        placed.finding(Severity::Note, Rule::Unchecked, pattern.place_of(id), message)
+        placed
+            .finding(Severity::Note, Rule::Unchecked, pattern.place_of(id), message)
+            .caused_by(format!("unmodelled {what}"))
     });
     Vec::from_iter(note)
 }

@@ -2,7 +2,7 @@
 
 use super::*;
 use std::collections::BTreeSet;
-use ukembed_catalog::Resolution;
+use ukembed_catalog::cli::Resolution;
 
 #[test]
 fn a_listed_processor_gets_what_the_full_table_gives_it() {

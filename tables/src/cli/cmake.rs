@@ -1,6 +1,6 @@
 //! A CMake package for a table. It names no path but its own folder, so it can be moved.
 
-use crate::c::stamp;
+use super::c::stamp;
 use crate::layout::Layout;
 
 pub(crate) fn source(layout: &Layout<'_>) -> String {

@@ -155,7 +155,7 @@ fn not_built(selection: &Selection<'_>, device: &Target) -> Option<Diagnostic> {
         TargetList::All | TargetList::Blank(_) => {
             format!("{} has no file of its own for it", selection.catalog.root.display())
         }
-        TargetList::Only(targets) => format!("the target list has only {}", join(targets)),
+        TargetList::Only(targets) => format!("the target list has only {}", join(targets.iter())),
         TargetList::Empty(origin) => format!("the target list from {origin} is empty"),
     };
     let warning =

@@ -1,7 +1,7 @@
 //! The generated C gives the Rust runtime's answers.
 
 use super::*;
-use crate::c;
+use crate::cli::c;
 use std::process::Command;
 use std::time::Duration;
 use ukembed::{ErrorKind, Status};

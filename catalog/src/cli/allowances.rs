@@ -1,41 +1,36 @@
 //! The rules that a lock allows, which renewing it keeps.
 
-use super::format::{LOCK, names};
-use crate::{Catalog, toml};
-use std::collections::BTreeSet;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Result, Source};
+use crate::lock::format::{LOCK, names};
+use crate::{Catalog, SortedSet, toml};
+use ukembed_diagnostics::{Result, Rule, Source};
 
 /// Those besides the manifest's. `None` when the catalog has no lock, or one from which not even
 /// these can be read.
-pub fn allowances(catalog: &Catalog) -> Result<Option<BTreeSet<String>>> {
+pub fn allowances(catalog: &Catalog) -> Result<Option<Vec<String>>> {
     let path = catalog.root.join(LOCK);
     if !path.is_file() {
         return Ok(None);
     }
-    let mut rules = parse(&Source::read(LOCK.into(), path)?.text());
-    if let Some(rules) = &mut rules {
-        for (rule, _) in &catalog.manifest.allow {
-            rules.remove(rule);
-        }
-    }
-    Ok(rules)
+    let rules = parse(&Source::read(LOCK.into(), path)?.text());
+    let is_own = |rule: &String| catalog.manifest.allow.iter().all(|(id, _)| id != rule);
+    Ok(rules.map(|rules| rules.into_iter().filter(is_own).collect()))
 }
 
 /// A lock is often renewed because a merge left a conflict in it. Then what both sides allow counts.
-fn parse(text: &str) -> Option<BTreeSet<String>> {
+fn parse(text: &str) -> Option<Vec<String>> {
     let (ours, theirs) = sides(text);
-    Some(&parse_side(ours)? & &parse_side(theirs)?)
+    let theirs = parse_side(theirs)?;
+    Some(parse_side(ours)?.iter().filter(|rule| theirs.contains(rule)).cloned().collect())
 }
 
-fn parse_side(text: String) -> Option<BTreeSet<String>> {
+fn parse_side(text: String) -> Option<SortedSet<String>> {
     let source = Source::new(LOCK.into(), LOCK.into(), text.into());
     toml::read(&source, Rule::Lock, |top| names(top.get("allow")?)).ok()
 }
 
 /// The two texts that Git's conflict markers set against each other, up to the first table.
 fn sides(text: &str) -> (String, String) {
-    let (mut ours, mut theirs) = (String::new(), String::new());
+    let [mut ours, mut theirs] = [String::new(), String::new()];
     let (mut is_ours, mut is_theirs) = (true, true);
     for line in text.split_inclusive('\n').take_while(|line| !line.starts_with('[')) {
         match line.get(..7) {

@@ -82,7 +82,7 @@ fn table(selection: &Selection<'_>, preference: &Preference) -> &'static Table {
             targets: slice(row.file.targets.iter().map(|target| text(target.as_str()))),
             component: row.component.map(text),
             views: row.views,
-            named_by: slice(row.named_by.clone()),
+            named_by: slice(row.named_by.iter().map(|file| *file as u32)),
             sha256: &[0; 32],
             data: Data::Plain(&[0]),
         })
@@ -94,7 +94,7 @@ fn table(selection: &Selection<'_>, preference: &Preference) -> &'static Table {
         roles: map(layout
             .roles
             .iter()
-            .map(|(name, files)| (text(name), slice(files.clone())))
+            .map(|(name, files)| (text(name), slice(files.iter().map(|file| *file as u32))))
             .collect()),
         targets: slice(layout.targets().into_iter().map(text)),
         declared: slice(

@@ -1,0 +1,57 @@
+//! The report of `match`. `docs/match.md` says what each key means.
+
+use super::finding::Place;
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub struct Matches {
+    pub version: u64,
+    pub device: String,
+    pub iree: String,
+    pub ops: Vec<Op>,
+    pub unused: Vec<String>,
+    pub left_out: Vec<Miss>,
+    pub multiplications: Multiplications,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Op {
+    pub dispatch: String,
+    pub op: String,
+    pub place: Option<Place>,
+    pub calls: Vec<Option<Place>>,
+    pub shapes: Vec<String>,
+    pub multiplications: Option<u64>,
+    #[serde(flatten)]
+    pub choice: Choice,
+    pub misses: Vec<Miss>,
+    pub disagreement: Option<String>,
+    pub built_in: Option<BuiltIn>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Choice {
+    pub pattern: Option<String>,
+    pub kernel: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Miss {
+    pub pattern: String,
+    pub reason: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct BuiltIn {
+    #[serde(flatten)]
+    pub choice: Choice,
+    pub unknown: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Multiplications {
+    pub total: u64,
+    pub by_kernels: u64,
+    pub configured: u64,
+    pub dynamic_ops: usize,
+}
