@@ -35,7 +35,7 @@ fn a_right_catalog_has_a_passed_row_for_each_probe() {
     assert_eq!(
         report["coverage"][1],
         json!({
-            "pattern": "select_matmul_f16", "kernel": "matmul_16x16", "target": "gfx942", "probe": "several-tiles",
+            "pattern": "select_matmul_f16", "file": "gfx942/ukernel_patterns.mlir", "kernel": "matmul_16x16", "target": "gfx942", "probe": "several-tiles",
             "shapes": ["tensor<48x32xf16>", "tensor<48x32xf16>", "tensor<48x48xf32>"],
             "reached": "run", "status": "passed", "reason": null,
         })
