@@ -15,6 +15,7 @@ use ukembed_diagnostics::{Error, Result, Severity, join, plural};
 use ukembed_host::{env, file_clock};
 use ukembed_report::schema::{Report, to_json};
 use ukembed_report::{formats, verify_with_patterns, write_lock};
+use ukembed_run::Emulator;
 use ukembed_tables::__private::Request;
 use ukembed_tables::cli::{Emission, Emit, c_embed_data};
 use ukembed_verify::{self as verify, Options, Verification, lit};
@@ -27,7 +28,8 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
         Command::Embed(args) => return Ok(terminal.report(run_embed(args, base)?)),
         Command::Lock { catalog, checks } => {
             let keeps_allowances = !checks.names_allowances();
-            let report = write_lock(&load(&catalog)?, keeps_allowances, &checks.options(base))?;
+            let report =
+                write_lock(&load(&catalog)?, keeps_allowances, &checks.options(base), &Emulator)?;
             return Ok(terminal.report(report));
         }
         Command::Lit { paths, feature, tools } => {
@@ -136,7 +138,8 @@ fn run_verify(args: &args::Verify, base: Options, terminal: &Terminal) -> Result
     if matches!(args.format, Format::Short | Format::Github) {
         terminal.hide_findings();
     }
-    let outcome = with_selection(&args.selection, |it| verify_with_patterns(it, &options));
+    let outcome =
+        with_selection(&args.selection, |it| verify_with_patterns(it, &options, &Emulator));
     let (verdict, patterns) = match outcome {
         Err(Error::Faults(faults)) => {
             (Verification::of_faults(options.level.unwrap_or_default(), faults), Vec::new())

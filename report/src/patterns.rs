@@ -5,17 +5,19 @@ use crate::wording;
 use ukembed_catalog::Selection;
 use ukembed_diagnostics::{Result, join};
 use ukembed_model::{Contraction, Extent, Family, Part, Pattern, Slot, Test};
+
 use ukembed_verify::program::PlacedPattern;
 use ukembed_verify::stages::verify_and_inspect;
-use ukembed_verify::{Options, Verification};
+use ukembed_verify::{Options, Runner, Verification};
 
 /// Verifies, and also says which ops each pattern takes.
 pub fn verify_with_patterns(
     selection: &Selection<'_>,
     options: &Options,
+    runner: &dyn Runner,
 ) -> Result<(Verification, Vec<schema::Pattern>)> {
     let mut patterns = Vec::new();
-    let verification = verify_and_inspect(selection, options, &mut |subjects| {
+    let verification = verify_and_inspect(selection, options, Some(runner), &mut |subjects| {
         for same in subjects.chunk_by(|a, b| a.ids().0 == b.ids().0) {
             let targets = same.iter().flat_map(|it| &it.target).map(ToString::to_string);
             patterns.extend(same[0].pattern.map(|placed| describe(placed, targets.collect())));
