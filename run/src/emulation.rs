@@ -34,7 +34,7 @@ pub(crate) struct Emulation<'a> {
 
 /// One run of some workgroups.
 pub(crate) struct Run<'e> {
-    /// With all but wrong values.
+    /// With all that needs no comparing.
     pub verdict: Verdict,
     pub parts: Vec<Part<'e>>,
     pub work: u64,
@@ -79,7 +79,7 @@ impl<'a> Emulation<'a> {
         for buffer in results {
             let output = self.output(buffer, buffers[buffer]);
             if has_all && verdict.stop.is_none() {
-                parts.push(output.whole(&writes_in(buffer), &mut verdict));
+                parts.push(output.whole(&writes_in(buffer)));
             } else {
                 parts.extend(output.sampled(&writes_in(buffer), &mut verdict));
             }

@@ -100,16 +100,17 @@ impl Judge<'_> {
     fn play(&mut self, round: &Round<'_>) -> Result<Played> {
         let run = round.with_buffers(|buffers| self.emulation.run(buffers));
         let mut played = Played { verdict: run.verdict, work: run.work, ..Played::default() };
-        let all_wanted = self.wanted(round, &run.parts, &mut played.verdict)?;
+        let mut all_wanted = self.wanted(round, &run.parts, &mut played.verdict)?;
+        all_wanted.resize_with(run.parts.len(), Wanted::default);
         for (part, wanted) in run.parts.iter().zip(all_wanted) {
             let values = &wanted.values;
             played.varies |= values.len() == 1 || values.windows(2).any(|pair| pair[0] != pair[1]);
             let comparison = part.stored.compare(&wanted);
             played.lacks_numbers |= comparison.lacks_numbers;
-            if let Some(why) = comparison.undecided.filter(|_| comparison.wrong.is_none()) {
+            if let Some(why) = comparison.undecided {
                 played.verdict.undecided = Some(why.into());
             }
-            played.verdict.add(comparison.wrong, part.workgroup);
+            played.verdict.add(comparison.differences, part.workgroup);
         }
         Ok(played)
     }

@@ -9,7 +9,7 @@ use ukembed_emulate::{Buffer, Written};
 /// The most elements of one buffer that are compared at once.
 pub const MOST_ELEMENTS: u64 = 1 << 23;
 
-/// What one workgroup stored in a buffer, or what all of them did. Its values are still to be compared.
+/// What one workgroup stored in a buffer, or what all of them did. It is still to be compared.
 pub struct Part<'t> {
     pub buffer: usize,
     pub workgroup: Option<[u32; 3]>,
@@ -36,9 +36,9 @@ pub struct Output<'t, 'b> {
 
 impl<'t> Output<'t, '_> {
     /// For a run of all workgroups.
-    pub fn whole(&self, all: &[Writes<'_>], verdict: &mut Verdict) -> Part<'t> {
+    pub fn whole(&self, all: &[Writes<'_>]) -> Part<'t> {
         let runs = Vec::from_iter(all.iter().flat_map(|writes| &writes.runs).copied());
-        self.owned(self.tensor.whole(), &runs, None, verdict)
+        self.owned(self.tensor.whole(), &runs, None)
     }
 
     /// For a run of only some.
@@ -74,9 +74,7 @@ impl<'t> Output<'t, '_> {
         for writes in all {
             let workgroup = Some(writes.workgroup);
             if let Some(first) = self.positions(writes).next() {
-                let part = self.owned(tile.tile_at(first), &writes.runs, workgroup, verdict);
-                verdict.add(part.stored.stray(first), workgroup);
-                parts.push(part);
+                parts.push(self.owned(tile.tile_at(first), &writes.runs, workgroup));
             } else if self.before.is_none() {
                 let silent = Difference::new(DifferenceKind::Unwritten, "writes nothing".into());
                 verdict.add(Some(silent), workgroup);
@@ -86,17 +84,11 @@ impl<'t> Output<'t, '_> {
     }
 
     /// No other workgroup writes in `region`.
-    fn owned(
-        &self,
-        region: Region,
-        runs: &[&Written],
-        workgroup: Option<[u32; 3]>,
-        verdict: &mut Verdict,
-    ) -> Part<'t> {
+    fn owned(&self, region: Region, runs: &[&Written], workgroup: Option<[u32; 3]>) -> Part<'t> {
         let operand = self.tile.is_none().then_some(self.buffer);
         let mut stored = Stored::new(self.tensor, operand, region, runs);
         self.before.inspect(|before| stored.keep_the_rest(*before));
-        verdict.add(stored.unwritten(), workgroup);
+        stored.is_owned = true;
         Part { buffer: self.buffer, workgroup, stored }
     }
 

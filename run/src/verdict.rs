@@ -33,9 +33,18 @@ impl Verdict {
             || self.lacks_reference
     }
 
-    pub fn add(&mut self, difference: Option<Difference>, workgroup: Option<[u32; 3]>) {
-        if let Some(difference) = difference.filter(|it| self.difference(it.kind).is_none()) {
-            self.differences.push(Difference { workgroup, ..difference });
+    pub fn add(
+        &mut self,
+        differences: impl IntoIterator<Item = Difference>,
+        workgroup: Option<[u32; 3]>,
+    ) {
+        for difference in differences {
+            if self.difference(difference.kind).is_none() {
+                self.differences.push(Difference {
+                    workgroup: difference.workgroup.or(workgroup),
+                    ..difference
+                });
+            }
         }
     }
 
@@ -47,10 +56,7 @@ impl Verdict {
     pub(crate) fn add_round(&mut self, mut round: Self) {
         round.faults.retain(|new| self.faults.iter().all(|known| known.kind != new.kind));
         self.faults.extend(round.faults);
-        for difference in round.differences {
-            let workgroup = difference.workgroup;
-            self.add(Some(difference), workgroup);
-        }
+        self.add(round.differences, None);
         self.stop = self.stop.take().or(round.stop);
         if round.lacks_reference {
             self.lacks_reference = true;

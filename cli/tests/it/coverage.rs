@@ -56,11 +56,11 @@ fn an_allowed_failure_to_compile_is_unchecked_everywhere() {
     assert_eq!(statuses(&report), ["unchecked"; 2]);
     assert_eq!(
         (&report["kernels"][0]["measured_probes"], &report["kernels"][0]["probes"]),
-        (&json!(2), &json!(3))
+        (&json!(16), &json!(17))
     );
     run.says("0 of 2 files passed `run`")
         .says("0 of 1 kernel reached `run`")
-        .says("(from 2 of 3 probes)");
+        .says("(from 16 of 17 probes)");
 
     p.run("verify k --level run --allow lowering --format junit")
         .says("failures=\"0\" errors=\"0\" skipped=\"2\"");

@@ -54,7 +54,7 @@ fn a_kernel_that_is_right_only_on_its_own_fails_at_run() {
 }
 
 #[test]
-fn they_do_not_count_against_a_budget() {
+fn they_count_against_a_budget() {
     let p = Project::small(&CLAIMS_THE_TILE);
     // A dynamic K would take more registers than the consumer does.
     p.require_bound("%a", "%columns", "16", "16");
@@ -64,8 +64,14 @@ fn they_do_not_count_against_a_budget() {
     let line = p.command("sh").args(["-c", "grep '[.]vgpr_count' code/*.rocmasm"]).run().stdout;
     let used: u32 = line.split_whitespace().last().unwrap().parse().unwrap();
     p.write(MANIFEST, format!("budget.vector-registers = {}", used - 1));
-    let run = p.run("verify k --level lower --deny-warnings --format json").passes();
-    assert_eq!(probes(&run, "passed")[3..], FUSED);
+    let run = p.run("verify k --level lower --format json").fails_once(1, "error[budget]");
+    assert_eq!(probes(&run, "failed"), FUSED);
+    assert_eq!(run.json()["kernels"][0]["worst"]["vector_registers"], "fused-trunc");
+
+    p.write(MANIFEST, "budget.scratch = 0");
+    p.run("verify k --level lower")
+        .fails_once(1, "of scratch for each lane, and its `scratch` budget is 0")
+        .says("in the `fused-trunc` probe");
 }
 
 #[test]

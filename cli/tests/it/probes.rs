@@ -128,8 +128,20 @@ fn memory_does_not_grow_with_what_no_workgroup_touches() {
 
 #[test]
 fn the_time_limit_holds_for_the_emulator() {
-    let p = Project::small(&[]);
-    p.require_bound("%a", "%columns", "33554432", "33554432");
+    // It takes each step of K a hundred times, which is still within the limit of instructions.
+    let p = Project::small(&[
+        Sub(
+            KERNEL,
+            "%total = scf.for %k = %c0 to %k_size step %c16",
+            "%c100 = arith.constant 100 : index\n%end = arith.muli %k_size, %c100 : index\n%total = scf.for %i = %c0 to %end step %c16",
+        ),
+        Sub(
+            KERNEL,
+            "-> vector<1x4xf32> {\n",
+            "-> vector<1x4xf32> {\n%k = arith.remui %i, %k_size : index\n",
+        ),
+    ]);
+    p.require_bound("%a", "%columns", "2097152", "2097152");
     // The cache then has all that the tools are asked before the probes.
     p.run("verify k --level check").passes();
     let started = Instant::now();

@@ -159,3 +159,32 @@ fn a_kernel_can_be_run_from_other_threads() {
     let run = || crate::program::run(&kernel, 1, &Vec::new()).counts.instructions;
     assert_eq!(std::thread::scope(|scope| scope.spawn(run).join().unwrap()), 4);
 }
+
+#[test]
+fn kernels_have_one_identity_just_where_they_run_alike() {
+    let identity = |program: crate::program::Program| program.kernel().identity();
+    let code = "v_mov_b32 v2, 1";
+    assert_eq!(identity(on("gfx1100", code)), identity(on("gfx1151", code)));
+    for other in [
+        on("gfx1201", code),
+        on("gfx1100", "v_mov_b32 v2, 2"),
+        on("gfx1100", code).waves(2),
+        on("gfx1100", code).with("workgroup_processor_mode 0"),
+    ] {
+        assert_ne!(identity(other), identity(on("gfx1100", code)));
+    }
+}
+
+#[test]
+fn a_run_stops_at_the_limit_of_memory() {
+    struct Zeros;
+    impl ukembed_emulate::Buffer for Zeros {
+        fn size(&self) -> u64 {
+            1 << 32
+        }
+        fn fill(&self, _: u64, _: &mut [u8]) {}
+    }
+    // Each lane reads a byte of another page in each turn.
+    let code = "v_lshlrev_b32 v3, 10, v0 / .Lagain: / global_load_ubyte v2, v3, s[8:9] / s_waitcnt vmcnt(0) / v_add_u32 v3, 0x10000, v3 / s_branch .Lagain";
+    assert_eq!(on("gfx942", code).run_on(&Zeros).stop, Some(ukembed_emulate::Stop::OutOfMemory));
+}

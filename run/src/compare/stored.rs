@@ -17,8 +17,10 @@ pub struct Stored<'a> {
     operand: Option<usize>,
     /// One for each element of the region.
     elements: Vec<Element>,
-    /// The first write outside the region.
-    outside: Option<(u64, Place)>,
+    /// The positions of the first write and of the first outside the region, with that one's instruction.
+    stray: Option<([u64; 2], Place)>,
+    /// Whether each of its elements had to be written by these workgroups.
+    pub is_owned: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -43,7 +45,8 @@ pub struct Wanted {
 
 #[derive(Debug, Default)]
 pub struct Comparison {
-    pub wrong: Option<Difference>,
+    /// At most one of each kind.
+    pub differences: Vec<Difference>,
     /// Why the values were not judged, if they were not.
     pub undecided: Option<&'static str>,
     /// Whether that is for want of finite values in the reference.
@@ -59,7 +62,7 @@ impl<'a> Stored<'a> {
         runs: &[&Written],
     ) -> Self {
         let elements = vec![Element::default(); region.elements() as usize];
-        let mut stored = Self { tensor, region, operand, elements, outside: None };
+        let mut stored = Self { tensor, region, operand, elements, stray: None, is_owned: false };
         let size = tensor.element_bytes() as u64;
         for run in runs {
             let mut position = run.offset / size;
@@ -69,7 +72,10 @@ impl<'a> Stored<'a> {
                 let (own, rest) = bytes.split_at(bytes.len().min(size as usize - first_byte));
                 match stored.region.count_of(position) {
                     Some(count) => stored.elements[count].put(first_byte, own, Some(run.place)),
-                    None => stored.outside = stored.outside.or(Some((position, run.place))),
+                    None => {
+                        stored.stray =
+                            stored.stray.or(Some(([runs[0].offset / size, position], run.place)))
+                    }
                 }
                 position += 1;
                 first_byte = 0;
@@ -103,45 +109,31 @@ impl<'a> Stored<'a> {
         self.elements.iter().filter_map(|element| self.value(element)).count() as u64
     }
 
-    pub fn unwritten(&self) -> Option<Difference> {
-        let mark = |element| self.value(element).map_or(Mark::Unwritten, |_| Mark::Right);
-        let marks: Vec<_> = self.elements.iter().map(mark).collect();
-        let (first, share, map) = self.describe(&marks, Mark::Unwritten)?;
-        let message = format!("never writes {share}, such as {:?}", self.indices(first));
-        Some(Difference { map: Some(map), ..Difference::new(DifferenceKind::Unwritten, message) })
-    }
-
-    /// A write outside the region, which is the tile that holds the element at `first`.
-    pub fn stray(&self, first: u64) -> Option<Difference> {
-        let (position, store) = self.outside?;
-        let [stray, first] = [position, first].map(|it| self.tensor.indices(it));
-        let message = format!("writes out of bounds: {stray:?} is in another tile than {first:?}");
-        Some(Difference { store: Some(store), ..Difference::new(DifferenceKind::Stray, message) })
-    }
-
+    /// With nothing `wanted`, only which elements were written is judged.
     pub fn compare(&self, wanted: &Wanted) -> Comparison {
-        let values = &wanted.values;
-        if wanted.may_lack_start
-            && (0..values.len()).all(|count| self.lacks_just_start(count, wanted))
-        {
-            return Comparison::default();
-        }
+        let lacks_start = wanted.may_lack_start
+            && (0..self.elements.len()).all(|it| self.lacks_just_start(it, wanted));
+        let values = if lacks_start { &wanted.without_start } else { &wanted.values };
         let of_rounding = |rounding| Tolerance::new(rounding, self.tensor.format, values);
         let tolerance = wanted.rounding.map_or(Tolerance::EXACT, of_rounding);
         let mut marks = Vec::new();
         let mut has_doubt = false;
-        for (element, right) in self.elements.iter().zip(values) {
-            marks.push(match self.value(element) {
-                None => Mark::Unwritten,
-                // Back ends differ in what they make of a NaN and of an overflow.
-                Some(got) if got == *right || !right.is_finite() => Mark::Right,
-                Some(got) if (got - right).abs() <= tolerance.around(*right) => Mark::Right,
-                Some(got) if tolerance.may_be_rounding(got, *right) => {
-                    has_doubt = true;
-                    Mark::Right
-                }
-                Some(_) => Mark::Wrong,
-            });
+        for (count, element) in self.elements.iter().enumerate() {
+            // Back ends differ in what they make of a NaN and of an overflow.
+            marks.push(
+                match (self.value(element), values.get(count).filter(|it| it.is_finite())) {
+                    (None, _) => Mark::Unwritten,
+                    (_, None) => Mark::Right,
+                    (Some(got), Some(right)) if (got - right).abs() <= tolerance.around(*right) => {
+                        Mark::Right
+                    }
+                    (Some(got), Some(right)) if tolerance.may_be_rounding(got, *right) => {
+                        has_doubt = true;
+                        Mark::Right
+                    }
+                    _ => Mark::Wrong,
+                },
+            );
         }
         let finite = values.iter().filter(|number| number.is_finite()).count();
         let lacks_numbers = finite * 4 < values.len() * 3;
@@ -150,7 +142,25 @@ impl<'a> Stored<'a> {
         } else {
             has_doubt.then_some("it sums in so narrow a type that its difference may be rounding")
         };
-        Comparison { wrong: self.wrong(&marks, wanted, tolerance), undecided, lacks_numbers }
+        let wrong = self.wrong(&marks, wanted, tolerance);
+        let undecided = undecided.filter(|_| wrong.is_none());
+        let differences =
+            [wrong, self.unwritten(&marks), self.stray()].into_iter().flatten().collect();
+        Comparison { differences, undecided, lacks_numbers }
+    }
+
+    fn unwritten(&self, marks: &[Mark]) -> Option<Difference> {
+        let (first, share, map) =
+            self.describe(marks, Mark::Unwritten).filter(|_| self.is_owned)?;
+        let message = format!("never writes {share}, such as {:?}", self.indices(first));
+        Some(Difference { map: Some(map), ..Difference::new(DifferenceKind::Unwritten, message) })
+    }
+
+    fn stray(&self) -> Option<Difference> {
+        let (positions, store) = self.stray?;
+        let [first, stray] = positions.map(|it| self.tensor.indices(it));
+        let message = format!("writes out of bounds: {stray:?} is in another tile than {first:?}");
+        Some(Difference { store: Some(store), ..Difference::new(DifferenceKind::Stray, message) })
     }
 
     fn lacks_just_start(&self, count: usize, wanted: &Wanted) -> bool {

@@ -58,9 +58,12 @@ fn another_order_of_a_thousand_terms_passes_and_a_missing_one_does_not() {
             let wanted = sums(&|row| row.to_vec());
             let backwards = sums(&|row| row.iter().rev().copied().collect());
             let right = compare(result, &backwards, &wanted, rounding);
-            assert!(right.wrong.is_none() && right.undecided.is_none(), "{result:?} {right:?}");
+            assert!(
+                right.differences.is_empty() && right.undecided.is_none(),
+                "{result:?} {right:?}"
+            );
             let short = compare(result, &sums(&|row| row[1..].to_vec()), &wanted, rounding);
-            assert!(short.wrong.is_some(), "{result:?} in {sums_in:?}");
+            assert!(short.differences.len() == 1, "{result:?} in {sums_in:?}");
         }
     }
 }
@@ -88,15 +91,15 @@ fn over_its_rounds_each_place_of_a_row_holds_the_one_greatest_element() {
 fn what_cannot_be_judged_is_not_passed() {
     let f32 = Rounding { on_the_way: Some(F32), ..Rounding::default() };
     let not_finite = compare(F32, &[1.0, 2.0], &[1.0, f64::NAN], f32);
-    assert!(not_finite.wrong.is_none() && not_finite.undecided.is_some());
-    assert!(compare(F32, &[f64::NAN], &[1.0], f32).wrong.is_some());
+    assert!(not_finite.differences.is_empty() && not_finite.undecided.is_some());
+    assert!(compare(F32, &[f64::NAN], &[1.0], f32).differences.len() == 1);
 
     let narrow = Rounding { on_the_way: Some(F16), has_narrow_sums: true, ..Rounding::default() };
     let near = compare(F16, &[10.5], &[10.25], narrow);
-    assert!(near.wrong.is_none() && near.undecided.is_some());
-    assert!(compare(F16, &[20.0], &[10.25], narrow).wrong.is_some());
+    assert!(near.differences.is_empty() && near.undecided.is_some());
+    assert!(compare(F16, &[20.0], &[10.25], narrow).differences.len() == 1);
     let stalled = compare(F16, &[2048.0], &[4096.0], Rounding { terms: 4096, ..narrow });
-    assert!(stalled.wrong.is_none() && stalled.undecided.is_some());
+    assert!(stalled.differences.is_empty() && stalled.undecided.is_some());
 }
 
 #[test]
@@ -104,7 +107,7 @@ fn a_quotient_of_a_sum_near_zero_may_be_further_off() {
     let plain = Rounding { on_the_way: Some(F32), ..Rounding::default() };
     let divides = Rounding { divides: true, ..plain };
     let (got, wanted) = ([0.125, 0.25, 100.5], [0.125, 0.25, 100.0]);
-    assert!(compare(F32, &got, &wanted, plain).wrong.is_some());
-    assert!(compare(F32, &got, &wanted, divides).wrong.is_none());
-    assert!(compare(F32, &[0.125, 0.5, 100.0], &wanted, divides).wrong.is_some());
+    assert!(compare(F32, &got, &wanted, plain).differences.len() == 1);
+    assert!(compare(F32, &got, &wanted, divides).differences.is_empty());
+    assert!(compare(F32, &[0.125, 0.5, 100.0], &wanted, divides).differences.len() == 1);
 }

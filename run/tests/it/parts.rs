@@ -19,15 +19,16 @@ fn exactly(values: &[f64]) -> Wanted {
 fn a_box_holds_what_was_written() {
     let tensor = Tensor { sizes: vec![4, 6], format: Format::Int(16) };
     let region = tensor.whole().around([8, 9, 14, 15].into_iter()).unwrap();
-    let stored =
+    let mut stored =
         Stored::new(&tensor, Some(1), region, &[&run(16, &[1, 0, 2, 0]), &run(28, &[3, 0, 4])]);
+    stored.is_owned = true;
+    let differences = stored.compare(&exactly(&[1.0, 2.0, 5.0, 4.0])).differences;
     assert_eq!(
-        stored.unwritten().unwrap().message,
-        "never writes 1 of 4 elements of operand 1, such as [2, 3]"
-    );
-    assert_eq!(
-        stored.compare(&exactly(&[1.0, 2.0, 5.0, 4.0])).wrong.unwrap().message,
-        "computes 1 of 4 elements of operand 1 wrongly: [2, 2] is 3, and should be 5"
+        Vec::from_iter(differences.iter().map(|difference| difference.message.as_str())),
+        [
+            "computes 1 of 4 elements of operand 1 wrongly: [2, 2] is 3, and should be 5",
+            "never writes 1 of 4 elements of operand 1, such as [2, 3]"
+        ]
     );
 }
 
@@ -43,7 +44,7 @@ fn sampled(ranges: [Range<u64>; 3], workgroups: u64, before: Option<&dyn Buffer>
     let mut verdict = Verdict::default();
     for part in output.sampled(&Vec::from_iter(writes), &mut verdict) {
         let ones = vec![1.0; part.stored.region.elements() as usize];
-        verdict.add(part.stored.compare(&exactly(&ones)).wrong, None);
+        verdict.add(part.stored.compare(&exactly(&ones)).differences, None);
     }
     verdict.differences.into_iter().map(|difference| difference.message).collect()
 }

@@ -81,7 +81,7 @@ fn kinds(operands: &Operands<'_>, written: &[Written]) -> Vec<DifferenceKind> {
     let mut verdict = Verdict::default();
     for part in output.sampled(&[Writes { workgroup: [0; 3], runs }], &mut verdict) {
         let wanted = wanted(operands, &part.stored.region, &|| false).unwrap();
-        verdict.add(part.stored.compare(&wanted).wrong, None);
+        verdict.add(part.stored.compare(&wanted).differences, None);
     }
     check_input(&[Writes { workgroup: [0; 3], runs: others }], &mut verdict);
     verdict.differences.iter().map(|difference| difference.kind).collect()

@@ -39,6 +39,7 @@ fn over_budget(subject: &CaseSubject<'_>, budget: &Budget, value: f64) -> Diagno
     subject
         .finding(Severity::Error, Rule::Budget, message)
         .caused_by(format!("{} {key} {value}", subject.name()))
+        .aspect(key)
         .related(budget.place.clone(), "the budget")
         .help(help(budget.figure))
 }

@@ -77,7 +77,9 @@ pub(super) fn plan(
         (Some(placed), None) if !placed.pattern.only_specializes() => {
             let message =
                 format!("{} was not lowered: no probe tries what it does", placed.label());
-            placed.finding(Severity::Note, Rule::Unchecked, placed.pattern.at, message)
+            placed
+                .finding(Severity::Note, Rule::Unchecked, placed.pattern.at, message)
+                .caused_by("no probe".into())
         }
         // It leaves the op's code to IREE, so there is nothing to compile.
         _ => return Plan::Nothing(Outcome::Passed),
@@ -109,6 +111,7 @@ fn through_a_spec(
         Some(kernel) => Pair { placed, kernel }.unchecked(pattern.at, message),
         None => placed.unchecked(pattern.at, message),
     };
+    let warning = warning.caused_by(why);
     Plan::NeedsProgram(Box::new(if pattern.config().is_some() {
         warning.help(GIVE_A_PROGRAM)
     } else {
@@ -137,5 +140,5 @@ fn names_an_op_that_is_gone(
         "no op gets to {}: IREE has turned each `{name}` into another op before it runs a tuning spec",
         placed.label()
     );
-    Some(placed.error(Rule::NeverMatches, at, message).help(SEE_THE_OP))
+    Some(placed.error(Rule::NeverMatches, at, message).caused_by(name.clone()).help(SEE_THE_OP))
 }

@@ -35,8 +35,9 @@ fn all_else_does() {
 fn any_text_has_one() {
     let mut rng = fastrand::Rng::with_seed(1);
     for _ in 0..2000 {
-        let text: String =
-            (0..rng.usize(..12)).map(|_| rng.choice(["\"", "%", "\\", ":", "1", "é", "\n", " ", "a"]).unwrap()).collect();
+        let text: String = (0..rng.usize(..12))
+            .map(|_| rng.choice(["\"", "%", "\\", ":", "1", "é", "\n", " ", "a"]).unwrap())
+            .collect();
         assert_eq!(fingerprint(&text).is_empty(), text.is_empty(), "{text:?}");
     }
 }

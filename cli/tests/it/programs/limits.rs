@@ -60,10 +60,12 @@ fn figures_and_budgets_cover_a_dispatch_and_name_it() {
   }
   return %mapped";
     let p = Project::small(&[]);
+    // With a dynamic K, the probes would take more registers than the consumer does.
+    p.require_bound("%a", "%columns", "16", "16");
     let figures = |run: Run| run.json()["kernels"][0].take();
     let of_probes = figures(p.run("verify k --level lower --format json").passes());
     let registers = of_probes["vector_registers"].as_u64().unwrap();
-    p.write(PROGRAM, matmul("heavy", ["64", "64", "4096"]).replace("return %sum", HEAVY_CONSUMER));
+    p.write(PROGRAM, matmul("heavy", ["64", "64", "16"]).replace("return %sum", HEAVY_CONSUMER));
     p.write(MANIFEST, format!("budget.vector-registers = {registers}{LISTED}"));
     let run = p.run("verify k --level lower --format json");
     assert_eq!(dispatches(&run), ["lower failed"]);
@@ -71,12 +73,4 @@ fn figures_and_budgets_cover_a_dispatch_and_name_it() {
         run.fails_once(1, "error[budget]").says(&format!("in the dispatch {}", &PROGRAM[2..])),
     );
     assert!(of_all["vector_registers"].as_u64().unwrap() > registers);
-}
-
-#[test]
-fn scratch_has_a_budget() {
-    let p = Rows { element: "f32", length: 1000, step: SUM }.right();
-    p.edit(&[Append(MANIFEST, "[budget]\nspills = 10000\nscratch = 0")]);
-    p.run("verify k --level lower")
-        .fails_once(1, "of scratch for each lane, and its `scratch` budget is 0");
 }

@@ -95,6 +95,6 @@ impl<'a> Search<'_, 'a> {
         }
         let message = format!("no op gets to {}: {why}", placed.label());
         let fault = placed.finding(Severity::Error, Rule::NeverMatches, placed.pattern.at, message);
-        fault.targets([self.subject.processor.clone()]).help(SEE_THE_OP)
+        fault.caused_by(why).targets([self.subject.processor.clone()]).help(SEE_THE_OP)
     }
 }
