@@ -1,6 +1,6 @@
 """IREE's tools as a repository, for a binary that Bazel builds only after it has fetched them.
 
-This does what iree/src/export.rs does for the Cargo toolchain. A test holds the two together.
+This does what cli/src/export.rs does for the Cargo toolchain. A test holds the two together.
 """
 
 load(":versions.bzl", "IREE_RELEASE")

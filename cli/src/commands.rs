@@ -79,9 +79,8 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
             }
             terminal.print(&lines([dir.display()]))?;
         }
-        Command::Toolchain(Toolchain::Export { dir }) => {
-            terminal.print(&lines(ukembed_iree::export(&dir)?.iter().map(|path| path.display())))?
-        }
+        Command::Toolchain(Toolchain::Export { dir }) => terminal
+            .print(&lines(crate::export::export(&dir)?.iter().map(|path| path.display())))?,
         Command::CEmbedData { args } => c_embed_data(&args)?,
         Command::Completions { shell } => {
             // `generate` would panic on a closed pipe.

@@ -1,12 +1,14 @@
 //! What IREE knows of a processor. It is asked, so that none of it is written down here.
 
 use crate::parse::Parsed;
-use crate::spelling::{MISSING_INSTRUCTION, PIPELINES, TARGET_FLAGS, UNKNOWN_TARGET};
+use crate::spelling::{
+    MISSING_INSTRUCTION, NO_ALIASES_FLAG, TARGET_FLAGS, TO_PREPROCESSING, UNKNOWN_TARGET,
+};
 use crate::toolchain::{Toolchain, rejects_flag};
 use ukembed_host::Result;
 use ukembed_host::process::End;
+use ukembed_model::Intrinsic;
 use ukembed_model::ir::Text;
-use ukembed_model::{Intrinsic, MatrixSizes, MatrixTypes};
 
 #[derive(Clone, Debug)]
 pub struct Facts {
@@ -43,29 +45,31 @@ impl Toolchain {
     /// The processor's `#hal.executable.target`. It is empty if IREE says that it does not know the
     /// processor, or any AMD one. Any other failure is the tool's own.
     pub fn describe(&self, processor: &str) -> Result<String> {
-        let flags = ["--compile-to=preprocessing", "--mlir-print-local-scope"];
+        let flags = [TO_PREPROCESSING, NO_ALIASES_FLAG];
         let output = self.compile(processor, "module {}", &flags)?.output;
         let says = |words: &&str| output.stderr.contains(words);
-        let lacks = |flag: &&str| rejects_flag(&output, flag);
+        let is_rejected = |flag: &&str| rejects_flag(&output, flag);
         match output.end {
             End::Exited(0) if output.stdout.starts_with(b"module") => {
                 let text = String::from_utf8_lossy(&output.stdout);
                 let targets = Text(&text).all("#hal.executable.target");
                 Ok(targets.first().map_or(String::new(), Text::to_string))
             }
-            End::Exited(1) if UNKNOWN_TARGET.iter().any(says) || TARGET_FLAGS.iter().any(lacks) => {
+            End::Exited(1)
+                if UNKNOWN_TARGET.iter().any(says) || TARGET_FLAGS.iter().any(is_rejected) =>
+            {
                 Ok(String::new())
             }
             _ => Err(self.broken("iree-compile", &output)),
         }
     }
 
-    /// Whether a matmul on `intrinsic` compiles all the way for `processor`. `None` when no such
-    /// trial can be made, or it fails for a reason that is not the intrinsic.
-    pub fn compiles(&self, processor: &str, intrinsic: &Intrinsic) -> Result<Option<bool>> {
-        for program in PIPELINES.iter().filter_map(|pipeline| trial(intrinsic, pipeline)) {
+    /// Whether the first of an intrinsic's `trials` that parses compiles all the way. `None` when
+    /// there is none, or it fails for a reason that is not the intrinsic.
+    pub fn compiles(&self, processor: &str, trials: &[String]) -> Result<Option<bool>> {
+        for program in trials {
             if let Parsed::Valid(_) = self.parse(program.as_bytes())? {
-                let output = self.compile(processor, &program, &[])?.output;
+                let output = self.compile(processor, program, &[])?.output;
                 if output.succeeded() {
                     return Ok(Some(true));
                 }
@@ -76,24 +80,4 @@ impl Toolchain {
         }
         Ok(None)
     }
-}
-
-/// A matmul of the intrinsic's own size, configured to use it.
-fn trial(intrinsic: &Intrinsic, pipeline: &str) -> Option<String> {
-    let (MatrixSizes { m, n, k }, lanes) = (intrinsic.sizes?, intrinsic.lanes?);
-    let MatrixTypes { lhs, rhs, accumulator } = intrinsic.types.as_ref()?;
-    let a = format!("tensor<{m}x{k}x{lhs}>");
-    let b = format!("tensor<{k}x{n}x{rhs}>");
-    let c = format!("tensor<{m}x{n}x{accumulator}>");
-    Some(format!(
-        "func.func @trial(%a: {a}, %b: {b}, %c: {c}) -> {c} {{
-  %r = linalg.matmul {{compilation_info = #iree_codegen.compilation_info<
-    lowering_config = #iree_gpu.lowering_config<{{mma_kind = #iree_gpu.mma_layout<{name}>,
-      workgroup = [{m}, {n}, 0], subgroup = [1, 1, 0], reduction = [0, 0, 1], promote_operands = [0, 1]}}>,
-    translation_info = <pipeline = {pipeline} workgroup_size = [{lanes}, 1, 1] subgroup_size = {lanes}>>}}
-    ins(%a, %b : {a}, {b}) outs(%c : {c}) -> {c}
-  return %r : {c}
-}}",
-        name = intrinsic.name
-    ))
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use ukembed_host::{Error, Result, env};
 
-pub(crate) const VARIABLE: &str = "UKEMBED_FILECHECK";
+pub const VARIABLE: &str = "UKEMBED_FILECHECK";
 
 /// `UKEMBED_FILECHECK`, else beside IREE's tools, else on `PATH`, where Debian adds LLVM's version
 /// to its name.

@@ -1,10 +1,9 @@
-//! Finds, installs and runs IREE. Everything that depends on an
-//! IREE release is here, and the names and flags that do are in [`spelling`].
+//! Finds, installs and runs IREE. The names, flags and messages that depend on its release are in
+//! [`spelling`].
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
 pub mod configure;
-mod export;
 mod facts;
 pub mod filecheck;
 mod find;
@@ -19,11 +18,12 @@ pub mod spelling;
 mod toolchain;
 mod usage;
 
-pub use export::export;
 pub use facts::Facts;
 pub use find::{HOW_TO_GET_IREE, IREE_DIR};
 pub use install::{install, install_runner, wheel_of};
-pub use lower::{Code, Compilable, Configuration, Failure, KERNEL, Lowered, holds_kernel};
+pub use lower::{
+    Code, Compilable, Configuration, Failure, KERNEL, Lowered, holds_kernel, is_whole_op,
+};
 pub use messages::{Message, messages};
 pub use parse::Parsed;
 pub use questions::{Question, Reply, TileFit};

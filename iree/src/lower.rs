@@ -3,7 +3,9 @@
 use crate::messages::messages;
 use crate::parse::Parsed;
 use crate::spelling::{
-    CONTAINER_FLAG, COUNTING_PASS, DEVICE_FLAG, LINKER_HAS_NO_ROOM, SPEC_FLAG, UNKNOWN_FLAG,
+    CODE_OBJECT_FLAGS, COUNTING_PASS, DEVICE_FLAG, DUMP_AFTER_FLAG, DUMP_ASSEMBLY_FLAG,
+    DUMP_BEFORE_FLAG, DUMP_FOLDER_FLAG, LINKER_HAS_NO_ROOM, NO_SPLIT_FLAG, PRINTED_FORM,
+    SERIALIZE_PASS, SPEC_FLAG, STRIP_PASS, TO_INPUT, UNKNOWN_FLAG,
 };
 use crate::toolchain::Toolchain;
 use crate::usage::Usage;
@@ -14,22 +16,6 @@ use ukembed_model::ir::Loc;
 
 /// The file name in a kernel's locations, by which it is known again in messages and in lowered IR.
 pub const KERNEL: &str = "kernel";
-
-/// What makes a probe into a code object. `--compile-to=executable-targets` would stop too early:
-/// there, IREE can print errors and still exit with 0.
-const FLAGS: [&str; 2] = ["--compile-mode=hal-executable", CONTAINER_FLAG];
-/// IREE splits a dynamic size that it knows to be a multiple, and applies patterns to the result. An
-/// op that is annotated from the start would lose its annotations in that split.
-const NO_SPLIT: &str = "--iree-codegen-block-dynamic-dimensions-of-contractions=false";
-/// The last pass that gets locations, and the one that hands the IR to LLVM.
-const STRIP: &str = "strip-debuginfo";
-pub(crate) const SERIALIZE: &str = "iree-hal-serialize-target-executables";
-pub(crate) const PRINTED_FORM: [&str; 4] = [
-    "--mlir-print-op-generic",
-    "--mlir-print-local-scope",
-    "--mlir-print-debuginfo",
-    "--mlir-print-op-on-diagnostic=false",
-];
 
 /// An executable of one function.
 #[derive(Clone, Debug)]
@@ -66,14 +52,14 @@ impl Compilable {
                 std::fs::write(&file, spec).map_err(Error::io("write", &file))?;
                 flags(Some(&file))
             }
-            Configuration::Ordinary => FLAGS.map(String::from).into(),
+            Configuration::Ordinary => CODE_OBJECT_FLAGS.map(String::from).into(),
         })
     }
 }
 
 fn flags(spec: Option<&Path>) -> Vec<String> {
-    let last = spec.map_or(NO_SPLIT.into(), |file| format!("{SPEC_FLAG}={}", file.display()));
-    FLAGS.into_iter().map(String::from).chain([last]).collect()
+    let last = spec.map_or(NO_SPLIT_FLAG.into(), |file| format!("{SPEC_FLAG}={}", file.display()));
+    CODE_OBJECT_FLAGS.into_iter().map(String::from).chain([last]).collect()
 }
 
 pub enum Lowered {
@@ -191,10 +177,10 @@ impl Toolchain {
         let parent = std::env::temp_dir();
         let scratch = Scratch::new_in(&parent).map_err(Error::io("make a folder in", &parent))?;
         let folder = scratch.path();
-        let assembly = format!("--iree-hal-dump-executable-intermediates-to={}", folder.display());
-        let ir = format!("--mlir-print-ir-tree-dir={}", folder.display());
-        let before = format!("--mlir-print-ir-before={STRIP},{SERIALIZE}");
-        let after = format!("--mlir-print-ir-after={COUNTING_PASS}");
+        let assembly = format!("{DUMP_ASSEMBLY_FLAG}={}", folder.display());
+        let ir = format!("{DUMP_FOLDER_FLAG}={}", folder.display());
+        let before = format!("{DUMP_BEFORE_FLAG}={STRIP_PASS},{SERIALIZE_PASS}");
+        let after = format!("{DUMP_AFTER_FLAG}={COUNTING_PASS}");
         let mut flags = vec![&*before, &assembly, &ir];
         if !matches!(program.configuration, Configuration::Annotated) {
             flags.push(&after);
@@ -205,8 +191,8 @@ impl Toolchain {
             output::check_room_in(folder)?;
         }
         let dumps = Dumps {
-            located: find(folder, &format!("{STRIP}.mlir")),
-            last: find(folder, &format!("{SERIALIZE}.mlir")),
+            located: find(folder, &format!("{STRIP_PASS}.mlir")),
+            last: find(folder, &format!("{SERIALIZE_PASS}.mlir")),
             counted: find(folder, &format!("{COUNTING_PASS}.mlir")),
             assembly: find(folder, ".rocmasm"),
         };
@@ -234,7 +220,7 @@ impl Toolchain {
         file: &Path,
         spec: Option<&Path>,
     ) -> Result<Vec<String>> {
-        let target = self.compile(processor, "", &["--compile-to=input"])?.target_flag;
+        let target = self.compile(processor, "", &[TO_INPUT])?.target_flag;
         let paths = [&self.dir().join("iree-compile"), file].map(|path| path.display().to_string());
         let mut words = Vec::from(paths);
         words.extend([DEVICE_FLAG.into(), target]);
@@ -274,7 +260,7 @@ fn workgroups(ir: &str, axis: char) -> Option<u32> {
 }
 
 /// Whether a dump goes on to the line that closes its op, which alone is not indented.
-pub(crate) fn is_whole_op(dump: &str) -> bool {
+pub fn is_whole_op(dump: &str) -> bool {
     dump.lines().rfind(|line| !line.is_empty()).is_some_and(|line| line.starts_with("})"))
 }
 

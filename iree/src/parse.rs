@@ -1,18 +1,15 @@
 //! Having `iree-opt` parse and verify files, many to a process.
 
+use crate::spelling::{
+    BYTECODE_FLAGS, GENERIC_FLAG, LOCATIONS_FLAG, NO_ALIASES_FLAG, NO_THREADS_FLAG,
+    SPLIT_INPUT_FLAG, SPLIT_OUTPUT_FLAG,
+};
 use crate::toolchain::Toolchain;
 use ukembed_host::Result;
 use ukembed_host::process::{End, Output};
 use ukembed_model::Generic;
 
-/// One regular grammar, with aliases resolved and source locations kept.
-const FLAGS: [&str; 5] = [
-    "-",
-    "--mlir-disable-threading",
-    "--mlir-print-op-generic",
-    "--mlir-print-local-scope",
-    "--mlir-print-debuginfo",
-];
+const FLAGS: [&str; 5] = ["-", NO_THREADS_FLAG, GENERIC_FLAG, NO_ALIASES_FLAG, LOCATIONS_FLAG];
 
 /// Goes between files, since a file may hold the default `// -----` itself.
 const MARKER: &str = "// ukembed-boundary-9c41e7d2";
@@ -35,14 +32,7 @@ impl Toolchain {
 
     /// A valid file as bytecode that reads back, or else the run that failed.
     pub fn bytecode(&self, file: &[u8]) -> Result<std::result::Result<Vec<u8>, Output>> {
-        // `--verify-roundtrip` compares the IR with what its own bytecode reads back as.
-        let flags = [
-            "-",
-            "--mlir-disable-threading",
-            "--strip-debuginfo",
-            "--emit-bytecode",
-            "--verify-roundtrip",
-        ];
+        let flags = [&["-", NO_THREADS_FLAG][..], &BYTECODE_FLAGS].concat();
         let output = self.run("iree-opt", flags, file.into())?;
         if !output.succeeded() || !output.stdout.starts_with(b"ML\xefR") {
             return Ok(Err(output));
@@ -68,10 +58,10 @@ impl Toolchain {
             input.extend_from_slice(file);
             lines += file.iter().filter(|byte| **byte == b'\n').count();
         }
-        let split =
-            [format!("--split-input-file={MARKER}"), format!("--output-split-marker={MARKER}")];
-        let output =
-            self.run("iree-opt", FLAGS.into_iter().chain(split.iter().map(|s| &**s)), input)?;
+        let split_input = format!("{SPLIT_INPUT_FLAG}={MARKER}");
+        let split_output = format!("{SPLIT_OUTPUT_FLAG}={MARKER}");
+        let flags = [&FLAGS[..], &[&split_input, &split_output]].concat();
+        let output = self.run("iree-opt", flags, input)?;
         let text = str::from_utf8(&output.stdout).unwrap_or_default();
         let parts = text.split(MARKER);
         let found: Vec<_> = parts

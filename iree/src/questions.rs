@@ -1,7 +1,7 @@
 //! Questions that `iree-opt` answers by accepting or rejecting a line, many to a process.
 
 use crate::messages::messages;
-use crate::spelling::{UNKNOWN_OP, WRONG_TILE};
+use crate::spelling::{NO_THREADS_FLAG, SPLIT_INPUT_FLAG, UNKNOWN_OP, WRONG_TILE};
 use crate::toolchain::Toolchain;
 use nanoserde::{DeBin, SerBin};
 use ukembed_host::Result;
@@ -69,7 +69,7 @@ impl Toolchain {
         for questions in questions.chunks(PARTS_TO_A_RUN) {
             let lines: Vec<_> =
                 questions.iter().map(|question| &*question.0).chain([NO_OP]).collect();
-            let flags = ["-", "--split-input-file", "--mlir-disable-threading"];
+            let flags = ["-", SPLIT_INPUT_FLAG, NO_THREADS_FLAG];
             let output = self.run("iree-opt", flags, lines.join("\n// -----\n").into())?;
             let mut replies = vec![Reply { first_error: None }; lines.len()];
             for message in messages(&output.stderr).into_iter().filter(|message| message.is_error) {

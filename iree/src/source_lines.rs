@@ -1,13 +1,12 @@
 //! Compiling a probe once more, so that its assembly says which line of the kernel each
 //! instruction came from. That takes two more runs of the tools, so it is done only for a finding.
 
-use crate::lower::{Compilable, KERNEL, SERIALIZE, find};
-use crate::spelling::CONTAINER_FLAG;
+use crate::lower::{Compilable, KERNEL, find};
+use crate::spelling::{
+    CONTAINER_FLAG, DEBUG_FLAG, DUMP_BEFORE_FLAG, DUMP_FOLDER_FLAG, SERIALIZE_PASS, serialize_flag,
+};
 use crate::toolchain::Toolchain;
 use ukembed_host::{Error, Result, Scratch};
-
-/// Keeps locations as far as LLVM.
-const DEBUG_FLAG: &str = "--iree-rocm-emit-debug-info";
 
 impl Toolchain {
     /// `None` if this release gives none. The caller must see that the instructions are the same.
@@ -19,14 +18,14 @@ impl Toolchain {
         let parent = std::env::temp_dir();
         let scratch = Scratch::new_in(&parent).map_err(Error::io("make a folder in", &parent))?;
         let folder = scratch.path();
-        let before = format!("--mlir-print-ir-before={SERIALIZE}");
-        let into = format!("--mlir-print-ir-tree-dir={}", folder.display());
+        let before = format!("{DUMP_BEFORE_FLAG}={SERIALIZE_PASS}");
+        let into = format!("{DUMP_FOLDER_FLAG}={}", folder.display());
         self.compile_alone(processor, program, folder, &[DEBUG_FLAG, &before, &into])?;
-        let Some(executable) = find(folder, &format!("{SERIALIZE}.mlir")) else { return Ok(None) };
+        let Some(executable) = find(folder, &format!("{SERIALIZE_PASS}.mlir")) else {
+            return Ok(None);
+        };
 
-        let options = format!("target=rocm dump-intermediates-path=\"{}\"", folder.display());
-        let pass =
-            format!("--pass-pipeline=builtin.module(hal.executable({SERIALIZE}{{{options}}}))");
+        let pass = serialize_flag(folder);
         let input: String = executable.lines().map(with_debug_location).collect();
         self.run("iree-opt", ["-", CONTAINER_FLAG, DEBUG_FLAG, &pass], input.into())?;
         Ok(find(folder, ".rocmasm"))

@@ -1,6 +1,8 @@
 //! Running IREE's tools, and telling their own failures from their verdicts.
 
-use crate::spelling::{DEVICE_FLAG, TARGET_FLAGS, UNKNOWN_FLAG};
+use crate::spelling::{
+    BEFORE_RELEASE, DEVICE_FLAG, NO_THREADS_FLAG, TARGET_FLAGS, UNKNOWN_FLAG, VERSION_FLAG,
+};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -38,7 +40,7 @@ fn names_device(flag: &str) -> bool {
 /// A run of `iree-compile`.
 pub(crate) struct Compiled {
     pub output: Output,
-    /// How it was told the target.
+    /// The flag that named the target.
     pub target_flag: String,
 }
 
@@ -78,14 +80,13 @@ impl Toolchain {
         if !self.dir.join("iree-compile").is_file() {
             return Ok("unknown".into());
         }
-        let output = self.run("iree-compile", ["--version"], Vec::new())?;
+        let output = self.run("iree-compile", [VERSION_FLAG], Vec::new())?;
         if !output.succeeded() {
             return Err(self.broken("iree-compile", &output));
         }
         let text = String::from_utf8_lossy(&output.stdout);
-        let release = text
-            .split_once("IREE compiler version ")
-            .and_then(|(_, rest)| rest.split_whitespace().next());
+        let release =
+            text.split_once(BEFORE_RELEASE).and_then(|(_, rest)| rest.split_whitespace().next());
         Ok(release
             .filter(|word| word.starts_with(|c: char| c.is_ascii_digit()))
             .unwrap_or("unknown")
@@ -108,9 +109,14 @@ impl Toolchain {
         args: impl IntoIterator<Item = impl AsRef<OsStr>>,
         input: Vec<u8>,
     ) -> Result<Output> {
-        let tool = tool.as_ref();
-        let mut command = Command::new(self.dir.join(tool));
-        command.args(args).envs(Self::QUIET_CRASHES);
+        let mut command = Command::new(self.dir.join(&tool));
+        command.args(args);
+        self.run_command(tool.as_ref(), command, input)
+    }
+
+    /// Apart from [`run`](Self::run), which is compiled for each type of its arguments.
+    fn run_command(&self, tool: &Path, mut command: Command, input: Vec<u8>) -> Result<Output> {
+        command.envs(Self::QUIET_CRASHES);
         // A compile that is killed would leave the linker's files. Most runs need no folder at all.
         let scratch = Scratch::new_in(&std::env::temp_dir());
         if let Ok(scratch) = &scratch {
@@ -150,7 +156,7 @@ impl Toolchain {
             }
             args.extend(flags.iter().map(OsStr::new));
             // The last word on threading counts.
-            args.push(OsStr::new("--mlir-disable-threading"));
+            args.push(OsStr::new(NO_THREADS_FLAG));
             Ok(Compiled { output: self.run("iree-compile", args, input.into())?, target_flag })
         };
         let [newest, older] = TARGET_FLAGS;

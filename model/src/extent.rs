@@ -1,5 +1,6 @@
 //! Sets of sizes, and the conditions that they come from.
 
+use crate::ir::Text;
 use nanoserde::{DeBin, SerBin};
 
 /// A position among a pattern's conditions.
@@ -19,10 +20,32 @@ impl Bounds {
         Self { multiple: None, min: Some(size), max: Some(size) }
     }
 
+    /// The keys are those of the divisor and of the two limits.
+    pub fn read(text: Text<'_>, keys: [&str; 3]) -> Self {
+        let [multiple, min, max] = keys.map(|key| text.get(key).and_then(Text::int));
+        Self { multiple, min, max }
+    }
+
     pub fn admits(&self, size: i64) -> bool {
         self.multiple.is_none_or(|multiple| size.checked_rem(multiple) == Some(0))
             && self.min.is_none_or(|min| size >= min)
             && self.max.is_none_or(|max| size <= max)
+    }
+
+    /// Whether a matcher that knows this of a dynamic size can prove `wanted` of it.
+    pub(crate) fn implies(&self, wanted: &Self) -> bool {
+        wanted.multiple.is_none_or(|it| self.multiple.unwrap_or(1).checked_rem(it) == Some(0))
+            && wanted.min.is_none_or(|least| self.min.is_some_and(|min| min >= least))
+            && wanted.max.is_none_or(|most| self.max.is_some_and(|max| max <= most))
+    }
+
+    /// What holds of a size that is within these or within `other`.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            multiple: self.multiple.zip(other.multiple).map(|(a, b)| greatest_common_divisor(a, b)),
+            min: self.min.zip(other.min).map(|(a, b)| a.min(b)),
+            max: self.max.zip(other.max).map(|(a, b)| a.max(b)),
+        }
     }
 
     /// Its divisor, if that is one which no size has.

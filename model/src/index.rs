@@ -7,10 +7,10 @@ use crate::condition::Test;
 use crate::extent::Extent;
 use crate::pattern::Pattern;
 use crate::space::Space;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Axis {
     Name,
     Contraction,
@@ -21,9 +21,16 @@ enum Axis {
     Size(usize, Vec<i64>),
 }
 
-/// The least and the greatest value on each axis. On any other it is open.
-#[derive(Clone, Debug, Default)]
-struct Region(BTreeMap<Axis, (i64, i64)>);
+/// The least and the greatest value on one axis.
+struct Side {
+    axis: Axis,
+    low: i64,
+    high: i64,
+}
+
+/// On an axis for which it has no side, it is open.
+#[derive(Default)]
+struct Region(Vec<Side>);
 
 impl Region {
     fn of(pattern: &Pattern, space: &Space) -> Self {
@@ -58,26 +65,38 @@ impl Region {
         let mut hasher = DefaultHasher::new();
         value.hash(&mut hasher);
         let point = hasher.finish().cast_signed();
-        self.0.insert(axis, (point, point));
+        self.0.retain(|side| side.axis != axis);
+        self.0.push(Side { axis, low: point, high: point });
     }
 
     fn bound(&mut self, axis: Axis, extent: &Extent) {
-        let (low, high) = self.0.entry(axis).or_insert((i64::MIN, i64::MAX));
-        *low = extent.smallest().unwrap_or(extent.min).max(*low);
-        *high = extent.largest().unwrap_or(i64::MAX).min(*high);
+        let low = extent.smallest().unwrap_or(extent.min);
+        let high = extent.largest().unwrap_or(i64::MAX);
+        match self.0.iter_mut().find(|side| side.axis == axis) {
+            Some(side) => *side = Side { axis, low: low.max(side.low), high: high.min(side.high) },
+            None => self.0.push(Side { axis, low, high }),
+        }
+    }
+
+    fn side(&self, axis: &Axis) -> Option<&Side> {
+        self.0.iter().find(|side| side.axis == *axis)
     }
 
     fn touches(&self, other: &Self) -> bool {
-        self.0.iter().all(|(axis, (low, high))| {
-            other.0.get(axis).is_none_or(|(start, end)| low <= end && start <= high)
-        })
+        self.0
+            .iter()
+            .all(|a| other.side(&a.axis).is_none_or(|b| a.low <= b.high && b.low <= a.high))
     }
 
     fn enclosing(&self, other: &Self) -> Self {
-        let mut shared = BTreeMap::new();
-        for (axis, (low, high)) in &self.0 {
-            if let Some((start, end)) = other.0.get(axis) {
-                shared.insert(axis.clone(), (*low.min(start), *high.max(end)));
+        let mut shared = Vec::new();
+        for Side { axis, low, high } in &self.0 {
+            if let Some(it) = other.side(axis) {
+                shared.push(Side {
+                    axis: axis.clone(),
+                    low: it.low.min(*low),
+                    high: it.high.max(*high),
+                });
             }
         }
         Self(shared)
@@ -99,7 +118,7 @@ impl Node {
             return leaves.remove(0);
         }
         if let Some(axis) = most_varied_axis(&leaves) {
-            leaves.sort_by_cached_key(|leaf| leaf.region.0.get(&axis).copied());
+            leaves.sort_by_cached_key(|leaf| leaf.region.side(&axis).map(|it| (it.low, it.high)));
         }
         let upper = Self::over(leaves.split_off(leaves.len() / 2));
         let lower = Self::over(leaves);
@@ -127,11 +146,16 @@ impl Node {
 
 /// The axis on which most of the regions end, at different places.
 fn most_varied_axis(leaves: &[Node]) -> Option<Axis> {
-    let mut ends: BTreeMap<&Axis, BTreeSet<i64>> = BTreeMap::new();
-    for (axis, (_, high)) in leaves.iter().flat_map(|leaf| &leaf.region.0) {
-        ends.entry(axis).or_default().insert(*high);
+    let mut ends: Vec<(&Axis, HashSet<i64>)> = Vec::new();
+    for leaf in leaves {
+        for side in &leaf.region.0 {
+            match ends.iter_mut().find(|(axis, _)| **axis == side.axis) {
+                Some((_, known)) => drop(known.insert(side.high)),
+                None => ends.push((&side.axis, HashSet::from([side.high]))),
+            }
+        }
     }
-    ends.into_iter().max_by_key(|(_, ends)| ends.len()).map(|(axis, _)| axis.clone())
+    ends.iter().map(|(axis, ends)| (ends.len(), *axis)).max().map(|(_, axis)| axis.clone())
 }
 
 pub struct PatternIndex(Option<Node>);

@@ -98,7 +98,7 @@ fn element(word: &str) -> Element {
 
 /// Which of an op's matmuls an intrinsic is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
-pub enum Matmul {
+pub enum MatmulRole {
     Only,
     QueryByKey,
     SoftmaxByValue,
@@ -108,7 +108,7 @@ pub enum Matmul {
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct IntrinsicUse {
     pub intrinsic: Intrinsic,
-    pub matmul: Matmul,
+    pub matmul: MatmulRole,
     pub at: Loc,
 }
 

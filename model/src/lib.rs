@@ -1,5 +1,5 @@
 //! What a file means to IREE: typed patterns, kernels and configurations, and the shapes that they
-//! admit. It starts no process and opens no file.
+//! admit. [`evaluate`] says whether a pattern takes an op. It starts no process and opens no file.
 //!
 //! [`Module::read`] parses everything once, so that nothing outside `read/` and [`ir`] looks into
 //! IREE's syntax. The names that differ between releases come in a [`Vocabulary`].
@@ -9,6 +9,8 @@
 mod annotation;
 mod condition;
 mod config;
+mod dispatch_op;
+mod evaluate;
 mod extent;
 mod function;
 mod index;
@@ -32,10 +34,14 @@ pub use condition::{
     Unmodelled,
 };
 pub use config::Config;
+pub use dispatch_op::{DispatchOp, OpValue, Size};
+pub use evaluate::{Aspect, Evaluation, Mismatch, evaluate};
 pub use extent::{Bounds, ConditionId, Extent};
 pub use function::{Allocation, Function, Rows};
 pub use index::PatternIndex;
-pub use intrinsic::{Intrinsic, IntrinsicFamily, IntrinsicUse, Matmul, MatrixSizes, MatrixTypes};
+pub use intrinsic::{
+    Intrinsic, IntrinsicFamily, IntrinsicUse, MatmulRole, MatrixSizes, MatrixTypes,
+};
 pub use kernel_info::{Archs, KernelInfo, Layout, LoopBounds, Unrolling};
 pub use meeting::{Meeting, meet};
 pub use module::Module;

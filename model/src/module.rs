@@ -11,7 +11,7 @@ pub struct Module {
     pub patterns: Vec<Pattern>,
     /// The positions of the PDL patterns that are in a module within the file's own. IREE does not
     /// look there.
-    pub nested_patterns: BTreeSet<usize>,
+    pub nested_patterns: Vec<usize>,
     pub functions: Vec<Function>,
     /// Every symbol that it defines.
     pub symbols: BTreeSet<String>,

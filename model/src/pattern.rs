@@ -136,6 +136,15 @@ impl Pattern {
         self.contraction().map(|(_, contraction)| contraction.family)
     }
 
+    /// Its maps, if it matches a plain contraction of two inputs.
+    pub fn plain_maps(&self) -> Option<&[AffineMap]> {
+        let (_, contraction) = self.contraction()?;
+        let is_plain = contraction.family == Family::Matmul
+            && (contraction.maps.len(), contraction.elements.len()) == (3, 3)
+            && contraction.maps.iter().all(|map| !map.results.contains(&None));
+        is_plain.then_some(&contraction.maps)
+    }
+
     pub fn type_tests(&self) -> impl Iterator<Item = (ConditionId, &TypeTest)> {
         self.tests().filter_map(|(id, test)| match test {
             Test::Type(test) => Some((id, test)),

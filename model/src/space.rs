@@ -23,8 +23,15 @@ pub struct Space {
     /// For each operand whose element type is known, that type and the condition that gives it.
     pub elements: BTreeMap<usize, (Element, ConditionId)>,
     pub conflicts: Vec<Conflict>,
-    /// Each size test, and the extents that it is about if those are known.
-    tests: BTreeMap<ConditionId, (SizeTest, Option<Vec<usize>>)>,
+    tests: Vec<PlacedTest>,
+}
+
+/// A size test, and the extents that it is about if those are known.
+#[derive(Clone, Debug)]
+struct PlacedTest {
+    id: ConditionId,
+    test: SizeTest,
+    extents: Option<Vec<usize>>,
 }
 
 /// A test of an operand's type that an earlier condition rules out.
@@ -55,21 +62,12 @@ impl Space {
 
     /// The extents that a size test is about, if they are known.
     pub fn extents_of(&self, test: ConditionId) -> Option<&[usize]> {
-        self.tests.get(&test)?.1.as_deref()
+        self.tests.iter().find(|placed| placed.id == test)?.extents.as_deref()
     }
 
     /// Whether it is certain, without a search, that no sizes pass.
     pub fn is_empty(&self) -> bool {
         !self.conflicts.is_empty() || self.extents.iter().any(Extent::is_empty)
-    }
-
-    /// Whether these sizes, one for each extent, pass every size test.
-    pub fn admits(&self, sizes: &[i64]) -> bool {
-        let passes = |(test, extents): &(SizeTest, Option<Vec<usize>>)| {
-            extents.as_ref().is_some_and(|extents| test.admits(product(extents, sizes)))
-        };
-        self.extents.iter().zip(sizes).all(|(extent, size)| extent.admits(*size))
-            && self.tests.values().all(passes)
     }
 
     /// Small sizes that pass every test and are no less than `least`, if a short search finds any.
@@ -81,14 +79,45 @@ impl Space {
         // The extents hold the plain tests. For each other, grow a dimension until it passes, and
         // go round again, since that can break an earlier one.
         for _ in 0..TRIES {
-            let mut tests = self.tests.values().map(|(test, extents)| (test, extents.as_deref()));
-            let is_failing = |(test, extents): &(&SizeTest, Option<&[usize]>)| {
-                extents.is_none_or(|extents| !test.admits(product(extents, &sizes)))
+            let is_failing = |PlacedTest { test, extents, .. }: &&PlacedTest| {
+                extents.as_ref().is_none_or(|extents| !test.admits(product(extents, &sizes)))
             };
-            let Some((test, extents)) = tests.find(is_failing) else { return Some(sizes) };
-            self.grow(&mut sizes, test, extents?)?;
+            let Some(failing) = self.tests.iter().find(is_failing) else { return Some(sizes) };
+            self.grow(&mut sizes, &failing.test, failing.extents.as_ref()?)?;
         }
         None
+    }
+
+    /// A witness in which each extent in turn has the first of its wishes that is still admitted.
+    pub fn grant(&self, wishes: &dyn Fn(usize) -> Vec<i64>) -> Option<Vec<i64>> {
+        let mut least = vec![1; self.extents.len()];
+        for index in 0..least.len() {
+            for wish in [wishes(index), vec![1]].concat() {
+                least[index] = wish;
+                if self.witness(&least).is_some() {
+                    break;
+                }
+            }
+        }
+        self.witness(&least)
+    }
+
+    /// The space in which each extent that is given a size has just that, if it has a witness.
+    pub fn with_sizes(&self, sizes: &[Option<i64>]) -> Option<Self> {
+        let mut narrowed = self.clone();
+        for (index, size) in sizes.iter().enumerate() {
+            if let Some(size) = size {
+                narrowed.narrow(index, &Bounds::exactly(*size).into());
+            }
+        }
+        narrowed.witness(&[]).map(|_| narrowed)
+    }
+
+    /// Whether a test that `is_wanted` is about this extent.
+    pub fn has_test_of(&self, extent: usize, is_wanted: fn(&SizeTest) -> bool) -> bool {
+        let is_about =
+            |it: &PlacedTest| it.extents.as_ref().is_some_and(|all| all.contains(&extent));
+        self.tests.iter().any(|placed| is_wanted(&placed.test) && is_about(placed))
     }
 
     /// Enlarges one of the sizes that `test` is about, to where it may pass.
@@ -250,7 +279,7 @@ impl Builder<'_> {
         if let (Some([extent]), true) = (extents.as_deref(), test.is_plain()) {
             self.space.narrow(*extent, &Extent::of(test.bounds, id));
         }
-        self.space.tests.insert(id, (test.clone(), extents));
+        self.space.tests.push(PlacedTest { id, test: test.clone(), extents });
     }
 
     fn extents_of(&self, test: &SizeTest) -> Option<Vec<usize>> {

@@ -6,7 +6,6 @@
 use crate::index::PatternIndex;
 use crate::pattern::Pattern;
 use crate::space::Space;
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 
 /// Patterns with the same guards that set the same keys.
@@ -22,7 +21,8 @@ pub fn for_each_succession(
     patterns: &[(&Pattern, &Space)],
     mut visit: impl FnMut(usize, usize) -> ControlFlow<()>,
 ) {
-    let (classes, mut finished) = (classes(patterns), BTreeSet::new());
+    let classes = classes(patterns);
+    let mut finished = vec![false; patterns.len()];
     let example = |class: &Class| patterns[class.positions[0]].0;
     for later in &classes {
         for earlier in &classes {
@@ -35,23 +35,28 @@ pub fn for_each_succession(
             for &second in &later.positions {
                 let before = earlier.positions.partition_point(|first| *first < second);
                 let offer = |member: usize| visit(earlier.positions[member], second).break_value();
-                if !finished.contains(&second)
-                    && index.find(patterns[second], before, offer).is_some()
-                {
-                    finished.insert(second);
-                }
+                finished[second] =
+                    finished[second] || index.find(patterns[second], before, offer).is_some();
             }
         }
     }
 }
 
 fn classes(patterns: &[(&Pattern, &Space)]) -> Vec<Class> {
-    let mut classes: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    let mut classes: Vec<Class> = Vec::new();
     for (position, (pattern, _)) in patterns.iter().enumerate() {
-        let (mut guards, mut keys) = (BTreeSet::new(), BTreeSet::new());
-        guards.extend(pattern.guards());
-        keys.extend(pattern.final_annotations().iter().map(|set| set.key.as_str()));
-        classes.entry((guards, keys)).or_default().push(position);
+        match classes.iter_mut().find(|class| are_alike(patterns[class.positions[0]].0, pattern)) {
+            Some(class) => class.positions.push(position),
+            None => classes.push(Class { positions: vec![position], index: Default::default() }),
+        }
     }
-    classes.into_values().map(|positions| Class { positions, index: Default::default() }).collect()
+    classes
+}
+
+fn are_alike(a: &Pattern, b: &Pattern) -> bool {
+    let is_within = |a: &Pattern, b: &Pattern| {
+        a.guards().all(|guard| b.guards().any(|other| other == guard))
+            && a.final_annotations().iter().all(|set| b.sets(&set.key))
+    };
+    is_within(a, b) && is_within(b, a)
 }

@@ -150,6 +150,11 @@ impl Type {
         self.shape.as_ref().map_or_else(|| Element::new(&self.text), |shape| shape.element.clone())
     }
 
+    /// Such as `4x?xf16`.
+    pub fn sizes_and_element(&self) -> String {
+        self.shape.as_ref().map_or_else(|| self.text.clone(), Shaped::sizes_and_element)
+    }
+
     /// Whether a cast leads from one to the other.
     pub fn is_compatible(&self, other: &Self) -> bool {
         match (&self.shape, &other.shape) {
@@ -178,6 +183,36 @@ pub struct AffineMap {
 }
 
 impl AffineMap {
+    /// The map from `loops` loops to these of them, as MLIR prints it.
+    pub fn projection(loops: usize, results: &[usize]) -> Self {
+        let names = |indices: &[usize]| Vec::from_iter(indices.iter().map(|it| format!("d{it}")));
+        let all = names(&Vec::from_iter(0..loops)).join(", ");
+        let text = format!("affine_map<({all}) -> ({})>", names(results).join(", "));
+        Self {
+            loops,
+            results: results.iter().copied().map(Some).collect(),
+            has_symbols: false,
+            text,
+        }
+    }
+
+    /// One for each operand, which has these loops as its dimensions.
+    pub fn projections(operands: &[Vec<usize>]) -> Vec<Self> {
+        let loops = operands.concat().into_iter().max().map_or(0, |last| last + 1);
+        operands.iter().map(|results| Self::projection(loops, results)).collect()
+    }
+
+    /// The loop of each dimension of each operand. `None` if a dimension is not just a loop.
+    pub fn loops_of(maps: &[Self]) -> Option<Vec<Vec<usize>>> {
+        let mut operands = vec![Vec::new(); maps.len()];
+        for (operand, map) in maps.iter().enumerate() {
+            for result in &map.results {
+                operands[operand].push((*result)?);
+            }
+        }
+        Some(operands)
+    }
+
     pub(crate) fn read(text: Text<'_>) -> Option<Self> {
         if text.head() != "affine_map" {
             return None;

@@ -1,12 +1,17 @@
 //! Writes all the MLIR that ukembed gives to IREE: probes, examples, programs that ask whether an op
 //! gets to a pattern, dispatches cut out of programs, and tuning specs.
 //!
+//! `mlir/` has the text of tensors, ops and functions, and the other folders choose which to write.
+//! The sizes of probes are listed in `probe/sizes/mod.rs`.
+//!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
 pub mod alone;
 pub mod example;
-mod layout_question;
+mod mlir;
 pub mod probe;
+mod questions;
+pub mod reach;
 pub mod spec;
 
-pub use layout_question::layout_question;
+pub use questions::{intrinsic_trials, layout_question};

@@ -1,8 +1,7 @@
 //! Loops, layouts and sizes, in a kernel author's words.
 
 use ukembed_diagnostics::join;
-use ukembed_iree::configure::{SeenOp, Size};
-use ukembed_model::{AffineMap, Bounds, Family, SizeTest, Slot};
+use ukembed_model::{AffineMap, Bounds, DispatchOp, Family, Size, SizeTest, Slot};
 
 /// The bound that IREE gives a size of which it was told nothing.
 const ANY_INDEX: i64 = (1 << 53) - 1;
@@ -73,13 +72,13 @@ pub fn layouts(family: Family, found: &[AffineMap], needed: &[AffineMap]) -> [St
     [format!("indexed as {}", join(found.iter().map(results))), join(needed.iter().map(results))]
 }
 
-pub fn loop_name(op: &SeenOp, index: usize) -> String {
+pub fn loop_name(op: &DispatchOp, index: usize) -> String {
     let names = loop_names(&op.maps).filter(|_| op.family == Some(Family::Matmul));
     names.and_then(|names| names.get(index).cloned()).unwrap_or_else(|| format!("loop {index}"))
 }
 
 /// The loop that alone indexes a dimension.
-fn loop_of(op: &SeenOp, slot: Slot, dim: usize) -> Option<usize> {
+fn loop_of(op: &DispatchOp, slot: Slot, dim: usize) -> Option<usize> {
     let operand = match slot {
         Slot::Operand(position) => position,
         Slot::Result(position) => op.operands.len().checked_sub(op.results.len())? + position,
@@ -87,7 +86,7 @@ fn loop_of(op: &SeenOp, slot: Slot, dim: usize) -> Option<usize> {
     *op.maps.get(operand)?.results.get(dim)?
 }
 
-pub fn dimension(op: &SeenOp, at: Slot, dim: usize) -> String {
+pub fn dimension(op: &DispatchOp, at: Slot, dim: usize) -> String {
     match loop_of(op, at, dim) {
         Some(index) if op.family == Some(Family::Matmul) => loop_name(op, index),
         _ => format!("dimension {dim} of {}", slot(at)),
@@ -95,7 +94,7 @@ pub fn dimension(op: &SeenOp, at: Slot, dim: usize) -> String {
 }
 
 /// What a dimension, or the product of several, is or is known to be.
-pub fn size(op: &SeenOp, at: Slot, dims: &[usize], size: Size) -> String {
+pub fn size(op: &DispatchOp, at: Slot, dims: &[usize], size: Size) -> String {
     let name = dims.iter().map(|dim| dimension(op, at, *dim)).collect::<Vec<_>>().join(" x ");
     let known = match size {
         Size::Static(size) => return format!("{name} is {size}"),
@@ -115,7 +114,7 @@ pub fn size(op: &SeenOp, at: Slot, dims: &[usize], size: Size) -> String {
 }
 
 /// A matcher loses sight of a size that it follows into a buffer, and may see it on another operand.
-fn known_elsewhere(op: &SeenOp, at: Slot, dims: &[usize]) -> Option<(usize, String)> {
+fn known_elsewhere(op: &DispatchOp, at: Slot, dims: &[usize]) -> Option<(usize, String)> {
     let [dim] = dims else { return None };
     op.sizes_of_loop(loop_of(op, at, *dim)?).into_iter().find_map(|(operand, size)| match size {
         Size::Dynamic(bounds) => Some((operand, knowledge(bounds)?)),

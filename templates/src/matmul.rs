@@ -23,14 +23,14 @@ pub(crate) enum Form {
     Blocked,
 }
 
-pub(crate) struct Matmul<'a> {
+pub(crate) struct MatmulTemplate<'a> {
     pub instruction: Instruction,
     /// That of the plain kernel, and of the file that holds each form.
     pub name: String,
     pub forms: &'a [Form],
 }
 
-impl Matmul<'_> {
+impl MatmulTemplate<'_> {
     pub(crate) fn kernel_file(&self) -> String {
         let head = fill(KERNEL_FILE, &self.values(Form::Plain));
         format!("{RUN_LINE}\n{head}{}", self.in_each_form(KERNEL))

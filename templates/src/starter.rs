@@ -2,7 +2,7 @@
 
 use crate::File;
 use crate::hardware::{self, Input, Instruction};
-use crate::matmul::{Form, Matmul};
+use crate::matmul::{Form, MatmulTemplate};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -55,7 +55,7 @@ fn taken(path: &Path) -> Error {
 
 fn files(target: &Target, instruction: Instruction) -> [File; 4] {
     let name = format!("matmul_{}", instruction.element.input().name());
-    let matmul = Matmul { instruction, name, forms: &[Form::Plain] };
+    let matmul = MatmulTemplate { instruction, name, forms: &[Form::Plain] };
     [
         File { path: format!("{}.mlir", matmul.name), text: matmul.kernel_file() },
         File { path: MANIFEST.into(), text: MANIFEST_TEXT.into() },

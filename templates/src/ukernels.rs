@@ -3,7 +3,7 @@
 use crate::File;
 use crate::hardware::Element::{self, Bf16, F8, F8Fnuz, F16};
 use crate::hardware::{Family, Instruction};
-use crate::matmul::{Form, Matmul};
+use crate::matmul::{Form, MatmulTemplate};
 
 /// The targets that a pattern file names, the first of which gives the instruction, and the type.
 const PATTERN_FILES: [(&[&str], Element); 7] = [
@@ -24,7 +24,7 @@ pub fn ukernels() -> Vec<File> {
         let instructions = Instruction::all_of(targets[0]);
         for instruction in instructions.into_iter().filter(|it| it.element == element) {
             let name = format!("matmul_{}_{}", element.name(), short_name(instruction));
-            let matmul = Matmul { instruction, name, forms: &[Form::Plain, Form::Blocked] };
+            let matmul = MatmulTemplate { instruction, name, forms: &[Form::Plain, Form::Blocked] };
             let patterns = format!("ukernel_patterns_{}_{}", element.name(), targets.join("_"));
             for (path, text) in [
                 (format!("kernels/{}.mlir", matmul.name), matmul.kernel_file()),

@@ -8,17 +8,18 @@ use crate::scope::Scope;
 use crate::session::Session;
 use nanoserde::{DeBin, SerBin};
 use std::collections::HashMap;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Result, Severity, Target, join_some};
+use ukembed_diagnostics::{Diagnostic, Result, Rule, Severity, Target, join_some};
 use ukembed_host::process::End;
 use ukembed_iree::configure::{Configured, Input, Request};
-use ukembed_iree::spelling::{CONTRACT_OP, DATA_TILING_FLAGS, GENERIC_OP, is_always_replaced};
+use ukembed_iree::spelling::{
+    CONTRACT_OP, DATA_TILING_FLAGS, GENERIC_OP, TO_CONFIGURATIONS, is_always_replaced,
+};
 use ukembed_model::OpKind;
-use ukembed_probes::probe::reach::{Form, Route, Seen, Source, sources};
+use ukembed_probes::reach::{OpForm, Presented, Route, Source, sources};
 
 pub(crate) enum Reach {
     /// An op of this form gets to the pattern. It has a dynamic size if one that does was found.
-    Reached(Form),
+    Reached(OpForm),
     /// None does. That error stands, and this is what it makes of the pattern's rows.
     Never(Outcome),
 }
@@ -32,7 +33,7 @@ struct Inquiry<'p, 'a> {
 /// What became of one source.
 #[derive(SerBin, DeBin)]
 enum Answer {
-    Seen(Seen),
+    Presented(Presented),
     /// Each with the reason.
     Rejected(String),
     Unanswered(String),
@@ -40,7 +41,7 @@ enum Answer {
 
 #[derive(Default)]
 struct Conclusion {
-    form: Option<Form>,
+    form: Option<OpForm>,
     finding: Option<Diagnostic>,
 }
 
@@ -102,13 +103,13 @@ fn conclude(session: &Session<'_>, inquiry: &Inquiry<'_, '_>) -> Result<Conclusi
     let (mut example, mut doubt) = (None, None);
     for source in sources(placed.pattern) {
         match answer(session, processor, &source)? {
-            Answer::Seen(seen) => {
-                if let Some(form) = seen.taken_by(placed.pattern) {
+            Answer::Presented(presented) => {
+                if let Some(form) = presented.taken_by(placed.pattern) {
                     let finding = only_so(placed, &source, example);
                     return Ok(Conclusion { form: Some(form), finding });
                 }
                 if source.route == Route::Ordinary && is_own_spelling(placed, &source) {
-                    example = seen.op_for(placed.pattern).map(ToString::to_string);
+                    example = presented.op_for(placed.pattern);
                 }
             }
             // Not every named op can have the pattern's maps.
@@ -136,15 +137,15 @@ fn is_own_spelling(placed: &PlacedPattern<'_>, source: &Source) -> bool {
 /// A crash or a lack of time is not cached.
 fn answer(session: &Session<'_>, processor: &Target, source: &Source) -> Result<Answer> {
     let (processor, program) = (processor.as_str(), source.program());
-    let key = session.cache.key("source", &[processor.as_bytes(), program.as_bytes()]);
+    let key = session.cache.key("presented", &[processor.as_bytes(), program.as_bytes()]);
     if let Some(answer) = session.cache.get(&key) {
         return Ok(answer);
     }
     let (input, flag) = (Input::Bytes(program.as_bytes()), source.flag());
     let request = Request { processor, input, flags: flag.as_slice(), spec: None };
     let answer = match session.tools.configure(&request)? {
-        Configured::Done(stages) => match Seen::read(&stages) {
-            Ok(seen) => Answer::Seen(seen),
+        Configured::Done(stages) => match Presented::read(&stages) {
+            Ok(presented) => Answer::Presented(presented),
             Err(what) => Answer::Unanswered(format!("ukembed could not read {what}")),
         },
         Configured::Rejected(output) => {
@@ -193,7 +194,7 @@ fn never_reached(placed: &PlacedPattern<'_>, example: &str) -> Diagnostic {
     );
     finding(placed, Severity::Error, Rule::NeverMatches, message)
         .note(format!("one that the pattern matches becomes {example}"))
-        .help("match the op as `iree-compile --compile-to=executable-configurations` prints it")
+        .help(format!("match the op as `iree-compile {TO_CONFIGURATIONS}` prints it"))
 }
 
 /// A note, where only such a source as this gets to the pattern.

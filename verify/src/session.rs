@@ -71,7 +71,7 @@ impl<'a> Session<'a> {
         }
         Ok(self
             .tools
-            .compiles(processor.as_str(), intrinsic)?
+            .compiles(processor.as_str(), &ukembed_probes::intrinsic_trials(intrinsic))?
             .inspect(|answer| self.cache.put(&key, answer)))
     }
 

@@ -5,13 +5,11 @@
 //! then runs the tuning spec. See `buildConfigurationPassPipeline` in `ROCMTarget.cpp`.
 
 use super::explain::spares_configured;
-use super::fit::Fit;
 use super::matches::{BuiltIn, Choice};
 use super::model_ops::ModelOp;
 use std::cmp::Reverse;
-use ukembed_iree::configure::SeenOp;
 use ukembed_iree::spelling::key_of;
-use ukembed_model::Part;
+use ukembed_model::{DispatchOp, Part, evaluate};
 use ukembed_verify::spec::marked::MarkedSpec;
 use ukembed_verify::spec::translate::Member;
 
@@ -47,7 +45,7 @@ impl<'p, 'a> Annotations<'p, 'a> {
 /// The error says why it cannot be told.
 fn choose<'p, 'a>(
     op: &ModelOp,
-    source: &SeenOp,
+    source: &DispatchOp,
     taker: Option<Member<'p, 'a>>,
     spec: &MarkedSpec<'p, 'a>,
 ) -> Result<Option<Choice>, String> {
@@ -57,7 +55,7 @@ fn choose<'p, 'a>(
         // An op keeps its attributes when it becomes a `linalg.generic`, and loses them when it is split.
         set.0.clear();
     }
-    apply_greedily(&patterns, &op.seen, &op.keys(), &mut set)?;
+    apply_greedily(&patterns, &op.prepared, &op.keys(), &mut set)?;
 
     let (configurer, selector) = (set.setter(Part::Config), set.setter(Part::Kernel));
     let matcher = match taker {
@@ -87,7 +85,7 @@ fn pdl_patterns<'p, 'a>(spec: &MarkedSpec<'p, 'a>) -> Vec<Member<'p, 'a>> {
 /// Applies the first pattern that fits, and starts again until none does.
 fn apply_greedily<'p, 'a>(
     patterns: &[Member<'p, 'a>],
-    op: &SeenOp,
+    op: &DispatchOp,
     own_keys: &[&str],
     set: &mut Annotations<'p, 'a>,
 ) -> Result<(), String> {
@@ -110,18 +108,18 @@ fn first_matcher<'p, 'a>(
         !pattern.is_pdl() && (!is_configured || !spares_configured(pattern))
     };
     let matchers: Vec<_> = spec.held.iter().copied().filter(may_apply).collect();
-    Ok(first_fit(&matchers, &op.seen, &op.keys())?.map(|position| matchers[position]))
+    Ok(first_fit(&matchers, &op.prepared, &op.keys())?.map(|position| matchers[position]))
 }
 
 fn first_fit(
     members: &[Member<'_, '_>],
-    op: &SeenOp,
+    op: &DispatchOp,
     keys: &[&str],
 ) -> Result<Option<usize>, String> {
     for (position, Member { placed, .. }) in members.iter().enumerate() {
-        let fit = Fit::of(placed.pattern, op, keys);
-        if fit.failures.is_empty() {
-            return match fit.unknown {
+        let evaluation = evaluate(placed.pattern, op, keys);
+        if evaluation.mismatches.is_empty() {
+            return match evaluation.unknown {
                 Some(what) => {
                     Err(format!("{} may fit, and ukembed does not model {what}", placed.label()))
                 }

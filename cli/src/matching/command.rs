@@ -2,7 +2,7 @@
 
 use super::matches::{MatchedOp, Matches, Unused};
 use super::model_ops::{ModelOp, model_ops};
-use super::{built_in, explain};
+use super::{built_in, explain, flags::check_flags, progress};
 use crate::spec::{Device, Verified};
 use std::collections::HashSet;
 use std::fs::File;
@@ -11,18 +11,12 @@ use std::path::Path;
 use ukembed_catalog::{Catalog, Level};
 use ukembed_diagnostics::{Error, Result, Target, join};
 use ukembed_host::process::{End, Output, excerpt};
-use ukembed_iree::configure::{
-    Configured, Input, Request, Stages, Step, WITHOUT_WEIGHTS, check_flags,
-};
-use ukembed_verify::Options;
-use ukembed_verify::Verification;
-use ukembed_verify::encoding;
+use ukembed_iree::configure::{Configured, Input, Request, Stages};
+use ukembed_iree::spelling::WITHOUT_WEIGHTS;
 use ukembed_verify::session::Session;
 use ukembed_verify::spec::marked::MarkedSpec;
 use ukembed_verify::spec::translate::Member;
-
-const DIVIDING: &str = "Dividing the model into dispatches";
-const MATCHING: &str = "Matching dispatches";
+use ukembed_verify::{Options, Verification, encoding};
 
 /// Verifies what `device` gets and, only if that passes, compiles `model` with it. `flags` go to
 /// `iree-compile`.
@@ -93,14 +87,7 @@ fn compile(
     };
     let flags = &[flags, &WITHOUT_WEIGHTS].concat();
     let request = Request { processor: processor.as_str(), input, flags, spec };
-    let options = session.options;
-    options.update(DIVIDING, 0, 1);
-    let configured = session.tools.configure_watched(&request, &|step| match step {
-        Step::Divided { total } => options.update(MATCHING, 0, total),
-        Step::Configured { done, total } => options.update(MATCHING, done, total),
-    });
-    options.update(MATCHING, 1, 1);
-    match configured? {
+    match progress::configure(session, &request)? {
         Configured::Done(stages) => Ok(stages),
         Configured::Rejected(output) => Err(rejection(session, &request, model, &output)?),
     }

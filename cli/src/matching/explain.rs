@@ -1,11 +1,10 @@
 //! Why an op got no pattern, and whether our model of the patterns would have chosen as IREE did.
 
-use super::fit::{Aspect, Fit};
 use super::matches::Miss;
 use super::model_ops::ModelOp;
-use ukembed_iree::configure::{SeenOp, Size};
+use super::reason::Reason;
 use ukembed_iree::spelling::{VOCABULARY, key_of};
-use ukembed_model::{Form, Part, Pattern};
+use ukembed_model::{Aspect, DispatchOp, Evaluation, Form, Part, Pattern, Size, evaluate};
 use ukembed_report::wording;
 use ukembed_verify::spec::marked::MarkedSpec;
 use ukembed_verify::spec::translate::Member;
@@ -30,35 +29,36 @@ enum Distance {
 /// A pattern that did not take the op.
 struct Candidate<'c, 'p, 'a> {
     member: Member<'p, 'a>,
-    fit: Fit,
+    evaluation: Evaluation<'a>,
+    reason: Reason,
     /// Why the spec does not hold it.
     left_out: Option<&'c str>,
 }
 
 impl Candidate<'_, '_, '_> {
     fn distance(&self) -> Distance {
-        let fit = &self.fit;
+        let fit = &self.evaluation;
         match (fit.fails_in(Aspect::Layout), fit.fails_in(Aspect::Elements)) {
             _ if fit.fails_in(Aspect::Kind) => Distance::OtherKind,
             (true, true) => Distance::LayoutAndElements,
             (true, false) | (false, true) => Distance::LayoutOrElements,
             _ if fit.holds() => Distance::None,
-            _ if !fit.failures.is_empty() => Distance::Details,
+            _ if !fit.mismatches.is_empty() => Distance::Details,
             _ if self.member.placed.pattern.family().is_some() => Distance::Unmodelled,
             _ => Distance::Unknown,
         }
     }
 
-    fn reason(&self, op: &ModelOp) -> String {
+    fn explain(&self, op: &ModelOp) -> String {
         let (pattern, label) = (self.member.placed.pattern, self.member.placed.label());
-        if !self.fit.failures.is_empty() {
-            let reason = self.fit.reason(&label);
-            return match split_that_matters(op, pattern, &self.fit) {
+        if !self.evaluation.mismatches.is_empty() {
+            let reason = self.reason.sentence(&label);
+            return match split_that_matters(op, pattern, &self.evaluation) {
                 Some(split) => format!("{split}: {reason}"),
                 None => reason,
             };
         }
-        match (self.left_out, earlier_configuration(op, pattern), &self.fit.unknown) {
+        match (self.left_out, earlier_configuration(op, pattern), &self.evaluation.unknown) {
             (Some(why), _, None) => format!("{label} fits, and the spec leaves it out: {why}"),
             (Some(why), _, Some(_)) => {
                 format!("{label} may fit, and the spec leaves it out: {why}")
@@ -90,24 +90,23 @@ pub(super) fn misses(op: &ModelOp, spec: &MarkedSpec<'_, '_>) -> Vec<Miss> {
         if left_out.is_some() && pattern.config().is_none() && pattern.kernel().is_none() {
             continue;
         }
-        let mut fit = Fit::of(pattern, &op.seen, &keys);
+        let mut judged = &op.prepared;
         // It may be left out because it names the op as the model has it.
-        if let Some(source) = &op.source
-            && left_out.is_some()
-            && fit.fails_in(Aspect::Kind)
-        {
-            fit = Fit::of(pattern, source, &keys);
+        if left_out.is_some() && evaluate(pattern, judged, &keys).fails_in(Aspect::Kind) {
+            judged = op.source.as_ref().unwrap_or(judged);
         }
-        candidates.push(Candidate { member, fit, left_out });
+        let evaluation = evaluate(pattern, judged, &keys);
+        let reason = Reason::of(&evaluation, judged);
+        candidates.push(Candidate { member, evaluation, reason, left_out });
     }
-    candidates.sort_by_key(|candidate| (candidate.distance(), candidate.fit.failures.len()));
+    candidates.sort_by_key(|candidate| (candidate.distance(), candidate.reason.clause_count()));
     let Some(nearest) = candidates.first().map(Candidate::distance) else { return Vec::new() };
     candidates.retain(|candidate| candidate.distance() == nearest);
     // Patterns for other kinds of op all have the same to say.
     candidates.truncate(if nearest == Distance::OtherKind { 1 } else { MOST_MISSES });
     let miss = |candidate: &Candidate<'_, '_, '_>| Miss {
         pattern: candidate.member.placed.item().name,
-        reason: candidate.reason(op),
+        reason: candidate.explain(op),
     };
     candidates.iter().map(miss).collect()
 }
@@ -121,11 +120,11 @@ pub(super) fn disagreement(
     let keys = op.keys();
     let applied = taker.map_or("no pattern".into(), |taker| taker.placed.label());
     for Member { placed, .. } in &spec.held {
-        let fit = Fit::of(placed.pattern, &op.seen, &keys);
+        let fit = evaluate(placed.pattern, &op.prepared, &keys);
         if taker.is_some_and(|taker| taker.placed.id == placed.id) {
-            let reason = fit.reason(&placed.label());
+            let reason = Reason::of(&fit, &op.prepared).sentence(&placed.label());
             let message = format!("IREE applied {applied}, though by ukembed's model {reason}");
-            return (!fit.failures.is_empty()).then_some(message);
+            return (!fit.mismatches.is_empty()).then_some(message);
         }
         if fit.holds() && earlier_configuration(op, placed.pattern).is_none() {
             return Some(format!(
@@ -150,7 +149,7 @@ fn earlier_configuration(op: &ModelOp, pattern: &Pattern) -> Option<&'static str
         || keys.contains(&VOCABULARY.config_keys.lowering)
     {
         Some("the model configures the op itself")
-    } else if op.seen.attributes.iter().any(|key| key == key_of(Part::Kernel)) {
+    } else if op.prepared.attributes.iter().any(|key| key == key_of(Part::Kernel)) {
         Some("one of IREE's own kernels has taken the op")
     } else {
         None
@@ -158,9 +157,13 @@ fn earlier_configuration(op: &ModelOp, pattern: &Pattern) -> Option<&'static str
 }
 
 /// Says which sizes IREE has split, if the op had the pattern's layout before that.
-fn split_that_matters(op: &ModelOp, pattern: &Pattern, fit: &Fit) -> Option<String> {
-    let source = op.before_expansion().filter(|_| fit.fails_in(Aspect::Layout))?;
-    let before = Fit::of(pattern, source, &op.keys());
+fn split_that_matters(
+    op: &ModelOp,
+    pattern: &Pattern,
+    evaluation: &Evaluation<'_>,
+) -> Option<String> {
+    let source = op.before_expansion().filter(|_| evaluation.fails_in(Aspect::Layout))?;
+    let before = evaluate(pattern, source, &op.keys());
     if before.fails_in(Aspect::Layout) || before.fails_in(Aspect::Kind) {
         return None;
     }
@@ -172,7 +175,7 @@ fn split_that_matters(op: &ModelOp, pattern: &Pattern, fit: &Fit) -> Option<Stri
     Some(format!("{}, so it splits that size in two", multiples.join("; ")))
 }
 
-fn dynamic_multiple(op: &SeenOp, index: usize) -> Option<String> {
+fn dynamic_multiple(op: &DispatchOp, index: usize) -> Option<String> {
     let known = op.sizes_of_loop(index).into_iter().find_map(|(_, size)| match size {
         Size::Dynamic(bounds) if bounds.multiple > Some(1) => wording::knowledge(bounds),
         _ => None,

@@ -39,10 +39,10 @@ fn op(MatchedOp { op, choice, misses, disagreement, built_in }: &MatchedOp) -> V
     };
     json!({
         "dispatch": op.dispatch,
-        "op": op.seen.name,
+        "op": op.prepared.name,
         "place": place(&op.place),
         "calls": op.calls.iter().map(place).collect::<Value>(),
-        "shapes": op.seen.operands.iter().map(|operand| operand.kind.to_string()).collect::<Value>(),
+        "shapes": op.prepared.operands.iter().map(|operand| operand.kind.to_string()).collect::<Value>(),
         "multiplications": multiplications,
         "pattern": pattern,
         "kernel": kernel,

@@ -4,12 +4,16 @@
 //! explains it.
 
 mod built_in;
+mod calls;
 mod command;
 mod explain;
-mod fit;
+mod flags;
 mod json;
 mod matches;
 mod model_ops;
+mod progress;
+mod reason;
+mod sizes;
 mod text;
 mod work;
 

@@ -1,9 +1,10 @@
 //! The ops of a model that `match` reports on: each dispatch's main op, and any other that was taken.
 
+use super::calls::Calls;
+use super::sizes::read_traced;
 use std::collections::HashMap;
-use ukembed_iree::configure::{
-    Calls, Definitions, Dispatch, ModelPlace, SeenOp, Stages, dispatches,
-};
+use ukembed_iree::configure::{Dispatch, ModelPlace, Stages, dispatches};
+use ukembed_model::DispatchOp;
 use ukembed_model::ir::{self, Op};
 
 pub(super) struct ModelOp {
@@ -12,9 +13,9 @@ pub(super) struct ModelOp {
     /// Where its dispatch is launched.
     pub calls: Vec<Option<ModelPlace>>,
     /// As the spec saw it.
-    pub seen: SeenOp,
+    pub prepared: DispatchOp,
     /// Before IREE prepared it for the spec. Only a main op can be known again there.
-    pub source: Option<SeenOp>,
+    pub source: Option<DispatchOp>,
     /// The `id` of the pattern that took it.
     pub mark: Option<usize>,
 }
@@ -23,14 +24,14 @@ impl ModelOp {
     /// The keys of the attributes that it had when the spec ran, less those of IREE's own patterns.
     pub(super) fn keys(&self) -> Vec<&str> {
         let put_on = self.source.iter().flat_map(|source| &source.attributes);
-        self.seen.properties.iter().chain(put_on).map(String::as_str).collect()
+        self.prepared.properties.iter().chain(put_on).map(String::as_str).collect()
     }
 
     /// Its source, if IREE has made an op with more loops of that.
-    pub(super) fn before_expansion(&self) -> Option<&SeenOp> {
+    pub(super) fn before_expansion(&self) -> Option<&DispatchOp> {
         self.source
             .as_ref()
-            .filter(|source| source.loops() > 0 && source.loops() < self.seen.loops())
+            .filter(|source| source.loops() > 0 && source.loops() < self.prepared.loops())
     }
 }
 
@@ -72,22 +73,18 @@ fn add_ops(
     calls: &[Option<ModelPlace>],
     ops: &mut Vec<ModelOp>,
 ) {
-    let definitions = Definitions::of(dispatch.function);
     let is_main = |op: &Op<'_>| dispatch.main_op.is_some_and(|main| std::ptr::eq(main, op));
     let others = dispatch.marks.iter().map(|mark| mark.op).filter(|op| !is_main(op));
     for op in dispatch.main_op.into_iter().chain(others) {
         let mark = dispatch.marks.iter().find(|mark| std::ptr::eq(mark.op, op));
+        let source = source.filter(|_| is_main(op));
         ops.push(ModelOp {
             dispatch: dispatch.name.clone(),
             place: ModelPlace::of(op),
             calls: calls.into(),
-            seen: SeenOp::read(op, &definitions),
-            source: source.filter(|_| is_main(op)).and_then(main_op),
+            prepared: read_traced(op, dispatch.function),
+            source: source.and_then(|it| Some(read_traced(it.main_op?, it.function))),
             mark: mark.map(|mark| mark.pattern),
         });
     }
-}
-
-fn main_op(dispatch: &Dispatch<'_, '_>) -> Option<SeenOp> {
-    Some(SeenOp::read(dispatch.main_op?, &Definitions::of(dispatch.function)))
 }

@@ -3,7 +3,6 @@
 use super::matches::{BuiltIn, Choice, MatchedOp, Matches, Unused};
 use super::work::Share;
 use ukembed_diagnostics::{join, plural};
-use ukembed_iree::configure::SeenValue;
 
 impl Matches {
     pub fn to_text(&self) -> String {
@@ -77,8 +76,8 @@ fn op_lines(MatchedOp { op, choice, misses, disagreement, built_in }: &MatchedOp
     if op.calls.len() > 1 {
         title += &format!(", launched from {} places", op.calls.len());
     }
-    let shapes = join(op.seen.operands.iter().map(shape));
-    let mut lines = vec![title, format!("  {} on {shapes}", op.seen.name)];
+    let shapes = join(op.prepared.operands.iter().map(|operand| operand.kind.sizes_and_element()));
+    let mut lines = vec![title, format!("  {} on {shapes}", op.prepared.name)];
     if choice.is_some() || misses.is_empty() {
         lines.push(format!("  gets {}", outcome(choice)));
     }
@@ -93,14 +92,6 @@ fn op_lines(MatchedOp { op, choice, misses, disagreement, built_in }: &MatchedOp
         }
     }));
     lines
-}
-
-fn shape(value: &SeenValue) -> String {
-    value
-        .kind
-        .shape
-        .as_ref()
-        .map_or_else(|| value.kind.to_string(), |shape| shape.sizes_and_element())
 }
 
 fn outcome(choice: &Option<Choice>) -> String {

@@ -2,8 +2,7 @@
 
 use super::matches::MatchedOp;
 use super::model_ops::ModelOp;
-use ukembed_iree::configure::{SeenOp, Size};
-use ukembed_model::Family;
+use ukembed_model::{DispatchOp, Family};
 
 #[derive(Clone, Copy)]
 pub(super) enum Work {
@@ -18,7 +17,7 @@ impl Work {
     pub(super) fn of(op: &ModelOp) -> Self {
         // Data tiling pads an op's sizes, and hides them in tiles.
         let source = op.source.as_ref().filter(|source| !source.maps.is_empty());
-        let op = source.unwrap_or(&op.seen);
+        let op = source.unwrap_or(&op.prepared);
         let count = if op.family == Some(Family::Attention) {
             let output = op.operands.len().saturating_sub(op.results.len());
             let (scores, weighted) = (points(op, &[0, 1]), points(op, &[2, output]));
@@ -33,16 +32,11 @@ impl Work {
 }
 
 /// The product of the sizes of the loops that index any of `operands`, if all are static.
-fn points(op: &SeenOp, operands: &[usize]) -> Option<u64> {
+fn points(op: &DispatchOp, operands: &[usize]) -> Option<u64> {
     let mut points: u64 = 1;
     for index in 0..op.loops() {
-        let sizes = op.sizes_of_loop(index);
-        if sizes.iter().any(|(operand, _)| operands.contains(operand)) {
-            let size = sizes.iter().find_map(|(_, size)| match size {
-                Size::Static(size) => Some(size.unsigned_abs()),
-                _ => None,
-            })?;
-            points = points.saturating_mul(size);
+        if op.sizes_of_loop(index).iter().any(|(operand, _)| operands.contains(operand)) {
+            points = points.saturating_mul(op.static_size(index)?.unsigned_abs());
         }
     }
     Some(points)

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use ukembed_catalog::{Catalog, Level, Manifest, Preference, Resolution, Sdks, TargetList};
 use ukembed_diagnostics::{Result, Target};
-use ukembed_verify::Options;
 use ukembed_verify::program::Program;
 use ukembed_verify::record::Record;
 use ukembed_verify::session::Session;
 use ukembed_verify::spec::translate::Member;
-use ukembed_verify::stages;
+use ukembed_verify::{Options, stages};
 
 /// A device, and what chooses among the components that it could get.
 pub struct Device<'a> {

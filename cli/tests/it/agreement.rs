@@ -12,7 +12,10 @@ use std::path::Path;
 use std::time::Duration;
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_iree::{Parsed, Toolchain};
-use ukembed_model::{Module, Pattern, Space, Test, TypeKind};
+use ukembed_model::ir::Text;
+use ukembed_model::{
+    AffineMap, DispatchOp, Family, Module, OpValue, Pattern, Space, Type, evaluate,
+};
 
 const PATTERNS: &str = "ukernel_patterns_gfx942.mlir";
 const NEVER_MATCHING: [&str; 4] =
@@ -20,22 +23,19 @@ const NEVER_MATCHING: [&str; 4] =
 
 /// Whether the model says that `pattern` takes an op which has no attributes yet.
 fn matches(pattern: &Pattern, op: &Matmul, name: &str) -> bool {
-    let passes = |test: &Test| match test {
-        Test::Name(wanted) => wanted.name == name,
-        Test::OperandCount(count) => *count == 3,
-        Test::ResultCount(count) => *count == 1,
-        Test::Contraction(wanted) => {
-            format!("[{}]", ukembed_diagnostics::join(&wanted.maps)) == op.maps
-                && wanted.elements[0].1.name() == op.element
-        }
-        Test::Fill(fill) => fill.number.is_some() && fill.number == op.start.map(f64::from),
-        Test::Type(test) => test.wanted.kind == TypeKind::Tensor,
-        Test::Size(_) | Test::Attribute(_) => true,
-        Test::Impossible(_) => false,
-        Test::HasOperand(_) | Test::Unmodelled(_) => panic!("{test:?}"),
+    let [a, b, c] = op.types().map(|text| OpValue::of(Type::read(Text(&text))));
+    let op = DispatchOp {
+        name: name.into(),
+        results: vec![OpValue::of(c.kind.clone())],
+        operands: vec![a, b, c],
+        maps: AffineMap::read_all(Text(op.maps)).unwrap(),
+        family: Some(Family::Matmul),
+        sums_products: true,
+        fill: op.start.map(|start| format!("{start}.000000e+00 : f32")),
+        properties: Vec::new(),
+        attributes: Vec::new(),
     };
-    let space = Space::of(pattern);
-    pattern.tests().all(|(_, test)| passes(test)) && !space.is_empty() && space.admits(&op.sizes)
+    evaluate(pattern, &op, &[]).holds()
 }
 
 /// The patterns that IREE applies to `op`, in order: before it generalises named ops, and after.

@@ -7,7 +7,7 @@ use ukembed_host::env;
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_iree::{Parsed, Toolchain};
 use ukembed_model::{Generic, Module, Pattern, Space, meet};
-use ukembed_probes::probe;
+use ukembed_probes::{probe, reach};
 
 const TOKENS: [&str; 16] = [
     "\"",
@@ -116,10 +116,13 @@ fn mutated_output_is_read_or_refused() {
         for pattern in &module.patterns {
             held += assert_witness_passes(pattern, seed);
             // What is made from a model must not panic either.
-            probe::reach::sources(pattern).iter().for_each(|source| drop(source.program()));
+            reach::sources(pattern).iter().for_each(|source| drop(source.program()));
             for other in &whole {
                 other.patterns.iter().for_each(|other| drop(meet(pattern, other)));
-                other.functions.iter().for_each(|kernel| drop(probe::plan(pattern, kernel)));
+                other
+                    .functions
+                    .iter()
+                    .for_each(|kernel| drop(probe::plan_in_form(pattern, kernel, None)));
             }
         }
     }

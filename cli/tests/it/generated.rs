@@ -175,14 +175,20 @@ impl Matmul {
         }
     }
 
-    pub fn function(&self, name: &str) -> String {
-        let (Self { element, maps, .. }, [m, n, k]) = (self, self.sizes);
+    /// Those of its operands.
+    pub fn types(&self) -> [String; 3] {
+        let Self { element, maps, sizes: [m, n, k], .. } = self;
         let right = if *maps == MAPS[0] { format!("{k}x{n}") } else { format!("{n}x{k}") };
-        let (a, b, c) = (
+        [
             format!("tensor<{m}x{k}x{element}>"),
             format!("tensor<{right}x{element}>"),
             format!("tensor<{m}x{n}xf32>"),
-        );
+        ]
+    }
+
+    pub fn function(&self, name: &str) -> String {
+        let Self { element, maps, .. } = self;
+        let [a, b, c] = self.types();
         let (fill, accumulator) = match self.start {
             None => (String::new(), "%c"),
             Some(start) => (

@@ -7,7 +7,7 @@ use std::time::Duration;
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_iree::{Parsed, Toolchain};
 use ukembed_model::Module;
-use ukembed_probes::probe::reach::{Route, sources};
+use ukembed_probes::reach::{Route, sources};
 
 const PATTERNS: &str = "k/ukernel_patterns_gfx942.mlir";
 

@@ -1,7 +1,9 @@
 //! Running `iree-compile` up to `executable-configurations`.
 
-use crate::lower::{PRINTED_FORM, is_whole_op, no_room};
-use crate::spelling::{LAST_SOURCE_PASS, SPEC_FLAG};
+use crate::lower::{is_whole_op, no_room};
+use crate::spelling::{
+    DUMP_AFTER_FLAG, DUMP_FOLDER_FLAG, LAST_SOURCE_PASS, PRINTED_FORM, SPEC_FLAG, TO_CONFIGURATIONS,
+};
 use crate::toolchain::Toolchain;
 use std::path::{Path, PathBuf};
 use ukembed_host::process::Output;
@@ -47,12 +49,12 @@ impl Toolchain {
     }
 
     /// IREE's dumps go below `folder`.
-    pub(super) fn configure_in(&self, request: &Request<'_>, folder: &Path) -> Result<Configured> {
+    pub fn configure_in(&self, request: &Request<'_>, folder: &Path) -> Result<Configured> {
         // `--dump-compilation-phases-to` would print the whole program ten times.
         let mut own = vec![
-            "--compile-to=executable-configurations".into(),
-            format!("--mlir-print-ir-after={LAST_SOURCE_PASS}"),
-            format!("--mlir-print-ir-tree-dir={}", folder.display()),
+            TO_CONFIGURATIONS.into(),
+            format!("{DUMP_AFTER_FLAG}={LAST_SOURCE_PASS}"),
+            format!("{DUMP_FOLDER_FLAG}={}", folder.display()),
         ];
         if let Some(spec) = request.spec {
             let file = folder.join("spec.mlir");
@@ -94,7 +96,7 @@ impl Toolchain {
 
 /// The dumps of the program are one folder down. Those further down are of other modules, such as
 /// the one in which IREE evaluates constants.
-pub(super) fn sources_dump(folder: &Path) -> Option<PathBuf> {
+pub fn sources_dump(folder: &Path) -> Option<PathBuf> {
     let ending = format!("{LAST_SOURCE_PASS}.mlir");
     for module in folder.read_dir().ok()?.flatten() {
         let Ok(entries) = module.path().read_dir() else { continue };

@@ -6,4 +6,4 @@ mod tree;
 
 pub use read::{STDIN, read};
 pub use text::{Text, quote};
-pub use tree::{Block, Loc, Op, Value};
+pub use tree::{Block, Definitions, Loc, Op, Value};

@@ -2,6 +2,7 @@
 
 use super::text::Text;
 use nanoserde::{DeBin, SerBin};
+use std::collections::HashMap;
 use std::fmt;
 
 /// A place in the file that was parsed. Line 0 means that it is not known.
@@ -107,5 +108,24 @@ impl<'a> Op<'a> {
         let mut all = Vec::new();
         visit(self, &mut all);
         all
+    }
+}
+
+/// The op that defines each value within an op.
+pub struct Definitions<'o, 'a>(HashMap<Value<'a>, &'o Op<'a>>);
+
+impl<'o, 'a> Definitions<'o, 'a> {
+    pub fn of(parent: &'o Op<'a>) -> Self {
+        let mut definitions = HashMap::new();
+        for op in parent.walk() {
+            for result in &op.results {
+                definitions.insert(*result, op);
+            }
+        }
+        Self(definitions)
+    }
+
+    pub fn get(&self, value: &Value<'a>) -> Option<&'o Op<'a>> {
+        self.0.get(value).copied()
     }
 }

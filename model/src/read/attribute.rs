@@ -4,7 +4,7 @@ use crate::annotation::{Annotated, Annotation, AnnotationValue, Descriptor, Desc
 use crate::condition::Fill;
 use crate::config::Config;
 use crate::extent::Bounds;
-use crate::intrinsic::{Intrinsic, IntrinsicUse, Matmul};
+use crate::intrinsic::{Intrinsic, IntrinsicUse, MatmulRole};
 use crate::ir::{Loc, Text};
 use crate::op::OpName;
 use crate::types::Type;
@@ -26,14 +26,14 @@ pub(super) fn annotation(
     let (keys, layouts) = (&vocabulary.config_keys, &vocabulary.layouts);
     let intrinsics = if key == keys.attention {
         let matmuls = [
-            (keys.query_by_key, Matmul::QueryByKey),
-            (keys.softmax_by_value, Matmul::SoftmaxByValue),
+            (keys.query_by_key, MatmulRole::QueryByKey),
+            (keys.softmax_by_value, MatmulRole::SoftmaxByValue),
         ];
         let of =
             |(key, matmul)| intrinsics(whole.get(key).unwrap_or_default(), matmul, at, layouts);
         matmuls.into_iter().flat_map(of).collect()
     } else {
-        intrinsics(whole, Matmul::Only, at, layouts)
+        intrinsics(whole, MatmulRole::Only, at, layouts)
     };
     Annotation {
         at,
@@ -85,21 +85,15 @@ fn config(text: Text<'_>, at: Loc, keys: &ConfigKeys) -> Option<Config> {
 }
 
 fn ranges(text: Text<'_>, keys: [&str; 3]) -> Vec<Vec<Bounds>> {
-    let range = |range: Text<'_>| bounds(range, keys);
+    let range = |range: Text<'_>| Bounds::read(range, keys);
     let row = |row: Text<'_>| row.items().unwrap_or_default().into_iter().map(range).collect();
     text.body().body().split().map(row).collect()
-}
-
-/// The keys are those of the divisor and of the two limits.
-pub(super) fn bounds(text: Text<'_>, keys: [&str; 3]) -> Bounds {
-    let [multiple, min, max] = keys.map(|key| text.get(key).and_then(Text::int));
-    Bounds { multiple, min, max }
 }
 
 /// Those that the layout attributes in `text` name.
 pub(super) fn intrinsics(
     text: Text<'_>,
-    matmul: Matmul,
+    matmul: MatmulRole,
     at: Loc,
     names: &LayoutNames,
 ) -> Vec<IntrinsicUse> {

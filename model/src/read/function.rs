@@ -2,7 +2,7 @@
 
 use super::{attribute, dataflow, kernel_info, step};
 use crate::function::{Allocation, Function, Rows};
-use crate::intrinsic::{Intrinsic, IntrinsicUse, Matmul};
+use crate::intrinsic::{Intrinsic, IntrinsicUse, MatmulRole};
 use crate::ir::Op;
 use crate::op::Named;
 use crate::types::{Shaped, Type};
@@ -55,11 +55,11 @@ fn intrinsics(op: &Op<'_>, vocabulary: &Vocabulary) -> Vec<IntrinsicUse> {
         && ["mfma", "wmma"].iter().any(|family| op.name.contains(family));
     if is_instruction {
         let intrinsic = Intrinsic::named(op.name);
-        return vec![IntrinsicUse { intrinsic, matmul: Matmul::Only, at: op.at }];
+        return vec![IntrinsicUse { intrinsic, matmul: MatmulRole::Only, at: op.at }];
     }
     let dictionaries = [op.properties, op.attributes].into_iter();
     dictionaries
-        .flat_map(|text| attribute::intrinsics(text, Matmul::Only, op.at, &vocabulary.layouts))
+        .flat_map(|text| attribute::intrinsics(text, MatmulRole::Only, op.at, &vocabulary.layouts))
         .collect()
 }
 

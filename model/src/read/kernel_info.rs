@@ -1,6 +1,6 @@
 //! Reading a kernel's `ukernel_info`.
 
-use super::attribute;
+use crate::extent::Bounds;
 use crate::intrinsic::{Intrinsic, MatrixTypes};
 use crate::ir::Text;
 use crate::kernel_info::{Archs, KernelInfo, Layout, LoopBounds, Unrolling};
@@ -46,7 +46,7 @@ fn archs(list: Text<'_>) -> Archs {
 fn loop_bounds(text: Text<'_>, vocabulary: &Vocabulary) -> LoopBounds {
     LoopBounds {
         index: text.get("index").and_then(Text::int),
-        bounds: attribute::bounds(text, vocabulary.loop_bound_keys),
+        bounds: Bounds::read(text, vocabulary.loop_bound_keys),
     }
 }
 

@@ -41,7 +41,7 @@ impl Module {
             module.functions.extend(function::read(op, *is_nested, vocabulary));
             if op.name == "pdl.pattern" {
                 if *is_nested {
-                    module.nested_patterns.insert(module.patterns.len());
+                    module.nested_patterns.push(module.patterns.len());
                 }
                 module.patterns.push(pdl::read(op, vocabulary));
             }

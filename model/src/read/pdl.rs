@@ -7,7 +7,7 @@ use crate::condition::{
     AttributeTest, Contraction, Impossible, SizeTest, Slot, Test, TypeTest, Unmodelled,
 };
 use crate::extent::Bounds;
-use crate::ir::{Loc, Op, Text, Value};
+use crate::ir::{Definitions, Loc, Op, Text, Value};
 use crate::native::{Meaning, NativeKind};
 use crate::op::{Family, OpKind};
 use crate::pattern::{Effect, Form, Pattern};
@@ -20,7 +20,7 @@ pub(super) fn read(op: &Op<'_>, vocabulary: &Vocabulary) -> Pattern {
     let form = Form::Pdl { benefit: op.int("benefit").unwrap_or(0) };
     let mut reader = Reader {
         vocabulary,
-        values: Values::new(&ops),
+        values: Values(Definitions::of(op)),
         matched: op.children().filter_map(Operation::read).collect(),
         root: None,
         slots: HashMap::new(),

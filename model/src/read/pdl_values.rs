@@ -1,9 +1,8 @@
 //! The values of one `pdl.pattern`, and the ops that define them.
 
-use crate::ir::{Op, Text, Value};
-use std::collections::HashMap;
+use crate::ir::{Definitions, Op, Text, Value};
 
-pub(super) struct Values<'o, 'a>(HashMap<Value<'a>, &'o Op<'a>>);
+pub(super) struct Values<'o, 'a>(pub Definitions<'o, 'a>);
 
 /// A `pdl.operation`, with its operands in their groups.
 #[derive(Clone, Copy)]
@@ -31,12 +30,8 @@ impl<'o, 'a> Operation<'o, 'a> {
 }
 
 impl<'o, 'a> Values<'o, 'a> {
-    pub(super) fn new(ops: &[&'o Op<'a>]) -> Self {
-        Self(ops.iter().flat_map(|op| op.results.iter().map(move |value| (*value, *op))).collect())
-    }
-
     pub(super) fn definition(&self, value: &Value<'a>) -> Option<&'o Op<'a>> {
-        self.0.get(value).copied()
+        self.0.get(value)
     }
 
     pub(super) fn defined_by(&self, value: &Value<'a>, name: &str) -> Option<&'o Op<'a>> {

@@ -1,8 +1,8 @@
 //! A dispatch as an executable that `iree-compile` takes alone.
 
 use super::binding::{Binding, bindings};
+use crate::mlir::list;
 use crate::probe::ENTRY_POINT;
-use crate::probe::ops::list;
 use crate::probe::program::binding;
 use ukembed_iree::configure::Dispatch;
 use ukembed_model::Shaped;

@@ -2,7 +2,7 @@
 
 use super::binding::Binding;
 use super::launch::Buffer;
-use crate::probe::ops::list;
+use crate::mlir::list;
 use ukembed_iree::spelling::{
     ASSUME_OP, CONSTANT_LOAD_OP, LOAD_OP, STORE_OP, SUBSPAN_OP, WORKLOAD_OP,
 };

@@ -1,7 +1,7 @@
 //! How many workgroups a compiled dispatch is launched with.
 
 use super::launch::Launch;
-use crate::probe::ops::list;
+use crate::mlir::list;
 use ukembed_host::Result;
 use ukembed_iree::Code;
 use ukembed_iree::Toolchain;

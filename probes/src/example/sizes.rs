@@ -1,6 +1,7 @@
 //! The sizes of an example: whole tiles, as far as the pattern admits them.
 
-use ukembed_model::{AffineMap, Bounds, Config, Contraction, Dag, Extent, Pattern, Shaped, Space};
+use crate::mlir::Tensor;
+use ukembed_model::{AffineMap, Bounds, Config, Contraction, Dag, Extent, Pattern, Space};
 
 /// For a loop that nothing tiles: a usual size of an attention's head, and whole intrinsics.
 const UNTILED: i64 = 64;
@@ -15,19 +16,19 @@ pub(super) fn of_contraction(
     pattern: &Pattern,
     space: &Space,
     tiles: i64,
-) -> Option<Vec<Shaped>> {
+) -> Option<Vec<Tensor>> {
     let loops =
         of_loops(&space.extents[..space.loops], &contraction.maps, pattern.config(), tiles)?;
-    let mut shapes = Vec::new();
+    let mut operands = Vec::new();
     for (operand, map) in contraction.maps.iter().enumerate() {
+        let mut sizes = map.operand_sizes(&loops)?;
         // The input of a convolution may be larger than its windows need.
-        let extents = space.operands.get(&operand)?.iter().map(|extent| &space.extents[*extent]);
-        let dims = map.operand_sizes(&loops)?.into_iter().zip(extents);
-        let dims =
-            dims.map(|(least, extent)| extent.at_least(least).map(Some)).collect::<Option<_>>()?;
-        shapes.push(Shaped { dims, element: contraction.element(operand)?.clone() });
+        for (size, extent) in sizes.iter_mut().zip(space.operands.get(&operand)?) {
+            *size = space.extents[*extent].at_least(*size)?;
+        }
+        operands.push(Tensor::fixed(&sizes, contraction.element(operand)?));
     }
-    Some(shapes)
+    Some(operands)
 }
 
 /// For each of the root's operands, its sizes. Empty if the root has no maps that tell them.

@@ -1,9 +1,10 @@
 //! What follows the matmul in a fused probe, in the form that IREE's dispatch creation gives it.
 
-use super::ops::{elementwise_op, list};
-use super::shape::{Matmul, Probe, ProbeKind};
+use super::kind::ProbeKind;
+use super::shape::{Probe, ProbeOp};
 use super::swizzle::Swizzle;
-use super::tensor::Tensor;
+use crate::mlir::ops::{self, Input};
+use crate::mlir::{Tensor, list};
 use ukembed_model::{Element, Shaped};
 
 /// The accumulators that get a consumer.
@@ -42,7 +43,7 @@ impl Probe {
             None => dimension + 1 == result.rank(),
         };
         let bias_dimensions = Some((0..result.rank()).filter(is_column).collect());
-        let knows_columns = unpacking.is_some() || matches!(self.op, Matmul::Plain(_));
+        let knows_columns = unpacking.is_some() || matches!(self.op, ProbeOp::Plain(_));
         knows_columns.then(|| Consumer {
             element: result.element.clone(),
             bias_dimensions,
@@ -51,7 +52,7 @@ impl Probe {
     }
 
     fn unpacking(&self) -> Option<[Vec<usize>; 2]> {
-        let Matmul::DataTiled(layout) = &self.op else { return None };
+        let ProbeOp::DataTiled(layout) = &self.op else { return None };
         let dimensions = self.dimensions();
         Swizzle::of(layout, &dimensions).ok()?.rows_and_columns(dimensions.last()?)
     }
@@ -98,23 +99,20 @@ impl Consumer {
 
     /// They take `%result` and the value `bias`, and define `%output`.
     pub(super) fn ops(&self, result: &Tensor, bias: &str) -> String {
-        let (from, to) = (&result.element, &self.element);
-        let kind = if from.is_float() { 'f' } else { 'i' };
-        let all = Vec::from_iter(0..result.sizes.len());
-        let mut inputs = vec![("%result", result.clone(), all)];
-        let body = match &self.bias_dimensions {
-            Some(dimensions) => {
-                inputs.push((bias, result.select(dimensions), dimensions.clone()));
-                format!("%value = arith.add{kind} %in0, %in1 : {from}")
-            }
-            None => format!("%value = arith.trunc{kind} %in0 : {from} to {to}"),
-        };
-        let consumed = result.with_element(to);
+        let element = &self.element;
+        let mut inputs = Vec::new();
+        let (mut body, mut value) = ops::convert("%in0", &result.element, element);
+        if let Some(dimensions) = &self.bias_dimensions {
+            inputs.push(Input { value: bias, dimensions });
+            body += &format!("%sum = {}\n", ops::arithmetic("add", &value, "%in1", element));
+            value = "%sum".into();
+        }
+        body += &format!("linalg.yield {value} : {element}");
+        let consume = |name| ops::elementwise(name, ("%result", result), &inputs, element, &body);
         match &self.unpacking {
-            None => elementwise_op("%output", &inputs, &consumed, &body),
+            None => consume("%output"),
             Some([rows, columns]) => {
-                elementwise_op("%consumed", &inputs, &consumed, &body)
-                    + &unpack(&consumed, rows, columns)
+                consume("%consumed") + &unpack(&result.with_element(element), rows, columns)
             }
         }
     }

@@ -1,19 +1,16 @@
 //! Probes: small programs that a pattern would match, made from the pattern itself.
 
+mod axes;
 mod consumer;
-mod further;
-pub(crate) mod ops;
-mod plan;
+mod kind;
 pub(crate) mod program;
-pub mod reach;
 mod shape;
+mod sizes;
 mod swizzle;
-mod tensor;
-mod tiling;
 
+pub use axes::Axis;
 pub use consumer::Consumer;
-pub use further::further;
-pub use plan::{Dropped, plan, plan_in_form};
+pub use kind::ProbeKind;
 pub use program::{ENTRY_POINT, empty};
-pub use shape::{Matmul, Probe, ProbeKind};
-pub use tiling::Axis;
+pub use shape::{Dropped, Probe, ProbeOp};
+pub use sizes::{further, plan_in_form};

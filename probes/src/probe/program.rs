@@ -1,10 +1,9 @@
 //! A probe as a HAL executable, in the state that IREE's own pass leaves one: the op annotated,
 //! and the kernel beside it.
 
-use super::ops::{data_tiled_op, fill, list, plain_op};
-use super::shape::{Matmul, Probe};
-use super::tensor::{Tensor, size_name};
-use ukembed_iree::spelling::DISPATCH;
+use super::shape::{Probe, ProbeOp};
+use crate::mlir::{Tensor, list, ops, size_name};
+use ukembed_iree::spelling::{CONTRACT_OP, DISPATCH};
 use ukembed_iree::{Compilable, Configuration, Facts};
 use ukembed_model::ir::quote;
 use ukembed_model::{Part, Pattern};
@@ -83,7 +82,7 @@ impl Probe {
         let access = if self.start.is_some() { "writeonly" } else { "readwrite" };
         body += &bind(accumulator, &output, access);
         body += &match self.start {
-            Some(start) => fill(accumulator, result, start),
+            Some(start) => ops::fill(accumulator, result, start),
             None => load(accumulator, result, access),
         };
         let mut bindings = vec![binding(false); accumulator];
@@ -93,10 +92,9 @@ impl Probe {
             bindings.push(binding(false));
         }
         body += &match &self.op {
-            Matmul::Plain(maps) => plain_op(maps, &self.types(), attributes),
-            Matmul::DataTiled(layout) => data_tiled_op(layout, &self.types(), attributes),
+            ProbeOp::Plain(maps) => ops::contraction(CONTRACT_OP, maps, &operands, attributes),
+            ProbeOp::DataTiled(layout) => ops::data_tiled(layout, &self.types(), attributes),
         };
-        body += "\n";
         let mut stored = "%result";
         if let Some(consumer) = &consumer {
             body += &consumer.ops(result, &format!("%operand{}", accumulator + 1));

@@ -1,64 +1,11 @@
 //! One probe: an op and its sizes.
 
-use std::fmt;
+use super::kind::ProbeKind;
+use crate::mlir::{Dim, Tensor};
 use ukembed_model::{AffineMap, Layout, Shaped, Space};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ProbeKind {
-    Smallest,
-    SeveralTiles,
-    Dynamic,
-    /// With a consumer in the same dispatch, which narrows the result or adds a bias to it.
-    FusedTrunc,
-    FusedBias,
-    /// With this size of the reduction. It and those below are for `run` only.
-    Reduction(i64),
-    /// With sizes a little over a multiple of the tile and the step, and a little under one.
-    JustOver,
-    JustUnder,
-    /// With that input, or the result, over 4 GiB.
-    HugeLhs,
-    HugeRhs,
-    /// With sizes like those in a model. A kernel's cost is counted on it.
-    Typical,
-}
-
-impl ProbeKind {
-    /// Whether it counts in a kernel's figures and budgets.
-    pub fn is_basic(self) -> bool {
-        matches!(self, Self::Smallest | Self::SeveralTiles | Self::Dynamic)
-    }
-
-    /// Whether a probe of this name is there only while its pattern admits certain sizes.
-    pub fn is_named_for_a_size(name: &str) -> bool {
-        ["k-", "just-", "huge-"].iter().any(|start| name.starts_with(start)) && !name.contains(':')
-    }
-
-    pub fn is_fused(self) -> bool {
-        matches!(self, Self::FusedTrunc | Self::FusedBias)
-    }
-}
-
-impl fmt::Display for ProbeKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Smallest => "smallest",
-            Self::SeveralTiles => "several-tiles",
-            Self::Dynamic => "dynamic",
-            Self::FusedTrunc => "fused-trunc",
-            Self::FusedBias => "fused-bias",
-            Self::Reduction(size) => return write!(f, "k-{size}"),
-            Self::JustOver => "just-over",
-            Self::JustUnder => "just-under",
-            Self::HugeLhs => "huge-lhs",
-            Self::HugeRhs => "huge-rhs",
-            Self::Typical => "typical",
-        })
-    }
-}
-
 #[derive(Clone, Debug)]
-pub enum Matmul {
+pub enum ProbeOp {
     Plain(Vec<AffineMap>),
     DataTiled(Box<Layout>),
 }
@@ -66,7 +13,7 @@ pub enum Matmul {
 #[derive(Clone, Debug)]
 pub struct Probe {
     pub kind: ProbeKind,
-    pub op: Matmul,
+    pub op: ProbeOp,
     /// It has every operand. The last is the accumulator.
     pub space: Space,
     /// One for each extent. For a dynamic one, the size to run it with.
@@ -77,6 +24,15 @@ pub struct Probe {
     pub tile: Vec<i64>,
     /// What the accumulator is filled with. With `None` it is an input.
     pub start: Option<f64>,
+}
+
+/// A probe that the pattern should have, and that could not be made.
+#[derive(Debug)]
+pub struct Dropped {
+    pub kind: ProbeKind,
+    /// The operands that it would have had, if any were found.
+    pub shapes: Vec<Shaped>,
+    pub reason: String,
 }
 
 impl Probe {
@@ -92,6 +48,19 @@ impl Probe {
 
     pub(super) fn shapes_of(&self, sizes: &[i64]) -> Vec<Shaped> {
         self.space.shapes(&sizes.iter().copied().map(Some).collect::<Vec<_>>())
+    }
+
+    pub(super) fn operands(&self) -> Vec<Tensor> {
+        let dim = |extent: &usize| Dim {
+            value: self.sizes[*extent],
+            dynamic: self.dynamic.contains(extent).then_some(*extent),
+        };
+        let mut operands = Vec::new();
+        for (extents, shape) in self.space.operands.values().zip(self.shapes()) {
+            operands
+                .push(Tensor { sizes: extents.iter().map(dim).collect(), element: shape.element });
+        }
+        operands
     }
 
     /// The sizes of each operand's dimensions.

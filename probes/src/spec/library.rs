@@ -1,7 +1,7 @@
 //! The symbols of a catalog's own tuning spec, moved into another spec.
 
 use super::mark;
-use crate::probe::ops::list;
+use crate::mlir::list;
 use ukembed_iree::spelling::{SPEC_ENTRY, SPEC_ENTRY_KEY, VOCABULARY};
 use ukembed_model::ir::{self, Op, STDIN, Text, quote};
 use ukembed_model::{Form, Generic, Pattern};

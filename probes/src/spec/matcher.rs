@@ -1,8 +1,7 @@
 //! A pattern's conditions, as the body of a matcher of `%op`.
 
 use super::types::{NUMBER, OP, VALUE};
-use crate::probe::ops::list;
-use std::collections::BTreeSet;
+use crate::mlir::list;
 use ukembed_iree::spelling::{is_gone_by_second_pass, name_of_match};
 use ukembed_model::ir::quote;
 use ukembed_model::{
@@ -13,7 +12,7 @@ const NO_OP: &str = "it matches no op";
 
 /// The error says which condition has no exact translation.
 pub(super) fn body(pattern: &Pattern) -> Result<String, String> {
-    let mut matcher = Matcher { pattern, lines: Vec::new(), operands: BTreeSet::new() };
+    let mut matcher = Matcher { pattern, lines: Vec::new(), operands: Vec::new() };
     matcher.lines.push(format!("{} %op : {OP}", name_of_match(MatchOp::NoConfig)));
     // Most ops fail at these, which also settle which operands and results there are.
     let is_about_op = |test: &&Test| !matches!(test, Test::Type(_) | Test::Size(_) | Test::Fill(_));
@@ -30,7 +29,7 @@ struct Matcher<'a> {
     pattern: &'a Pattern,
     lines: Vec<String>,
     /// The operands that have a handle.
-    operands: BTreeSet<usize>,
+    operands: Vec<usize>,
 }
 
 impl Matcher<'_> {
@@ -78,7 +77,8 @@ impl Matcher<'_> {
             .operand_like(slot)
             .ok_or("a tuning spec cannot test a result of this op")?;
         let name = format!("%operand{position}");
-        if self.operands.insert(position) {
+        if !self.operands.contains(&position) {
+            self.operands.push(position);
             self.lines.push(format!(
                 "{name} = transform.get_operand %op[{position}] : ({OP}) -> {VALUE}"
             ));

@@ -1,9 +1,9 @@
 //! The toolchain's answers to all that the rules will ask, gathered first so that the rules run no tool.
 
-use super::launch::Launch;
+use super::workload::Workload;
 use crate::program::{PlacedFunction, Program};
 use crate::session::Session;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use ukembed_diagnostics::{Result, Target};
 use ukembed_iree::{Facts, Question, TileFit, spelling};
 use ukembed_model::{Archs, Intrinsic, IntrinsicFamily};
@@ -11,8 +11,8 @@ use ukembed_model::{Archs, Intrinsic, IntrinsicFamily};
 #[derive(Default)]
 pub struct Answers {
     pub(super) release: String,
-    /// For the processors that were asked about and that IREE knows.
-    facts: BTreeMap<Target, Facts>,
+    /// For the processors that were asked about and that IREE knows, in order.
+    facts: Vec<(Target, Facts)>,
     /// Whether an intrinsic that IREE does not list compiles anyway, where a trial could tell.
     trials: Vec<(Target, Intrinsic, bool)>,
     /// Those of the ops that patterns name that IREE has.
@@ -38,12 +38,12 @@ impl Answers {
     pub(super) fn ask(
         session: &Session<'_>,
         program: &Program<'_>,
-        launches: &[Launch<'_, '_>],
+        workloads: &[Workload<'_, '_>],
     ) -> Result<Self> {
         let mut answers = Self::default();
         let mut processors = BTreeSet::new();
-        for launch in launches.iter().filter(|launch| launch.has_demands()) {
-            processors.extend(launch.processors());
+        for workload in workloads.iter().filter(|workload| workload.has_demands()) {
+            processors.extend(workload.processors());
         }
         let questions = processors.iter().cloned().map(Query::Processor);
         let questions = questions.chain([Query::OpsAndTiles, Query::Release]);
@@ -59,7 +59,7 @@ impl Answers {
             });
             answers.add(session, program, others.into_iter().map(Query::Processor).collect())?;
         }
-        answers.try_unlisted_intrinsics(session, launches)?;
+        answers.try_unlisted_intrinsics(session, workloads)?;
         Ok(answers)
     }
 
@@ -73,9 +73,11 @@ impl Answers {
             session.map("Asking IREE", &questions, |question| ask(session, program, question))?
         {
             match answer {
-                Answer::Processor(processor, facts) => {
-                    self.facts.extend(facts.map(|facts| (processor, facts)))
+                Answer::Processor(processor, Some(facts)) => {
+                    let position = self.facts.partition_point(|(known, _)| *known < processor);
+                    self.facts.insert(position, (processor, facts));
                 }
+                Answer::Processor(_, None) => {}
                 Answer::OpsAndTiles(ops, fits) => (self.existing_ops, self.tile_fits) = (ops, fits),
                 Answer::Release(release) => self.release = release,
             }
@@ -86,12 +88,12 @@ impl Answers {
     fn try_unlisted_intrinsics(
         &mut self,
         session: &Session<'_>,
-        launches: &[Launch<'_, '_>],
+        workloads: &[Workload<'_, '_>],
     ) -> Result<()> {
         let mut unlisted: Vec<(Target, Intrinsic)> = Vec::new();
-        for launch in launches {
-            for intrinsic in launch.intrinsics.iter().map(|used| used.intrinsic.real()) {
-                for processor in launch.processors() {
+        for workload in workloads {
+            for intrinsic in workload.intrinsics.iter().map(|used| used.intrinsic.real()) {
+                for processor in workload.processors() {
                     let Some(facts) = self.facts(&processor) else { continue };
                     let trial = (processor, intrinsic.clone());
                     if !facts.intrinsics.contains(&intrinsic) && !unlisted.contains(&trial) {
@@ -112,16 +114,13 @@ impl Answers {
     }
 
     pub fn facts(&self, processor: &Target) -> Option<&Facts> {
-        self.facts.get(processor)
+        self.facts.iter().find(|(known, _)| known == processor).map(|(_, facts)| facts)
     }
 
     /// The processors that were asked about, and for which IREE lists the intrinsic.
-    pub(super) fn processors_listing(
-        &self,
-        intrinsic: &Intrinsic,
-    ) -> impl Iterator<Item = &Target> {
+    pub(super) fn processors_listing(&self, intrinsic: &Intrinsic) -> Vec<Target> {
         let listing = self.facts.iter().filter(|(_, facts)| facts.intrinsics.contains(intrinsic));
-        listing.map(|(processor, _)| processor)
+        listing.map(|(processor, _)| processor.clone()).collect()
     }
 
     /// Whether the function has a data-tiled layout, and could limit it with `archs` but does not.
@@ -131,7 +130,7 @@ impl Answers {
             && spelling::reads_archs(&self.release)
     }
 
-    /// Whether the processor has the intrinsic, if that can be told.
+    /// Whether the processor has the intrinsic, if that can be reported.
     pub(super) fn has(&self, processor: &Target, intrinsic: &Intrinsic) -> Option<bool> {
         let (listed, real) = (&self.facts(processor)?.intrinsics, intrinsic.real());
         if listed.contains(&real) {
@@ -142,7 +141,7 @@ impl Answers {
                 return Some(*compiles);
             }
         }
-        // With no trial, only the lack of a whole kind of instruction is certain. IREE does not
+        // With no trial, only the absence of a whole kind of instruction is certain. IREE does not
         // list scaled WMMA apart from the plain.
         let kind = if real.family == IntrinsicFamily::ScaledWmma {
             IntrinsicFamily::Wmma

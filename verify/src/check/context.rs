@@ -1,12 +1,10 @@
 //! What a rule can look at.
 
 use super::answers::Answers;
-use super::launch::Launch;
+use super::workload::Workload;
 use crate::program::{Program, targets};
-use std::collections::BTreeMap;
 use ukembed_catalog::Manifest;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Severity, Target, join};
+use ukembed_diagnostics::{Diagnostic, Rule, Severity, Target, join};
 use ukembed_iree::Facts;
 use ukembed_model::ir::Loc;
 
@@ -20,50 +18,39 @@ impl<'a> Context<'_, 'a> {
         &self.program.selection.catalog.manifest
     }
 
-    /// One error for each complaint that `test` has about some of the launch's processors. The
+    /// One error for each complaint that `test` has about some of the workload's processors. The
     /// message is those processors and then the complaint.
     pub(super) fn errors_by_processor(
         &self,
-        launch: &Launch<'_, '_>,
+        workload: &Workload<'_, '_>,
         rule: Rule,
         at: Loc,
-        test: impl Fn(&Target, &Facts) -> Option<String>,
+        test: &dyn Fn(&Target, &Facts) -> Option<String>,
     ) -> Vec<Diagnostic> {
-        self.by_processor(launch, test, |message| {
-            launch.finding(Severity::Error, rule, at, message)
-        })
-    }
-
-    /// Likewise, for what could not be checked.
-    pub(super) fn unchecked_by_processor(
-        &self,
-        launch: &Launch<'_, '_>,
-        at: Loc,
-        test: impl Fn(&Target, &Facts) -> Option<String>,
-    ) -> Vec<Diagnostic> {
-        let warning = |message| launch.finding(Severity::Warning, Rule::Unchecked, at, message);
-        self.by_processor(launch, test, warning)
-    }
-
-    fn by_processor(
-        &self,
-        launch: &Launch<'_, '_>,
-        test: impl Fn(&Target, &Facts) -> Option<String>,
-        finding_with: impl Fn(String) -> Diagnostic,
-    ) -> Vec<Diagnostic> {
-        let mut complaints: BTreeMap<String, Vec<Target>> = BTreeMap::new();
-        for processor in launch.processors() {
-            let facts = self.answers.facts(&processor);
-            if let Some(complaint) = facts.and_then(|facts| test(&processor, facts)) {
-                complaints.entry(complaint).or_default().push(processor);
+        let mut complaints: Vec<(String, Vec<Target>)> = Vec::new();
+        for processor in workload.processors() {
+            let Some(facts) = self.answers.facts(&processor) else { continue };
+            let Some(complaint) = test(&processor, facts) else { continue };
+            match complaints.binary_search_by(|(known, _)| known.cmp(&complaint)) {
+                Ok(position) => complaints[position].1.push(processor),
+                Err(position) => complaints.insert(position, (complaint, vec![processor])),
             }
         }
-        let finding = |(complaint, processors): (String, Vec<Target>)| {
-            let mut served = targets(launch.views());
+        let mut errors = Vec::new();
+        for (complaint, processors) in complaints {
+            let mut served = targets(workload.views());
             served.retain(|target| target.processors().iter().any(|p| processors.contains(p)));
             let message = format!("on {}, {complaint}", join(&processors));
-            finding_with(message).targets(served).caused_by(complaint)
-        };
-        complaints.into_iter().map(finding).collect()
+            let error = workload.finding(Severity::Error, rule, at, message);
+            errors.push(error.targets(served).caused_by(complaint));
+        }
+        errors
     }
+}
+
+pub(super) fn with_help(mut findings: Vec<Diagnostic>, help: &str) -> Vec<Diagnostic> {
+    for finding in &mut findings {
+        finding.help = Some(help.into());
+    }
+    findings
 }

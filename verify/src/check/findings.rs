@@ -35,6 +35,23 @@ pub(super) struct Finding {
     pub diagnostic: Diagnostic,
 }
 
+impl Finding {
+    pub(super) fn on_file(diagnostic: Diagnostic) -> Self {
+        Self { about: Vec::new(), diagnostic }
+    }
+
+    /// `diagnostics` has a place for each pattern, by its id.
+    pub(super) fn on_patterns(diagnostics: Vec<Option<Diagnostic>>) -> Vec<Self> {
+        let mut findings = Vec::new();
+        for (id, diagnostic) in diagnostics.into_iter().enumerate() {
+            if let Some(diagnostic) = diagnostic {
+                findings.push(Self { about: vec![About::Pattern(id)], diagnostic });
+            }
+        }
+        findings
+    }
+}
+
 pub(super) struct Findings<'p> {
     policy: &'p Policy,
     pub all: Vec<Finding>,
@@ -64,9 +81,21 @@ impl<'p> Findings<'p> {
         self.all.push(finding);
     }
 
-    pub(super) fn add(&mut self, about: About, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+    pub(super) fn add(&mut self, about: About, diagnostics: Vec<Diagnostic>) {
         for diagnostic in diagnostics {
             self.push(Finding { about: vec![about], diagnostic });
+        }
+    }
+
+    /// Adds what `apply` finds with each of `rules`.
+    pub(super) fn apply<R>(
+        &mut self,
+        about: About,
+        rules: &[R],
+        apply: impl Fn(&R) -> Vec<Diagnostic>,
+    ) {
+        for rule in rules {
+            self.add(about, apply(rule));
         }
     }
 

@@ -6,9 +6,9 @@
 use super::answers::Answers;
 use super::context::Context;
 use super::findings::{About, Findings};
-use super::launch::launches;
 use super::rules;
 use super::subjects::{Subject, subjects};
+use super::workload::workloads;
 use crate::program::{Pair, PlacedPattern, Program};
 use crate::record::Record;
 use crate::session::Session;
@@ -25,8 +25,8 @@ pub fn check<'p, 'a>(
     program: &'p Program<'a>,
     record: &mut Record,
 ) -> Result<Checked<'p, 'a>> {
-    let launches = launches(program);
-    let answers = Answers::ask(session, program, &launches)?;
+    let workloads = workloads(program);
+    let answers = Answers::ask(session, program, &workloads)?;
     let (context, mut findings) =
         (Context { program, answers: &answers }, Findings::new(&record.policy));
 
@@ -36,23 +36,21 @@ pub fn check<'p, 'a>(
     }
     let sound: Vec<_> =
         program.patterns.iter().filter(|placed| is_sound_somewhere(placed, &findings)).collect();
-    rules::RIVALS
-        .iter()
-        .flat_map(|rule| rule(&sound, &context))
-        .for_each(|finding| findings.push(finding));
+    for rule in rules::RIVALS {
+        rule(&sound, &context).into_iter().for_each(|finding| findings.push(finding));
+    }
 
     // These build on no other rule.
-    rules::CATALOG
-        .iter()
-        .flat_map(|rule| rule(&context))
-        .for_each(|finding| findings.push(finding));
-    for launch in &launches {
-        if let Some(about) = About::of(launch.pattern(), launch.kernel()) {
-            findings.add(about, rules::FIT.iter().flat_map(|rule| rule(launch, &context)));
+    for rule in rules::CATALOG {
+        rule(&context).into_iter().for_each(|finding| findings.push(finding));
+    }
+    for workload in &workloads {
+        if let Some(about) = About::of(workload.pattern(), workload.kernel()) {
+            findings.apply(about, rules::FIT, |rule| rule(workload, &context));
         }
     }
 
-    let subjects = subjects(&context, &program.functions, &launches, &mut findings);
+    let subjects = subjects(&context, &program.functions, &workloads, &mut findings);
     let diagnostics = rules::merge_missing_files(findings.all, program, &record.policy);
     record.add_all(diagnostics);
     Ok(Checked { subjects, answers })
@@ -60,17 +58,14 @@ pub fn check<'p, 'a>(
 
 fn check_each_alone(context: &Context<'_, '_>, findings: &mut Findings<'_>) {
     for placed in &context.program.patterns {
-        findings.add(
-            About::Pattern(placed.id),
-            rules::PATTERN.iter().flat_map(|rule| rule(placed, context)),
-        );
+        findings.apply(About::Pattern(placed.id), rules::PATTERN, |rule| rule(placed, context));
     }
     for placed in &context.program.functions {
         let Some(info) = &placed.function.info else { continue };
         let about = About::Function(placed.id);
-        findings.add(about, rules::KERNEL_INFO.iter().flat_map(|rule| rule(placed, info, context)));
+        findings.apply(about, rules::KERNEL_INFO, |rule| rule(placed, info, context));
         if !findings.has_fault(about) {
-            findings.add(about, rules::LAYOUT.iter().flat_map(|rule| rule(placed, info, context)));
+            findings.apply(about, rules::LAYOUT, |rule| rule(placed, info, context));
         }
     }
 }
@@ -89,7 +84,7 @@ fn check_what_it_does(
         .pairs()
         .filter(|pair| !findings.has_fault_in_each(&[about], &pair.kernel.views))
         .collect();
-    findings.add(about, rules::SOUND_PATTERN.iter().flat_map(|rule| rule(placed, context)));
+    findings.apply(about, rules::SOUND_PATTERN, |rule| rule(placed, context));
     pairs.into_iter().for_each(|pair| check_pair(pair, findings));
 }
 
@@ -101,7 +96,7 @@ fn is_sound_somewhere(placed: &PlacedPattern<'_>, findings: &Findings<'_>) -> bo
 
 fn check_pair(pair: Pair<'_, '_>, findings: &mut Findings<'_>) {
     let about = About::Pair(pair.placed.id, pair.kernel.id);
-    findings.add(about, rules::CALL.iter().flat_map(|rule| rule(pair)));
+    findings.apply(about, rules::CALL, |rule| rule(pair));
     if findings.has_fault(about) {
         return;
     }
@@ -110,13 +105,13 @@ fn check_pair(pair: Pair<'_, '_>, findings: &mut Findings<'_>) {
             "cannot check the types and tiles of `{}`: its parameters are not the op's operands",
             pair.kernel.name()
         );
-        return findings.add(about, [pair.unchecked(pair.selected_at(), message)]);
+        return findings.add(about, vec![pair.unchecked(pair.selected_at(), message)]);
     }
-    findings.add(about, rules::OPERANDS.iter().flat_map(|rule| rule(pair)));
+    findings.apply(about, rules::OPERANDS, |rule| rule(pair));
     if findings.level() < Level::Lower {
-        findings.add(about, rules::BELOW_LOWER.iter().flat_map(|rule| rule(pair)));
+        findings.apply(about, rules::BELOW_LOWER, |rule| rule(pair));
     }
     if !findings.has_fault(about) {
-        findings.add(about, rules::SOUND_TILES.iter().flat_map(|rule| rule(pair)));
+        findings.apply(about, rules::SOUND_TILES, |rule| rule(pair));
     }
 }

@@ -2,10 +2,10 @@
 
 use super::context::Context;
 use super::findings::{About, Finding, Findings};
-use super::launch::{Launch, Launched};
+use super::workload::{Parts, Workload};
 use crate::coverage::{Outcome, Row, Status};
 use crate::program::{PlacedFunction, PlacedPattern};
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use ukembed_catalog::{FileId, Level, View};
 use ukembed_diagnostics::{Diagnostic, Place, Rule, Severity, Target, join};
 
@@ -26,7 +26,7 @@ pub struct Subject<'p, 'a> {
 }
 
 /// Whether a subject was held against what its target has.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     /// It asks nothing of a target.
     Needless,
@@ -70,7 +70,7 @@ impl Subject<'_, '_> {
 pub(super) fn subjects<'p, 'a>(
     context: &Context<'_, 'a>,
     functions: &'p [PlacedFunction<'a>],
-    launches: &[Launch<'p, 'a>],
+    workloads: &[Workload<'p, 'a>],
     findings: &mut Findings<'_>,
 ) -> Vec<Subject<'p, 'a>> {
     let mut builder = Builder {
@@ -78,31 +78,38 @@ pub(super) fn subjects<'p, 'a>(
         has_fault: findings.has_any_fault(),
         findings,
         subjects: Vec::new(),
-        unknown: BTreeSet::new(),
-        skipped: BTreeMap::new(),
+        unknown: Vec::new(),
+        partly_known: BTreeSet::new(),
     };
     let helpers = context.program.helpers();
     let is_kernel = |function: &PlacedFunction<'_>| !helpers.contains(&function.id);
-    let mut launched = HashSet::new();
-    for launch in launches {
-        match launch.what {
-            Launched::Pattern(placed) => builder.add_pattern(launch, placed),
-            Launched::Pair(_) => builder.add(launch, launch.views()),
-            Launched::Function(function) if is_kernel(function) => {
-                builder.add(launch, launch.views())
+    let mut fitted = HashSet::new();
+    for workload in workloads {
+        match workload.parts {
+            Parts::Pattern(placed) => builder.add_pattern(workload, placed),
+            Parts::Pair(_) => builder.add(workload, workload.views()),
+            Parts::Function(function) if is_kernel(function) => {
+                builder.add(workload, workload.views())
             }
-            Launched::Function(_) => {}
+            Parts::Function(_) => {}
         }
-        launched.extend(launch.kernel().map(|kernel| kernel.id));
+        fitted.extend(workload.kernel().map(|kernel| kernel.id));
     }
     for function in
-        functions.iter().filter(|function| !launched.contains(&function.id) && is_kernel(function))
+        functions.iter().filter(|function| !fitted.contains(&function.id) && is_kernel(function))
     {
         builder.add_idle_function(function);
     }
     builder.warn_of_unknown_targets();
-    builder.subjects.sort_by_key(|subject| (subject.pattern.is_none(), subject.ids()));
+    builder.subjects.sort_by_cached_key(|subject| (subject.pattern.is_none(), subject.ids()));
     builder.subjects
+}
+
+/// A set in a vector, which is far less to compile than another kind of `BTreeSet`.
+fn add_in_order<T: Ord>(items: &mut Vec<T>, item: T) {
+    if let Err(position) = items.binary_search(&item) {
+        items.insert(position, item);
+    }
 }
 
 struct Builder<'c, 'f, 'p, 'a> {
@@ -111,26 +118,22 @@ struct Builder<'c, 'f, 'p, 'a> {
     /// Whether any error stands.
     has_fault: bool,
     subjects: Vec<Subject<'p, 'a>>,
-    /// Each file with a target of which IREE knows no processor.
-    unknown: BTreeSet<(FileId, Option<Target>)>,
-    /// For each generic of which IREE knows some members, the others.
-    skipped: BTreeMap<Target, Vec<Target>>,
+    /// Each file with a target of which IREE knows no processor, in order.
+    unknown: Vec<(FileId, Option<Target>)>,
+    /// The generics of which IREE knows some members, and not all.
+    partly_known: BTreeSet<Target>,
 }
 
 impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
     /// A pattern stands alone in the views where it has no kernel.
-    fn add_pattern(&mut self, launch: &Launch<'p, 'a>, placed: &'p PlacedPattern<'a>) {
-        let served = |view: &&View| {
-            placed
-                .kernels
-                .iter()
-                .flat_map(|kernel| &kernel.views)
-                .any(|own| own.target == view.target)
-        };
-        let views: Vec<_> = placed.views.iter().copied().filter(|view| !served(view)).collect();
+    fn add_pattern(&mut self, workload: &Workload<'p, 'a>, placed: &'p PlacedPattern<'a>) {
+        let mut views = placed.views.clone();
+        for kernel in &placed.kernels {
+            views.retain(|view| kernel.views.iter().all(|served| served.target != view.target));
+        }
         let (pattern, first) = (placed.pattern, self.subjects.len());
         let refers_to_mlir = !placed.kernel_files.is_empty() || pattern.mlir_descriptor().is_some();
-        self.add(launch, &views);
+        self.add(workload, &views);
         let is_bitcode = pattern.descriptor().is_some() && pattern.mlir_descriptor().is_none();
         if views.is_empty() || !refers_to_mlir || is_bitcode {
             return;
@@ -147,28 +150,30 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
         if !is_explained {
             let at = pattern.kernel().map_or(pattern.at, |descriptor| descriptor.at);
             let diagnostic = placed.unchecked(at, message).targets(crate::program::targets(&views));
-            self.findings.push(Finding { about: Vec::new(), diagnostic });
+            self.findings.push(Finding::on_file(diagnostic));
         }
     }
 
-    fn add(&mut self, launch: &Launch<'p, 'a>, views: &[&View]) {
-        let (pattern, kernel) = (launch.pattern(), launch.kernel());
+    fn add(&mut self, workload: &Workload<'p, 'a>, views: &[&View]) {
+        let (pattern, kernel) = (workload.pattern(), workload.kernel());
         let Some(file) = pattern.map(|placed| placed.file).or(kernel.map(|kernel| kernel.file))
         else {
             return;
         };
-        let mut targets = BTreeMap::new();
+        let mut targets = Vec::new();
         for target in views.iter().map(|view| view.target.as_ref()) {
-            if !launch.has_demands() {
-                targets.insert(target.cloned(), Fit::Needless);
+            if !workload.has_demands() {
+                add_in_order(&mut targets, (target.cloned(), Fit::Needless));
                 continue;
             }
             let known = self.known_processors(target);
             if known.is_empty() {
-                self.unknown.insert((file, target.cloned()));
-                targets.insert(target.cloned(), Fit::Unchecked);
+                add_in_order(&mut self.unknown, (file, target.cloned()));
+                add_in_order(&mut targets, (target.cloned(), Fit::Unchecked));
             }
-            targets.extend(known.into_iter().map(|processor| (Some(processor), Fit::Checked)));
+            for processor in known {
+                add_in_order(&mut targets, (Some(processor), Fit::Checked));
+            }
         }
         for (target, fit) in targets {
             let outcome = match fit {
@@ -236,11 +241,10 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
 
     fn known_processors(&mut self, target: Option<&Target>) -> Vec<Target> {
         let Some(target) = target else { return Vec::new() };
-        let is_known = |processor: &Target| self.context.answers.facts(processor).is_some();
-        let (known, unknown): (Vec<_>, Vec<_>) =
-            target.processors().into_iter().partition(is_known);
-        if !known.is_empty() && !unknown.is_empty() {
-            self.skipped.insert(target.clone(), unknown);
+        let mut known = target.processors();
+        known.retain(|processor| self.context.answers.facts(processor).is_some());
+        if !known.is_empty() && known.len() < target.processors().len() {
+            self.partly_known.insert(target.clone());
         }
         known
     }
@@ -254,32 +258,25 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
 
     /// Says, once for each file, which of its targets the rules of fit could not be applied to.
     fn warn_of_unknown_targets(&mut self) {
-        let mut said = Vec::new();
         for (file, target) in &self.unknown {
             let source = self.context.program.source(*file);
             let scope = target.as_ref().map_or("other devices", Target::as_str);
-            let warning = Diagnostic::warning(
-                Rule::Unchecked,
-                format!("cannot check that {} fits {scope}", source.path),
-            );
-            said.push(
-                warning
-                    .at(Place::file(source))
-                    .targets(target.clone())
-                    .note(self.why_unknown(target.as_ref())),
-            );
+            let message = format!("cannot check that {} fits {scope}", source.path);
+            let warning = Diagnostic::warning(Rule::Unchecked, message).at(Place::file(source));
+            let warning = warning.targets(target.clone()).note(self.why_unknown(target.as_ref()));
+            self.findings.push(Finding::on_file(warning));
         }
-        for (generic, members) in &self.skipped {
-            let release = &self.context.answers.release;
+        let answers = self.context.answers;
+        for generic in &self.partly_known {
+            let mut members = generic.processors();
+            members.retain(|member| answers.facts(member).is_none());
             let message = format!(
-                "{generic} was checked without {}, which IREE {release} cannot compile for",
-                join(members)
+                "{generic} was checked without {}, which IREE {} cannot compile for",
+                join(&members),
+                answers.release
             );
-            said.push(
-                Diagnostic::new(Severity::Note, Rule::Unchecked, message).targets(members.clone()),
-            );
+            let note = Diagnostic::new(Severity::Note, Rule::Unchecked, message);
+            self.findings.push(Finding::on_file(note.targets(members)));
         }
-        said.into_iter()
-            .for_each(|diagnostic| self.findings.push(Finding { about: Vec::new(), diagnostic }));
     }
 }

@@ -8,9 +8,9 @@ use ukembed_iree::configure::Dispatch;
 use ukembed_iree::{Code, Compilable, Usage};
 use ukembed_model::{Function, Pattern};
 use ukembed_probes::probe::Probe;
-use ukembed_probes::probe::reach::Form;
+use ukembed_probes::reach::OpForm;
 
-pub(super) fn further_probes(_: &Pattern, _: &Function, _: Option<&Form>) -> Vec<Probe> {
+pub(super) fn further_probes(_: &Pattern, _: &Function, _: Option<&OpForm>) -> Vec<Probe> {
     Vec::new()
 }
 

@@ -4,5 +4,5 @@ mod link;
 mod placed;
 mod whole;
 
-pub use placed::{Pair, PlacedFunction, PlacedPattern, targets};
+pub use placed::{Pair, PlacedFunction, PlacedPattern, by_benefit, targets};
 pub use whole::Program;

@@ -1,6 +1,7 @@
 //! A pattern or a function in its file, and findings about them.
 
 use crate::coverage::Item;
+use std::cmp::Reverse;
 use std::sync::Arc;
 use ukembed_catalog::{FileId, View};
 use ukembed_diagnostics::{Diagnostic, Place, Rule, Severity, Source, Target, join};
@@ -40,6 +41,17 @@ pub struct Pair<'p, 'a> {
 
 pub fn targets(views: &[&View]) -> Vec<Target> {
     views.iter().filter_map(|view| view.target.clone()).collect()
+}
+
+/// The PDL patterns that a view gets, in the order in which IREE tries them.
+pub fn by_benefit<'p, 'a>(
+    patterns: &[&'p PlacedPattern<'a>],
+    view: &View,
+) -> Vec<&'p PlacedPattern<'a>> {
+    let mut tried = patterns.to_vec();
+    tried.retain(|placed| placed.pattern.is_pdl() && view.files.contains(&placed.file));
+    tried.sort_by_cached_key(|placed| Reverse(placed.pattern.benefit()));
+    tried
 }
 
 /// A finding about the pattern or function that starts at `anchor`.
@@ -143,7 +155,7 @@ impl<'a> PlacedPattern<'a> {
 
     /// `fault` says that the pattern fails to require something. If a condition that is not
     /// modelled may require it, that becomes an `unchecked` warning.
-    pub fn lacks(&self, fault: Diagnostic) -> Diagnostic {
+    pub fn unless_unmodelled(&self, fault: Diagnostic) -> Diagnostic {
         let mut unmodelled = self.pattern.unmodelled_conditions();
         let Some((id, condition)) =
             unmodelled.find(|(_, condition)| condition.may_require_anything)

@@ -3,7 +3,7 @@
 use super::link::Linker;
 use super::placed::{PlacedFunction, PlacedPattern};
 use crate::parse::Modules;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 use ukembed_catalog::{FileId, Selection, TargetList, View};
 use ukembed_diagnostics::Source;
@@ -17,7 +17,7 @@ pub struct Program<'a> {
     /// In the order of their files. The `id` of each of these is its position.
     pub patterns: Vec<PlacedPattern<'a>>,
     pub functions: Vec<PlacedFunction<'a>>,
-    by_name: BTreeMap<&'a str, Vec<usize>>,
+    by_name: HashMap<&'a str, Vec<usize>>,
     by_file_and_name: HashMap<(FileId, &'a str), usize>,
     /// For each function that some pattern selects, by its id, the views in which one does.
     selected: Vec<Option<Vec<&'a View>>>,
@@ -32,7 +32,7 @@ pub struct Program<'a> {
 impl<'a> Program<'a> {
     pub fn new(selection: &'a Selection<'a>, modules: &'a Modules) -> Self {
         let (mut patterns, mut functions) = (Vec::new(), Vec::new());
-        let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
         let mut by_file_and_name = HashMap::new();
         for (&file, module) in modules {
             let source = &selection.catalog.files[file].source;
@@ -139,8 +139,9 @@ impl<'a> Program<'a> {
         reached.iter().map(|placed| placed.id).filter(|id| used.contains(id)).collect()
     }
 
-    pub fn function_names(&self) -> impl Iterator<Item = &'a str> {
-        self.by_name.keys().copied()
+    /// Each once, in the order of the functions.
+    pub fn function_names(&self) -> impl Iterator<Item = &str> {
+        self.functions.iter().filter(|it| self.by_name[it.name()][0] == it.id).map(|it| it.name())
     }
 
     pub fn is_selected(&self, function: &PlacedFunction<'_>) -> bool {

@@ -58,7 +58,7 @@ pub fn translate<'p, 'a>(
     mut members: Vec<Member<'p, 'a>>,
     marks: Marks,
 ) -> Result<Draft<'p, 'a>> {
-    members.sort_by_key(|member| Reverse(member.placed.pattern.benefit()));
+    members.sort_by_cached_key(|member| Reverse(member.placed.pattern.benefit()));
     let (mut draft, mut candidates) = (Draft::default(), Vec::new());
     for member in members {
         match Translation::of(member.placed.pattern, member.kernel.map(|kernel| kernel.function)) {

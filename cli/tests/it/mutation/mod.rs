@@ -108,7 +108,7 @@ impl Build {
         let kernel_file = format!("kernels/{}", pattern.kernel_file().unwrap().name);
         let (generic, mut module) = read_module(tools, &kernel_file);
         let kernel = module.functions.remove(0);
-        let smallest = probe::plan(&pattern, &kernel).unwrap().remove(0).unwrap();
+        let smallest = probe::plan_in_form(&pattern, &kernel, None).unwrap().remove(0).unwrap();
         assert_eq!(smallest.kind, ProbeKind::Smallest);
         let probe = Probe { dynamic: vec![K], ..smallest };
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_iree::{Parsed, TileFit, Toolchain};
 use ukembed_model::{Layout, Module, Space};
-use ukembed_probes::probe::{Axis, Matmul, Probe, ProbeKind};
+use ukembed_probes::probe::{Axis, Probe, ProbeKind, ProbeOp};
 
 /// The counts of tiles along M, N and K.
 const TILES: [i64; 3] = [2, 1, 2];
@@ -255,7 +255,7 @@ impl DataTiled {
         }
         Probe {
             kind: ProbeKind::Smallest,
-            op: Matmul::DataTiled(self.layout().clone().into()),
+            op: ProbeOp::DataTiled(self.layout().clone().into()),
             space,
             tile: sizes.clone(),
             sizes,

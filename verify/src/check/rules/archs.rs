@@ -1,11 +1,10 @@
 //! A kernel's `archs` that are misspelt, or that differ from the targets on which a pattern selects it.
 
-use crate::check::context::Context;
-use crate::check::launch::Launch;
+use crate::check::context::{Context, with_help};
+use crate::check::workload::Workload;
 use crate::program::PlacedFunction;
 use ukembed_catalog::{FileId, Targets};
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Target, join};
+use ukembed_diagnostics::{Diagnostic, Rule, Target, join};
 use ukembed_model::{Archs, KernelInfo};
 
 /// IREE compares them letter for letter.
@@ -57,8 +56,7 @@ fn unlimited_layout(
     }
     let intrinsic = &info.layout.as_ref()?.intrinsic;
     let processors = context.answers.processors_listing(intrinsic);
-    let (served, unserved): (Vec<_>, Vec<_>) =
-        processors.partition(|processor| may_be_selected(kernel, processor, context));
+    let (served, unserved) = split_by_selection(kernel, processors, context);
     if unserved.is_empty() {
         return None;
     }
@@ -82,8 +80,7 @@ fn layout_without_pattern(
     context: &Context<'_, '_>,
 ) -> Option<Diagnostic> {
     let listed = names.iter().filter_map(|name| context.manifest().targets.exact(name));
-    let (served, unserved): (Vec<_>, Vec<_>) =
-        listed.partition(|processor| may_be_selected(kernel, processor, context));
+    let (served, unserved) = split_by_selection(kernel, listed.collect(), context);
     // With none served, the kernel is unused or its `archs` leave out the pattern's target.
     if served.is_empty() || unserved.is_empty() {
         return None;
@@ -98,37 +95,37 @@ fn layout_without_pattern(
     )
 }
 
-fn may_be_selected(
+/// The processors on which a pattern may select the kernel, and the others.
+fn split_by_selection(
     kernel: &PlacedFunction<'_>,
-    processor: &Target,
+    processors: Vec<Target>,
     context: &Context<'_, '_>,
-) -> bool {
-    let (program, catalog) = (context.program, context.program.selection.catalog);
-    let chain = catalog.manifest.targets.chain(processor);
-    // A file that the target list leaves out may select it for the targets that it names.
-    let is_for_processor = |file: FileId| {
-        let targets = &catalog.files[file].targets;
-        targets.is_empty() || targets.iter().any(|target| chain.contains(target))
-    };
-    program.is_selected_in(kernel, program.selection.view_for(processor))
-        || program.unread_files_naming(kernel).any(is_for_processor)
+) -> (Vec<Target>, Vec<Target>) {
+    let program = context.program;
+    let catalog = program.selection.catalog;
+    processors.into_iter().partition(|processor| {
+        let chain = catalog.manifest.targets.chain(processor);
+        // A file that the target list leaves out may select it for the targets that it names.
+        let is_for_processor = |file: FileId| {
+            let targets = &catalog.files[file].targets;
+            targets.is_empty() || targets.iter().any(|target| chain.contains(target))
+        };
+        program.is_selected_in(kernel, program.selection.view_for(processor))
+            || program.unread_files_naming(kernel).any(is_for_processor)
+    })
 }
 
-pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
-    let Some(kernel) = launch.kernel() else { return Vec::new() };
+pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let Some(kernel) = workload.kernel() else { return Vec::new() };
     let archs = kernel.function.archs();
     if archs.is_empty() || !archs.iter().all(|name| is_target(name, &context.manifest().targets)) {
         return Vec::new();
     }
-    let faults =
-        context.errors_by_processor(launch, Rule::Archs, kernel.function.at, |processor, _| {
-            let is_left_out = !archs.iter().any(|name| name == processor.as_str());
-            is_left_out.then(|| {
-                format!("`{}` cannot be used: its `archs` are {}", kernel.name(), join(archs))
-            })
-        });
-    faults
-        .into_iter()
-        .map(|fault| fault.help("add each processor to `archs`, or select another kernel"))
-        .collect()
+    let left_out = |processor: &Target, _: &_| {
+        let is_listed = archs.iter().any(|name| name == processor.as_str());
+        (!is_listed)
+            .then(|| format!("`{}` cannot be used: its `archs` are {}", kernel.name(), join(archs)))
+    };
+    let faults = context.errors_by_processor(workload, Rule::Archs, kernel.function.at, &left_out);
+    with_help(faults, "add each processor to `archs`, or select another kernel")
 }

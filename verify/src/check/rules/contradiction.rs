@@ -2,19 +2,15 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, plural};
+use ukembed_diagnostics::{Diagnostic, Rule, plural};
 use ukembed_model::{ConditionId, Family, Impossible, OpKind, Test};
 
 pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
-    let single = [
-        uneven_lists(placed),
-        excluded_name(placed, context),
-        other_rank(placed),
-        mistyped_fill(placed),
-    ];
-    let many = [types(placed), attributes(placed), producers(placed)];
-    single.into_iter().flatten().chain(many.into_iter().flatten()).collect()
+    let mut faults = Vec::from_iter(uneven_lists(placed));
+    faults.extend(excluded_name(placed, context));
+    faults.extend(other_rank(placed));
+    faults.extend(mistyped_fill(placed));
+    [faults, types(placed), attributes(placed), producers(placed)].concat()
 }
 
 fn fault(placed: &PlacedPattern<'_>, id: ConditionId, message: String) -> Diagnostic {

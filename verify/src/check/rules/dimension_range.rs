@@ -2,18 +2,22 @@
 
 use crate::check::context::Context;
 use crate::program::{PlacedFunction, PlacedPattern};
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, plural};
+use ukembed_diagnostics::{Diagnostic, Rule, plural};
 use ukembed_model::{ConditionId, Impossible, KernelInfo, LoopBounds, SizeTest, Test};
 
 pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
-    let of_tests = placed.pattern.tests().filter_map(|(id, test)| match test {
-        Test::Size(test) => absent_dimension(placed, id, test),
-        Test::HasOperand(position) => absent_operand(placed, id, *position),
-        Test::Impossible(impossible) => explain(placed, id, impossible),
-        _ => None,
-    });
-    of_tests.chain(absent_promoted_operands(placed)).chain(surplus_ranges(placed)).collect()
+    let mut faults = Vec::new();
+    for (id, test) in placed.pattern.tests() {
+        faults.extend(match test {
+            Test::Size(test) => absent_dimension(placed, id, test),
+            Test::HasOperand(position) => absent_operand(placed, id, *position),
+            Test::Impossible(impossible) => explain(placed, id, impossible),
+            _ => None,
+        });
+    }
+    faults.extend(absent_promoted_operands(placed));
+    faults.extend(surplus_ranges(placed));
+    faults
 }
 
 fn absent_dimension(

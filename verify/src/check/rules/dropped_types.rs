@@ -3,35 +3,36 @@
 use crate::check::context::Context;
 use crate::check::findings::Finding;
 use crate::program::PlacedPattern;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use ukembed_catalog::{Catalog, ComponentSet, FileId, View};
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Place, join};
+use ukembed_diagnostics::{Diagnostic, Place, Rule, join};
 
 /// What a pattern is for. A specialisation pattern is no substitute for one that selects a kernel.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq)]
 struct Service {
     types: String,
     has_kernel: bool,
 }
 
 /// For each file, what it serves and the first pattern that does.
-type Services<'p, 'a> = BTreeMap<FileId, BTreeMap<Service, &'p PlacedPattern<'a>>>;
+type Services<'p, 'a> = Vec<Vec<(Service, &'p PlacedPattern<'a>)>>;
 
 pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
     let program = context.program;
-    let mut services = Services::new();
+    let mut services: Services<'_, '_> = vec![Vec::new(); program.selection.catalog.files.len()];
     for placed in program.patterns.iter().filter(|placed| !placed.space.elements.is_empty()) {
         let types =
             format!("[{}]", join(placed.space.elements.values().map(|(element, _)| element)));
         let service = Service { types, has_kernel: placed.pattern.kernel().is_some() };
-        services.entry(placed.file).or_default().entry(service).or_insert(placed);
+        if services[placed.file].iter().all(|(known, _)| *known != service) {
+            services[placed.file].push((service, placed));
+        }
     }
     let mut findings = Vec::new();
     for view in program.views() {
         for file in view.files.iter().filter(|file| program.modules.contains_key(file)) {
             let warning = losses(program.selection.catalog, view, *file, &services);
-            findings.extend(warning.map(|diagnostic| Finding { about: Vec::new(), diagnostic }));
+            findings.extend(warning.map(Finding::on_file));
         }
     }
     findings
@@ -43,20 +44,21 @@ fn losses(
     id: FileId,
     services: &Services<'_, '_>,
 ) -> Option<Diagnostic> {
+    let serves = |file: FileId, service: &Service| services[file].iter().any(|it| it.0 == *service);
     let is_kept = |service: &Service| {
-        let serves_too = |(other, served): (&FileId, &BTreeMap<Service, _>)| {
-            served.contains_key(service) && (*other == id || view.gets_both(catalog, id, *other))
-        };
-        services.get_key_value(&id).into_iter().chain(services).any(serves_too)
+        serves(id, service)
+            || (0..services.len())
+                .any(|other| serves(other, service) && view.gets_both(catalog, id, other))
     };
-    let replaced =
-        replaced_files(catalog, view, id).filter_map(|other| services.get(&other)).flatten();
-    let lost: Vec<_> = replaced.filter(|(service, _)| !is_kept(service)).collect();
-    let example = lost.iter().map(|(_, placed)| placed).min_by_key(|placed| placed.id)?;
     let mut types = BTreeSet::new();
-    for (service, _) in &lost {
-        types.insert(service.types.as_str());
+    let mut example = None;
+    for other in replaced_files(catalog, view, id) {
+        for (service, placed) in services[other].iter().filter(|(service, _)| !is_kept(service)) {
+            types.insert(service.types.clone());
+            example.get_or_insert(placed);
+        }
     }
+    let example = example?;
     let file = &catalog.files[id];
     let message = format!(
         "{} replaces {} on {view}, and has nothing for {}",

@@ -3,9 +3,7 @@
 use crate::check::context::Context;
 use crate::check::findings::{About, Finding};
 use crate::program::{PlacedFunction, Program, targets};
-use std::collections::BTreeMap;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::Severity;
+use ukembed_diagnostics::{Rule, Severity};
 
 pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
     let program = context.program;
@@ -24,7 +22,13 @@ pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
                 clash_with(&selected, Selected::One)
             });
             let seen = if is_selected { &mut selected } else { &mut idle };
-            seen.entry(second.function.fingerprint).or_default().push(second);
+            match seen
+                .iter_mut()
+                .find(|it| it[0].function.fingerprint == second.function.fingerprint)
+            {
+                Some(version) => version.push(second),
+                None => seen.push(vec![second]),
+            }
         }
     }
     findings
@@ -37,7 +41,8 @@ enum Selected {
     Both = 2,
 }
 
-type Versions<'p, 'a> = BTreeMap<u64, Vec<&'p PlacedFunction<'a>>>;
+/// Functions in groups that each have one fingerprint.
+type Versions<'p, 'a> = Vec<Vec<&'p PlacedFunction<'a>>>;
 
 /// A clash with an earlier function on a device where just `selected` of the two are selected.
 fn first_clash(
@@ -47,10 +52,8 @@ fn first_clash(
     program: &Program<'_>,
 ) -> Option<Finding> {
     let different =
-        earlier.iter().filter(|(fingerprint, _)| **fingerprint != second.function.fingerprint);
-    different
-        .flat_map(|(_, functions)| functions)
-        .find_map(|first| clash(first, second, selected, program))
+        earlier.iter().filter(|it| it[0].function.fingerprint != second.function.fingerprint);
+    different.flatten().find_map(|first| clash(first, second, selected, program))
 }
 
 fn clash(

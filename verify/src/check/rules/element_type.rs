@@ -2,9 +2,8 @@
 
 use crate::check::context::Context;
 use crate::program::{Pair, PlacedFunction, PlacedPattern};
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, join};
-use ukembed_model::{Family, IntrinsicUse, KernelInfo, Matmul};
+use ukembed_diagnostics::{Diagnostic, Rule, join};
+use ukembed_model::{Family, IntrinsicUse, KernelInfo, MatmulRole};
 
 pub(super) fn check(pair: Pair<'_, '_>) -> Vec<Diagnostic> {
     Vec::from_iter(other_type(pair).or_else(|| open_type(pair)))
@@ -41,10 +40,9 @@ fn open_type(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Option<Diagnostic>
     );
     let fault =
         kernel.against_signature(placed.error(Rule::ElementType, pair.selected_at(), message));
-    Some(
-        placed
-            .lacks(fault.help("constrain it with `matchContraction` or `matchCastCompatibleType`")),
-    )
+    Some(placed.unless_unmodelled(
+        fault.help("constrain it with `matchContraction` or `matchCastCompatibleType`"),
+    ))
 }
 
 /// The intrinsics that a pattern asks IREE's own code generation for.
@@ -57,12 +55,18 @@ fn against_intrinsic(placed: &PlacedPattern<'_>, used: &IntrinsicUse) -> Option<
     let ((id, op), types, name) =
         (placed.pattern.contraction()?, used.intrinsic.types.as_ref()?, &used.intrinsic.name);
     let (lhs, rhs, output) = match (used.matmul, op.family, &op.elements[..]) {
-        (Matmul::QueryByKey, Family::Attention, [(_, query), (_, key), ..]) => (query, key, None),
-        // The softmax is converted to the value's type.
-        (Matmul::SoftmaxByValue, Family::Attention, [_, _, (_, value), ..]) => (value, value, None),
-        (Matmul::Only, Family::Matmul | Family::Convolution, [(_, lhs), (_, rhs), (_, output)]) => {
-            (lhs, rhs, Some(output))
+        (MatmulRole::QueryByKey, Family::Attention, [(_, query), (_, key), ..]) => {
+            (query, key, None)
         }
+        // The softmax is converted to the value's type.
+        (MatmulRole::SoftmaxByValue, Family::Attention, [_, _, (_, value), ..]) => {
+            (value, value, None)
+        }
+        (
+            MatmulRole::Only,
+            Family::Matmul | Family::Convolution,
+            [(_, lhs), (_, rhs), (_, output)],
+        ) => (lhs, rhs, Some(output)),
         _ => return None,
     };
     // IREE does not convert inputs. It can widen an accumulator, within integers or floats.

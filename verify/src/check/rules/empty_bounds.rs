@@ -2,30 +2,28 @@
 
 use crate::check::context::Context;
 use crate::program::{PlacedFunction, PlacedPattern};
-use std::collections::BTreeMap;
-use ukembed_diagnostics::Diagnostic;
-use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_model::{ConditionId, Extent, Impossible, KernelInfo, SizeTest, Test};
 
 const NEVER: &str = "the pattern can never match; widen or drop a condition";
 
 pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
-    let groups = [
+    [
         dimensions(placed),
         tests_outside_the_space(placed),
         negations(placed),
         loop_sizes(placed),
         ranges(placed),
-    ];
-    groups.into_iter().flatten().collect()
+    ]
+    .concat()
 }
 
 fn dimensions(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
-    let (mut faults, mut told) = (Vec::new(), Vec::new());
+    let (mut faults, mut reported) = (Vec::new(), Vec::new());
     for (index, extent) in placed.space.extents.iter().enumerate() {
         // Two types that disagree on several sizes are one fault.
-        if extent.is_empty() && !told.contains(&&extent.sources) {
-            told.push(&extent.sources);
+        if extent.is_empty() && !reported.contains(&&extent.sources) {
+            reported.push(&extent.sources);
             faults.push(fault(placed, &extent_name(placed, index), extent));
         }
     }
@@ -34,19 +32,24 @@ fn dimensions(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
 
 /// The tests that no extent holds: those of products, and of operands of unknown rank.
 fn tests_outside_the_space(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
-    let mut subjects = BTreeMap::new();
+    let mut subjects: Vec<(&SizeTest, Extent)> = Vec::new();
     for (id, test) in placed.pattern.size_tests().filter(|(_, test)| !test.negated) {
         if test.is_plain() && placed.space.extents_of(id).is_some() {
             continue;
         }
         // Tests of values that are no part of the root may each be of another.
-        let subject = (test.slot.ok_or(id), &test.dims);
-        let (_, extent) = subjects
-            .entry(subject)
-            .or_insert((test, bounds_of_product(placed, id).unwrap_or_default()));
-        *extent = extent.meet(&Extent::of(test.bounds, id));
+        let is_alike = |other: &SizeTest| {
+            test.slot.is_some() && other.slot == test.slot && other.dims == test.dims
+        };
+        let own = Extent::of(test.bounds, id);
+        match subjects.iter_mut().find(|(other, _)| is_alike(other)) {
+            Some((_, extent)) => *extent = extent.meet(&own),
+            None => {
+                subjects.push((test, bounds_of_product(placed, id).unwrap_or_default().meet(&own)))
+            }
+        }
     }
-    let empty = subjects.values().filter(|(_, extent)| extent.is_empty());
+    let empty = subjects.iter().filter(|(_, extent)| extent.is_empty());
     empty.map(|(test, extent)| fault(placed, &test_name(placed, test), extent)).collect()
 }
 
@@ -94,14 +97,17 @@ fn loop_sizes(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
 
 fn ranges(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
     let Some((at, rows)) = placed.pattern.ranges() else { return Vec::new() };
-    let loops =
-        rows.iter().flat_map(|row| row.iter().map(|bounds| Extent::from(*bounds)).enumerate());
-    let fault = |(index, extent): (usize, Extent)| {
-        placed
-            .error(Rule::EmptyBounds, at, message(&format!("loop {index}"), &extent))
-            .help("correct or drop that row")
-    };
-    loops.filter(|(_, extent)| extent.is_empty()).map(fault).collect()
+    let mut faults = Vec::new();
+    for row in rows {
+        for (index, extent) in row.iter().map(|bounds| Extent::from(*bounds)).enumerate() {
+            if extent.is_empty() {
+                let fault =
+                    placed.error(Rule::EmptyBounds, at, message(&format!("loop {index}"), &extent));
+                faults.push(fault.help("correct or drop that row"));
+            }
+        }
+    }
+    faults
 }
 
 pub(super) fn check_info(

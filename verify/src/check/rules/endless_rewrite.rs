@@ -2,8 +2,7 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use ukembed_diagnostics::Diagnostic;
-use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_model::{Annotated, AttributeTest};
 
 pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
@@ -25,7 +24,7 @@ pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diag
         first.at,
         "the pattern matches again after it has annotated an op",
     );
-    vec![placed.lacks(
+    vec![placed.unless_unmodelled(
         fault.help(format!("require the op to lack `{}`, with `hasAttr` negated", first.key)),
     )]
 }

@@ -1,8 +1,7 @@
 //! A kernel that starts from zero, behind a pattern that lets the op start from something else.
 
 use crate::program::Pair;
-use ukembed_diagnostics::Diagnostic;
-use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_model::OpKind;
 
 pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {
@@ -23,9 +22,7 @@ pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnos
     }
     let fault = placed.error(Rule::IgnoredAccumulator, at, message);
     let fault = kernel.against(fault, kernel.function.at, "nothing reads its last parameter");
-    vec![
-        placed.lacks(
-            fault.help("add the accumulator in the kernel, or match a `linalg.fill` with zero"),
-        ),
-    ]
+    vec![placed.unless_unmodelled(
+        fault.help("add the accumulator in the kernel, or match a `linalg.fill` with zero"),
+    )]
 }

@@ -2,8 +2,7 @@
 
 use crate::check::context::Context;
 use crate::program::{PlacedFunction, PlacedPattern};
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, join};
+use ukembed_diagnostics::{Diagnostic, Rule, join};
 use ukembed_iree::spelling::{VOCABULARY, key_of};
 use ukembed_model::{Annotated, Annotation, AnnotationValue, KernelInfo, Part, Pattern};
 

@@ -6,8 +6,7 @@ use crate::program::{PlacedPattern, Program, targets};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use ukembed_catalog::{Catalog, FileId, Policy, View};
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Severity, join};
+use ukembed_diagnostics::{Diagnostic, Rule, Severity, join};
 use ukembed_model::Named;
 
 pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {

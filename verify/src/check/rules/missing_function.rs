@@ -5,8 +5,7 @@ use crate::check::findings::Finding;
 use crate::program::{PlacedPattern, Program, targets};
 use std::collections::BTreeSet;
 use ukembed_catalog::FileId;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Place, join, join_some};
+use ukembed_diagnostics::{Diagnostic, Place, Rule, join, join_some};
 use ukembed_model::{Descriptor, Form, Named};
 
 pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
@@ -133,7 +132,7 @@ pub(super) fn check_imports(context: &Context<'_, '_>) -> Vec<Finding> {
             .at(Place::new(source, at.line, at.column))
             .help("define it in this file")
             .suggest(name, &module.symbols);
-            findings.push(Finding { about: Vec::new(), diagnostic });
+            findings.push(Finding::on_file(diagnostic));
         }
     }
     findings

@@ -1,48 +1,43 @@
 //! A matrix instruction that the target does not have.
 
 use crate::check::context::Context;
-use crate::check::launch::Launch;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Target, join};
+use crate::check::workload::Workload;
+use ukembed_diagnostics::{Diagnostic, Rule, Severity, Target, join};
 use ukembed_model::{Intrinsic, IntrinsicUse};
 
-pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
-    for IntrinsicUse { intrinsic, at, .. } in &launch.intrinsics {
-        let (name, answers) = (&intrinsic.name, context.answers);
-        let missing =
-            context.errors_by_processor(launch, Rule::MissingIntrinsic, *at, |processor, _| {
-                (answers.has(processor, intrinsic) == Some(false))
-                    .then(|| format!("there is no {name}"))
-            });
-        for fault in missing {
+    for IntrinsicUse { intrinsic, at, .. } in &workload.intrinsics {
+        let name = &intrinsic.name;
+        let errors_where = |answer: Option<bool>, rule, complaint: String| {
+            context.errors_by_processor(workload, rule, *at, &|processor, _| {
+                (context.answers.has(processor, intrinsic) == answer).then(|| complaint.clone())
+            })
+        };
+        for fault in
+            errors_where(Some(false), Rule::MissingIntrinsic, format!("there is no {name}"))
+        {
             let help = help(&fault.targets, intrinsic, context);
             findings.push(fault.help(help));
         }
-        findings.extend(context.unchecked_by_processor(launch, *at, |processor, _| {
-            let is_unknown = answers.has(processor, intrinsic).is_none();
-            is_unknown.then(|| {
-                format!(
-                    "{name} is not among the intrinsics that IREE lists, and could not be tried"
-                )
-            })
-        }));
+        let doubt =
+            format!("{name} is not among the intrinsics that IREE lists, and could not be tried");
+        for finding in errors_where(None, Rule::Unchecked, doubt) {
+            findings.push(Diagnostic { severity: Severity::Warning, ..finding });
+        }
     }
     findings
 }
 
-/// Offers what the first processor that lacks `intrinsic` has for the same types.
+/// Offers what the first processor without `intrinsic` has for the same types.
 fn help(targets: &[Target], intrinsic: &Intrinsic, context: &Context<'_, '_>) -> String {
+    let answers = context.answers;
     let mut processors = targets.iter().flat_map(Target::processors);
-    let lacking =
-        processors.find(|processor| context.answers.has(processor, intrinsic) == Some(false));
-    let listed = lacking
-        .and_then(|processor| context.answers.facts(&processor))
-        .map(|facts| &facts.intrinsics);
-    let alike = listed
-        .into_iter()
-        .flatten()
-        .filter(|other| other.types.is_some() && other.types == intrinsic.types);
+    let without = processors.find(|processor| answers.has(processor, intrinsic) == Some(false));
+    let listed =
+        without.and_then(|it| answers.facts(&it)).map_or(&[][..], |facts| &facts.intrinsics);
+    let alike =
+        listed.iter().filter(|other| other.types.is_some() && other.types == intrinsic.types);
     match join(alike.map(|other| &other.name)).as_str() {
         "" => "give this file only the targets that have it".into(),
         names => format!("for the same types there is {names}"),

@@ -35,7 +35,7 @@ pub(super) use signature::operands_correspond;
 
 use super::context::Context;
 use super::findings::Finding;
-use super::launch::Launch;
+use super::workload::Workload;
 use crate::program::{Pair, PlacedFunction, PlacedPattern};
 use ukembed_diagnostics::Diagnostic;
 use ukembed_model::KernelInfo;
@@ -45,7 +45,7 @@ type InfoRule = fn(&PlacedFunction<'_>, &KernelInfo, &Context<'_, '_>) -> Vec<Di
 type PairRule = fn(Pair<'_, '_>) -> Vec<Diagnostic>;
 type RivalRule = fn(&[&PlacedPattern<'_>], &Context<'_, '_>) -> Vec<Finding>;
 type CatalogRule = fn(&Context<'_, '_>) -> Vec<Finding>;
-type FitRule = fn(&Launch<'_, '_>, &Context<'_, '_>) -> Vec<Diagnostic>;
+type FitRule = fn(&Workload<'_, '_>, &Context<'_, '_>) -> Vec<Diagnostic>;
 
 /// A pattern's conditions make sense, and what it refers to exists.
 pub(super) const PATTERN: &[PatternRule] = &[

@@ -4,8 +4,7 @@ use super::unknown_native::declaration;
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
 use ukembed_catalog::Manifest;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, join, plural};
+use ukembed_diagnostics::{Diagnostic, Rule, join, plural};
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_model::{NativeCall, Parameter};
 

@@ -2,8 +2,7 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use ukembed_diagnostics::Diagnostic;
-use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Rule};
 
 const HELP: &str = "a file may have one `module` around all that it holds, and no other";
 

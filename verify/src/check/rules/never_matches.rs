@@ -3,8 +3,7 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Severity, plural};
+use ukembed_diagnostics::{Diagnostic, Rule, Severity, plural};
 use ukembed_iree::spelling::MAPS_KEY;
 use ukembed_model::{
     AffineMap, AttributeTest, ConditionId, Impossible, Slot, Test, TypeKind, TypeTest,

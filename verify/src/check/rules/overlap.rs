@@ -1,38 +1,28 @@
 //! Two patterns of equal benefit that certainly match one op, so that their order decides.
 
 use crate::check::context::Context;
-use crate::check::findings::{About, Finding};
-use crate::program::{PlacedPattern, Program, targets};
-use std::collections::BTreeMap;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Severity, join};
+use crate::check::findings::Finding;
+use crate::program::{PlacedPattern, Program, by_benefit, targets};
+use ukembed_diagnostics::{Diagnostic, Rule, Severity, join};
 use ukembed_model::{Meeting, PatternIndex, Shaped, meet};
 
 pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_, '_>) -> Vec<Finding> {
-    let mut groups: BTreeMap<_, Vec<&PlacedPattern<'_>>> = BTreeMap::new();
-    for placed in patterns.iter().filter(|placed| placed.pattern.first_unmodelled().is_none()) {
-        let Some(benefit) = placed.pattern.benefit() else { continue };
-        for view in &placed.views {
-            groups.entry((benefit, &view.target)).or_default().push(placed);
-        }
-    }
     // One warning for each pattern, whichever device shows it first.
-    let mut warnings = BTreeMap::new();
-    for group in groups.values().filter(|group| group.len() > 1) {
-        let index = PatternIndex::new(group.iter().map(|placed| placed.with_space()));
-        for (position, second) in group.iter().enumerate() {
-            if !warnings.contains_key(&second.id) {
-                let found = index.find(second.with_space(), position, |first| {
-                    warning(group[first], second, context.program)
-                });
-                warnings.extend(found.map(|warning| (second.id, warning)));
+    let mut warnings = vec![None; context.program.patterns.len()];
+    for view in context.program.views() {
+        let mut tried = by_benefit(patterns, view);
+        tried.retain(|placed| placed.pattern.first_unmodelled().is_none());
+        for group in tried.chunk_by(|a, b| a.pattern.benefit() == b.pattern.benefit()) {
+            let index = PatternIndex::new(group.iter().map(|placed| placed.with_space()));
+            for (position, second) in group.iter().enumerate() {
+                let warn = |first: usize| warning(group[first], second, context.program);
+                if warnings[second.id].is_none() {
+                    warnings[second.id] = index.find(second.with_space(), position, warn);
+                }
             }
         }
     }
-    warnings
-        .into_iter()
-        .map(|(id, diagnostic)| Finding { about: vec![About::Pattern(id)], diagnostic })
-        .collect()
+    Finding::on_patterns(warnings)
 }
 
 fn warning(

@@ -3,49 +3,40 @@
 
 use super::overlap::describe;
 use crate::check::context::Context;
-use crate::check::findings::{About, Finding};
-use crate::program::{PlacedPattern, Program, targets};
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use crate::check::findings::Finding;
+use crate::program::{PlacedPattern, Program, by_benefit, targets};
 use std::ops::ControlFlow;
-use ukembed_diagnostics::Diagnostic;
-use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_iree::spelling::{GENERIC_OP, is_gone_by_second_pass};
 use ukembed_model::{
     Annotation, Meeting, OpKind, OpName, Pattern, Test, for_each_succession, meet,
 };
 
 pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_, '_>) -> Vec<Finding> {
-    // For each pattern, an error if there is one, and otherwise that it could not be told.
-    let mut found: BTreeMap<usize, Diagnostic> = BTreeMap::new();
+    // For each pattern, an error if there is one, and otherwise that it could not be reported.
+    let mut found = vec![None; context.program.patterns.len()];
     for view in context.program.views() {
-        let mut applied = patterns.to_vec();
-        applied.retain(|placed| placed.pattern.is_pdl() && view.files.contains(&placed.file));
-        applied.sort_by_key(|placed| Reverse(placed.pattern.benefit()));
+        let applied = by_benefit(patterns, view);
         let generalized: Vec<_> =
             applied.iter().map(|placed| generalized(placed.pattern)).collect();
-        let spaces: Vec<_> = applied
-            .iter()
-            .zip(&generalized)
-            .map(|(placed, pattern)| (pattern.as_ref().unwrap_or(placed.pattern), &placed.space))
-            .collect();
+        let mut spaces = Vec::new();
+        for (placed, pattern) in applied.iter().zip(&generalized) {
+            spaces.push((pattern.as_ref().unwrap_or(placed.pattern), &placed.space));
+        }
         for_each_succession(&spaces, |higher, lower| {
             let (as_applied, lower) = (generalized[higher].as_ref(), applied[lower]);
             let Some(finding) = finding(applied[higher], as_applied, lower, context.program) else {
                 return ControlFlow::Continue(());
             };
             if finding.is_error() {
-                found.insert(lower.id, finding);
+                found[lower.id] = Some(finding);
                 return ControlFlow::Break(());
             }
-            found.entry(lower.id).or_insert(finding);
+            found[lower.id].get_or_insert(finding);
             ControlFlow::Continue(())
         });
     }
-    found
-        .into_iter()
-        .map(|(id, diagnostic)| Finding { about: vec![About::Pattern(id)], diagnostic })
-        .collect()
+    Finding::on_patterns(found)
 }
 
 /// What IREE's second pass sees of the ops that a pattern has annotated in the first. `None` where

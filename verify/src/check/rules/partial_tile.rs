@@ -2,8 +2,7 @@
 
 use crate::check::tiles::{Dimension, dimensions};
 use crate::program::Pair;
-use ukembed_diagnostics::Diagnostic;
-use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Rule};
 
 pub(super) fn check(pair: Pair<'_, '_>) -> Vec<Diagnostic> {
     // A tile that is larger than the op is cut down to it.
@@ -29,5 +28,5 @@ fn uncovered(Pair { placed, kernel }: Pair<'_, '_>, dimension: &Dimension) -> Op
         placed.pattern.config()?.at,
         message,
     ));
-    Some(placed.lacks(fault.help(format!("require it to be a multiple of {tile}"))))
+    Some(placed.unless_unmodelled(fault.help(format!("require it to be a multiple of {tile}"))))
 }

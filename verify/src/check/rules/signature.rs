@@ -1,8 +1,7 @@
 //! A kernel whose parameters or results do not have the number, kind or rank of the op's.
 
 use crate::program::Pair;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, join, plural};
+use ukembed_diagnostics::{Diagnostic, Rule, join, plural};
 use ukembed_model::{DescriptorKind, Family, Type, TypeKind};
 
 pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {

@@ -1,24 +1,19 @@
 //! A workgroup that the target cannot launch, or that leaves a matrix instruction short of lanes.
 
-use crate::check::context::Context;
-use crate::check::launch::Launch;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Severity};
+use crate::check::context::{Context, with_help};
+use crate::check::workload::Workload;
+use ukembed_diagnostics::{Diagnostic, Rule, Severity};
 use ukembed_iree::Facts;
 use ukembed_model::Config;
 
-pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
-    let Some(config) = launch.config() else { return Vec::new() };
-    let mut faults = Vec::from_iter(partial_subgroup(launch, config));
-    if launch.kernel().is_none() {
-        faults.extend(context.errors_by_processor(
-            launch,
-            Rule::ThreadCount,
-            config.at,
-            |_, facts| over_limit(config, facts),
-        ));
+pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let Some(config) = workload.config() else { return Vec::new() };
+    let mut faults = Vec::from_iter(partial_subgroup(workload, config));
+    if workload.kernel().is_none() {
+        let test = |_: &_, facts: &_| over_limit(config, facts);
+        faults.extend(context.errors_by_processor(workload, Rule::ThreadCount, config.at, &test));
     }
-    faults.into_iter().map(|fault| fault.help("correct `workgroup_size`")).collect()
+    with_help(faults, "correct `workgroup_size`")
 }
 
 fn over_limit(config: &Config, facts: &Facts) -> Option<String> {
@@ -29,14 +24,14 @@ fn over_limit(config: &Config, facts: &Facts) -> Option<String> {
         .then(|| format!("a workgroup has 1 to {most} threads, and {sizes:?} is {threads}"))
 }
 
-fn partial_subgroup(launch: &Launch<'_, '_>, config: &Config) -> Option<Diagnostic> {
+fn partial_subgroup(workload: &Workload<'_, '_>, config: &Config) -> Option<Diagnostic> {
     let threads = config.threads().filter(|threads| *threads > 0)?;
     let mut laid_out =
-        launch.intrinsics.iter().filter_map(|used| Some((used, used.intrinsic.lanes?)));
+        workload.intrinsics.iter().filter_map(|used| Some((used, used.intrinsic.lanes?)));
     let (used, lanes) = laid_out.find(|(_, lanes)| threads % lanes != 0)?;
     let message = format!(
         "{} needs whole subgroups of {lanes}, and the workgroup has {threads} threads",
         used.intrinsic.name
     );
-    Some(launch.finding(Severity::Error, Rule::ThreadCount, used.at, message))
+    Some(workload.finding(Severity::Error, Rule::ThreadCount, used.at, message))
 }

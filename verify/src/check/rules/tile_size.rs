@@ -3,8 +3,7 @@
 use crate::check::context::Context;
 use crate::check::tiles::{Dimension, dimensions};
 use crate::program::{Pair, PlacedFunction, PlacedPattern};
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Severity, plural};
+use ukembed_diagnostics::{Diagnostic, Rule, Severity, plural};
 use ukembed_iree::TileFit;
 use ukembed_model::{IntrinsicFamily, KernelInfo, Layout, OpKind};
 
@@ -80,7 +79,9 @@ fn other_size(Pair { placed, kernel }: Pair<'_, '_>, dimension: &Dimension) -> O
             let at = extent.sources.last().map_or(at, |id| placed.pattern.place_of(*id));
             Some(fault(at, &format!("is {fixed}")))
         }
-        (None, None) => Some(placed.lacks(fault(at, "is not tiled and may have any size"))),
+        (None, None) => {
+            Some(placed.unless_unmodelled(fault(at, "is not tiled and may have any size")))
+        }
         _ => None,
     }
 }

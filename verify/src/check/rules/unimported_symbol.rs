@@ -2,8 +2,7 @@
 
 use crate::program::Pair;
 use std::collections::BTreeSet;
-use ukembed_diagnostics::Diagnostic;
-use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_model::Named;
 
 pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {
@@ -20,11 +19,6 @@ pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnos
         kernel.against(fault, *at, "it is used here").help("write it out in the kernel")
     };
     let mut seen = BTreeSet::new();
-    kernel
-        .function
-        .references
-        .iter()
-        .filter(|used| seen.insert(used.name.as_str()))
-        .map(fault)
-        .collect()
+    let references = kernel.function.references.iter();
+    references.filter(|used| seen.insert(used.name.as_str())).map(fault).collect()
 }

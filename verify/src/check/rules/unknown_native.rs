@@ -3,8 +3,7 @@
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
 use ukembed_catalog::{Manifest, Native};
-use ukembed_diagnostics::Diagnostic;
-use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_model::{NativeCall, NativeKind, Pass};
 

@@ -2,8 +2,7 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use ukembed_diagnostics::Diagnostic;
-use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_iree::spelling::COMMON_OPS;
 use ukembed_model::OpName;
 

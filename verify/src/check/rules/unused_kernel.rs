@@ -4,8 +4,7 @@ use crate::check::context::Context;
 use crate::check::findings::{About, Finding};
 use crate::program::PlacedFunction;
 use std::collections::HashSet;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::Severity;
+use ukembed_diagnostics::{Rule, Severity};
 use ukembed_model::AnnotationValue;
 
 pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {

@@ -1,41 +1,34 @@
 //! More workgroup memory than the target has.
 
-use crate::check::context::Context;
-use crate::check::launch::{Launch, Launched};
+use crate::check::context::{Context, with_help};
+use crate::check::workload::{Parts, Workload};
 use crate::program::PlacedPattern;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Severity};
+use ukembed_diagnostics::{Diagnostic, Rule, Severity};
 use ukembed_model::{Allocation, Config, Family, Space};
 
-pub(super) fn check(launch: &Launch<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
-    let allocations: Vec<_> = match launch.what {
-        Launched::Pattern(placed) => Vec::from_iter(promoted(placed)),
-        _ => launch
-            .functions
-            .iter()
-            .flat_map(|function| function.allocations.iter().copied())
-            .collect(),
-    };
+pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+    let mut allocations = Vec::new();
+    if let Parts::Pattern(placed) = workload.parts {
+        allocations.extend(promoted(placed));
+    }
+    for function in &workload.functions {
+        allocations.extend_from_slice(&function.allocations);
+    }
     let Some(largest) = allocations.iter().max_by_key(|allocation| allocation.bytes) else {
         return Vec::new();
     };
     let needed =
         allocations.iter().filter_map(|allocation| allocation.bytes).fold(0, u64::saturating_add);
     let faults =
-        context.errors_by_processor(launch, Rule::WorkgroupMemory, largest.at, |_, facts| {
+        context.errors_by_processor(workload, Rule::WorkgroupMemory, largest.at, &|_, facts| {
             let has = facts.workgroup_memory;
             (needed > has)
                 .then(|| format!("a workgroup has {has} bytes of memory, and this needs {needed}"))
         });
-    let mut findings: Vec<_> =
-        faults.into_iter().map(|fault| fault.help("stage smaller tiles")).collect();
+    let mut findings = with_help(faults, "stage smaller tiles");
     for allocation in allocations.iter().filter(|allocation| allocation.bytes.is_none()) {
-        findings.push(launch.finding(
-            Severity::Warning,
-            Rule::Unchecked,
-            allocation.at,
-            "the size of this workgroup memory is not static".into(),
-        ));
+        let message = "the size of this workgroup memory is not static".into();
+        findings.push(workload.finding(Severity::Warning, Rule::Unchecked, allocation.at, message));
     }
     findings
 }

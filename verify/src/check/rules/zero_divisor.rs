@@ -2,8 +2,7 @@
 
 use crate::check::context::Context;
 use crate::program::{PlacedFunction, PlacedPattern};
-use ukembed_diagnostics::Diagnostic;
-use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_model::KernelInfo;
 
 pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {

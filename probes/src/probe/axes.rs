@@ -1,6 +1,6 @@
 //! Where each element of a probe's operands is, in terms that a reference matmul can loop over.
 
-use super::shape::{Matmul, Probe};
+use super::shape::{Probe, ProbeOp};
 use super::swizzle::Swizzle;
 
 /// One loop of the matmul.
@@ -15,7 +15,7 @@ impl Probe {
     /// The matmul adds the product of its inputs to its accumulator at each point of these. The
     /// error says what about the layout is not modelled.
     pub fn axes(&self) -> Result<Vec<Axis>, String> {
-        let Matmul::DataTiled(layout) = &self.op else {
+        let ProbeOp::DataTiled(layout) = &self.op else {
             let operands: Vec<_> = self.space.operands.values().cloned().collect();
             return Ok(row_major(&self.sizes, &operands));
         };

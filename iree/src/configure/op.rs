@@ -1,12 +1,9 @@
-//! An op of a dispatch, with all that a pattern can ask of it.
+//! Reading an op of a dispatch.
 
-use super::sizes::{Definitions, Size};
-use crate::spelling::{MAPS_KEY, VOCABULARY};
-use ukembed_model::ir::{Block, Op, Text, Value};
-use ukembed_model::{AffineMap, Family, OpKind, Type};
+use crate::spelling::{IMPLIED_MAPS_KEY, MAPS_KEY, VOCABULARY, fixed_maps};
+use ukembed_model::ir::{Block, Definitions, Op, Text, Value};
+use ukembed_model::{AffineMap, DispatchOp, Family, OpKind, OpValue, Type};
 
-/// Where a named op keeps the maps that its name implies.
-const IMPLIED_MAPS_KEY: &str = "linalg.memoized_indexing_maps";
 /// The products and sums of which MLIR takes a contraction to be made.
 const ARITHMETIC: [(&str, &str); 4] = [
     ("arith.mulf", "arith.addf"),
@@ -15,73 +12,31 @@ const ARITHMETIC: [(&str, &str); 4] = [
     ("arith.andi", "arith.ori"),
 ];
 
-pub struct SeenOp {
-    pub name: String,
-    pub operands: Vec<SeenValue>,
-    pub results: Vec<SeenValue>,
-    /// One for each operand, or none if the op does not state them.
-    pub maps: Vec<AffineMap>,
-    /// Which of IREE's matchers recognises it.
-    pub family: Option<Family>,
-    /// Whether it sums products, be it a plain contraction or not.
-    pub sums_products: bool,
-    /// The constant that a `linalg.fill` gives its last operand, such as `0.000000e+00 : f32`.
-    pub fill: Option<String>,
-    /// The keys of its own attributes, and of those that were put on it.
-    pub properties: Vec<String>,
-    pub attributes: Vec<String>,
-}
-
-pub struct SeenValue {
-    pub kind: Type,
-    pub sizes: Vec<Size>,
-}
-
-impl SeenOp {
-    pub fn read<'a>(op: &Op<'a>, definitions: &Definitions<'_, 'a>) -> Self {
-        let maps = op.get(MAPS_KEY).or(op.get(IMPLIED_MAPS_KEY)).and_then(AffineMap::read_all);
-        let maps = maps.filter(|maps| maps.len() == op.operands.len()).unwrap_or_default();
-        let multiplies =
-            op.children().any(|inner| ARITHMETIC.iter().any(|(mul, _)| inner.name == *mul));
-        Self {
-            name: op.name.into(),
-            operands: values(&op.operands, op.operand_types(), definitions),
-            results: values(&op.results, op.result_types(), definitions),
-            family: family(op, &maps),
-            sums_products: multiplies && op.operands.len() > op.results.len() + 1 && reduces(&maps),
-            maps,
-            fill: fill(op, definitions),
-            properties: keys(op.properties.body()),
-            attributes: keys(op.attributes),
-        }
-    }
-
-    pub fn loops(&self) -> usize {
-        self.maps.first().map_or(0, |map| map.loops)
-    }
-
-    /// Each operand that a loop alone indexes, with that dimension's size.
-    pub fn sizes_of_loop(&self, index: usize) -> Vec<(usize, Size)> {
-        let mut found = Vec::new();
-        for (position, (map, operand)) in self.maps.iter().zip(&self.operands).enumerate() {
-            let dim = map.results.iter().position(|result| *result == Some(index));
-            found.extend(dim.and_then(|dim| operand.sizes.get(dim)).map(|size| (position, *size)));
-        }
-        found
+/// `definitions` are those of its function. Its dynamic sizes are left untraced.
+pub fn read_op<'a>(op: &Op<'a>, definitions: &Definitions<'_, 'a>) -> DispatchOp {
+    let maps = maps(op).filter(|maps| maps.len() == op.operands.len()).unwrap_or_default();
+    let multiplies =
+        op.children().any(|inner| ARITHMETIC.iter().any(|(mul, _)| inner.name == *mul));
+    let values =
+        |types: Vec<Text<'_>>| types.iter().map(|it| OpValue::of(Type::read(*it))).collect();
+    DispatchOp {
+        name: op.name.into(),
+        operands: values(op.operand_types()),
+        results: values(op.result_types()),
+        family: family(op, &maps),
+        sums_products: multiplies && op.operands.len() > op.results.len() + 1 && reduces(&maps),
+        maps,
+        fill: fill(op, definitions),
+        properties: keys(op.properties.body()),
+        attributes: keys(op.attributes),
     }
 }
 
-fn values<'a>(
-    values: &[Value<'a>],
-    types: Vec<Text<'_>>,
-    definitions: &Definitions<'_, 'a>,
-) -> Vec<SeenValue> {
-    let read = |(value, text)| {
-        let kind = Type::read(text);
-        let sizes = kind.shape.as_ref().map(|shape| definitions.sizes(value, shape));
-        SeenValue { kind, sizes: sizes.unwrap_or_default() }
-    };
-    values.iter().zip(types).map(read).collect()
+fn maps(op: &Op<'_>) -> Option<Vec<AffineMap>> {
+    match op.get(MAPS_KEY).or(op.get(IMPLIED_MAPS_KEY)) {
+        Some(stated) => AffineMap::read_all(stated),
+        None => Some(AffineMap::projections(&fixed_maps(op.name)?.map(<[usize]>::to_vec))),
+    }
 }
 
 fn keys(dictionary: Text<'_>) -> Vec<String> {

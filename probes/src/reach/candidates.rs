@@ -1,9 +1,8 @@
 //! The sources that IREE might make into an op which a pattern takes.
 
-use super::source::{Loop, Maps, Route, Source, is_joined_to_next};
-use crate::probe::plan::{grant, plain_maps};
+use super::source::{Loop, Route, Source, is_joined_to_next};
 use ukembed_iree::spelling::{CONTRACT_OP, GENERIC_OP, named_contractions};
-use ukembed_model::{Bounds, Pattern, Space};
+use ukembed_model::{AffineMap, Pattern, Space};
 
 /// Each choice of this many pairs of loops is joined in turn. A matmul has a batch, M and N.
 const MOST_JOINS: usize = 3;
@@ -16,20 +15,21 @@ pub fn sources(pattern: &Pattern) -> Vec<Source> {
     let Some(fixed) = static_source(pattern, &space) else { return Vec::new() };
     let mut dynamic = Vec::new();
     if fixed.start.is_none() {
-        dynamic.extend(dynamic_source(pattern, &space, &fixed, |_| true));
+        dynamic.extend(dynamic_source(&space, &fixed, &|_| true));
     }
     // Where the accumulator is a fill, a parallel loop that is a dynamic multiple gets split.
     let filled = Source { start: fixed.start.or(Some(0.0)), ..fixed.clone() };
     let stays_whole = |index| !fixed.is_parallel(index) || space.extents[index].multiple == 1;
-    dynamic.extend(dynamic_source(pattern, &space, &filled, stays_whole));
+    dynamic.extend(dynamic_source(&space, &filled, &stays_whole));
     dynamic.extend(sources_before_a_split(pattern, &space, &filled));
 
     let shapes = [dynamic, vec![filled.clone()]].concat();
 
     let mut sources = Vec::new();
     for shape in &shapes {
-        sources
-            .extend(names(pattern, shape).into_iter().map(|op| spell(shape, op, Route::Ordinary)));
+        for op in names(pattern, shape) {
+            sources.push(spell(shape, op, Route::Ordinary));
+        }
     }
     let mut with_neighbours = names(pattern, &filled);
     let can_be_generic = pattern.root_name().is_none_or(|op| op.name == GENERIC_OP);
@@ -60,8 +60,6 @@ fn static_source(pattern: &Pattern, space: &Space) -> Option<Source> {
     if pattern.first_unmodelled().is_some() {
         return None;
     }
-    let maps = plain_maps(pattern)?.iter();
-    let maps: Maps = maps.map(|map| map.results.iter().flatten().copied().collect()).collect();
     let start = match pattern.fill() {
         Some((_, fill)) => Some(fill.number?),
         None => None,
@@ -69,8 +67,8 @@ fn static_source(pattern: &Pattern, space: &Space) -> Option<Source> {
     Some(Source {
         op: GENERIC_OP.into(),
         route: Route::Ordinary,
-        maps,
-        loops: grant(space, |_| vec![2])?.into_iter().map(Loop::Static).collect(),
+        maps: AffineMap::loops_of(pattern.plain_maps()?)?,
+        loops: space.grant(&|_| vec![2])?.into_iter().map(Loop::Static).collect(),
         elements: space.elements.values().map(|(element, _)| element.clone()).collect(),
         start,
     })
@@ -78,17 +76,17 @@ fn static_source(pattern: &Pattern, space: &Space) -> Option<Source> {
 
 /// `fixed` with each open loop dynamic that `is_wanted`, if there is any.
 fn dynamic_source(
-    pattern: &Pattern,
     space: &Space,
     fixed: &Source,
-    is_wanted: impl Fn(usize) -> bool,
+    is_wanted: &dyn Fn(usize) -> bool,
 ) -> Option<Source> {
+    // A dynamic size passes a negated test for lack of a proof.
     let is_dynamic = |index: usize| {
         is_wanted(index)
             && space.extents[index].fixed().is_none()
-            && !is_negated(pattern, space, index)
+            && !space.has_test_of(index, |test| test.negated)
     };
-    let sizes = least_sizes(space, |index| (!is_dynamic(index)).then_some(2))?;
+    let sizes = least_sizes(space, &|index| (!is_dynamic(index)).then_some(2))?;
     let mut source = fixed.clone();
     for (index, size) in sizes.into_iter().enumerate() {
         source.loops[index] = match is_dynamic(index) {
@@ -99,26 +97,17 @@ fn dynamic_source(
     (0..space.loops).any(is_dynamic).then_some(source)
 }
 
-/// Whether a negated test is about this loop. A dynamic size passes one for lack of a proof.
-fn is_negated(pattern: &Pattern, space: &Space, index: usize) -> bool {
-    let mut negated = pattern.size_tests().filter(|(_, test)| test.negated);
-    negated.any(|(id, _)| space.extents_of(id).is_some_and(|all| all.contains(&index)))
-}
-
 /// Sizes in which each loop that `least` gives a size for is the smallest from there up, so that a
 /// bound on a product is met by the other loops.
-fn least_sizes(space: &Space, least: impl Fn(usize) -> Option<i64>) -> Option<Vec<i64>> {
-    let mut space = space.clone();
+fn least_sizes(space: &Space, least: &dyn Fn(usize) -> Option<i64>) -> Option<Vec<i64>> {
+    let mut sizes = vec![None; space.loops];
     for index in 0..space.loops {
-        let size = least(index).and_then(|least| space.extents[index].at_least(least));
-        let Some(size) = size else { continue };
-        let mut narrowed = space.clone();
-        narrowed.narrow(index, &Bounds::exactly(size).into());
-        if narrowed.witness(&[]).is_some() {
-            space = narrowed;
+        sizes[index] = least(index).and_then(|least| space.extents[index].at_least(least));
+        if space.with_sizes(&sizes).is_none() {
+            sizes[index] = None;
         }
     }
-    grant(&space, |_| vec![2])
+    space.with_sizes(&sizes)?.grant(&|_| vec![2])
 }
 
 /// Those in which pairs of the pattern's parallel loops are still one dynamic multiple each.
@@ -139,7 +128,7 @@ fn sources_before_a_split(pattern: &Pattern, space: &Space, filled: &Source) -> 
         let chosen: Vec<_> = chosen.map(|(_, index)| *index).collect();
         let is_inner = |index: usize| chosen.iter().any(|outer| outer + 1 == index);
         let least = |index| is_inner(index).then(|| tile(index).unwrap_or(2).max(2));
-        let Some(sizes) = least_sizes(space, least) else { continue };
+        let Some(sizes) = least_sizes(space, &least) else { continue };
         let loops = sizes.iter().copied().map(Loop::Static).collect();
         let mut source = Source { loops, ..filled.clone() };
         // They are in falling order, so a join renumbers none that is still to come.

@@ -4,9 +4,9 @@
 //! given plain programs, *sources*, and the op that it makes of each is held against the pattern.
 
 mod candidates;
-mod seen;
+mod presented;
 mod source;
 
 pub use candidates::sources;
-pub use seen::{Form, Seen, SeenOp};
+pub use presented::{OpForm, Presented};
 pub use source::{Route, Source};

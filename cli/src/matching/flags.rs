@@ -1,11 +1,9 @@
 //! The flags that a user adds to a compile of ours.
 
-use crate::spelling::{LIBRARY_FLAG, SPEC_FLAG, TARGET_FLAGS};
 use ukembed_host::{Error, Result};
-
-/// Keeps a model's weights out of what is printed. The compile itself still has them.
-pub const WITHOUT_WEIGHTS: [&str; 2] =
-    ["--mlir-elide-elementsattrs-if-larger=64", "--mlir-elide-resource-strings-if-larger=64"];
+use ukembed_iree::spelling::{
+    DUMP_FOLDER_FLAG, LIBRARY_FLAG, NO_THREADS_FLAG, OUTPUT_FLAGS, SPEC_FLAG, TARGET_FLAGS,
+};
 
 /// Fails for a flag that would undo one of ours, so that the answer would be about something else.
 pub fn check_flags(flags: &[&str], processor: &str) -> Result<()> {
@@ -17,15 +15,11 @@ pub fn check_flags(flags: &[&str], processor: &str) -> Result<()> {
             SPEC_FLAG | LIBRARY_FLAG => {
                 "IREE takes one spec, and that is the catalog's. Put yours into the catalog."
             }
-            "--compile-to"
-            | "--compile-mode"
-            | "--o"
-            | "--output-format"
-            | "--emit-mlir-bytecode" => {
+            name if OUTPUT_FLAGS.contains(&name) => {
                 "The compile stops at `executable-configurations`, and writes no file."
             }
-            "--mlir-print-ir-tree-dir" => "ukembed reads IREE's dumps from a folder of its own.",
-            "--mlir-disable-threading" if !["", "true", "1"].contains(&value) => {
+            DUMP_FOLDER_FLAG => "ukembed reads IREE's dumps from a folder of its own.",
+            NO_THREADS_FLAG if !["", "true", "1"].contains(&value) => {
                 "With threads, IREE can deadlock while it loads a spec."
             }
             name if TARGET_FLAGS.contains(&name) && value != processor => {

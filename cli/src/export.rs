@@ -1,14 +1,13 @@
 //! The tools in one folder, which a build system can declare as inputs and put in a sandbox.
 
-use crate::spelling::{PINNED_RELEASE, RUNNER};
-use crate::toolchain::Toolchain;
-use crate::{IREE_DIR, filecheck, install, install_runner};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 use ukembed_host::{Error, Result, env, output, process};
+use ukembed_iree::spelling::{PINNED_RELEASE, RUNNER, VERSION_FLAG};
+use ukembed_iree::{IREE_DIR, Toolchain, filecheck, install, install_runner};
 
 const LIMIT: Duration = Duration::from_secs(60);
 const LIBRARY: &str = "libIREECompiler";
@@ -104,7 +103,7 @@ fn place(program: &Path, to: &Path) -> io::Result<()> {
     let program = program.canonicalize()?;
     if program.starts_with("/tmp") && !is_script(&program) {
         copy_file(&program, to)?;
-        let output = process::run(Command::new(to).arg("--version"), Vec::new(), LIMIT);
+        let output = process::run(Command::new(to).arg(VERSION_FLAG), Vec::new(), LIMIT);
         if output.is_ok_and(|output| output.succeeded()) {
             return Ok(());
         }

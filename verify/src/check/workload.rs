@@ -1,0 +1,128 @@
+//! What the rules of target fit look at: something that will run on a GPU, and where.
+
+use crate::program::{Pair, PlacedFunction, PlacedPattern, Program, targets};
+use std::collections::{BTreeSet, HashSet};
+use ukembed_catalog::View;
+use ukembed_diagnostics::{Diagnostic, Rule, Severity, Target};
+use ukembed_model::ir::Loc;
+use ukembed_model::{Config, Function, IntrinsicUse, MatmulRole};
+
+/// A pattern alone, a pattern with one of its kernels, or a function that no pattern selects.
+#[derive(Clone, Copy)]
+pub(super) enum Parts<'p, 'a> {
+    Pattern(&'p PlacedPattern<'a>),
+    Pair(Pair<'p, 'a>),
+    Function(&'p PlacedFunction<'a>),
+}
+
+pub(super) struct Workload<'p, 'a> {
+    pub parts: Parts<'p, 'a>,
+    /// The kernel, and the functions of its file that it calls.
+    pub functions: Vec<&'a Function>,
+    /// Those of the functions, or for a pattern alone those that it asks for itself. Each once.
+    pub intrinsics: Vec<IntrinsicUse>,
+}
+
+/// Every pattern alone, and every function with the patterns that select it.
+pub(super) fn workloads<'p, 'a>(program: &'p Program<'a>) -> Vec<Workload<'p, 'a>> {
+    // A shared file's spare functions may be meant for any target.
+    let is_spare = |function: &&PlacedFunction<'_>| {
+        !program.is_selected(function)
+            && !program.selection.catalog.files[function.file].is_shared()
+            && program.unread_files_naming(function).next().is_none()
+    };
+    let mut all = Vec::new();
+    for placed in &program.patterns {
+        all.push(Workload::new(Parts::Pattern(placed), program));
+    }
+    for pair in program.patterns.iter().flat_map(PlacedPattern::pairs) {
+        all.push(Workload::new(Parts::Pair(pair), program));
+    }
+    for function in program.functions.iter().filter(is_spare) {
+        all.push(Workload::new(Parts::Function(function), program));
+    }
+    all
+}
+
+impl<'p, 'a> Workload<'p, 'a> {
+    fn new(parts: Parts<'p, 'a>, program: &'p Program<'a>) -> Self {
+        let mut workload = Self { parts, functions: Vec::new(), intrinsics: Vec::new() };
+        if let Some(kernel) = workload.kernel() {
+            for PlacedFunction { function, .. } in program.with_callees([kernel]) {
+                workload.functions.push(function);
+                workload.intrinsics.extend_from_slice(&function.intrinsics);
+                workload.intrinsics.extend(intrinsic_of_layout(function));
+            }
+        } else if let Some(placed) = workload.pattern() {
+            for annotation in &placed.pattern.annotations {
+                workload.intrinsics.extend_from_slice(&annotation.intrinsics);
+            }
+        }
+        let mut seen = HashSet::new();
+        workload.intrinsics.retain(|used| seen.insert(used.intrinsic.name.clone()));
+        workload
+    }
+
+    pub(super) fn pattern(&self) -> Option<&'p PlacedPattern<'a>> {
+        match self.parts {
+            Parts::Pattern(placed) | Parts::Pair(Pair { placed, .. }) => Some(placed),
+            Parts::Function(_) => None,
+        }
+    }
+
+    pub(super) fn kernel(&self) -> Option<&'p PlacedFunction<'a>> {
+        match self.parts {
+            Parts::Pattern(_) => None,
+            Parts::Pair(Pair { kernel, .. }) | Parts::Function(kernel) => Some(kernel),
+        }
+    }
+
+    pub(super) fn views(&self) -> &'p [&'a View] {
+        match self.parts {
+            Parts::Pattern(placed) => &placed.views,
+            Parts::Pair(Pair { kernel, .. }) | Parts::Function(kernel) => &kernel.views,
+        }
+    }
+
+    pub(super) fn config(&self) -> Option<&'a Config> {
+        self.pattern()?.pattern.config()
+    }
+
+    /// Whether anything about it depends on the target.
+    pub(super) fn has_demands(&self) -> bool {
+        let has_own =
+            |function: &&Function| !function.allocations.is_empty() || !function.archs().is_empty();
+        self.config().is_some() || !self.intrinsics.is_empty() || self.functions.iter().any(has_own)
+    }
+
+    pub(super) fn processors(&self) -> BTreeSet<Target> {
+        let mut processors = BTreeSet::new();
+        for target in targets(self.views()) {
+            processors.extend(target.processors());
+        }
+        processors
+    }
+
+    /// A finding about what is at `at`: in the kernel if there is one, else in the pattern.
+    pub(super) fn finding(
+        &self,
+        severity: Severity,
+        rule: Rule,
+        at: Loc,
+        message: String,
+    ) -> Diagnostic {
+        match self.parts {
+            Parts::Pattern(placed) => placed.finding(severity, rule, at, message),
+            Parts::Pair(pair @ Pair { placed, kernel }) => {
+                let finding = placed.finding(severity, rule, pair.selected_at(), message);
+                kernel.against(finding, at, format!("here, in @{}", kernel.name()))
+            }
+            Parts::Function(kernel) => kernel.finding(severity, rule, at, message),
+        }
+    }
+}
+
+fn intrinsic_of_layout(function: &Function) -> Option<IntrinsicUse> {
+    let intrinsic = function.info.as_ref()?.layout.as_ref()?.intrinsic.clone();
+    Some(IntrinsicUse { intrinsic, matmul: MatmulRole::Only, at: function.at })
+}
