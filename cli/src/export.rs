@@ -77,7 +77,8 @@ fn copy_entries(from: &Path, to: &Path, prefixes: &[&str]) -> io::Result<Vec<Pat
         if !prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
             continue;
         }
-        let (original, copy) = (from.join(&name), to.join(&name));
+        let original = from.join(&name);
+        let copy = to.join(&name);
         fs::create_dir_all(to)?;
         if original.is_dir() {
             copy_entries(&original, &copy, &[""])?;

@@ -43,8 +43,8 @@ pub fn messages(output: &str) -> Vec<Message> {
             continue;
         };
         let mut parts = line[..at].rsplitn(3, ':');
-        let (column, row) =
-            (parts.next().and_then(|n| n.parse().ok()), parts.next().and_then(|n| n.parse().ok()));
+        let column = parts.next().and_then(|n| n.parse().ok());
+        let row = parts.next().and_then(|n| n.parse().ok());
         // The source line that follows a message may itself look like one, but starts differently.
         let Some(row) = row.filter(|_| !line.trim_start().starts_with("//")) else {
             continue;
@@ -67,15 +67,4 @@ pub fn messages(output: &str) -> Vec<Message> {
         }
     }
     found
-}
-
-#[test]
-fn errors_keep_their_notes() {
-    let found = messages(
-        "a:b.mlir:1:2: warning: w\na:b.mlir:1:2: note: of w\n\
-         a:b.mlir:3:4: error: bad: error: twice\n  // x:1:1: error: quoted\n  ^\n\
-         a:b.mlir:3:4: note: see current operation: x\n<unknown>:0: error: no\n<stdin>:5:6: note: here\n",
-    );
-    let found: Vec<_> = found.iter().map(|m| (&*m.file, m.line, m.column, &*m.text)).collect();
-    assert_eq!(found, [("a:b.mlir", 3, 4, "bad: error: twice"), ("<stdin>", 5, 6, "here")]);
 }

@@ -48,7 +48,9 @@ impl Toolchain {
     /// It vouches only for what is plainly valid. A file that gets `None` must be parsed alone, so
     /// its verdict and its messages never depend on its neighbours.
     pub fn parse_together(&self, files: &[&[u8]]) -> Result<Vec<Option<Generic>>> {
-        let (mut input, mut starts, mut lines) = (Vec::new(), Vec::new(), 0);
+        let mut input = Vec::new();
+        let mut starts = Vec::new();
+        let mut lines = 0;
         for file in files {
             if !starts.is_empty() {
                 input.extend(format!("\n{MARKER}\n").bytes());

@@ -20,7 +20,7 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub(crate) fn read(assembly: &str) -> Option<Self> {
+    pub fn read(assembly: &str) -> Option<Self> {
         let number = |key: &str| {
             assembly
                 .lines()

@@ -41,7 +41,8 @@ pub struct Intrinsic {
 impl Intrinsic {
     pub fn named(name: &str) -> Self {
         let upper = name.to_uppercase();
-        let (is_wmma, is_op) = (upper.contains("WMMA"), name.contains('.'));
+        let is_wmma = upper.contains("WMMA");
+        let is_op = name.contains('.');
         let family = match (is_wmma, upper.contains("SCALE")) {
             (false, false) => IntrinsicFamily::Mfma,
             (false, true) => IntrinsicFamily::ScaledMfma,
@@ -110,18 +111,4 @@ pub struct IntrinsicUse {
     pub intrinsic: Intrinsic,
     pub matmul: MatmulRole,
     pub at: Loc,
-}
-
-#[test]
-fn names_say_what_they_compute() {
-    let types = |name| {
-        let MatrixTypes { lhs, rhs, accumulator } = Intrinsic::named(name).types?;
-        Some(format!("{lhs} {rhs} {accumulator}"))
-    };
-    assert_eq!(Intrinsic::named("VMFMA_F32_32x32x16_F16").real().name, "MFMA_F32_32x32x8_F16");
-    assert_eq!(types("MFMA_F32_16x16x32_F8E5M2_F8E4M3FN").unwrap(), "f8E5M2 f8E4M3FN f32");
-    assert_eq!(types("WMMAR3_BF16_16x16x16_BF16").unwrap(), "bf16 bf16 bf16");
-    assert_eq!(types("MFMA_SCALE_F32_16x16x128_B32"), None);
-    assert_eq!(Intrinsic::named("MFMA_F32_4x4x4x16B_F16").sizes, None);
-    assert_eq!(Intrinsic::named("amdgpu.scaled_mfma").family, IntrinsicFamily::ScaledMfma);
 }

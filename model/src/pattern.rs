@@ -254,7 +254,8 @@ impl Pattern {
             Slot::Operand(operand) => return Some(operand),
             Slot::Result(result) => result,
         };
-        let (operands, results) = (self.operand_count()?, self.result_count()?);
+        let operands = self.operand_count()?;
+        let results = self.result_count()?;
         let first_destination = operands.checked_sub(results)?;
         (self.has_destinations() && result < results).then(|| first_destination + result)
     }

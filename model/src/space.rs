@@ -122,14 +122,16 @@ impl Space {
 
     /// Enlarges one of the sizes that `test` is about, to where it may pass.
     fn grow(&self, sizes: &mut [i64], test: &SizeTest, extents: &[usize]) -> Option<()> {
-        let (size, bounds) = (product(extents, sizes), test.bounds);
+        let size = product(extents, sizes);
+        let bounds = test.bounds;
         let wanted = match (test.negated, bounds.multiple) {
             (true, Some(_)) => size.checked_add(1)?,
             (true, None) => bounds.max?.checked_add(1)?,
             (false, _) => bounds.min.filter(|min| *min > size)?,
         };
         for index in extents.iter().rev() {
-            let (extent, others) = (&self.extents[*index], (size / sizes[*index]).max(1));
+            let extent = &self.extents[*index];
+            let others = (size / sizes[*index]).max(1);
             let needed = (wanted.max(1) - 1) / others + 1;
             // If this one cannot go all the way, the next may do the rest.
             let grown = extent.at_least(needed).or(extent.largest());

@@ -26,7 +26,8 @@ pub fn for_each_succession(
     let example = |class: &Class| patterns[class.positions[0]].0;
     for later in &classes {
         for earlier in &classes {
-            let (first, second) = (example(earlier), example(later));
+            let first = example(earlier);
+            let second = example(later);
             if first.blocks(second) || !first.shares_a_key_with(second) {
                 continue;
             }

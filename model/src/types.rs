@@ -51,7 +51,8 @@ impl Shaped {
         if !["tensor", "memref", "vector"].contains(&text.head()) {
             return None;
         }
-        let (mut rest, mut dims) = (text.body().split().next()?.0, Vec::new());
+        let mut rest = text.body().split().next()?.0;
+        let mut dims = Vec::new();
         while rest.starts_with(|c: char| c.is_ascii_digit() || "?*[".contains(c)) {
             let (dim, after) = rest.split_once('x')?;
             dims.push(if dim == "?" { None } else { Some(dim.parse().ok()?) });
@@ -116,7 +117,8 @@ pub struct Type {
 
 impl Type {
     pub fn read(text: Text<'_>) -> Self {
-        let (mut shape, element) = (Shaped::read(text), Element::new(text.0));
+        let mut shape = Shaped::read(text);
+        let element = Element::new(text.0);
         let kind = match text.head() {
             "tensor" if shape.is_none() => TypeKind::UnrankedTensor,
             "tensor" if text.body().split().count() > 1 => TypeKind::EncodedTensor,
@@ -256,27 +258,4 @@ impl fmt::Display for AffineMap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
     }
-}
-
-#[test]
-fn reads_types_and_maps() {
-    let shaped =
-        Shaped::read(Text("memref<3x?xcomplex<f32>, #gpu.address_space<workgroup>>")).unwrap();
-    assert_eq!(shaped.to_string(), "tensor<3x?xcomplex<f32>>");
-    assert_eq!(Shaped::read(Text("tensor<3xf4E2M1FN>")).unwrap().bytes(), Some(2));
-    for (text, kind, rank) in [
-        ("tensor<?x4xf16>", TypeKind::Tensor, Some(2)),
-        ("tensor<4xf16, #a.b<1, 2>>", TypeKind::EncodedTensor, Some(1)),
-        ("tensor<*xf32>", TypeKind::UnrankedTensor, None),
-        ("memref<4xf16>", TypeKind::MemRef, Some(1)),
-        ("bf16", TypeKind::Scalar, Some(0)),
-        ("index", TypeKind::Scalar, Some(0)),
-        ("!util.buffer", TypeKind::Other, None),
-    ] {
-        let read = Type::read(Text(text));
-        assert_eq!((read.kind, read.shape.as_ref().map(Shaped::rank)), (kind, rank), "{text}");
-    }
-    let map = AffineMap::read(Text("affine_map<(d0, d1, d2) -> (d2, d0 + d1)>")).unwrap();
-    assert_eq!(map.operand_sizes(&[8, 3, 5]), Some(vec![5, 10]));
-    assert_eq!((map.loops, map.results), (3, vec![Some(2), None]));
 }

@@ -80,7 +80,8 @@ fn types(element: Element) -> Values {
 /// How 256 threads share out a tile of 8 x 8 blocks.
 fn waves(instruction: Instruction) -> Values {
     let lanes = instruction.lanes();
-    let (groups, waves_n) = (lanes / 16, 256 / lanes / 2);
+    let groups = lanes / 16;
+    let waves_n = 256 / lanes / 2;
     let sizes = numbers([
         ("lanes", lanes),
         ("groups", groups),

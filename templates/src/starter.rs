@@ -80,7 +80,8 @@ fn target(device: &str) -> Result<Target> {
 fn instruction(target: &Target, input: Input) -> Result<Instruction> {
     let all = Instruction::all_of(target.as_str());
     all.iter().copied().find(|it| it.element.input() == input).ok_or_else(|| {
-        let (wanted, others) = (input.name(), names(&inputs(&all)));
+        let wanted = input.name();
+        let others = names(&inputs(&all));
         Error::Setup(format!(
             "{target} has no matrix instruction for {wanted}\nIt has them for {others}."
         ))

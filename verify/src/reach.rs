@@ -100,7 +100,8 @@ fn conclude(session: &Session<'_>, inquiry: &Inquiry<'_, '_>) -> Result<Conclusi
         return Ok(Conclusion { form: None, finding: Some(fault) });
     }
     let Some(processor) = &inquiry.processor else { return Ok(Conclusion::default()) };
-    let (mut example, mut doubt) = (None, None);
+    let mut example = None;
+    let mut doubt = None;
     for source in sources(placed.pattern) {
         match answer(session, processor, &source)? {
             Answer::Presented(presented) => {
@@ -136,12 +137,14 @@ fn is_own_spelling(placed: &PlacedPattern<'_>, source: &Source) -> bool {
 
 /// A crash or a lack of time is not cached.
 fn answer(session: &Session<'_>, processor: &Target, source: &Source) -> Result<Answer> {
-    let (processor, program) = (processor.as_str(), source.program());
+    let processor = processor.as_str();
+    let program = source.program();
     let key = session.cache.key("presented", &[processor.as_bytes(), program.as_bytes()]);
     if let Some(answer) = session.cache.get(&key) {
         return Ok(answer);
     }
-    let (input, flag) = (Input::Bytes(program.as_bytes()), source.flag());
+    let input = Input::Bytes(program.as_bytes());
+    let flag = source.flag();
     let request = Request { processor, input, flags: flag.as_slice(), spec: None };
     let answer = match session.tools.configure(&request)? {
         Configured::Done(stages) => match Presented::read(&stages) {

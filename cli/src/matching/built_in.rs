@@ -49,7 +49,8 @@ fn choose<'p, 'a>(
     taker: Option<Member<'p, 'a>>,
     spec: &MarkedSpec<'p, 'a>,
 ) -> Result<Option<Choice>, String> {
-    let (patterns, mut set) = (pdl_patterns(spec), Annotations::default());
+    let patterns = pdl_patterns(spec);
+    let mut set = Annotations::default();
     apply_greedily(&patterns, source, &op.keys(), &mut set)?;
     if op.before_expansion().is_some() {
         // An op keeps its attributes when it becomes a `linalg.generic`, and loses them when it is split.
@@ -57,7 +58,8 @@ fn choose<'p, 'a>(
     }
     apply_greedily(&patterns, &op.prepared, &op.keys(), &mut set)?;
 
-    let (configurer, selector) = (set.setter(Part::Config), set.setter(Part::Kernel));
+    let configurer = set.setter(Part::Config);
+    let selector = set.setter(Part::Kernel);
     let matcher = match taker {
         // The real spec has tried every matcher.
         None => None,

@@ -100,7 +100,8 @@ fn rejection(
     model: &Path,
     output: &Output,
 ) -> Result<Error> {
-    let (model, end) = (model.display(), output.end);
+    let model = model.display();
+    let end = output.end;
     if matches!(end, End::TimedOut(_)) {
         return Ok(Error::Setup(format!(
             "iree-compile {end} on {model}\nRaise the limit with `--timeout`."

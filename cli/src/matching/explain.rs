@@ -50,7 +50,8 @@ impl Candidate<'_, '_, '_> {
     }
 
     fn explain(&self, op: &ModelOp) -> String {
-        let (pattern, label) = (self.member.placed.pattern, self.member.placed.label());
+        let pattern = self.member.placed.pattern;
+        let label = self.member.placed.label();
         if !self.evaluation.mismatches.is_empty() {
             let reason = self.reason.sentence(&label);
             return match split_that_matters(op, pattern, &self.evaluation) {
@@ -83,7 +84,8 @@ pub(super) fn misses(op: &ModelOp, spec: &MarkedSpec<'_, '_>) -> Vec<Miss> {
     let held = spec.held.iter().map(|member| (*member, None));
     let left_out =
         spec.left_out.iter().map(|left_out| (left_out.member, Some(left_out.why.as_str())));
-    let (keys, mut candidates) = (op.keys(), Vec::new());
+    let keys = op.keys();
+    let mut candidates = Vec::new();
     for (member, left_out) in held.chain(left_out) {
         let pattern = member.placed.pattern;
         // What specialises or rewrites a program is no alternative to IREE's own code for an op.

@@ -36,7 +36,8 @@ struct Tracer<'o, 'a>(Definitions<'o, 'a>);
 impl<'a> Tracer<'_, 'a> {
     /// A dynamic dimension of a tensor or a memref.
     fn dimension(&self, value: &Value<'a>, dim: usize, steps: usize) -> Option<Size> {
-        let (op, steps) = (self.0.get(value)?, steps.checked_sub(1)?);
+        let op = self.0.get(value)?;
+        let steps = steps.checked_sub(1)?;
         let position = op.results.iter().position(|result| result == value)?;
         let shape = Shaped::read(*op.result_types().get(position)?)?;
         if let Some(size) = shape.dims.get(dim)? {
@@ -71,7 +72,8 @@ impl<'a> Tracer<'_, 'a> {
 
     /// A value of type `index`.
     fn index(&self, value: &Value<'a>, steps: usize) -> Option<Size> {
-        let (op, steps) = (self.0.get(value)?, steps.checked_sub(1)?);
+        let op = self.0.get(value)?;
+        let steps = steps.checked_sub(1)?;
         match op.name {
             "arith.constant" => op.int("value").map(Size::Static),
             "arith.index_cast" | "arith.index_castui" | CONSTANT_LOAD_OP => {

@@ -20,7 +20,8 @@ impl Work {
         let op = source.unwrap_or(&op.prepared);
         let count = if op.family == Some(Family::Attention) {
             let output = op.operands.len().saturating_sub(op.results.len());
-            let (scores, weighted) = (points(op, &[0, 1]), points(op, &[2, output]));
+            let scores = points(op, &[0, 1]);
+            let weighted = points(op, &[2, output]);
             scores.zip(weighted).map(|(scores, weighted)| scores.saturating_add(weighted))
         } else if op.sums_products {
             points(op, &Vec::from_iter(0..op.operands.len()))

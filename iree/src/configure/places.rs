@@ -34,18 +34,3 @@ impl fmt::Display for ModelPlace {
         write!(f, "{}:{}:{}", self.path, self.line, self.column)
     }
 }
-
-#[test]
-fn the_first_place_in_any_kind_of_location_counts() {
-    for (location, place) in [
-        (r#"callsite("a b.mlir":6:8 at "a b.mlir":2:1)"#, Some("a b.mlir:6:8")),
-        (r#"fused["layer.0"("net\22.py":31:4 to :9), "x":1:1]"#, Some("net\".py:31:4")),
-        (r#"callsite(unknown at "m.py":7)"#, Some("m.py:7:0")),
-        (r#""only a name""#, None),
-        ("unknown", None),
-    ] {
-        let text = format!("\"a.b\"() : () -> () loc({location})");
-        let op = ukembed_model::ir::read(&text, None).unwrap();
-        assert_eq!(ModelPlace::of(&op).map(|place| place.to_string()).as_deref(), place);
-    }
-}

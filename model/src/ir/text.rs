@@ -21,7 +21,8 @@ pub(super) fn string_end(text: &[u8], mut at: usize) -> usize {
 /// The end of what starts at `at`: a string, a bracketed group, `->`, or else one byte.
 pub(super) fn unit_end(text: &[u8], mut at: usize) -> usize {
     // Inside other brackets `<` and `>` may be comparisons, so there they do not count.
-    let (mut angles, mut others) = (0usize, 0usize);
+    let mut angles = 0usize;
+    let mut others = 0usize;
     while at < text.len() {
         match text[at] {
             b'"' => at = string_end(text, at) - 1,
@@ -42,7 +43,8 @@ pub(super) fn unit_end(text: &[u8], mut at: usize) -> usize {
 
 /// The first position outside all brackets and strings whose byte `stop` accepts.
 pub(super) fn position(text: &str, stop: impl Fn(u8) -> bool) -> Option<usize> {
-    let (text, mut at) = (text.as_bytes(), 0);
+    let text = text.as_bytes();
+    let mut at = 0;
     while at < text.len() && !stop(text[at]) {
         at = unit_end(text, at);
     }
@@ -106,7 +108,9 @@ impl<'a> Text<'a> {
 
     /// The name of each symbol that it refers to, at any depth.
     pub fn symbols(self) -> Vec<String> {
-        let (bytes, mut at, mut found) = (self.0.as_bytes(), 0, Vec::new());
+        let bytes = self.0.as_bytes();
+        let mut at = 0;
+        let mut found = Vec::new();
         if !bytes.contains(&b'@') {
             return found;
         }
@@ -177,7 +181,9 @@ impl<'a> Text<'a> {
 
     /// Every attribute at any depth whose head starts with `prefix`, such as `#iree_gpu.`.
     pub fn all(self, prefix: &str) -> Vec<Text<'a>> {
-        let (bytes, mut at, mut found) = (self.0.as_bytes(), 0, Vec::new());
+        let bytes = self.0.as_bytes();
+        let mut at = 0;
+        let mut found = Vec::new();
         while at < bytes.len() && (at > 0 || self.0.contains(prefix)) {
             if bytes[at..].starts_with(prefix.as_bytes()) {
                 let head = bytes[at + 1..]
@@ -221,31 +227,4 @@ impl fmt::Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.0)
     }
-}
-
-#[test]
-fn finds_values_in_any_dialects_syntax() {
-    let info = Text(
-        r#"#a.info<config = #b.c<{note = "size = [9], \22>", tile = [64, 0], unit}>, how = <pipe = #b.p<X> size = [256, 1] width = 64, {f = (i1) -> i8}>, set = affine_set<(d0) : (d0 >= 0)>, n = -3 : i64>"#,
-    );
-    let (config, how) = (info.get("config").unwrap(), info.get("how").unwrap());
-    assert_eq!(config.get("tile").unwrap().ints().unwrap(), [64, 0]);
-    assert_eq!(config.get("note").unwrap().string().unwrap(), "size = [9], \">");
-    assert_eq!(
-        (config.get("unit"), config.get("size"), info.get("tile")),
-        (Some(Text("")), None, None)
-    );
-    assert_eq!(
-        (how.get("pipe").unwrap().0, how.get("width").unwrap().int()),
-        ("#b.p<X>", Some(64))
-    );
-    assert_eq!(how.get("size").unwrap().ints().unwrap(), [256, 1]);
-    assert_eq!(info.get("n").unwrap().int(), Some(-3));
-    assert_eq!(
-        info.all("#b.").iter().map(|found| found.head()).collect::<Vec<_>>(),
-        ["#b.c", "#b.p"]
-    );
-    assert_eq!(Text("array<i32: 1, 2>").ints().unwrap(), [1, 2]);
-    assert_eq!(Text(r#"{a = @f, b = "@no", c = [@"g h"::@i]}"#).symbols(), ["f", "g h", "i"]);
-    assert_eq!(Text("array<i64>").ints().unwrap(), []);
 }

@@ -23,7 +23,8 @@ pub(super) fn annotation(
     vocabulary: &Vocabulary,
 ) -> Annotation {
     let whole = text.unwrap_or_default();
-    let (keys, layouts) = (&vocabulary.config_keys, &vocabulary.layouts);
+    let keys = &vocabulary.config_keys;
+    let layouts = &vocabulary.layouts;
     let intrinsics = if key == keys.attention {
         let matmuls = [
             (keys.query_by_key, MatmulRole::QueryByKey),
@@ -71,7 +72,8 @@ fn descriptor(text: Text<'_>, at: Loc) -> Option<Descriptor> {
 }
 
 fn config(text: Text<'_>, at: Loc, keys: &ConfigKeys) -> Option<Config> {
-    let (lowering, translation) = (text.get(keys.lowering)?, text.get(keys.translation)?);
+    let lowering = text.get(keys.lowering)?;
+    let translation = text.get(keys.translation)?;
     let list = |from: Text<'_>, key| from.get(key).and_then(Text::ints);
     Some(Config {
         at,

@@ -22,7 +22,8 @@ pub(super) fn read(op: &Op<'_>, is_nested: bool, vocabulary: &Vocabulary) -> Opt
     if !is_function(op) {
         return None;
     }
-    let (entry, name) = (op.blocks().next()?, op.string("sym_name")?);
+    let entry = op.blocks().next()?;
+    let name = op.string("sym_name")?;
     let (parameters, results) = op.get("function_type")?.function();
     let ops = op.walk();
     let body = &ops[1..];
@@ -78,7 +79,8 @@ pub(super) fn allocation(op: &Op<'_>) -> Option<Allocation> {
         return None;
     }
     let shape = Shaped::read(result);
-    let (bytes, rows) = (shape.as_ref().and_then(Shaped::bytes), shape.as_ref().and_then(rows));
+    let bytes = shape.as_ref().and_then(Shaped::bytes);
+    let rows = shape.as_ref().and_then(rows);
     Some(Allocation { bytes, rows, at: op.at })
 }
 
@@ -89,7 +91,8 @@ fn rows(shape: &Shaped) -> Option<Rows> {
 
 /// `ops` is the function, and then every op inside it.
 fn fingerprint(ops: &[&Op<'_>]) -> u64 {
-    let (mut hasher, mut numbers) = (DefaultHasher::new(), HashMap::with_capacity(ops.len()));
+    let mut hasher = DefaultHasher::new();
+    let mut numbers = HashMap::with_capacity(ops.len());
     for (i, op) in ops.iter().enumerate() {
         let arguments =
             op.blocks().flat_map(|block| &block.arguments).map(|(argument, _)| argument);

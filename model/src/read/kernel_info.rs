@@ -11,7 +11,8 @@ pub(super) fn read(text: Text<'_>, vocabulary: &Vocabulary) -> Option<KernelInfo
     if text.head() != vocabulary.kernel_info {
         return None;
     }
-    let (rule, keys) = (text.get("match")?, &vocabulary.info_keys);
+    let rule = text.get("match")?;
+    let keys = &vocabulary.info_keys;
     let types = rule.get(keys.types).and_then(Text::items).unwrap_or_default();
     let all_keys = rule.body().split().filter_map(|entry| entry.0.split(" = ").next());
     let unknown_keys =
@@ -55,7 +56,8 @@ fn layout(text: Text<'_>, names: &LayoutNames) -> Option<Layout> {
         return None;
     }
     let name = text.get(names.intrinsic)?.0;
-    let (intrinsic, is_scaled) = (Intrinsic::named(name), text.head().contains(names.scaled));
+    let intrinsic = Intrinsic::named(name);
+    let is_scaled = text.head().contains(names.scaled);
     // A scaled intrinsic's name has one more word, and leaves its types to the layout.
     let (sizes, types) = match is_scaled {
         true => (Intrinsic::named(&name.replace("_SCALE_", "_")).sizes, stated_types(text, names)),

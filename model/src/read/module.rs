@@ -35,7 +35,8 @@ impl Module {
         // A file that `iree-opt` once printed has places that look like its own, and are not.
         let has_own_places = !source.contains(&format!("loc(\"{STDIN}\""));
         let top = ir::read(&generic.text, has_own_places.then_some(generic.lines_before))?;
-        let (items, mut module) = (items(&top, false), Self::default());
+        let items = items(&top, false);
+        let mut module = Self::default();
         for Item { op, is_nested } in &items {
             module.symbols.extend(op.string("sym_name"));
             module.functions.extend(function::read(op, *is_nested, vocabulary));

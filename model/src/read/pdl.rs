@@ -181,7 +181,8 @@ impl<'o, 'a> Reader<'_, 'o, 'a> {
     }
 
     fn wrong_arity(&self, other: &Operation<'o, 'a>) -> Option<Impossible> {
-        let (op, kind) = (other.name()?, self.kind_of(other)?);
+        let op = other.name()?;
+        let kind = self.kind_of(other)?;
         if let (Some(stated), Some(real)) =
             (self.values.count(other.operands), kind.operand_count())
             && stated != real
@@ -258,7 +259,8 @@ impl<'a> Reader<'_, '_, 'a> {
     fn read_builtin(&mut self, op: &Op<'a>, meaning: Meaning) -> Option<()> {
         let (subject, rest) = op.operands.split_first()?;
         let constants: Vec<_> = rest.iter().map(|value| self.values.constant(value)).collect();
-        let (on_root, negated) = (Some(*subject) == self.root, is_negated(op));
+        let on_root = Some(*subject) == self.root;
+        let negated = is_negated(op);
         match (meaning, constants.as_slice()) {
             (Meaning::Annotate, [key, value]) => {
                 let at = self.values.definition(rest.last()?).map_or(op.at, |op| op.at);
@@ -273,13 +275,14 @@ impl<'a> Reader<'_, '_, 'a> {
                 if on_root && !negated && self.pattern.contraction().is_none() =>
             {
                 let elements = (*types)?.items()?.into_iter().map(|name| Element::new(name.0));
-                let (elements, maps) =
-                    (elements.enumerate().collect(), AffineMap::read_all((*maps)?)?);
+                let elements = elements.enumerate().collect();
+                let maps = AffineMap::read_all((*maps)?)?;
                 let contraction = Contraction { family: Family::Matmul, elements, maps };
                 self.pattern.require(op.at, Test::Contraction(contraction));
             }
             (Meaning::IsCastCompatible, [wanted]) if !negated => {
-                let (slot, wanted) = (*self.slots.get(subject)?, Type::read((*wanted)?));
+                let slot = *self.slots.get(subject)?;
+                let wanted = Type::read((*wanted)?);
                 // IREE casts to a ranked tensor only. Any other type must be the value's own.
                 match wanted.kind {
                     TypeKind::Tensor | TypeKind::EncodedTensor => {
@@ -325,7 +328,8 @@ impl<'a> Reader<'_, '_, 'a> {
         dims: &[Option<Text<'_>>],
         bounds: Bounds,
     ) -> Option<()> {
-        let (subject, negated) = (op.operands.first()?, is_negated(op));
+        let subject = op.operands.first()?;
+        let negated = is_negated(op);
         if self.is_scalar(subject) {
             // The test fails, so its negation requires nothing.
             if !negated {

@@ -28,7 +28,8 @@ impl Probe {
             return None;
         }
         let shapes = self.shapes();
-        let (input, result) = (shapes.first()?, shapes.last()?);
+        let input = shapes.first()?;
+        let result = shapes.last()?;
         if !ACCUMULATORS.contains(&result.element.name()) {
             return None;
         }
@@ -123,7 +124,8 @@ impl Consumer {
 fn unpack(consumed: &Tensor, rows: &[usize], columns: &[usize]) -> String {
     let groups = [&rows[..1], &columns[..1], &rows[1..], &columns[1..]];
     let order = groups.concat();
-    let (sorted, tiles) = (consumed.select(&order), consumed.collapse(&groups));
+    let sorted = consumed.select(&order);
+    let tiles = consumed.collapse(&groups);
     let output = consumed.collapse(&[rows, columns]);
     let first_column = 2 + groups[2].len();
     format!(

@@ -68,7 +68,8 @@ impl Probe {
     }
 
     fn program_with(&self, attributes: &str, kernel: &str, facts: &Facts) -> String {
-        let (operands, accumulator) = (self.operands(), self.accumulator());
+        let operands = self.operands();
+        let accumulator = self.accumulator();
         let mut body = String::from("%c0 = arith.constant 0 : index\n");
         for (ordinal, extent) in self.dynamic.iter().enumerate() {
             body += &self.read_size(ordinal, *extent);
@@ -112,7 +113,8 @@ impl Probe {
     /// A dynamic size, with what the pattern requires of it stated as an assumption.
     fn read_size(&self, ordinal: usize, index: usize) -> String {
         let extent = &self.space.extents[index];
-        let (min, multiple) = (extent.smallest().unwrap_or(1), extent.multiple);
+        let min = extent.smallest().unwrap_or(1);
+        let multiple = extent.multiple;
         let limit = extent.max.unwrap_or(i64::MAX).min(i32::MAX.into());
         format!(
             "%word{index} = hal.interface.constant.load layout(#layout) ordinal({ordinal}) : i32

@@ -36,7 +36,8 @@ impl Library {
         is_taken: &dyn Fn(&str) -> bool,
     ) -> Result<(Self, String), String> {
         let top = ir::read(&generic.text, None)?;
-        let (mut library, mut text) = (Self { symbols: Vec::new() }, String::new());
+        let mut library = Self { symbols: Vec::new() };
+        let mut text = String::new();
         for (name, op) in definitions(&top) {
             if library.symbol(&name).is_ok() {
                 return Err(format!("its file defines @{name} in more than one module"));
@@ -77,7 +78,8 @@ impl Library {
         let (Some(matcher), Form::Matcher { action, .. }) = (&pattern.name, &pattern.form) else {
             return Err("it is no matcher of a tuning spec".into());
         };
-        let (matcher, action) = (self.symbol(matcher)?, self.symbol(action)?);
+        let matcher = self.symbol(matcher)?;
+        let action = self.symbol(action)?;
         let [root_type] = &matcher.parameters[..] else {
             return Err("its matcher takes more than an op".into());
         };
@@ -177,7 +179,8 @@ fn definitions<'o, 'a>(module: &'o Op<'a>) -> Vec<(String, &'o Op<'a>)> {
 
 /// Renames a symbol where it is defined, referred to, or named as a lowering strategy.
 fn rename(text: &str, old: &str, new: &str) -> String {
-    let (quoted, new) = (quote(old), quote(new));
+    let quoted = quote(old);
+    let new = quote(new);
     let mut text = text.replace(&format!("@{quoted}"), &format!("@{new}"));
     for key in ["sym_name", VOCABULARY.config_keys.strategy] {
         text = text.replace(&format!("{key} = {quoted}"), &format!("{key} = {new}"));

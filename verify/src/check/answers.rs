@@ -132,7 +132,8 @@ impl Answers {
 
     /// Whether the processor has the intrinsic, if that can be reported.
     pub(super) fn has(&self, processor: &Target, intrinsic: &Intrinsic) -> Option<bool> {
-        let (listed, real) = (&self.facts(processor)?.intrinsics, intrinsic.real());
+        let listed = &self.facts(processor)?.intrinsics;
+        let real = intrinsic.real();
         if listed.contains(&real) {
             return Some(true);
         }
@@ -163,7 +164,9 @@ fn ask(session: &Session<'_>, program: &Program<'_>, question: &Query) -> Result
 }
 
 fn ask_ops_and_tiles(session: &Session<'_>, program: &Program<'_>) -> Result<Answer> {
-    let (mut ops, mut kernels, mut questions) = (BTreeSet::new(), Vec::new(), Vec::new());
+    let mut ops = BTreeSet::new();
+    let mut kernels = Vec::new();
+    let mut questions = Vec::new();
     for placed in &program.patterns {
         for op in &placed.pattern.op_names {
             ops.insert(op.name.clone());

@@ -27,8 +27,8 @@ pub fn check<'p, 'a>(
 ) -> Result<Checked<'p, 'a>> {
     let workloads = workloads(program);
     let answers = Answers::ask(session, program, &workloads)?;
-    let (context, mut findings) =
-        (Context { program, answers: &answers }, Findings::new(&record.policy));
+    let context = Context { program, answers: &answers };
+    let mut findings = Findings::new(&record.policy);
 
     check_each_alone(&context, &mut findings);
     for placed in &program.patterns {

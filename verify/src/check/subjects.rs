@@ -131,7 +131,8 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
         for kernel in &placed.kernels {
             views.retain(|view| kernel.views.iter().all(|served| served.target != view.target));
         }
-        let (pattern, first) = (placed.pattern, self.subjects.len());
+        let pattern = placed.pattern;
+        let first = self.subjects.len();
         let refers_to_mlir = !placed.kernel_files.is_empty() || pattern.mlir_descriptor().is_some();
         self.add(workload, &views);
         let is_bitcode = pattern.descriptor().is_some() && pattern.mlir_descriptor().is_none();
@@ -155,7 +156,8 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
     }
 
     fn add(&mut self, workload: &Workload<'p, 'a>, views: &[&View]) {
-        let (pattern, kernel) = (workload.pattern(), workload.kernel());
+        let pattern = workload.pattern();
+        let kernel = workload.kernel();
         let Some(file) = pattern.map(|placed| placed.file).or(kernel.map(|kernel| kernel.file))
         else {
             return;

@@ -27,7 +27,8 @@ pub(super) fn ignored(source: &Arc<Source>) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let prefixes = enabled_prefixes(&text);
-    let (mut warnings, mut has_told_of_default) = (Vec::new(), false);
+    let mut warnings = Vec::new();
+    let mut has_reported_default = false;
     for (line, number) in text.lines().zip(1..) {
         let Some(comment) = Comment::read(line) else { continue };
         let is_unread_default = !prefixes.contains(DEFAULT_PREFIX)
@@ -36,7 +37,7 @@ pub(super) fn ignored(source: &Arc<Source>) -> Vec<Diagnostic> {
         let complaint = if is_unread_default
             && !prefixes.iter().any(|prefix| is_directive(comment.word, prefix))
         {
-            let is_first = !std::mem::replace(&mut has_told_of_default, true);
+            let is_first = !std::mem::replace(&mut has_reported_default, true);
             is_first.then(|| {
                 let message = "no RUN line has FileCheck read this file's CHECK lines".into();
                 (message, "pipe a command into `FileCheck %s`, or remove them".into())

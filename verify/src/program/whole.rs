@@ -31,7 +31,8 @@ pub struct Program<'a> {
 
 impl<'a> Program<'a> {
     pub fn new(selection: &'a Selection<'a>, modules: &'a Modules) -> Self {
-        let (mut patterns, mut functions) = (Vec::new(), Vec::new());
+        let mut patterns = Vec::new();
+        let mut functions = Vec::new();
         let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
         let mut by_file_and_name = HashMap::new();
         for (&file, module) in modules {
@@ -114,7 +115,8 @@ impl<'a> Program<'a> {
         &'p self,
         callers: impl IntoIterator<Item = &'p PlacedFunction<'a>>,
     ) -> Vec<&'p PlacedFunction<'a>> {
-        let (mut all, mut done) = (Vec::from_iter(callers), 0);
+        let mut all = Vec::from_iter(callers);
+        let mut done = 0;
         let mut seen: HashSet<_> = all.iter().map(|placed| placed.id).collect();
         while let Some(caller) = all.get(done).copied() {
             all.extend(self.callees(caller).filter(|callee| seen.insert(callee.id)));

@@ -59,7 +59,8 @@ pub fn translate<'p, 'a>(
     marks: Marks,
 ) -> Result<Draft<'p, 'a>> {
     members.sort_by_cached_key(|member| Reverse(member.placed.pattern.benefit()));
-    let (mut draft, mut candidates) = (Draft::default(), Vec::new());
+    let mut draft = Draft::default();
+    let mut candidates = Vec::new();
     for member in members {
         match Translation::of(member.placed.pattern, member.kernel.map(|kernel| kernel.function)) {
             Ok(translation) => candidates.push(Candidate { member, translation }),

@@ -90,9 +90,8 @@ fn layout_without_pattern(
         kernel.name(),
         join(unserved)
     );
-    Some(
-        kernel.error(Rule::Archs, message).help("add a pattern there, or take that out of `archs`"),
-    )
+    let fault = kernel.error(Rule::Archs, message);
+    Some(fault.help("add a pattern there, or take that out of `archs`"))
 }
 
 /// The processors on which a pattern may select the kernel, and the others.

@@ -62,7 +62,8 @@ fn uneven_lists(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
 }
 
 fn excluded_name(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Option<Diagnostic> {
-    let (op, (id, contraction)) = (placed.pattern.root_name()?, placed.pattern.contraction()?);
+    let op = placed.pattern.root_name()?;
+    let (id, contraction) = placed.pattern.contraction()?;
     // A name that is no op at all has its own error.
     if op.kind.can_be(contraction.family) || !context.answers.existing_ops.contains(&op.name) {
         return None;
@@ -80,7 +81,8 @@ fn excluded_name(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Optio
 
 /// Maps whose accumulator has another rank than the op's name gives.
 fn other_rank(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
-    let (op, (id, contraction)) = (placed.pattern.root_name()?, placed.pattern.contraction()?);
+    let op = placed.pattern.root_name()?;
+    let (id, contraction) = placed.pattern.contraction()?;
     let OpKind::Contraction { rank: Some(rank) } = op.kind else { return None };
     let stated = contraction.maps.last()?.results.len();
     let message =

@@ -39,11 +39,8 @@ fn absent_dimension(
     let name = operand.map_or("this value".into(), |operand| placed.operand_name(operand));
     let help = rank
         .map_or("dimensions count from 0".into(), |rank| format!("it has {rank}, counted from 0"));
-    Some(
-        placed
-            .error_in(Rule::DimensionRange, id, format!("{name} has no dimension {dim}"))
-            .help(help),
-    )
+    let fault = placed.error_in(Rule::DimensionRange, id, format!("{name} has no dimension {dim}"));
+    Some(fault.help(help))
 }
 
 /// Where the pattern does not fix an operand's rank, its kernel does.
@@ -97,11 +94,8 @@ fn absent_promoted_operands(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
         return Vec::new();
     };
     let fault = |position: &i64| {
-        let fault = placed.error(
-            Rule::DimensionRange,
-            config.at,
-            format!("there is no operand {position} to promote"),
-        );
+        let message = format!("there is no operand {position} to promote");
+        let fault = placed.error(Rule::DimensionRange, config.at, message);
         fault.help(format!("the op has {count}, counted from 0"))
     };
     config
@@ -113,18 +107,16 @@ fn absent_promoted_operands(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
 }
 
 fn surplus_ranges(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
-    let ((at, rows), loops) = (placed.pattern.ranges()?, placed.space.loops);
+    let (at, rows) = placed.pattern.ranges()?;
+    let loops = placed.space.loops;
     let row = rows.iter().find(|row| loops > 0 && row.len() > loops)?;
     let message = format!(
         "a row has {}, and the op has {}",
         plural(row.len(), "range"),
         plural(loops, "loop")
     );
-    Some(
-        placed
-            .error(Rule::DimensionRange, at, message)
-            .help("IREE would ignore the ranges past the last loop"),
-    )
+    let fault = placed.error(Rule::DimensionRange, at, message);
+    Some(fault.help("IREE would ignore the ranges past the last loop"))
 }
 
 pub(super) fn check_info(
@@ -141,11 +133,8 @@ pub(super) fn check_info(
             }
             None => "a constraint in `ukernel_info` has no `index`".into(),
         };
-        Some(
-            kernel
-                .error(Rule::DimensionRange, message)
-                .help(format!("the op has {loops} loops, counted from 0")),
-        )
+        let fault = kernel.error(Rule::DimensionRange, message);
+        Some(fault.help(format!("the op has {loops} loops, counted from 0")))
     };
     info.loop_bounds.iter().filter_map(fault).collect()
 }

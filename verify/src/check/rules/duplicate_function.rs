@@ -10,7 +10,8 @@ pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for name in program.function_names() {
         // The functions seen so far, by fingerprint. Only one that a pattern selects can collide.
-        let (mut selected, mut idle) = (Versions::new(), Versions::new());
+        let mut selected = Versions::new();
+        let mut idle = Versions::new();
         for second in program.functions_named(name) {
             let is_selected = program.is_selected(second);
             let clash_with = |earlier, how| first_clash(earlier, second, how, program);

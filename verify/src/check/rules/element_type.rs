@@ -52,8 +52,9 @@ pub(super) fn check_intrinsics(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) 
 }
 
 fn against_intrinsic(placed: &PlacedPattern<'_>, used: &IntrinsicUse) -> Option<Diagnostic> {
-    let ((id, op), types, name) =
-        (placed.pattern.contraction()?, used.intrinsic.types.as_ref()?, &used.intrinsic.name);
+    let (id, op) = placed.pattern.contraction()?;
+    let types = used.intrinsic.types.as_ref()?;
+    let name = &used.intrinsic.name;
     let (lhs, rhs, output) = match (used.matmul, op.family, &op.elements[..]) {
         (MatmulRole::QueryByKey, Family::Attention, [(_, query), (_, key), ..]) => {
             (query, key, None)
@@ -87,7 +88,8 @@ pub(super) fn check_info(
     info: &KernelInfo,
     _: &Context<'_, '_>,
 ) -> Vec<Diagnostic> {
-    let (name, taken) = (kernel.name(), kernel.function.parameter_elements());
+    let name = kernel.name();
+    let taken = kernel.function.parameter_elements();
     let mut faults = Vec::new();
     if !info.types.is_empty() && info.types != taken {
         let message = format!(

@@ -19,7 +19,8 @@ pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diag
 }
 
 fn dimensions(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
-    let (mut faults, mut reported) = (Vec::new(), Vec::new());
+    let mut faults = Vec::new();
+    let mut reported = Vec::new();
     for (index, extent) in placed.space.extents.iter().enumerate() {
         // Two types that disagree on several sizes are one fault.
         if extent.is_empty() && !reported.contains(&&extent.sources) {
@@ -86,11 +87,8 @@ fn negations(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
 fn loop_sizes(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
     let fault = |(id, test): (ConditionId, &Test)| {
         let Test::Impossible(Impossible::LoopSize(size)) = test else { return None };
-        Some(
-            placed
-                .error_in(Rule::EmptyBounds, id, format!("no loop has a size of {size}"))
-                .help(NEVER),
-        )
+        let fault = placed.error_in(Rule::EmptyBounds, id, format!("no loop has a size of {size}"));
+        Some(fault.help(NEVER))
     };
     placed.pattern.tests().filter_map(fault).collect()
 }

@@ -32,7 +32,8 @@ fn looks_like(value: &AnnotationValue, pattern: &Pattern) -> Option<Part> {
 }
 
 fn misplaced(placed: &PlacedPattern<'_>, annotation: &Annotation) -> Option<Diagnostic> {
-    let (text, key) = (annotation.text.as_ref()?, &annotation.key);
+    let text = annotation.text.as_ref()?;
+    let key = &annotation.key;
     let (message, help) = match (looks_like(&annotation.value, placed.pattern), annotation.part) {
         (Some(part), _) if placed.pattern.annotation(part).is_none() => (
             format!("this is attached as `{key}`, where IREE does not look"),
@@ -88,11 +89,8 @@ fn lone_half(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
         }
         _ => return None,
     };
-    Some(
-        placed
-            .error(Rule::IncompleteAnnotation, at, message)
-            .help(format!("also annotate the op with `{}`", key_of(missing))),
-    )
+    let fault = placed.error(Rule::IncompleteAnnotation, at, message);
+    Some(fault.help(format!("also annotate the op with `{}`", key_of(missing))))
 }
 
 pub(super) fn check_info(
@@ -100,12 +98,11 @@ pub(super) fn check_info(
     info: &KernelInfo,
     _: &Context<'_, '_>,
 ) -> Vec<Diagnostic> {
-    let (keys, mut faults) = (&VOCABULARY.info_keys, Vec::new());
+    let keys = &VOCABULARY.info_keys;
+    let mut faults = Vec::new();
     for key in &info.unknown_keys {
-        let fault = kernel.error(
-            Rule::IncompleteAnnotation,
-            format!("IREE ignores `{key}` in the `match` of `ukernel_info`"),
-        );
+        let message = format!("IREE ignores `{key}` in the `match` of `ukernel_info`");
+        let fault = kernel.error(Rule::IncompleteAnnotation, message);
         faults.push(fault.help(format!("it reads {}", join(keys.all()))).suggest(key, keys.all()));
     }
     // An unknown key may be this one, misspelt.
@@ -118,10 +115,8 @@ pub(super) fn check_info(
         );
     }
     for value in &info.malformed_bounds {
-        let fault = kernel.error(
-            Rule::IncompleteAnnotation,
-            format!("`{value}` is not what `{}` holds", keys.loop_bounds),
-        );
+        let message = format!("`{value}` is not what `{}` holds", keys.loop_bounds);
+        let fault = kernel.error(Rule::IncompleteAnnotation, message);
         faults.push(fault.help(format!("it is a list of `{}`", VOCABULARY.loop_bounds[0])));
     }
     faults

@@ -11,8 +11,8 @@ use ukembed_model::Named;
 
 pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
     let Some(named) = placed.pattern.kernel_file() else { return Vec::new() };
-    let (catalog, without) =
-        (context.program.selection.catalog, placed.views_without_kernel_file());
+    let catalog = context.program.selection.catalog;
+    let without = placed.views_without_kernel_file();
     if without.is_empty() {
         Vec::from_iter(switched_off(placed, &named, catalog))
     } else {
@@ -58,11 +58,8 @@ fn switched_off(
     let mut components = placed.kernel_files.iter().filter_map(|(_, files)| only_component(files));
     let component = components.find(|component| component_of(&placed.file) != Some(component))?;
     let message = format!("switching off `{component}` leaves this pattern without `{name}`");
-    Some(
-        placed
-            .finding(Severity::Warning, Rule::MissingFile, *at, message)
-            .help("put the pattern in that component too"),
-    )
+    let fault = placed.finding(Severity::Warning, Rule::MissingFile, *at, message);
+    Some(fault.help("put the pattern in that component too"))
 }
 
 /// Leaves one error for each file that a file of patterns misses. Those that are allowed stay apart.
@@ -71,7 +68,8 @@ pub(crate) fn merge(
     program: &Program<'_>,
     policy: &Policy,
 ) -> Vec<Diagnostic> {
-    let (mut merged, mut firsts) = (Vec::<Diagnostic>::new(), HashMap::new());
+    let mut merged = Vec::<Diagnostic>::new();
+    let mut firsts = HashMap::new();
     for Finding { about, diagnostic } in findings {
         if let [About::Pattern(id)] = about[..]
             && diagnostic.rule == Rule::MissingFile

@@ -38,11 +38,8 @@ fn not_in_file(
     if program.function_in(file, name).is_some() {
         return None;
     }
-    let fault = placed.error(
-        Rule::MissingFunction,
-        *at,
-        format!("{} has no function `{name}`", program.source(file).path),
-    );
+    let message = format!("{} has no function `{name}`", program.source(file).path);
+    let fault = placed.error(Rule::MissingFunction, *at, message);
     let known: Vec<_> = module.functions.iter().map(|function| &function.name).collect();
     Some(match program.functions_named(name).next() {
         Some(other) => fault
@@ -64,28 +61,22 @@ fn in_no_file(
     if without.is_empty() || program.modules.len() < program.selection.files.len() {
         return None;
     }
-    let fault = placed.error(
-        Rule::MissingFunction,
-        *at,
-        format!("no file for {} has a function `{name}`", join(&without)),
-    );
+    let message = format!("no file for {} has a function `{name}`", join(&without));
+    let fault = placed.error(Rule::MissingFunction, *at, message);
     let others = program.function_names().filter(|other| other != name);
     Some(fault.targets(targets(&without)).help("add it, or correct the name").suggest(name, others))
 }
 
 fn missing_strategy(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Option<Diagnostic> {
-    let (config, symbols) = (placed.pattern.config()?, &program.modules[&placed.file].symbols);
+    let config = placed.pattern.config()?;
+    let symbols = &program.modules[&placed.file].symbols;
     let name = config.strategy.as_ref()?;
     if placed.pattern.is_pdl() || symbols.contains(name) {
         return None;
     }
     let message = format!("{} has no lowering strategy `{name}`", placed.source.path);
-    Some(
-        placed
-            .error(Rule::MissingFunction, config.at, message)
-            .help("define it as a named sequence")
-            .suggest(name, symbols),
-    )
+    let fault = placed.error(Rule::MissingFunction, config.at, message);
+    Some(fault.help("define it as a named sequence").suggest(name, symbols))
 }
 
 /// What a strategy needs and its action leaves behind. By the time it runs, the spec is gone.
@@ -95,7 +86,8 @@ fn unserialized(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Vec<Diagno
     else {
         return Vec::new();
     };
-    let (mut open, mut seen) = (Vec::from_iter(strategy.needs.iter().rev()), BTreeSet::new());
+    let mut open = Vec::from_iter(strategy.needs.iter().rev());
+    let mut seen = BTreeSet::new();
     let mut faults = Vec::new();
     while let Some(Named { name, at }) = open.pop() {
         if !program.modules[&placed.file].symbols.contains(name) || !seen.insert(name.as_str()) {
@@ -105,11 +97,8 @@ fn unserialized(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Vec<Diagno
             program.functions_named(name).filter(|function| function.file == placed.file);
         open.extend(functions.flat_map(|placed| &placed.function.references));
         if !serialized.symbols.contains(name) {
-            let fault = placed.error(
-                Rule::MissingFunction,
-                serialized.at,
-                format!("this module lacks `{name}`"),
-            );
+            let message = format!("this module lacks `{name}`");
+            let fault = placed.error(Rule::MissingFunction, serialized.at, message);
             let fault = fault.related(placed.place(*at), "the lowering strategy needs it here");
             faults.push(fault.help(format!("add `transform.util.import_symbol @{name}`")));
         }

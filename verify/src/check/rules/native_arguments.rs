@@ -22,7 +22,8 @@ fn wrong_call(
     call: &NativeCall,
     manifest: &Manifest,
 ) -> Option<Diagnostic> {
-    let (name, declared) = (&call.name, declaration(call, manifest));
+    let name = &call.name;
+    let declared = declaration(call, manifest);
     let parameters: Vec<_> = match declared {
         Some(native) => {
             native.arguments.as_ref()?.iter().filter_map(|kind| Parameter::named(kind)).collect()
@@ -47,9 +48,6 @@ fn wrong_call(
     } else {
         return None;
     };
-    Some(
-        placed
-            .error(Rule::NativeArguments, call.at, message)
-            .help(format!("it takes ({})", join(parameters))),
-    )
+    let fault = placed.error(Rule::NativeArguments, call.at, message);
+    Some(fault.help(format!("it takes ({})", join(parameters))))
 }

@@ -30,7 +30,8 @@ pub(super) fn check_unmodelled(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) 
         return Vec::new();
     }
     let note = pattern.unmodelled_conditions().next().map(|(id, condition)| {
-        let (label, what) = (placed.label(), &condition.what);
+        let label = placed.label();
+        let what = &condition.what;
         let message =
             format!("cannot tell whether {label} can match: ukembed does not model {what}");
         placed.finding(Severity::Note, Rule::Unchecked, pattern.place_of(id), message)
@@ -113,18 +114,16 @@ fn wrong_result_count(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
 /// Where a contraction's maps give another count, that is a contradiction.
 fn too_few_operands(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
     let pattern = placed.pattern;
-    let (op, stated) = (pattern.root_name()?, pattern.stated_operand_count()?);
+    let op = pattern.root_name()?;
+    let stated = pattern.stated_operand_count()?;
     let least = op.kind.least_operands();
     if stated >= least || pattern.contraction().is_some() {
         return None;
     }
     let message =
         format!("this lists {}, and `{}` has at least {least}", plural(stated, "operand"), op.name);
-    Some(
-        placed
-            .error(Rule::NeverMatches, op.at, message)
-            .help("list every operand, or a `pdl.operands` for any"),
-    )
+    let fault = placed.error(Rule::NeverMatches, op.at, message);
+    Some(fault.help("list every operand, or a `pdl.operands` for any"))
 }
 
 fn no_tensor(
@@ -146,9 +145,6 @@ fn no_tensor(
     let message = format!(
         "{value} must be exactly a {wanted}, and IREE applies patterns to ops on ranked tensors"
     );
-    Some(
-        placed
-            .error_in(Rule::NeverMatches, id, message)
-            .help("write a tensor type, with `?` for each size that is open"),
-    )
+    let fault = placed.error_in(Rule::NeverMatches, id, message);
+    Some(fault.help("write a tensor type, with `?` for each size that is open"))
 }

@@ -24,7 +24,8 @@ pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_, '_>) 
             spaces.push((pattern.as_ref().unwrap_or(placed.pattern), &placed.space));
         }
         for_each_succession(&spaces, |higher, lower| {
-            let (as_applied, lower) = (generalized[higher].as_ref(), applied[lower]);
+            let as_applied = generalized[higher].as_ref();
+            let lower = applied[lower];
             let Some(finding) = finding(applied[higher], as_applied, lower, context.program) else {
                 return ControlFlow::Continue(());
             };

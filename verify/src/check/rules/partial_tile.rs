@@ -16,7 +16,8 @@ pub(super) fn check(pair: Pair<'_, '_>) -> Vec<Diagnostic> {
 }
 
 fn uncovered(Pair { placed, kernel }: Pair<'_, '_>, dimension: &Dimension) -> Option<Diagnostic> {
-    let (tile, extent) = (dimension.tile?, &placed.space.extents[dimension.extent]);
+    let tile = dimension.tile?;
+    let extent = &placed.space.extents[dimension.extent];
     let example = [extent.smallest(), extent.second_smallest()]
         .into_iter()
         .flatten()

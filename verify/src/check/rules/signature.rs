@@ -28,7 +28,8 @@ fn other_count(Pair { placed, kernel }: Pair<'_, '_>) -> Option<String> {
 }
 
 fn other_kind(Pair { placed, kernel }: Pair<'_, '_>) -> Option<String> {
-    let (kind, name) = (placed.pattern.kernel()?.kind, kernel.name());
+    let kind = placed.pattern.kernel()?.kind;
+    let name = kernel.name();
     let is_of_kind = |parameter: &Type| match kind {
         DescriptorKind::MemRef => parameter.kind == TypeKind::MemRef,
         _ => parameter.is_tensor(),
@@ -44,13 +45,15 @@ fn other_kind(Pair { placed, kernel }: Pair<'_, '_>) -> Option<String> {
 
 /// On tensors, an op's results have the types of its last operands.
 fn other_results(Pair { placed, kernel }: Pair<'_, '_>) -> Option<String> {
-    let (pattern, function) = (placed.pattern, kernel.function);
+    let pattern = placed.pattern;
+    let function = kernel.function;
     if pattern.kernel()?.kind != DescriptorKind::Tensor
         || pattern.family() == Some(Family::Attention)
     {
         return None;
     }
-    let (name, results) = (kernel.name(), &function.results);
+    let name = kernel.name();
+    let results = &function.results;
     // A pattern that lists no results never matches, which is a fault of its own.
     let count = pattern.result_count().filter(|count| *count > 0).unwrap_or(results.len());
     if count != results.len() {

@@ -17,7 +17,9 @@ pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_, '_>) -> V
 }
 
 fn over_limit(config: &Config, facts: &Facts) -> Option<String> {
-    let (sizes, threads, most) = (&config.workgroup_size, config.threads()?, facts.max_threads);
+    let sizes = &config.workgroup_size;
+    let threads = config.threads()?;
+    let most = facts.max_threads;
     let each_fits =
         sizes.iter().zip(&facts.max_workgroup_sizes).all(|(size, most)| (1..=*most).contains(size));
     (threads > most || !each_fits)

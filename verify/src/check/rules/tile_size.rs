@@ -9,7 +9,8 @@ use ukembed_model::{IntrinsicFamily, KernelInfo, Layout, OpKind};
 
 pub(super) fn check_loop_count(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
     let Some(config) = placed.pattern.config() else { return Vec::new() };
-    let (sizes, loops) = (config.tile.as_ref().map_or(0, Vec::len), placed.space.loops);
+    let sizes = config.tile.as_ref().map_or(0, Vec::len);
+    let loops = placed.space.loops;
     if loops == 0 || sizes <= loops {
         return Vec::new();
     }
@@ -18,11 +19,8 @@ pub(super) fn check_loop_count(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) 
         plural(sizes, "size"),
         plural(loops, "loop")
     );
-    vec![
-        placed
-            .error(Rule::TileSize, config.at, message)
-            .help("give one size for each loop, with 0 for one that is not tiled"),
-    ]
+    let fault = placed.error(Rule::TileSize, config.at, message);
+    vec![fault.help("give one size for each loop, with 0 for one that is not tiled")]
 }
 
 /// Why the pattern does not say what its kernel gets, if it does not.
@@ -63,8 +61,9 @@ pub(super) fn check_has_layout(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> 
 }
 
 fn other_size(Pair { placed, kernel }: Pair<'_, '_>, dimension: &Dimension) -> Option<Diagnostic> {
-    let (size, extent, at) =
-        (dimension.size?, &placed.space.extents[dimension.extent], placed.pattern.config()?.at);
+    let size = dimension.size?;
+    let extent = &placed.space.extents[dimension.extent];
+    let at = placed.pattern.config()?.at;
     let fault = |at, given: &str| {
         let message = format!("{} {given}, and `{}` takes {size}", dimension.name, kernel.name());
         let fault = kernel.against_signature(placed.error(Rule::TileSize, at, message));
@@ -106,10 +105,9 @@ pub(super) fn check_info(
         (Some(TileFit::Fits) | None, difference) => difference,
     };
     let fault = |detail| {
-        let fault = kernel.error(
-            Rule::TileSize,
-            format!("`{name}` takes other tiles than the `mma` of its `ukernel_info` gives"),
-        );
+        let message =
+            format!("`{name}` takes other tiles than the `mma` of its `ukernel_info` gives");
+        let fault = kernel.error(Rule::TileSize, message);
         fault
             .note(detail)
             .help("correct the counts of intrinsics and subgroups there, or the kernel's types")
@@ -119,7 +117,8 @@ pub(super) fn check_info(
 
 /// What IREE's verifier is not asked about, or passes over.
 fn other_shape(kernel: &PlacedFunction<'_>, layout: &Layout) -> Option<String> {
-    let (operands, taken) = (layout.outer_loops(), kernel.function.parameters.len());
+    let operands = layout.outer_loops();
+    let taken = kernel.function.parameters.len();
     if operands.len() != taken {
         return Some(format!(
             "the layout is for {}, and it takes {taken}",

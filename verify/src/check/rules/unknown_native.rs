@@ -39,11 +39,8 @@ fn unknown(placed: &PlacedPattern<'_>, call: &NativeCall, manifest: &Manifest) -
         .chain(VOCABULARY.natives.iter().map(|native| (native.name, native.kind)))
         .collect();
     let name = call.name.as_str();
-    let fault = placed.error(
-        Rule::UnknownNative,
-        call.at,
-        format!("there is no native {} `{name}`", call.kind),
-    );
+    let message = format!("there is no native {} `{name}`", call.kind);
+    let fault = placed.error(Rule::UnknownNative, call.at, message);
     if let Some((_, kind)) = known.iter().find(|(other, _)| *other == name) {
         return fault.help(format!("`{name}` is a {kind}"));
     }

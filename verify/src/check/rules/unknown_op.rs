@@ -7,7 +7,8 @@ use ukembed_iree::spelling::COMMON_OPS;
 use ukembed_model::OpName;
 
 pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
-    let (ops, release) = (&context.answers.existing_ops, &context.answers.release);
+    let ops = &context.answers.existing_ops;
+    let release = &context.answers.release;
     let fault = |OpName { name, at, .. }: &OpName| {
         let existing = ops.iter().map(String::as_str);
         let others = COMMON_OPS.into_iter().chain(existing).filter(|other| other != name);

@@ -15,7 +15,8 @@ pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
         used.extend(references.chain(&module.imports).map(|named| (*file, named.name.as_str())));
     }
     // A broken reference has its own error, and was probably meant for one of these.
-    let (mut meant_files, mut meant_names) = (HashSet::new(), HashSet::new());
+    let mut meant_files = HashSet::new();
+    let mut meant_names = HashSet::new();
     for placed in program.patterns.iter().filter(|placed| placed.kernels.is_empty()) {
         meant_files.extend(placed.kernel_files.iter().flat_map(|(_, files)| files.iter().copied()));
         for annotation in &placed.pattern.annotations {

@@ -35,8 +35,9 @@ pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_, '_>) -> V
 
 /// The least that IREE's own code generation stages for a configuration with no kernel.
 fn promoted(placed: &PlacedPattern<'_>) -> Option<Allocation> {
-    let (config, family, space) =
-        (placed.pattern.config()?, placed.pattern.family(), &placed.space);
+    let config = placed.pattern.config()?;
+    let family = placed.pattern.family();
+    let space = &placed.space;
     // A convolution's tiles may be for the matmul that IREE turns it into.
     if placed.pattern.kernel().is_some() || family == Some(Family::Convolution) {
         return None;
