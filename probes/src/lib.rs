@@ -6,10 +6,13 @@
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
-pub mod alone;
+pub mod dispatch;
 pub mod example;
+pub mod launch;
 mod mlir;
+pub mod oracle;
 pub mod probe;
+pub mod product;
 mod questions;
 pub mod reach;
 pub mod spec;

@@ -1,5 +1,7 @@
 //! The tools' flags, and the passes that they name.
 
+use std::path::{Path, PathBuf};
+
 /// The flag that names an AMD target. Each release rejects the other's.
 pub const TARGET_FLAGS: [&str; 2] = ["--iree-rocm-target", "--iree-hip-target"];
 pub const DEVICE_FLAG: &str = "--iree-hal-target-device=hip";
@@ -66,7 +68,7 @@ pub const STRIP_PASS: &str = "strip-debuginfo";
 pub const SERIALIZE_PASS: &str = "iree-hal-serialize-target-executables";
 
 /// What makes `iree-opt` hand an executable to LLVM, and leave the assembly in `folder`.
-pub fn serialize_flag(folder: &std::path::Path) -> String {
+pub fn serialize_flag(folder: &Path) -> String {
     let options = format!("target=rocm dump-intermediates-path=\"{}\"", folder.display());
     format!("--pass-pipeline=builtin.module(hal.executable({SERIALIZE_PASS}{{{options}}}))")
 }
@@ -82,3 +84,28 @@ pub const CPU_FLAGS: [&str; 6] = [
     KEEP_F64_FLAG,
     NO_THREADS_FLAG,
 ];
+
+/// For `iree-opt`: folds what is constant in its standard input, and prints the rest in generic form.
+pub const FOLDING_FLAGS: [&str; 4] = ["-", "--canonicalize", GENERIC_FLAG, NO_ALIASES_FLAG];
+/// For `iree-opt`: applies the transform that its standard input holds, and then drops that.
+pub const TRANSFORMING_FLAGS: [&str; 4] =
+    ["-", "--canonicalize", "--transform-interpreter", "--iree-transform-dialect-drop-schedule"];
+
+/// For [`RUNNER`]: calls a function of a module on the CPU. Each input is a file and its size in bytes.
+pub fn runner_flags(
+    module: &Path,
+    function: &str,
+    inputs: &[(PathBuf, u64)],
+    outputs: &[PathBuf],
+) -> Vec<String> {
+    let mut flags = vec![
+        format!("--module={}", module.display()),
+        format!("--function={function}"),
+        "--device=local-sync".into(),
+    ];
+    flags.extend(
+        inputs.iter().map(|(file, bytes)| format!("--input={bytes}xi8=@{}", file.display())),
+    );
+    flags.extend(outputs.iter().map(|file| format!("--output=@{}", file.display())));
+    flags
+}

@@ -3,6 +3,7 @@
 mod axes;
 mod consumer;
 mod kind;
+mod launch;
 pub(crate) mod program;
 mod shape;
 mod sizes;
