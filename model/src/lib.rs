@@ -1,5 +1,5 @@
 //! What a file means to IREE: typed patterns, kernels and configurations, and the shapes that they
-//! admit. [`evaluate`] says whether a pattern takes an op. It starts no process and opens no file.
+//! admit. [`evaluate()`] says whether a pattern takes an op. It starts no process and opens no file.
 //!
 //! [`Module::read`] parses everything once, so that nothing outside `read/` and [`ir`] looks into
 //! IREE's syntax. The names that differ between releases come in a [`Vocabulary`].

@@ -1,4 +1,4 @@
-//! From what `iree-opt` prints for a file to its [`Module`].
+//! From what `iree-opt` prints for a file to its [`Module`](crate::Module).
 
 mod accesses;
 mod attribute;
