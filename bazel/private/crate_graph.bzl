@@ -142,6 +142,7 @@ OWN_CRATES = {
         "root": "src/lib.rs",
         "test_deps": [
             {"crate": "fastrand-2.5.0"},
+            {"crate": "iree"},
         ],
         "version": "0.2.0",
     },

@@ -23,14 +23,14 @@ pub(crate) enum Form {
     Blocked,
 }
 
-pub(crate) struct Matmul<'a> {
+pub(crate) struct MatmulTemplate<'a> {
     pub instruction: Instruction,
     /// That of the plain kernel, and of the file that holds each form.
     pub name: String,
     pub forms: &'a [Form],
 }
 
-impl Matmul<'_> {
+impl MatmulTemplate<'_> {
     pub(crate) fn kernel_file(&self) -> String {
         let head = fill(KERNEL_FILE, &self.values(Form::Plain));
         format!("{RUN_LINE}\n{head}{}", self.in_each_form(KERNEL))
@@ -80,7 +80,8 @@ fn types(element: Element) -> Values {
 /// How 256 threads share out a tile of 8 x 8 blocks.
 fn waves(instruction: Instruction) -> Values {
     let lanes = instruction.lanes();
-    let (groups, waves_n) = (lanes / 16, 256 / lanes / 2);
+    let groups = lanes / 16;
+    let waves_n = 256 / lanes / 2;
     let sizes = numbers([
         ("lanes", lanes),
         ("groups", groups),

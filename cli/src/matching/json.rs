@@ -27,10 +27,10 @@ fn op(MatchedOp { op, choice, misses, disagreement, built_in }: &MatchedOp) -> j
     let miss = |it: &Miss| json::Miss { pattern: it.pattern.clone(), reason: it.reason.clone() };
     json::Op {
         dispatch: op.dispatch.clone(),
-        op: op.seen.name.clone(),
+        op: op.prepared.name.clone(),
         place: place(&op.place),
         calls: op.calls.iter().map(place).collect(),
-        shapes: op.seen.operands.iter().map(|operand| operand.kind.to_string()).collect(),
+        shapes: op.prepared.operands.iter().map(|operand| operand.kind.to_string()).collect(),
         multiplications: match Work::of(op) {
             Work::None => Some(0),
             Work::Multiplications(count) => Some(count),

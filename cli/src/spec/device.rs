@@ -5,12 +5,11 @@ use ukembed_catalog::cli::Resolution;
 use ukembed_catalog::{Catalog, Level, Manifest, Preference, Sdks, TargetList};
 use ukembed_diagnostics::{Result, Target};
 use ukembed_run::Emulator;
-use ukembed_verify::Options;
 use ukembed_verify::program::Program;
 use ukembed_verify::record::Record;
 use ukembed_verify::session::Session;
 use ukembed_verify::spec::translate::Member;
-use ukembed_verify::stages;
+use ukembed_verify::{Options, stages};
 
 /// A device, and what chooses among the components that it could get.
 pub struct Device<'a> {

@@ -3,7 +3,7 @@
 use super::arithmetic::Arithmetic;
 use super::binding::Binding;
 use crate::launch::Buffer;
-use crate::probe::ops::list;
+use crate::mlir::list;
 use ukembed_iree::spelling::{
     ASSUME_OP, CONSTANT_LOAD_OP, LOAD_OP, STORE_OP, SUBSPAN_OP, WORKLOAD_OP,
 };

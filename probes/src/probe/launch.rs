@@ -1,7 +1,8 @@
 //! How a probe is run, and the product that its result is held against.
 
 use super::consumer::Consumer;
-use super::shape::{Probe, ProbeKind};
+use super::kind::ProbeKind;
+use super::shape::Probe;
 use crate::launch::{Buffer, Grid, Launch, Sample};
 use crate::oracle::{Oracle, ProductOracle};
 use crate::product::{Axis, Epilogue, Product};

@@ -3,7 +3,7 @@
 use super::link::Linker;
 use super::placed::{PlacedFunction, PlacedPattern};
 use crate::parse::Modules;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 use ukembed_catalog::{FileId, Selection, TargetList, View};
 use ukembed_diagnostics::Source;
@@ -17,7 +17,7 @@ pub struct Program<'a> {
     /// In the order of their files. The `id` of each of these is its position.
     pub patterns: Vec<PlacedPattern<'a>>,
     pub functions: Vec<PlacedFunction<'a>>,
-    by_name: BTreeMap<&'a str, Vec<usize>>,
+    by_name: HashMap<&'a str, Vec<usize>>,
     by_file_and_name: HashMap<(FileId, &'a str), usize>,
     /// For each function that some pattern selects, by its id, the views in which one does.
     selected: Vec<Option<Vec<&'a View>>>,
@@ -31,8 +31,9 @@ pub struct Program<'a> {
 
 impl<'a> Program<'a> {
     pub fn new(selection: &'a Selection<'a>, modules: &'a Modules) -> Self {
-        let (mut patterns, mut functions) = (Vec::new(), Vec::new());
-        let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut patterns = Vec::new();
+        let mut functions = Vec::new();
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
         let mut by_file_and_name = HashMap::new();
         for (&file, module) in modules {
             let source = &selection.catalog.files[file].source;
@@ -114,7 +115,8 @@ impl<'a> Program<'a> {
         &'p self,
         callers: impl IntoIterator<Item = &'p PlacedFunction<'a>>,
     ) -> Vec<&'p PlacedFunction<'a>> {
-        let (mut all, mut done) = (Vec::from_iter(callers), 0);
+        let mut all = Vec::from_iter(callers);
+        let mut done = 0;
         let mut seen: HashSet<_> = all.iter().map(|placed| placed.id).collect();
         while let Some(caller) = all.get(done).copied() {
             all.extend(self.callees(caller).filter(|callee| seen.insert(callee.id)));
@@ -139,8 +141,9 @@ impl<'a> Program<'a> {
         reached.iter().map(|placed| placed.id).filter(|id| used.contains(id)).collect()
     }
 
-    pub fn function_names(&self) -> impl Iterator<Item = &'a str> {
-        self.by_name.keys().copied()
+    /// Each once, in the order of the functions.
+    pub fn function_names(&self) -> impl Iterator<Item = &str> {
+        self.functions.iter().filter(|it| self.by_name[it.name()][0] == it.id).map(|it| it.name())
     }
 
     pub fn is_selected(&self, function: &PlacedFunction<'_>) -> bool {

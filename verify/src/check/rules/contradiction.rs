@@ -2,19 +2,15 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, plural};
+use ukembed_diagnostics::{Diagnostic, Rule, plural};
 use ukembed_model::{ConditionId, Family, Impossible, OpKind, Test};
 
 pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
-    let single = [
-        uneven_lists(placed),
-        excluded_name(placed, context),
-        other_rank(placed),
-        mistyped_fill(placed),
-    ];
-    let many = [types(placed), attributes(placed), producers(placed)];
-    single.into_iter().flatten().chain(many.into_iter().flatten()).collect()
+    let mut faults = Vec::from_iter(uneven_lists(placed));
+    faults.extend(excluded_name(placed, context));
+    faults.extend(other_rank(placed));
+    faults.extend(mistyped_fill(placed));
+    [faults, types(placed), attributes(placed), producers(placed)].concat()
 }
 
 fn fault(placed: &PlacedPattern<'_>, id: ConditionId, message: String) -> Diagnostic {
@@ -66,7 +62,8 @@ fn uneven_lists(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
 }
 
 fn excluded_name(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Option<Diagnostic> {
-    let (op, (id, contraction)) = (placed.pattern.root_name()?, placed.pattern.contraction()?);
+    let op = placed.pattern.root_name()?;
+    let (id, contraction) = placed.pattern.contraction()?;
     // A name that is no op at all has its own error.
     if op.kind.can_be(contraction.family) || !context.answers.existing_ops.contains(&op.name) {
         return None;
@@ -84,7 +81,8 @@ fn excluded_name(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Optio
 
 /// Maps whose accumulator has another rank than the op's name gives.
 fn other_rank(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
-    let (op, (id, contraction)) = (placed.pattern.root_name()?, placed.pattern.contraction()?);
+    let op = placed.pattern.root_name()?;
+    let (id, contraction) = placed.pattern.contraction()?;
     let OpKind::Contraction { rank: Some(rank) } = op.kind else { return None };
     let stated = contraction.maps.last()?.results.len();
     let message =

@@ -4,8 +4,7 @@ use super::unknown_native::declaration;
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
 use ukembed_catalog::Manifest;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, join, plural};
+use ukembed_diagnostics::{Diagnostic, Rule, join, plural};
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_model::{NativeCall, Parameter};
 
@@ -23,7 +22,8 @@ fn wrong_call(
     call: &NativeCall,
     manifest: &Manifest,
 ) -> Option<Diagnostic> {
-    let (name, declared) = (&call.name, declaration(call, manifest));
+    let name = &call.name;
+    let declared = declaration(call, manifest);
     let parameters: Vec<_> = match declared {
         Some(native) => {
             native.arguments.as_ref()?.iter().filter_map(|kind| Parameter::named(kind)).collect()
@@ -48,9 +48,6 @@ fn wrong_call(
     } else {
         return None;
     };
-    Some(
-        placed
-            .error(Rule::NativeArguments, call.at, message)
-            .help(format!("it takes ({})", join(parameters))),
-    )
+    let fault = placed.error(Rule::NativeArguments, call.at, message);
+    Some(fault.help(format!("it takes ({})", join(parameters))))
 }

@@ -2,13 +2,13 @@
 
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
-use ukembed_diagnostics::Diagnostic;
-use ukembed_diagnostics::Rule;
+use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_iree::spelling::COMMON_OPS;
 use ukembed_model::OpName;
 
 pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
-    let (ops, release) = (&context.answers.existing_ops, &context.answers.release);
+    let ops = &context.answers.existing_ops;
+    let release = &context.answers.release;
     let fault = |OpName { name, at, .. }: &OpName| {
         let existing = ops.iter().map(String::as_str);
         let others = COMMON_OPS.into_iter().chain(existing).filter(|other| other != name);
