@@ -255,7 +255,8 @@ rules! {
         /// A wave ends while another still waits at a barrier, or on RDNA 4 waits for a barrier that it has not signalled.
         BarrierMismatch = "barrier-mismatch",
         /// A workgroup has not ended after a million instructions, plus one for every four multiplications in its tile. Code with no matrix
-        /// instructions gets 32 for each multiplication.
+        /// instructions gets 32 for each multiplication. In a program, each scalar operation of the workgroup's share counts as one, and it gets at
+        /// least 64 instructions for each element of its share of the buffers. A dispatch with loops of its own has only the time limit.
         StepLimit = "step-limit",
         /// A warning that no pattern or matcher takes anything in a program, or that a glob under `[probes]` names no file.
         /// `ukembed match` says why. It is a note where the program may be for files or targets that were left out, or that IREE does not know.

@@ -15,6 +15,23 @@ pub struct Axis {
     pub strides: Vec<u64>,
 }
 
+impl Axis {
+    /// Axes of these sizes, each in one tile. Each operand is a row-major array, and `operands`
+    /// has the axis along each of its dimensions.
+    pub(crate) fn row_major(sizes: &[i64], operands: &[Vec<usize>]) -> Vec<Self> {
+        let whole = |size: u64| Self { size, tile: size, strides: vec![0; operands.len()] };
+        let mut axes = Vec::from_iter(sizes.iter().map(|size| whole(size.unsigned_abs())));
+        for (operand, dimensions) in operands.iter().enumerate() {
+            let mut stride = 1;
+            for axis in dimensions.iter().rev() {
+                axes[*axis].strides[operand] += stride;
+                stride *= axes[*axis].size;
+            }
+        }
+        axes
+    }
+}
+
 /// At each point of its axes, it adds the product of the other operands to the accumulator.
 #[derive(Clone, Debug)]
 pub struct Product<T> {

@@ -14,13 +14,13 @@ pub fn explanation(
 ) -> Option<Diagnostic> {
     let lock =
         Lock::read(catalog).ok()?.and_then(Result::ok).filter(|lock| lock.iree != release)?;
-    let (path, files) = (path_of_lock(catalog), plural(rejected.len(), "file"));
+    let files = plural(rejected.len(), "file");
     let mut finding = Diagnostic::new(
         Severity::Note,
         Rule::OtherRelease,
         format!(
             "{} was written with IREE {}, and IREE {release} rejects {files}: syntax differs between releases",
-            path.display(),
+            path_of_lock(catalog).display(),
             lock.iree
         ),
     );

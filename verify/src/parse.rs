@@ -157,8 +157,8 @@ impl Parser<'_> {
 fn batches(mut files: Vec<usize>, size: impl Fn(usize) -> usize) -> Vec<Vec<usize>> {
     // Small files count for enough that no batch gets too many of them.
     let weight = |file: usize| size(file) + LARGE_BATCH / FILES_TO_A_BATCH;
-    let (bytes, total): (usize, usize) =
-        (files.iter().map(|file| size(*file)).sum(), files.iter().map(|file| weight(*file)).sum());
+    let bytes: usize = files.iter().map(|file| size(*file)).sum();
+    let total: usize = files.iter().map(|file| weight(*file)).sum();
     let count = bytes.div_ceil(SMALL_BATCH).min(jobs::width()).max(total.div_ceil(LARGE_BATCH));
     let mut batches = vec![(0, Vec::new()); count.min(files.len())];
     files.sort_by_key(|file| Reverse(size(*file)));

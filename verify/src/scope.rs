@@ -82,7 +82,8 @@ impl Scope {
         let (Some(part), Some(placed), None) = (&self.0, subject.pattern, subject.kernel) else {
             return None;
         };
-        let (file, function) = (placed.pattern.kernel_file()?, placed.pattern.kernel()?.function);
+        let file = placed.pattern.kernel_file()?;
+        let function = placed.pattern.kernel()?.function;
         let has_function = |source: &&Arc<Source>| source.text().contains(&format!("@{function}("));
         let by_name = part.files.iter().find(|(names, _)| names.contains(&file.name));
         by_name.map(|(_, source)| source).or(part.files.iter().map(|it| &it.1).find(has_function))
@@ -108,7 +109,10 @@ impl Part {
 /// A path is taken from the working folder, as a shell or Git gives it, or else from the catalog.
 fn find(root: &Path, path: &Path) -> Result<PathBuf> {
     path.canonicalize().or_else(|_| root.join(path).canonicalize()).map_err(|_| {
-        let (path, root) = (path.display(), root.display());
-        Error::Setup(format!("`--only` names {path}, which is neither here nor in {root}"))
+        let root = root.display();
+        Error::Setup(format!(
+            "`--only` names {}, which is neither here nor in {root}",
+            path.display()
+        ))
     })
 }

@@ -1,9 +1,9 @@
 //! Choosing the push constants of a dispatch: its dynamic sizes, and its scalars.
 
 use super::binding::Binding;
-use super::values::Definitions;
+use super::values::word_of;
 use ukembed_iree::spelling::{ASSUME_OP, CONSTANT_LOAD_OP, VOCABULARY, WORKLOAD_OP};
-use ukembed_model::ir::{Op, Text};
+use ukembed_model::ir::{Definitions, Op, Text};
 use ukembed_model::{Bounds, Extent};
 
 /// What one push constant is for.
@@ -35,7 +35,7 @@ impl Constants {
         }
         for binding in bindings {
             for size in binding.op.segments().last().copied().unwrap_or_default() {
-                constants.set_role(definitions.word(*size), Role::Size);
+                constants.set_role(word_of(size, definitions), Role::Size);
             }
         }
         Ok(constants)
@@ -46,23 +46,23 @@ impl Constants {
         op: &Op<'a>,
         definitions: &Definitions<'_, 'a>,
     ) -> Result<(), String> {
-        let word = op.operands.first().and_then(|operand| definitions.word(*operand));
+        let word = op.operands.first().and_then(|operand| word_of(operand, definitions));
         match op.name {
             WORKLOAD_OP => self.set_role(word, Role::Size),
             ASSUME_OP => {
                 let lists = op.get("assumptions").and_then(Text::items).unwrap_or_default();
                 for (operand, list) in op.operands.iter().zip(lists) {
                     let known =
-                        definitions.word(*operand).and_then(|word| self.words.get_mut(word));
+                        word_of(operand, definitions).and_then(|word| self.words.get_mut(word));
                     if let Some((_, bounds)) = known {
                         *bounds = at_first_call(list);
                     }
                 }
             }
             "arith.ori" if word.is_some() => {
-                let shifted = op.operands.get(1).and_then(|high| definitions.op(*high));
+                let shifted = op.operands.get(1).and_then(|high| definitions.get(high));
                 let high = shifted.filter(|op| op.name == "arith.shli").map(|op| op.operands[0]);
-                self.set_role(high.and_then(|high| definitions.word(high)), Role::Bits(0));
+                self.set_role(high.and_then(|high| word_of(&high, definitions)), Role::Bits(0));
             }
             "arith.bitcast" if word.is_some() => {
                 let float = op.result_types().first().copied().unwrap_or_default();

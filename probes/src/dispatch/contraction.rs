@@ -1,11 +1,11 @@
 //! Recognising a dispatch that does nothing but add the products of two buffers to a third.
 
 use super::binding::Binding;
-use super::values::Definitions;
+use super::values::word_of;
 use crate::launch::Buffer;
 use crate::product::{Axis, Product};
 use ukembed_iree::spelling::{LOAD_OP, MAPS_KEY, STORE_OP};
-use ukembed_model::ir::{Op, Value};
+use ukembed_model::ir::{Definitions, Op, Value};
 use ukembed_model::{AffineMap, Element};
 
 /// With the position among `buffers` of each of its operands.
@@ -17,13 +17,13 @@ pub(super) fn plain_product<'a>(
 ) -> Option<(Product<Element>, Vec<usize>)> {
     let stores: Vec<_> = function.children().filter(|op| op.name == STORE_OP).collect();
     let [store] = stores[..] else { return None };
-    let op = definitions.op(store.operands[0]).filter(|op| op.name.starts_with("linalg."))?;
+    let op = definitions.get(&store.operands[0]).filter(|op| op.name.starts_with("linalg."))?;
     let [lhs, rhs, accumulator] = op.operands[..] else { return None };
     if bindings.len() != 3 || !adds_products(op, definitions) {
         return None;
     }
     let loaded = |value| {
-        let load = definitions.op(value).filter(|op| op.name == LOAD_OP)?;
+        let load = definitions.get(&value).filter(|op| op.name == LOAD_OP)?;
         whole_buffer(load, load.operands[0], definitions, bindings)
     };
     let output = whole_buffer(store, store.operands[1], definitions, bindings)?;
@@ -50,18 +50,13 @@ pub(super) fn plain_product<'a>(
 /// `loops` has, for each operand, the loop along each of its dimensions.
 fn axes(loops: &[Vec<usize>; 3], buffers: [&Buffer; 3]) -> Vec<Axis> {
     let count = loops.iter().flatten().max().map_or(0, |last| last + 1);
-    let mut axes = vec![Axis { size: 1, tile: 1, strides: vec![0; buffers.len()] }; count];
-    for (operand, (loops, buffer)) in loops.iter().zip(buffers).enumerate() {
-        let mut stride = 1;
-        for (index, size) in loops.iter().zip(&buffer.sizes).rev() {
-            let axis = &mut axes[*index];
-            axis.size = *size;
-            axis.tile = *size;
-            axis.strides[operand] = stride;
-            stride *= size;
+    let mut sizes = vec![1; count];
+    for (loops, buffer) in loops.iter().zip(buffers) {
+        for (index, size) in loops.iter().zip(&buffer.sizes) {
+            sizes[*index] = size.cast_signed();
         }
     }
-    axes
+    Axis::row_major(&sizes, loops)
 }
 
 /// The position of `buffer`, if the load or store `op` covers all of it.
@@ -75,7 +70,7 @@ fn whole_buffer<'a>(
     let binding = &bindings[position];
     let are_all = |key, wanted| Some(op.get(key)?.ints()?.iter().all(|number| *number == wanted));
     let words =
-        |values: &[Value<'a>]| Vec::from_iter(values.iter().map(|it| definitions.word(*it)));
+        |values: &[Value<'a>]| Vec::from_iter(values.iter().map(|it| word_of(it, definitions)));
     let dynamic_sizes = *op.segments().iter().nth_back(1)?;
     let moved = if op.name == LOAD_OP { op.result_types() } else { op.operand_types() };
     let is_whole = are_all("static_offsets", 0)?
@@ -86,15 +81,15 @@ fn whole_buffer<'a>(
 }
 
 fn filled_with<'a>(value: Value<'a>, definitions: &Definitions<'_, 'a>) -> Option<f64> {
-    let fill = definitions.op(value).filter(|op| op.name == "linalg.fill")?;
-    let constant = definitions.op(fill.operands[0]).filter(|op| op.name == "arith.constant")?;
+    let fill = definitions.get(&value).filter(|op| op.name == "linalg.fill")?;
+    let constant = definitions.get(&fill.operands[0]).filter(|op| op.name == "arith.constant")?;
     constant.get("value")?.typed().0.0.parse().ok()
 }
 
 /// Whether its body is `accumulator + lhs * rhs`, with the inputs widened as signed numbers.
 fn adds_products<'a>(op: &Op<'a>, definitions: &Definitions<'_, 'a>) -> bool {
     let operands_of = |value: Value<'a>, names: [&str; 2]| {
-        let op = definitions.op(value).filter(|op| names.contains(&op.name))?;
+        let op = definitions.get(&value).filter(|op| names.contains(&op.name))?;
         Some(op.operands.clone())
     };
     let narrow =

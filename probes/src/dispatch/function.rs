@@ -64,7 +64,8 @@ impl TensorFunction {
             body.push('\n');
         }
         for (position, (binding, buffer)) in bindings.iter().zip(buffers).enumerate() {
-            let (last, sized) = (&writer.contents[position], tensor(&buffer.sizes, buffer));
+            let last = &writer.contents[position];
+            let sized = tensor(&buffer.sizes, buffer);
             body +=
                 &format!("%after{position} = tensor.cast {last} : {} to {sized}\n", binding.tensor);
         }
@@ -93,7 +94,9 @@ impl TensorFunction {
     fn returning(&self, buffers: &[Buffer], slices: &[Slice]) -> String {
         let names = list((0..buffers.len()).map(|position| format!("%bytes{position}")));
         let inputs = list(buffers.iter().map(as_bytes));
-        let (mut functions, mut calls, mut types) = (String::new(), String::new(), Vec::new());
+        let mut functions = String::new();
+        let mut calls = String::new();
+        let mut types = Vec::new();
         for (position, slice) in slices.iter().enumerate() {
             let part = tensor(&slice.sizes, &buffers[slice.buffer]);
             functions += &self.of_slice(&format!("slice{position}"), buffers, slice);
@@ -117,14 +120,14 @@ impl TensorFunction {
     fn of_slice(&self, name: &str, buffers: &[Buffer], slice: &Slice) -> String {
         let mut casts = String::new();
         for (position, buffer) in buffers.iter().enumerate() {
-            let (bytes, sized) = (as_bytes(buffer), tensor(&buffer.sizes, buffer));
             casts += &format!(
-                "%buffer{position} = flow.tensor.bitcast %bytes{position} : {bytes} -> {sized}\n"
+                "%buffer{position} = flow.tensor.bitcast %bytes{position} : {} -> {}\n",
+                as_bytes(buffer),
+                tensor(&buffer.sizes, buffer)
             );
         }
         let Slice { buffer, starts, sizes } = slice;
-        let (source, ones) = (&buffers[*buffer], vec![1; sizes.len()]);
-        let (whole, part) = (tensor(&source.sizes, source), tensor(sizes, source));
+        let source = &buffers[*buffer];
         format!(
             "func.func private @{name}({parameters}) -> {part} {{
 {casts}{body}%slice = scf.execute_region -> {part} no_inline {{
@@ -135,6 +138,9 @@ return %slice : {part}
 }}\n",
             parameters = parameters(buffers),
             body = self.body,
+            whole = tensor(&source.sizes, source),
+            part = tensor(sizes, source),
+            ones = vec![1; sizes.len()],
         )
     }
 }
@@ -178,7 +184,8 @@ impl<'a> Writer<'_, '_, 'a> {
             ),
             SUBSPAN_OP => {
                 let position = self.position(op.results[0])?;
-                let (buffer, dynamic) = (&self.buffers[position], self.bindings[position].tensor);
+                let buffer = &self.buffers[position];
+                let dynamic = self.bindings[position].tensor;
                 let sized = tensor(&buffer.sizes, buffer);
                 format!("{result} = tensor.cast %buffer{position} : {sized} to {dynamic}")
             }
@@ -203,7 +210,8 @@ impl<'a> Writer<'_, '_, 'a> {
     }
 
     fn store(&mut self, op: &Op<'a>) -> Option<String> {
-        let (value, position) = (op.operands.first()?, self.position(*op.operands.get(1)?)?);
+        let value = op.operands.first()?;
+        let position = self.position(*op.operands.get(1)?)?;
         let whole = self.bindings[position].tensor.0;
         let operands = [
             (value.to_string(), op.operand_types().first()?.0),

@@ -5,12 +5,12 @@ use super::constants::Constants;
 use super::contraction::plain_product;
 use super::function::TensorFunction;
 use super::operations::operations;
-use super::values::Definitions;
+use super::values::number_of;
 use crate::launch::{Buffer, Grid, Launch, Sample};
 use crate::oracle::{Oracle, ProductOracle};
 use ukembed_iree::configure::Dispatch;
 use ukembed_iree::spelling::{STORE_OP, WORKLOAD_OP};
-use ukembed_model::ir::Op;
+use ukembed_model::ir::{Definitions, Op};
 
 /// What dynamic sizes should be near, the best first. Each is a little over a multiple of a tile.
 const SIZE_WISHES: [i64; 4] = [259, 67, 19, 3];
@@ -77,11 +77,11 @@ fn buffer<'a>(
     let mut dynamic = binding.op.segments().last()?.iter();
     let mut sizes = Vec::new();
     for dim in &binding.shape.dims {
-        let size = dim.or_else(|| definitions.number(*dynamic.next()?, constants))?;
+        let size = dim.or_else(|| number_of(dynamic.next()?, definitions, constants))?;
         sizes.push(size.try_into().ok()?);
     }
     let fills_it = |store: &Op<'a>| {
-        let stored = definitions.op(store.operands[0]);
+        let stored = definitions.get(&store.operands[0]);
         let is_computed = stored.is_some_and(|op| op.name.starts_with("linalg."));
         store.operands.get(1) == binding.op.results.first()
             && store.operand_types().first() == Some(&binding.tensor)
@@ -105,7 +105,7 @@ fn workload<'a>(
     for op in function.children().filter(|op| op.name == WORKLOAD_OP) {
         let ordinal = op.int("ordinal").unwrap_or_default().unsigned_abs() as usize;
         workload.resize(workload.len().max(ordinal + 1), 1);
-        workload[ordinal] = definitions.number(op.results[0], constants).unwrap_or(1);
+        workload[ordinal] = number_of(&op.results[0], definitions, constants).unwrap_or(1);
     }
     workload
 }

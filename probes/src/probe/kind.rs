@@ -23,7 +23,7 @@ pub enum ProbeKind {
 }
 
 impl ProbeKind {
-    /// Whether it counts in a kernel's figures and budgets.
+    /// Whether it is tried even if no other probe of its kernel compiles.
     pub fn is_basic(self) -> bool {
         matches!(self, Self::Smallest | Self::SeveralTiles | Self::Dynamic)
     }

@@ -2,7 +2,8 @@
 
 use super::consumer::Consumer;
 use super::kind::ProbeKind;
-use super::shape::Probe;
+use super::shape::{Probe, ProbeOp};
+use super::swizzle::Swizzle;
 use crate::launch::{Buffer, Grid, Launch, Sample};
 use crate::oracle::{Oracle, ProductOracle};
 use crate::product::{Axis, Epilogue, Product};
@@ -40,18 +41,25 @@ impl Probe {
         (launch, oracle)
     }
 
-    /// The error says what about the layout is not modelled.
+    /// The matmul adds the product of its inputs to its accumulator at each point of these. The
+    /// error says what about the layout is not modelled.
+    pub fn axes(&self) -> Result<Vec<Axis>, String> {
+        let ProbeOp::DataTiled(layout) = &self.op else {
+            let operands = Vec::from_iter(self.space.operands.values().cloned());
+            return Ok(Axis::row_major(&self.sizes, &operands));
+        };
+        let swizzle = Swizzle::of(layout, &self.dimensions())?;
+        Ok(Axis::row_major(&swizzle.sizes, &swizzle.orders))
+    }
+
     fn product(&self) -> Result<Product<Element>, String> {
         let dimensions = result_dimensions(self);
-        let mut axes = Vec::new();
-        for axis in self.axes()? {
-            let size = axis.size as u64;
-            let strides: Vec<_> = axis.strides.iter().map(|stride| *stride as u64).collect();
+        let mut axes = self.axes()?;
+        for axis in &mut axes {
             // Workgroups share out only axes that are whole dimensions of the result.
-            let is_same =
-                |it: &&Dimension| (it.size, it.stride) == (size, strides[self.accumulator()]);
-            let tile = dimensions.iter().find(is_same).map_or(size, |dimension| dimension.tile);
-            axes.push(Axis { size, tile, strides });
+            let stride = axis.strides[self.accumulator()];
+            let same = dimensions.iter().find(|it| it.size == axis.size && it.stride == stride);
+            axis.tile = same.map_or(axis.size, |dimension| dimension.tile);
         }
         let types = self.shapes().into_iter().map(|shape| shape.element).collect();
         let mut product = Product { axes, types, start: self.start, epilogue: None };

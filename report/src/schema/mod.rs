@@ -13,10 +13,7 @@ mod report;
 pub use finding::{Finding, Place};
 pub use kernel::Kernel;
 pub use pattern::{Pattern, Size};
-pub use report::{File, Report, Row};
-
-/// It stays the same while keys are only added.
-pub const VERSION: u64 = 1;
+pub use report::{File, Report, Row, VERSION};
 
 /// With its keys sorted, so that the order of the fields shows nowhere.
 pub fn to_json(report: &impl serde::Serialize) -> String {

@@ -8,6 +8,9 @@ use ukembed_catalog::Level;
 use ukembed_verify::Verification;
 use ukembed_verify::coverage::{self, Outcome, Status};
 
+/// It stays the same while keys are only added.
+pub const VERSION: u64 = 1;
+
 #[derive(Serialize, Deserialize)]
 pub struct Report {
     pub version: u64,
@@ -31,7 +34,7 @@ pub struct Report {
 impl Report {
     pub fn new(verification: &Verification, patterns: Vec<Pattern>) -> Self {
         Self {
-            version: super::VERSION,
+            version: VERSION,
             passed: verification.passed(),
             level: verification.level,
             iree: verification.iree_release.clone(),

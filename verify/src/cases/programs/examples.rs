@@ -17,7 +17,7 @@ use ukembed_probes::example::Examples;
 type Found<'a> = std::result::Result<Case<'a>, Diagnostic>;
 
 /// One for each of `subjects`. It is `None` for one that no spec could apply.
-pub(in crate::cases) fn cases<'a>(
+pub fn cases<'a>(
     session: &Session<'_>,
     checked: &'a Checked<'_, '_>,
     subjects: &[(CaseSubject<'a>, &Examples)],

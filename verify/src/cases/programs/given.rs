@@ -18,7 +18,7 @@ use ukembed_model::ir::STDIN;
 /// How many patterns that were not tried a warning names.
 const NAMED: usize = 3;
 
-pub(in crate::cases) fn cases<'a>(
+pub fn cases<'a>(
     session: &Session<'_>,
     program: &Program<'_>,
     checked: &'a Checked<'_, '_>,
