@@ -63,17 +63,12 @@ impl Action {
 /// A byte of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Location {
-    Workgroup {
-        offset: u32,
-    },
+    /// In the memory that a workgroup shares.
+    Workgroup { offset: u32 },
     /// `offset` can lie outside the buffer.
-    Buffer {
-        index: usize,
-        offset: i64,
-    },
-    Scratch {
-        offset: u32,
-    },
+    Buffer { index: usize, offset: i64 },
+    /// In a lane's own memory.
+    Scratch { offset: u32 },
 }
 
 /// The first fault of each kind.

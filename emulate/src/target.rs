@@ -30,14 +30,13 @@ impl Family {
         matches!(self, Self::Rdna3 | Self::Rdna4)
     }
 
-    /// What `fp8` means in a mnemonic.
-    pub(crate) fn fp8(self) -> Format {
-        if self == Self::Cdna3 { Format::F8E4M3Fnuz } else { Format::F8E4M3 }
-    }
-
-    /// What `bf8` means in a mnemonic.
-    pub(crate) fn bf8(self) -> Format {
-        if self == Self::Cdna3 { Format::F8E5M2Fnuz } else { Format::F8E5M2 }
+    /// CDNA 3 has 8-bit floats of its own.
+    pub(crate) fn variant_of(self, format: Format) -> Format {
+        match (self, format) {
+            (Self::Cdna3, Format::F8E4M3) => Format::F8E4M3Fnuz,
+            (Self::Cdna3, Format::F8E5M2) => Format::F8E5M2Fnuz,
+            _ => format,
+        }
     }
 }
 

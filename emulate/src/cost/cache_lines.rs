@@ -30,7 +30,7 @@ impl Loaded {
         let mut spans = Vec::new();
         for lane in set_bits(request.lanes) {
             let start = request.addresses[lane];
-            let length = request.bytes as u64 - u64::from(request.guarded[lane]);
+            let length = request.unguarded(lane) as u64;
             if length > 0 {
                 spans.push(start..start.saturating_add(length));
             }

@@ -7,8 +7,8 @@ use super::cache_lines::line_bytes;
 use super::{Banks, Loaded, Read};
 use crate::Place;
 use crate::assembly::Descriptor;
-use crate::instruction::{Direction, Transfer};
-use crate::memory::{Request, Space};
+use crate::instruction::Transfer;
+use crate::memory::{Request, Space, Touch};
 
 pub struct Traffic {
     /// `None` where no rule is published.
@@ -27,7 +27,7 @@ impl Traffic {
     }
 
     pub(crate) fn add(&mut self, place: Place, transfer: &Transfer, request: &Request) {
-        if transfer.direction == Direction::Store || request.lanes == 0 {
+        if transfer.touch == Touch::Write || request.lanes == 0 {
             return;
         }
         match request.space {

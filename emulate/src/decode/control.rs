@@ -1,7 +1,5 @@
 //! Branches, waits, barriers, and what only tunes the speed.
 
-use std::collections::HashMap;
-
 use super::{Decoded, Decoder};
 use crate::assembly::{call_of, integer};
 use crate::bits::low_bits;
@@ -32,21 +30,17 @@ const NO_EFFECT: &[&str] = &[
 ];
 
 impl Decoder<'_> {
-    pub(super) fn control(
-        &mut self,
-        name: &str,
-        labels: &HashMap<String, usize>,
-    ) -> Decoded<Option<Op>> {
+    pub(super) fn control(&mut self, name: &str) -> Decoded<Option<Op>> {
         use Queue::{Load, Scalar, Store, Workgroup};
         Ok(Some(match name {
             "s_endpgm" => Op::End,
-            "s_branch" => self.branch(Condition::Always, labels)?,
-            "s_cbranch_scc0" => self.branch(Condition::Scc(false), labels)?,
-            "s_cbranch_scc1" => self.branch(Condition::Scc(true), labels)?,
-            "s_cbranch_vccz" => self.branch(Condition::AnyLane(VCC, false), labels)?,
-            "s_cbranch_vccnz" => self.branch(Condition::AnyLane(VCC, true), labels)?,
-            "s_cbranch_execz" => self.branch(Condition::AnyLane(EXEC, false), labels)?,
-            "s_cbranch_execnz" => self.branch(Condition::AnyLane(EXEC, true), labels)?,
+            "s_branch" => self.branch(Condition::Always)?,
+            "s_cbranch_scc0" => self.branch(Condition::Scc(false))?,
+            "s_cbranch_scc1" => self.branch(Condition::Scc(true))?,
+            "s_cbranch_vccz" => self.branch(Condition::AnyLane(VCC, false))?,
+            "s_cbranch_vccnz" => self.branch(Condition::AnyLane(VCC, true))?,
+            "s_cbranch_execz" => self.branch(Condition::AnyLane(EXEC, false))?,
+            "s_cbranch_execnz" => self.branch(Condition::AnyLane(EXEC, true))?,
             "s_barrier" => Op::Barrier { signals: true, waits: true },
             "s_barrier_signal" => self.half_of_barrier(true)?,
             "s_barrier_wait" => self.half_of_barrier(false)?,
@@ -75,12 +69,13 @@ impl Decoder<'_> {
         }))
     }
 
-    fn branch(&mut self, condition: Condition, labels: &HashMap<String, usize>) -> Decoded<Op> {
+    fn branch(&mut self, condition: Condition) -> Decoded<Op> {
         if let Condition::AnyLane(mask, _) = condition {
             self.reads.push(Span::whole(Register::Scalar(mask), self.mask_registers()));
         }
         let label = self.statement.operand()?;
-        let target = *labels.get(label).ok_or_else(|| self.statement.unknown_operand(label))?;
+        let target =
+            *self.labels.get(label).ok_or_else(|| self.statement.unknown_operand(label))?;
         Ok(Op::Branch { condition, target })
     }
 

@@ -44,12 +44,8 @@ impl Decoder<'_> {
             "v_permlane32_swap_b32" => self.swap_runs(32)?,
             "v_permlane64_b32" if self.target.lanes == 64 => {
                 let (to, from) = (self.written_vectors(1)?, self.read_vectors(1)?);
-                CrossLane::Permute {
-                    to,
-                    from,
-                    pattern: Pattern::OtherHalf,
-                    inactive: Inactive::Value,
-                }
+                let pattern = Pattern::OtherHalf;
+                CrossLane::Permute { to, from, pattern, inactive: Inactive::Value }
             }
             "v_permlane16_b32"
             | "v_permlanex16_b32"

@@ -18,7 +18,7 @@ impl Decoder<'_> {
         let layout = Layout::new(row.shape, row.sum, self.target);
         let formats = match row.input {
             Input::Both(format) | Input::EitherSign(format) => [format; 2],
-            Input::Eight(kinds) => kinds.map(|kind| kind.on(self.target.family)),
+            Input::Eight(formats) => formats.map(|it| self.target.family.variant_of(it)),
             Input::Chosen | Input::Scaled => ["cbsz", "blgp"]
                 .map(|name| CHOSEN_FORMATS[self.statement.number(name, 4).unwrap_or(0) as usize]),
         };

@@ -23,6 +23,7 @@ const ENCODINGS: [&str; 5] = ["_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa"];
 
 struct Decoder<'a> {
     target: Target,
+    labels: &'a HashMap<String, usize>,
     statement: Statement<'a>,
     reads: Vec<Span>,
     writes: Vec<Span>,
@@ -33,10 +34,10 @@ pub(crate) fn decode(text: &str, target: Target, labels: &HashMap<String, usize>
     let (first, second) = text.split_once("::").map_or((text, None), |(x, y)| (x, Some(y)));
     let statement = Statement::read(first);
     let mut decoder =
-        Decoder { target, statement, reads: Vec::new(), writes: Vec::new(), ignores_exec: false };
+        Decoder { target, labels, statement, reads: vec![], writes: vec![], ignores_exec: false };
     let op = match second {
         Some(second) => decoder.dual(Statement::read(second)),
-        None => decoder.single(labels),
+        None => decoder.single(),
     };
     let Decoder { statement, reads, writes, ignores_exec, .. } = decoder;
     match op.and_then(|op| statement.finish().map(|()| op)) {
@@ -49,13 +50,11 @@ pub(crate) fn decode(text: &str, target: Target, labels: &HashMap<String, usize>
 
 impl<'a> Decoder<'a> {
     /// Each part of the decoder gives `None` for a mnemonic that is not its own.
-    fn single(&mut self, labels: &HashMap<String, usize>) -> Decoded<Op> {
+    fn single(&mut self) -> Decoded<Op> {
         let mnemonic = self.statement.mnemonic;
         let name = ENCODINGS.iter().find_map(|it| mnemonic.strip_suffix(it)).unwrap_or(mnemonic);
-        if let Some(op) = self.control(name, labels)? {
-            return Ok(op);
-        }
         for part in [
+            Self::control,
             Self::transfer,
             Self::paired_transfer,
             Self::matrix,

@@ -4,9 +4,10 @@ use super::operand::Named;
 use super::{Decoded, Decoder};
 use crate::assembly::integer;
 use crate::instruction::{
-    Addressing, BufferAddress, Direction, Field, M0, Op, Origin, Piece, Register, ScalarLoad, Span,
-    Transfer, Transpose, Width,
+    Addressing, BufferAddress, Field, M0, Op, Origin, Piece, Register, ScalarLoad, Span, Transfer,
+    Transpose, Width,
 };
+use crate::memory::Touch;
 
 /// Each family's spellings of a width, its bytes, whether it is signed, and its half.
 const WIDTHS: [(&str, usize, bool, Option<u32>); 16] = [
@@ -37,48 +38,58 @@ const TRANSPOSES: [(&str, usize, &str, Transpose); 5] = [
     ("global_load_tr_b64", 32, "global_load_b64", Transpose { element_bits: 8, lanes: 8 }),
 ];
 
+/// What an instruction loads or stores.
+struct Data {
+    touch: Touch,
+    width: Width,
+    /// The first of its vector registers. A fetch has none.
+    register: usize,
+}
+
 impl Decoder<'_> {
     pub(super) fn transfer(&mut self, name: &str) -> Decoded<Option<Op>> {
         let transposing = TRANSPOSES.iter().find(|it| (it.0, it.1) == (name, self.target.lanes));
         let mut words = transposing.map_or(name, |it| it.2).splitn(3, '_');
         let [memory, verb, rest] = [(); 3].map(|()| words.next().unwrap_or_default());
         let after_lds = rest.strip_prefix("lds_");
-        let Some(mut width) = width(after_lds.unwrap_or(rest)) else { return Ok(None) };
-        let direction = match (verb, after_lds) {
-            ("load", _) if after_lds.is_some() || self.statement.flag("lds") => Direction::Fetch,
-            ("load" | "read", None) => Direction::Load,
-            ("store" | "write", None) => Direction::Store,
+        let Some(width) = width(after_lds.unwrap_or(rest)) else { return Ok(None) };
+        let touch = match (verb, after_lds) {
+            ("load", _) if after_lds.is_some() || self.statement.flag("lds") => Touch::Fetch,
+            ("load" | "read", None) => Touch::Read,
+            ("store" | "write", None) => Touch::Write,
             _ => return Ok(None),
         };
         self.skip_cache_policy();
-        let (addressing, register) = match (memory, direction) {
-            ("s", Direction::Load) => return self.scalar_load(width).map(Some),
+        let mut data = Data { touch, width, register: 0 };
+        let addressing = match (memory, touch) {
+            ("s", Touch::Read) => return self.scalar_load(width).map(Some),
             _ if width.bytes > 16 => return Ok(None),
-            ("ds", Direction::Load | Direction::Store) => self.workgroup(direction, &mut width)?,
-            ("buffer", _) => self.buffer(direction, &mut width)?,
-            ("global" | "flat" | "scratch", _) => self.by_pointer(memory, direction, &mut width)?,
+            ("ds", Touch::Read | Touch::Write) => self.workgroup(&mut data)?,
+            ("buffer", _) => self.buffer(&mut data)?,
+            ("global" | "flat" | "scratch", _) => self.by_pointer(memory, &mut data)?,
             _ => return Ok(None),
         };
-        if direction == Direction::Fetch {
+        let Data { width, register, .. } = data;
+        if touch == Touch::Fetch {
             self.reads.push(Span::whole(Register::Scalar(M0), 1));
         }
         let pieces = vec![Piece { offset: self.offset(), register }];
         let transpose = transposing.map(|it| it.3);
-        Ok(Some(Op::Transfer(Transfer { direction, addressing, width, pieces, transpose })))
+        Ok(Some(Op::Transfer(Transfer { touch, addressing, width, pieces, transpose })))
     }
 
     /// `ds_read2` and `ds_write2`, whose two offsets count in elements, or in 64 of them.
     pub(super) fn paired_transfer(&mut self, name: &str) -> Decoded<Option<Op>> {
         let Some((verb, bits @ ("b32" | "b64"))) = name.rsplit_once('_') else { return Ok(None) };
-        let (direction, stride) = match verb {
-            "ds_read2" | "ds_load_2addr" => (Direction::Load, 1),
-            "ds_read2st64" | "ds_load_2addr_stride64" => (Direction::Load, 64),
-            "ds_write2" | "ds_store_2addr" => (Direction::Store, 1),
-            "ds_write2st64" | "ds_store_2addr_stride64" => (Direction::Store, 64),
+        let (touch, stride) = match verb {
+            "ds_read2" | "ds_load_2addr" => (Touch::Read, 1),
+            "ds_read2st64" | "ds_load_2addr_stride64" => (Touch::Read, 64),
+            "ds_write2" | "ds_store_2addr" => (Touch::Write, 1),
+            "ds_write2st64" | "ds_store_2addr_stride64" => (Touch::Write, 64),
             _ => return Ok(None),
         };
         let count = if bits == "b32" { 1 } else { 2 };
-        let (vector, registers) = if direction == Direction::Load {
+        let (vector, registers) = if touch == Touch::Read {
             let first = self.written_vectors(2 * count)?;
             (self.read_vectors(1)?, [first, first + count])
         } else {
@@ -90,7 +101,7 @@ impl Decoder<'_> {
             Piece { offset: i64::from(elements) * width.bytes as i64, register }
         });
         let (addressing, pieces) = (Addressing::Workgroup { vector }, pieces.collect());
-        Ok(Some(Op::Transfer(Transfer { direction, addressing, width, pieces, transpose: None })))
+        Ok(Some(Op::Transfer(Transfer { touch, addressing, width, pieces, transpose: None })))
     }
 
     /// These say how caches are to treat an access, and caches are not modelled.
@@ -108,15 +119,11 @@ impl Decoder<'_> {
         self.statement.modifier("offset", |it| i32::try_from(integer(it)?).ok()).unwrap_or(0).into()
     }
 
-    /// The first register that is loaded or stored, if the direction is the `wanted` one.
-    fn data(
-        &mut self,
-        direction: Direction,
-        wanted: Direction,
-        width: &mut Width,
-    ) -> Decoded<Option<usize>> {
-        if direction != wanted {
-            return Ok(None);
+    /// Takes the registers of the data, if this is where an instruction with its touch has them.
+    fn data(&mut self, here: Touch, data: &mut Data) -> Decoded<()> {
+        let Data { touch, width, register } = data;
+        if *touch != here {
+            return Ok(());
         }
         let Named { first: first @ Register::Vector(number), count, half } = self.named()? else {
             return Err(self.statement.unknown_form());
@@ -126,36 +133,28 @@ impl Decoder<'_> {
             return Err(self.statement.unknown_form());
         }
         let shift = 16 * width.half.unwrap_or(0);
-        if direction == Direction::Store {
+        if here == Touch::Write {
             self.reads.push(Field { shift, bits: 8 * width.bytes as u32 }.span(first));
         } else if width.half.is_some() {
             self.writes.push(Field { shift, bits: 16 }.span(first));
         } else {
             self.writes.push(Span::whole(first, count));
         }
-        Ok(Some(number))
+        *register = number;
+        Ok(())
     }
 
-    fn workgroup(
-        &mut self,
-        direction: Direction,
-        width: &mut Width,
-    ) -> Decoded<(Addressing, usize)> {
-        let loaded = self.data(direction, Direction::Load, width)?;
+    fn workgroup(&mut self, data: &mut Data) -> Decoded<Addressing> {
+        self.data(Touch::Read, data)?;
         let vector = self.read_vectors(1)?;
-        let stored = self.data(direction, Direction::Store, width)?;
-        Ok((Addressing::Workgroup { vector }, loaded.or(stored).unwrap_or(0)))
+        self.data(Touch::Write, data)?;
+        Ok(Addressing::Workgroup { vector })
     }
 
-    fn by_pointer(
-        &mut self,
-        memory: &str,
-        direction: Direction,
-        width: &mut Width,
-    ) -> Decoded<(Addressing, usize)> {
-        let loaded = self.data(direction, Direction::Load, width)?;
+    fn by_pointer(&mut self, memory: &str, data: &mut Data) -> Decoded<Addressing> {
+        self.data(Touch::Read, data)?;
         let pointer = if self.statement.skip_operand("off") { None } else { Some(self.named()?) };
-        let stored = self.data(direction, Direction::Store, width)?;
+        self.data(Touch::Write, data)?;
         let has_scalar = memory != "flat" && !self.statement.skip_operand("off");
         let pointer_registers = if memory == "scratch" { 1 } else { 2 };
         let scalar = has_scalar.then(|| self.read_scalars(pointer_registers)).transpose()?;
@@ -170,18 +169,17 @@ impl Decoder<'_> {
             }
             Some(_) => return Err(self.statement.unknown_form()),
         };
-        let addressing = match (memory, vector) {
+        Ok(match (memory, vector) {
             ("global", Some(vector)) => Addressing::Global { vector, scalar },
             ("flat", Some(vector)) => Addressing::Flat { vector },
             ("scratch", _) => Addressing::Scratch { vector, scalar },
             _ => return Err(self.statement.unknown_form()),
-        };
-        Ok((addressing, loaded.or(stored).unwrap_or(0)))
+        })
     }
 
-    fn buffer(&mut self, direction: Direction, width: &mut Width) -> Decoded<(Addressing, usize)> {
-        let loaded = self.data(direction, Direction::Load, width)?;
-        let stored = self.data(direction, Direction::Store, width)?;
+    fn buffer(&mut self, data: &mut Data) -> Decoded<Addressing> {
+        self.data(Touch::Read, data)?;
+        self.data(Touch::Write, data)?;
         let (index, offset) = match (self.statement.flag("idxen"), self.statement.flag("offen")) {
             (true, true) => self.read_vectors(2).map(|first| (Some(first), Some(first + 1)))?,
             (true, false) => (Some(self.read_vectors(1)?), None),
@@ -190,8 +188,7 @@ impl Decoder<'_> {
             (false, false) => return Err(self.statement.unknown_form()),
         };
         let (resource, scalar_offset) = (self.read_scalars(4)?, self.read_uniform()?);
-        let address = BufferAddress { resource, index, offset, scalar_offset };
-        Ok((Addressing::Buffer(address), loaded.or(stored).unwrap_or(0)))
+        Ok(Addressing::Buffer(BufferAddress { resource, index, offset, scalar_offset }))
     }
 
     fn scalar_load(&mut self, width: Width) -> Decoded<Op> {

@@ -4,8 +4,10 @@ use std::array::from_fn;
 
 use crate::Unmodelled;
 use crate::bits::set_bits;
-use crate::instruction::{Addressing, BufferAddress, Direction, Transfer};
-use crate::memory::{Memory, Request, SCRATCH_APERTURE, Space, WORKGROUP_APERTURE};
+use crate::instruction::{Addressing, BufferAddress, Transfer};
+use crate::memory::{
+    Accessor, Memory, Request, SCRATCH_APERTURE, Space, Touch, WORKGROUP_APERTURE,
+};
 use crate::wave::Registers;
 
 /// Code masks a lane off by giving it an offset of about 2 GiB or more.
@@ -14,12 +16,14 @@ const FAR_OFFSET: u64 = 0x7fff_0000;
 pub(super) fn request(
     transfer: &Transfer,
     offset: i64,
+    by: Accessor,
     registers: &Registers,
     memory: &Memory<'_, '_>,
 ) -> Result<Request, Unmodelled> {
     let vectors = &registers.vectors;
-    let request =
-        |space, addresses| Request::new(space, registers.exec(), transfer.width.bytes, addresses);
+    let request = |space, addresses| {
+        Request::new(by, space, registers.exec(), transfer.width.bytes, addresses)
+    };
     let pointers = |first: usize| -> [u64; 64] {
         let (low, high) = (&vectors[first], &vectors[first + 1]);
         from_fn(|lane| {
@@ -44,13 +48,9 @@ pub(super) fn request(
         Addressing::Flat { vector } => by_aperture(request(Space::Global, pointers(vector)))?,
         Addressing::Buffer(address) => {
             let mut request = request(Space::Global, [0; 64]);
-            Resource::read(address.resource, registers).address(
-                &address,
-                offset,
-                registers,
-                &mut request,
-            )?;
-            mark_steered(&mut request, transfer.direction, memory);
+            let resource = Resource::read(address.resource, registers);
+            resource.address(&address, offset, registers, &mut request)?;
+            mark_steered(&mut request, transfer.touch, memory);
             request
         }
     })
@@ -75,11 +75,11 @@ fn by_aperture(mut request: Request) -> Result<Request, Unmodelled> {
 
 /// A guard that cuts off a buffer's own data is never meant. Beyond the buffer, a far offset is
 /// meant, and so is any in a fetch, as that has no other way to pad with zeros.
-fn mark_steered(request: &mut Request, direction: Direction, memory: &Memory<'_, '_>) {
-    let candidates = if direction == Direction::Fetch { request.lanes } else { request.steered };
+fn mark_steered(request: &mut Request, touch: Touch, memory: &Memory<'_, '_>) {
+    let candidates = if touch == Touch::Fetch { request.lanes } else { request.steered };
     let is_beyond = |lane: &usize| {
-        let allowed = request.bytes - usize::from(request.guarded[*lane]);
-        memory.bytes_from(Space::Global, request.addresses[*lane]) <= allowed as u64
+        let room = memory.bytes_from(Space::Global, request.addresses[*lane]);
+        room <= request.unguarded(*lane) as u64
     };
     request.steered =
         set_bits(candidates).filter(is_beyond).fold(0, |lanes, lane| lanes | 1 << lane);
@@ -146,7 +146,15 @@ impl Resource {
             lanes_of(address.offset).map(|it| u64::from(it.wrapping_add(constant as u32)));
         let base = self.base + registers.uniform(&address.scalar_offset);
         if self.is_swizzled || self.adds_lane {
-            return self.address_scratch(base, offsets, address, request);
+            if !self.adds_lane || base >> 32 << 32 != SCRATCH_APERTURE || address.index.is_some() {
+                return Err(Unmodelled("a swizzled buffer resource".into()));
+            }
+            // CDNA 1 and 2 reach scratch through a resource that interleaves the lanes. What is
+            // added to its base therefore counts the bytes of all 64.
+            let start = (base - SCRATCH_APERTURE) / 64;
+            request.space = Space::Scratch;
+            request.addresses = offsets.map(|offset| (start + offset) & 0xffff_ffff);
+            return Ok(());
         }
         let (indices, check) = (lanes_of(address.index), self.check(address.index.is_some()));
         let bytes = request.bytes as u64;
@@ -166,24 +174,6 @@ impl Resource {
                 request.steered |= u64::from(offset.max(index) >= FAR_OFFSET) << lane;
             }
         }
-        Ok(())
-    }
-
-    /// CDNA 1 and 2 reach scratch through a resource that interleaves the lanes. What is added to
-    /// its base therefore counts the bytes of all 64.
-    fn address_scratch(
-        &self,
-        base: u64,
-        offsets: [u64; 64],
-        address: &BufferAddress,
-        request: &mut Request,
-    ) -> Result<(), Unmodelled> {
-        if !self.adds_lane || base >> 32 << 32 != SCRATCH_APERTURE || address.index.is_some() {
-            return Err(Unmodelled("a swizzled buffer resource".into()));
-        }
-        request.space = Space::Scratch;
-        request.addresses =
-            offsets.map(|offset| (offset + (base - SCRATCH_APERTURE) / 64) & 0xffff_ffff);
         Ok(())
     }
 }

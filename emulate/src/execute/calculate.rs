@@ -75,9 +75,9 @@ impl Workspace {
         if let (Some(adjustment), Some(Type::Float(format))) =
             (calculation.adjustment, opcode.result)
         {
-            results
-                .iter_mut()
-                .for_each(|bits| *bits = format.round(adjustment.apply(format.decode(*bits))));
+            for bits in &mut *results {
+                *bits = format.round(adjustment.apply(format.decode(*bits)));
+            }
         }
         if registers.denormal_mode & 2 == 0 {
             flush_denormals(opcode.result, results);
@@ -88,10 +88,9 @@ impl Workspace {
 
 fn flush_denormals(kind: Option<Type>, values: &mut [u64]) {
     if kind == Some(Type::Float(Format::F32)) {
-        values
-            .iter_mut()
-            .filter(|bits| **bits & 0x7f80_0000 == 0)
-            .for_each(|bits| *bits &= 1 << 31);
+        for bits in values.iter_mut().filter(|bits| **bits & 0x7f80_0000 == 0) {
+            *bits &= 1 << 31;
+        }
     }
 }
 

@@ -1,17 +1,17 @@
 //! Moves whose register is chosen at run time, by M0. They index a vector that is held in registers.
 
 use crate::instruction::{
-    Calculation, Destination, Indexing, Instruction, Op, Origin, Register, SCALAR_REGISTERS,
+    Calculation, Destination, Indexing, Instruction, M0, Op, Origin, Register, SCALAR_REGISTERS,
 };
 use crate::wave::Registers;
 
-/// The plain move that `calculation` is with this index, or `None` if it is no move.
+/// The plain move that an instruction is with the index in M0, or `None` if it is no move.
 pub(crate) fn resolve(
-    calculation: &Calculation,
+    calculations: &[Calculation],
     indexing: Indexing,
-    index: usize,
     registers: &Registers,
 ) -> Option<Instruction> {
+    let [calculation] = calculations else { return None };
     let ([source], Some(destination)) = (&calculation.sources[..], calculation.destination) else {
         return None;
     };
@@ -19,6 +19,7 @@ pub(crate) fn resolve(
     if !is_plain || source.field.bits != destination.field.bits {
         return None;
     }
+    let index = registers.scalars.words[M0] as usize;
     let last = |first: usize| first + index + source.field.bits.div_ceil(32) as usize;
     let shifted = |register| match register {
         Register::Scalar(first) if last(first) <= SCALAR_REGISTERS => {

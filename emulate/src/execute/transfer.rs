@@ -8,10 +8,10 @@ use crate::Unmodelled;
 use crate::bits::{low_bits, set_bits, signed};
 use crate::cost::Traffic;
 use crate::instruction::{
-    Addressing, Direction, Instruction, M0, Piece, ScalarLoad, Transfer, Transpose, Width,
+    Addressing, Instruction, M0, Piece, ScalarLoad, Transfer, Transpose, Width,
 };
 use crate::memory::{Accessor, Data, Memory, Request, Space, Touch, Unsound};
-use crate::wave::{Lanes, Operation, Queue, Wave, blend};
+use crate::wave::{Lanes, Queue, Wave, blend};
 
 impl Wave {
     pub(crate) fn transfer(
@@ -21,9 +21,15 @@ impl Wave {
         memory: &mut Memory<'_, '_>,
         mut traffic: Option<&mut Traffic>,
     ) -> Result<(), Unmodelled> {
+        let touch = transfer.touch;
+        // A fetch starts as a read.
+        let mut by = self.accessor(if touch == Touch::Fetch { Touch::Read } else { touch });
+        if matches!(transfer.addressing, Addressing::Workgroup { .. } | Addressing::Flat { .. }) {
+            by.fetched = self.pending.fetched();
+        }
         // Both come first, as a load can overwrite the register that has its address.
         let request =
-            |piece: &Piece| address::request(transfer, piece.offset, &self.registers, memory);
+            |piece: &Piece| address::request(transfer, piece.offset, by, &self.registers, memory);
         let first = request(&transfer.pieces[0])?;
         let second = transfer.pieces.get(1).map(request).transpose()?;
         let (space, lanes) = (first.space, first.lanes);
@@ -31,8 +37,7 @@ impl Wave {
         {
             return Err(Unmodelled("a transposing load with only some lanes active".into()));
         }
-        let by_direction =
-            if transfer.direction == Direction::Store { Queue::Store } else { Queue::Load };
+        let by_direction = if touch == Touch::Write { Queue::Store } else { Queue::Load };
         let queue = if space == Space::Workgroup { Queue::Workgroup } else { by_direction };
         self.check_waits(instruction, Some(queue), memory);
         // A spill is no use of a value.
@@ -41,46 +46,32 @@ impl Wave {
         {
             memory.faults.add_shared(fault);
         }
-        let by = self.accessor(space);
         for (piece, request) in transfer.pieces.iter().zip([&first].into_iter().chain(&second)) {
             if let Some(traffic) = &mut traffic {
                 traffic.add(self.place, transfer, request);
             }
-            match transfer.direction {
-                Direction::Load => self.load(transfer, piece.register, request, &by, memory),
-                Direction::Store => {
-                    self.store(transfer.width, piece.register, request, &by, memory)
-                }
-                Direction::Fetch => self.fetch(piece.offset, request, &by, memory),
+            match touch {
+                Touch::Read => self.load(transfer, piece.register, request, memory),
+                Touch::Write => self.store(transfer.width, piece.register, request, memory),
+                Touch::Fetch => self.fetch(piece.offset, request, memory),
             }
         }
-        let touch = Some(match transfer.direction {
-            Direction::Load => (space, Touch::Read),
-            Direction::Store => (space, Touch::Write),
-            Direction::Fetch => (Space::Workgroup, Touch::Fetch),
-        });
-        let destination = instruction.writes.first().copied();
-        self.pending.start(
-            queue,
-            Operation { place: self.place, number: by.number, touch, destination, lanes },
-        );
+        let touched = if touch == Touch::Fetch { Space::Workgroup } else { space };
+        self.start(queue, Some((touched, touch)), &instruction.writes, lanes);
         // A flat access counts on both counters. Only on RDNA does it keep its place in the other.
         if matches!(transfer.addressing, Addressing::Flat { .. })
             && self.registers.target.family.is_rdna()
         {
-            self.occupy(if space == Space::Workgroup { by_direction } else { Queue::Workgroup });
+            let other = if space == Space::Workgroup { by_direction } else { Queue::Workgroup };
+            self.start(other, None, &[], 0);
         }
         Ok(())
     }
 
-    fn accessor(&mut self, space: Space) -> Accessor {
-        let fetched = if space == Space::Workgroup { self.pending.fetched() } else { 0 };
-        Accessor {
-            wave: self.index,
-            place: self.place,
-            number: self.pending.next_number(),
-            fetched,
-        }
+    /// For the access that is started next.
+    fn accessor(&self, touch: Touch) -> Accessor {
+        let number = self.pending.next_number();
+        Accessor { touch, wave: self.index, place: self.place, number, fetched: 0 }
     }
 
     fn load(
@@ -88,12 +79,11 @@ impl Wave {
         transfer: &Transfer,
         first: usize,
         request: &Request,
-        by: &Accessor,
         memory: &mut Memory<'_, '_>,
     ) {
         let mut data = [[0; 16]; 64];
         let mut unsound =
-            memory.read(request, by, &mut data).map(|it| (spread(&it), Rc::new(it.fault)));
+            memory.read(request, &mut data).map(|it| (spread(&it), Rc::new(it.fault)));
         if let Some(transpose) = transfer.transpose {
             transpose.apply(&mut data, request.bytes);
             unsound.iter_mut().for_each(|(data, _)| transpose.apply(data, request.bytes));
@@ -101,12 +91,8 @@ impl Wave {
         let (width, lanes) = (transfer.width, request.lanes);
         let bits = width.half.map_or(u32::MAX, |half| 0xffff << (16 * half));
         for word in 0..width.bytes.div_ceil(4) {
-            blend(
-                &mut self.registers.vectors[first + word],
-                &words(&data, word, width),
-                lanes,
-                bits,
-            );
+            let values = words(&data, word, width);
+            blend(&mut self.registers.vectors[first + word], &values, lanes, bits);
             if unsound.is_some() || !self.suspects.is_empty() {
                 let unsound =
                     unsound.as_ref().map(|(data, fault)| (words(data, word, width), fault));
@@ -115,14 +101,7 @@ impl Wave {
         }
     }
 
-    fn store(
-        &self,
-        width: Width,
-        first: usize,
-        request: &Request,
-        by: &Accessor,
-        memory: &mut Memory<'_, '_>,
-    ) {
+    fn store(&self, width: Width, first: usize, request: &Request, memory: &mut Memory<'_, '_>) {
         let mut data = [[0; 16]; 64];
         let shift = 16 * width.half.unwrap_or(0);
         for word in 0..width.bytes.div_ceil(4).min(4) {
@@ -130,20 +109,20 @@ impl Wave {
                 bytes[4 * word..][..4].copy_from_slice(&(value >> shift).to_le_bytes());
             }
         }
-        memory.write(request, Touch::Write, by, &data);
+        memory.write(request, &data);
     }
 
     /// The lanes write one after another from M0 on, each at least a dword.
-    fn fetch(&self, offset: i64, request: &Request, by: &Accessor, memory: &mut Memory<'_, '_>) {
+    fn fetch(&self, offset: i64, request: &Request, memory: &mut Memory<'_, '_>) {
         let mut data = [[0; 16]; 64];
-        if let Some(unsound) = memory.read(request, by, &mut data) {
+        if let Some(unsound) = memory.read(request, &mut data) {
             memory.faults.add(unsound.fault);
         }
         let bytes = request.bytes.max(4);
         let base = (self.registers.scalars.words[M0] & 0x3ffff).wrapping_add(offset as u32);
         let addresses = from_fn(|lane| u64::from(base) + (lane * bytes.next_power_of_two()) as u64);
-        let request = Request::new(Space::Workgroup, request.lanes, bytes, addresses);
-        memory.write(&request, Touch::Fetch, by, &data);
+        let by = Accessor { touch: Touch::Fetch, ..request.by };
+        memory.write(&Request::new(by, Space::Workgroup, request.lanes, bytes, addresses), &data);
     }
 
     /// As if each dword were a lane's.
@@ -159,33 +138,25 @@ impl Wave {
         }
         let offset =
             load.register_offset.map_or(0, |register| self.registers.scalars.words[register]);
-        let address = self
-            .registers
-            .pair(load.base)
-            .wrapping_add(offset.into())
-            .wrapping_add_signed(load.offset);
+        let base = self.registers.pair(load.base);
+        let address = base.wrapping_add(offset.into()).wrapping_add_signed(load.offset);
         let (bytes, count) = (load.width.bytes.min(4), load.width.bytes.div_ceil(4));
         let address = address - address % bytes as u64;
         // LLVM widens a scalar load, so one that starts in a buffer may run past its end.
         let in_buffer = memory.bytes_from(Space::Global, address).div_ceil(4).min(count as u64);
         let lanes = low_bits(if in_buffer == 0 { count as u32 } else { in_buffer as u32 });
         let addresses = from_fn(|word| address.wrapping_add(4 * word as u64));
-        let (by, mut data) = (self.accessor(Space::Global), [[0; 16]; 64]);
-        let unsound =
-            memory.read(&Request::new(Space::Global, lanes, bytes, addresses), &by, &mut data);
+        let by = self.accessor(Touch::Read);
+        let request = Request::new(by, Space::Global, lanes, bytes, addresses);
+        let mut data = [[0; 16]; 64];
+        let unsound = memory.read(&request, &mut data);
         let suspect_bits = unsound.as_ref().map_or([0; 64], |it| words(&spread(it), 0, load.width));
-        self.suspects.load_scalars(
-            load.to,
-            &suspect_bits[..count],
-            unsound.map(|it| Rc::new(it.fault)),
-        );
-        self.registers.scalars.words[load.to..][..count]
-            .copy_from_slice(&words(&data, 0, load.width)[..count]);
-        let (touch, destination) =
-            (Some((Space::Global, Touch::Read)), instruction.writes.first().copied());
-        let operation =
-            Operation { place: self.place, number: by.number, touch, destination, lanes: u64::MAX };
-        self.pending.start(Queue::Scalar, operation);
+        let fault = unsound.map(|it| Rc::new(it.fault));
+        self.suspects.load_scalars(load.to, &suspect_bits[..count], fault);
+        let values = words(&data, 0, load.width);
+        self.registers.scalars.words[load.to..][..count].copy_from_slice(&values[..count]);
+        let touch = Some((Space::Global, Touch::Read));
+        self.start(Queue::Scalar, touch, &instruction.writes, u64::MAX);
     }
 }
 

@@ -1,23 +1,16 @@
 //! Loads and stores. Registers are given by number.
 
 use super::Source;
+use crate::memory::Touch;
 
 /// A load or store in which each lane has its own address.
 pub(crate) struct Transfer {
-    pub direction: Direction,
+    pub touch: Touch,
     pub addressing: Addressing,
     pub width: Width,
     /// One, or the two of `ds_read2` and `ds_write2`.
     pub pieces: Vec<Piece>,
     pub transpose: Option<Transpose>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Direction {
-    Load,
-    Store,
-    /// A load from global memory straight into workgroup memory.
-    Fetch,
 }
 
 #[derive(Clone, Copy)]
@@ -37,22 +30,15 @@ pub(crate) struct Width {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Addressing {
-    Workgroup {
-        vector: usize,
-    },
+    /// An offset into workgroup memory.
+    Workgroup { vector: usize },
     /// A scalar pair plus one vector register, or a vector pair.
-    Global {
-        vector: usize,
-        scalar: Option<usize>,
-    },
+    Global { vector: usize, scalar: Option<usize> },
     /// The address tells which memory it is in.
-    Flat {
-        vector: usize,
-    },
-    Scratch {
-        vector: Option<usize>,
-        scalar: Option<usize>,
-    },
+    Flat { vector: usize },
+    /// The sum of the two, as an offset into the lane's own memory.
+    Scratch { vector: Option<usize>, scalar: Option<usize> },
+    /// Through a buffer resource, which checks the range.
     Buffer(BufferAddress),
 }
 

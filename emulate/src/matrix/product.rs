@@ -93,10 +93,9 @@ impl Multiply {
             if let Some(scales) = scales[index] {
                 let scales = scales.map(|it| T::from_f64(Format::F8E8M0.decode(it.into())));
                 for values in values.as_chunks_mut::<64>().0 {
-                    values
-                        .iter_mut()
-                        .zip(scales)
-                        .for_each(|(value, scale)| *value = *value * scale);
+                    for (value, scale) in values.iter_mut().zip(scales) {
+                        *value = *value * scale;
+                    }
                 }
             }
         }

@@ -1,6 +1,5 @@
 //! The dense matrix instructions that IREE can emit.
 
-use EightBits::{Bf8, Fp8};
 use Input::{Both, Chosen, Eight, EitherSign, Scaled};
 
 use crate::Format::{self, Bf16, F16, F32, F64};
@@ -18,28 +17,14 @@ pub(crate) struct Shape {
 #[derive(Clone, Copy)]
 pub(crate) enum Input {
     Both(Format),
-    Eight([EightBits; 2]),
+    /// Each is FP8 or BF8, in the variant that the family has.
+    Eight([Format; 2]),
     /// `neg_lo` says which of the two is signed.
     EitherSign(Format),
     /// By `cbsz` and `blgp`.
     Chosen,
     /// The same, and each has a scale.
     Scaled,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum EightBits {
-    Fp8,
-    Bf8,
-}
-
-impl EightBits {
-    pub(crate) fn on(self, family: Family) -> Format {
-        match self {
-            Fp8 => family.fp8(),
-            Bf8 => family.bf8(),
-        }
-    }
 }
 
 pub(crate) struct Row {
@@ -63,6 +48,8 @@ const fn row(
 const CDNA_1_2: &[Family] = &[Cdna1, Cdna2];
 const CDNA_3_4: &[Family] = &[Cdna3, Cdna4];
 const RDNA: &[Family] = &[Rdna3, Rdna4];
+const FP8: Format = Format::F8E4M3;
+const BF8: Format = Format::F8E5M2;
 const I8: Format = Format::Int(8);
 const I32: Format = Format::Int(32);
 
@@ -113,14 +100,14 @@ const ROWS: &[Row] = &[
     row("v_mfma_i32_4x4x4_16b_i8", CDNA_3_4, [4, 4, 16], Both(I8), I32),
     row("v_mfma_f64_16x16x4_f64", CDNA_3_4, [16, 4, 1], Both(F64), F64),
     row("v_mfma_f64_4x4x4_4b_f64", CDNA_3_4, [4, 4, 4], Both(F64), F64),
-    row("v_mfma_f32_16x16x32_fp8_fp8", CDNA_3_4, [16, 32, 1], Eight([Fp8, Fp8]), F32),
-    row("v_mfma_f32_16x16x32_fp8_bf8", CDNA_3_4, [16, 32, 1], Eight([Fp8, Bf8]), F32),
-    row("v_mfma_f32_16x16x32_bf8_fp8", CDNA_3_4, [16, 32, 1], Eight([Bf8, Fp8]), F32),
-    row("v_mfma_f32_16x16x32_bf8_bf8", CDNA_3_4, [16, 32, 1], Eight([Bf8, Bf8]), F32),
-    row("v_mfma_f32_32x32x16_fp8_fp8", CDNA_3_4, [32, 16, 1], Eight([Fp8, Fp8]), F32),
-    row("v_mfma_f32_32x32x16_fp8_bf8", CDNA_3_4, [32, 16, 1], Eight([Fp8, Bf8]), F32),
-    row("v_mfma_f32_32x32x16_bf8_fp8", CDNA_3_4, [32, 16, 1], Eight([Bf8, Fp8]), F32),
-    row("v_mfma_f32_32x32x16_bf8_bf8", CDNA_3_4, [32, 16, 1], Eight([Bf8, Bf8]), F32),
+    row("v_mfma_f32_16x16x32_fp8_fp8", CDNA_3_4, [16, 32, 1], Eight([FP8, FP8]), F32),
+    row("v_mfma_f32_16x16x32_fp8_bf8", CDNA_3_4, [16, 32, 1], Eight([FP8, BF8]), F32),
+    row("v_mfma_f32_16x16x32_bf8_fp8", CDNA_3_4, [16, 32, 1], Eight([BF8, FP8]), F32),
+    row("v_mfma_f32_16x16x32_bf8_bf8", CDNA_3_4, [16, 32, 1], Eight([BF8, BF8]), F32),
+    row("v_mfma_f32_32x32x16_fp8_fp8", CDNA_3_4, [32, 16, 1], Eight([FP8, FP8]), F32),
+    row("v_mfma_f32_32x32x16_fp8_bf8", CDNA_3_4, [32, 16, 1], Eight([FP8, BF8]), F32),
+    row("v_mfma_f32_32x32x16_bf8_fp8", CDNA_3_4, [32, 16, 1], Eight([BF8, FP8]), F32),
+    row("v_mfma_f32_32x32x16_bf8_bf8", CDNA_3_4, [32, 16, 1], Eight([BF8, BF8]), F32),
     // CDNA 4.
     row("v_mfma_f32_16x16x32_f16", &[Cdna4], [16, 32, 1], Both(F16), F32),
     row("v_mfma_f32_32x32x16_f16", &[Cdna4], [32, 16, 1], Both(F16), F32),
@@ -138,10 +125,10 @@ const ROWS: &[Row] = &[
     row("v_wmma_f16_16x16x16_f16", RDNA, [16, 16, 1], Both(F16), F16),
     row("v_wmma_bf16_16x16x16_bf16", RDNA, [16, 16, 1], Both(Bf16), Bf16),
     row("v_wmma_i32_16x16x16_iu8", RDNA, [16, 16, 1], EitherSign(I8), I32),
-    row("v_wmma_f32_16x16x16_fp8_fp8", &[Rdna4], [16, 16, 1], Eight([Fp8, Fp8]), F32),
-    row("v_wmma_f32_16x16x16_fp8_bf8", &[Rdna4], [16, 16, 1], Eight([Fp8, Bf8]), F32),
-    row("v_wmma_f32_16x16x16_bf8_fp8", &[Rdna4], [16, 16, 1], Eight([Bf8, Fp8]), F32),
-    row("v_wmma_f32_16x16x16_bf8_bf8", &[Rdna4], [16, 16, 1], Eight([Bf8, Bf8]), F32),
+    row("v_wmma_f32_16x16x16_fp8_fp8", &[Rdna4], [16, 16, 1], Eight([FP8, FP8]), F32),
+    row("v_wmma_f32_16x16x16_fp8_bf8", &[Rdna4], [16, 16, 1], Eight([FP8, BF8]), F32),
+    row("v_wmma_f32_16x16x16_bf8_fp8", &[Rdna4], [16, 16, 1], Eight([BF8, FP8]), F32),
+    row("v_wmma_f32_16x16x16_bf8_bf8", &[Rdna4], [16, 16, 1], Eight([BF8, BF8]), F32),
 ];
 
 pub(crate) fn find(mnemonic: &str, family: Family) -> Option<&'static Row> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::history::History;
 use super::order::Horizon;
-use super::{Accessor, CONSTANTS, Memory, PAGE, Page, Touch, UNWRITTEN};
+use super::{Accessor, CONSTANTS, Memory, PAGE, Page, UNWRITTEN};
 use crate::Fault;
 use crate::bits::{low_bits, set_bits};
 
@@ -18,6 +18,7 @@ pub(crate) enum Space {
 
 /// What each lane of an instruction asks of memory.
 pub(crate) struct Request {
+    pub by: Accessor,
     pub space: Space,
     pub lanes: u64,
     /// For each lane.
@@ -44,41 +45,42 @@ pub(crate) struct Unsound {
 const CONSTANTS_REACH: u64 = 1 << 17;
 
 impl Request {
-    pub(crate) fn new(space: Space, lanes: u64, bytes: usize, addresses: [u64; 64]) -> Self {
-        Self { space, lanes, bytes, addresses, guarded: [0; 64], steered: 0 }
+    pub(crate) fn new(by: Accessor, space: Space, lanes: u64, bytes: usize, at: [u64; 64]) -> Self {
+        Self { by, space, lanes, bytes, addresses: at, guarded: [0; 64], steered: 0 }
+    }
+
+    /// How many of a lane's bytes its buffer resource lets through.
+    #[inline]
+    pub(crate) fn unguarded(&self, lane: usize) -> usize {
+        self.bytes - usize::from(self.guarded[lane])
     }
 }
 
 impl Memory<'_, '_> {
     /// Bytes that are out of bounds are left as they are in `data`.
-    pub(crate) fn read(
-        &mut self,
-        request: &Request,
-        by: &Accessor,
-        data: &mut Data,
-    ) -> Option<Box<Unsound>> {
+    pub(crate) fn read(&mut self, request: &Request, data: &mut Data) -> Option<Box<Unsound>> {
         let mut unsound = None;
         if request.space == Space::Global && !self.global.known_contests.is_empty() {
-            self.doubt_contested(request, by, &mut unsound);
+            self.doubt_contested(request, &mut unsound);
         }
         let others = match request.bytes {
-            4 => self.read_plain_lanes::<4>(request, by, data),
-            8 => self.read_plain_lanes::<8>(request, by, data),
-            16 => self.read_plain_lanes::<16>(request, by, data),
+            4 => self.read_plain_lanes::<4>(request, data),
+            8 => self.read_plain_lanes::<8>(request, data),
+            16 => self.read_plain_lanes::<16>(request, data),
             _ => request.lanes,
         };
         for lane in set_bits(others) {
             let address = request.addresses[lane];
-            let wanted = request.bytes - usize::from(request.guarded[lane]);
+            let wanted = request.unguarded(lane);
             let length = self.bytes_from(request.space, address).min(wanted as u64) as usize;
             let bytes = &mut data[lane][..length];
             let unwritten = match request.space {
                 _ if length == 0 => 0,
                 Space::Scratch => {
-                    bytes.copy_from_slice(&self.scratch(by, lane)[address as usize..][..length]);
+                    bytes.copy_from_slice(&self.scratch(request, lane)[..length]);
                     0
                 }
-                space => self.read_pages(space, address, by, bytes),
+                _ => self.read_pages(request, address, bytes),
             };
             if length < wanted
                 && self.read_constants(request.space, address, &mut data[lane][..wanted])
@@ -86,33 +88,31 @@ impl Memory<'_, '_> {
                 continue;
             }
             if unwritten != 0 || length < request.bytes {
-                self.judge_read(request, lane, length, unwritten, by, &mut unsound);
+                self.judge_read(request, lane, length, unwritten, &mut unsound);
             }
         }
         unsound
     }
 
-    pub(crate) fn write(&mut self, request: &Request, touch: Touch, by: &Accessor, data: &Data) {
+    pub(crate) fn write(&mut self, request: &Request, data: &Data) {
         let others = match request.bytes {
-            4 => self.write_plain_lanes::<4>(request, touch, by, data),
-            8 => self.write_plain_lanes::<8>(request, touch, by, data),
-            16 => self.write_plain_lanes::<16>(request, touch, by, data),
+            4 => self.write_plain_lanes::<4>(request, data),
+            8 => self.write_plain_lanes::<8>(request, data),
+            16 => self.write_plain_lanes::<16>(request, data),
             _ => request.lanes,
         };
         for lane in set_bits(others) {
             let address = request.addresses[lane];
-            let wanted = request.bytes - usize::from(request.guarded[lane]);
+            let wanted = request.unguarded(lane);
             let length = self.bytes_from(request.space, address).min(wanted as u64) as usize;
             let bytes = &data[lane][..length];
             match request.space {
                 _ if length == 0 => {}
-                Space::Scratch => {
-                    self.scratch(by, lane)[address as usize..][..length].copy_from_slice(bytes)
-                }
-                space => self.write_pages(space, address, touch, by, bytes),
+                Space::Scratch => self.scratch(request, lane)[..length].copy_from_slice(bytes),
+                _ => self.write_pages(request, address, bytes),
             }
             if length < request.bytes {
-                self.judge_write(request, lane, length, by);
+                self.judge_write(request, lane, length);
             }
         }
     }
@@ -138,51 +138,45 @@ impl Memory<'_, '_> {
         is_constant
     }
 
-    fn scratch(&mut self, by: &Accessor, lane: usize) -> &mut [u8] {
-        let bytes = &mut self.scratch[by.wave * self.descriptor.target.lanes + lane];
+    /// A lane's own memory, from its address on.
+    fn scratch(&mut self, request: &Request, lane: usize) -> &mut [u8] {
+        let bytes = &mut self.scratch[request.by.wave * self.descriptor.target.lanes + lane];
         bytes.resize(self.descriptor.scratch_bytes as usize, UNWRITTEN);
-        bytes
+        &mut bytes[request.addresses[lane] as usize..]
     }
 
     /// Returns a bit for each byte of workgroup memory that nothing has written.
     #[inline]
-    fn read_pages(&mut self, space: Space, address: u64, by: &Accessor, bytes: &mut [u8]) -> u16 {
+    fn read_pages(&mut self, request: &Request, address: u64, bytes: &mut [u8]) -> u16 {
         let (mut done, mut unwritten) = (0, 0);
         while done < bytes.len() {
             let (number, range) = within_page(address + done as u64, bytes.len() - done);
-            let (page, horizon) = self.page(space, number);
+            let (page, horizon) = self.page(request.space, number);
             bytes[done..][..range.len()].copy_from_slice(&page.bytes[range.clone()]);
-            if space == Space::Workgroup && !page.history.is_written(range.clone()) {
+            if request.space == Space::Workgroup && !page.history.is_written(range.clone()) {
                 unwritten |= unwritten_bytes(&page.history, range.clone()) << done;
             }
             done += range.len();
-            for clash in page.history.read(range, by, horizon) {
-                self.report_clash(space, number, Touch::Read, by, &clash);
+            for clash in page.history.read(range, &request.by, horizon) {
+                self.report_clash(request, number, &clash);
             }
         }
         unwritten
     }
 
     #[inline]
-    fn write_pages(
-        &mut self,
-        space: Space,
-        address: u64,
-        touch: Touch,
-        by: &Accessor,
-        bytes: &[u8],
-    ) {
+    fn write_pages(&mut self, request: &Request, address: u64, bytes: &[u8]) {
         let mut done = 0;
         while done < bytes.len() {
             let (number, range) = within_page(address + done as u64, bytes.len() - done);
-            let (page, horizon) = self.page(space, number);
+            let (page, horizon) = self.page(request.space, number);
             let new = &bytes[done..][..range.len()];
             let old = &mut Rc::make_mut(&mut page.bytes)[range.clone()];
             done += range.len();
-            let clashes = page.history.write(touch, range, [old, new], by, horizon);
+            let clashes = page.history.write(range, [old, new], &request.by, horizon);
             old.copy_from_slice(new);
             for clash in clashes {
-                self.report_clash(space, number, touch, by, &clash);
+                self.report_clash(request, number, &clash);
             }
         }
     }

@@ -53,6 +53,7 @@ struct Footprint {
     page: Page,
 }
 
+#[derive(Default)]
 pub(crate) struct Global<'a> {
     buffers: &'a [&'a dyn Buffer],
     sizes: Vec<u64>,
@@ -79,16 +80,7 @@ impl<'a> Global<'a> {
         if sizes.iter().any(|size| *size > LARGEST_BUFFER) {
             return Err(Unmodelled(format!("a buffer of more than {} TiB", LARGEST_BUFFER >> 40)));
         }
-        Ok(Self {
-            buffers,
-            sizes,
-            constants,
-            first_contents: ByPage::default(),
-            footprints: ByPage::default(),
-            contests: Contests::default(),
-            known_contests: Contests::default(),
-            meter: Meter::default(),
-        })
+        Ok(Self { buffers, sizes, constants, ..Self::default() })
     }
 
     /// Forgets what the workgroups did, but for the bytes that they contested.

@@ -16,6 +16,7 @@ struct Track {
     stamps: Vec<Stamp>,
 }
 
+#[derive(Default)]
 pub(super) struct History {
     /// A granule is `1 << shift` bytes: a dword, until something smaller is touched.
     shift: u32,
@@ -36,17 +37,7 @@ pub(super) struct History {
 impl History {
     pub(super) fn new(mut meter: Meter) -> Self {
         meter.add(size_of::<Self>());
-        let slots = [[0; MOST_WAVES]; 3];
-        Self {
-            shift: 2,
-            tracks: Vec::new(),
-            slots,
-            open: [0; 3],
-            barriers: 0,
-            last_writes: Vec::new(),
-            unwritten: PAGE,
-            meter,
-        }
+        Self { shift: 2, unwritten: PAGE, meter, ..Self::default() }
     }
 
     /// Records a read of whole dwords, if nothing about it can be wrong.
@@ -75,7 +66,6 @@ impl History {
     pub(super) fn write_alone<const BYTES: usize>(
         &mut self,
         start: usize,
-        touch: Touch,
         by: &Accessor,
         horizon: &Horizon,
     ) -> bool {
@@ -84,7 +74,7 @@ impl History {
             && !self.is_any_open(&TOUCHES, granules.clone(), horizon);
         if is_alone {
             self.note_write(granules.clone(), by);
-            self.track(touch, by)[granules].fill(Stamp::new(by, false));
+            self.track(by.touch, by)[granules].fill(Stamp::new(by, false));
         }
         is_alone
     }
@@ -149,7 +139,6 @@ impl History {
     /// `old` and `new` are the contents of `bytes`.
     pub(super) fn write(
         &mut self,
-        touch: Touch,
         bytes: Range<usize>,
         [old, new]: [&[u8]; 2],
         by: &Accessor,
@@ -158,7 +147,7 @@ impl History {
         let (granules, mut clashes) = (self.prepare(bytes, horizon), Vec::new());
         self.note_write(granules.clone(), by);
         if !self.is_any_open(&TOUCHES, granules.clone(), horizon) {
-            self.track(touch, by)[granules].fill(Stamp::new(by, false));
+            self.track(by.touch, by)[granules].fill(Stamp::new(by, false));
             return clashes;
         }
         let contents = old.chunks(1 << self.shift).zip(new.chunks(1 << self.shift));
@@ -166,7 +155,7 @@ impl History {
             let mut own =
                 WRITES.iter().filter_map(|it| self.open_stamp(*it, by.wave, granule, horizon));
             let is_special = own.any(|stamp| old != new || stamp.is_special());
-            if touch == Touch::Write {
+            if by.touch == Touch::Write {
                 clashes.extend(self.own_pending_fetch(granule, by, horizon));
             }
             for (stamp, clash) in self.others(&TOUCHES, granule, by, horizon) {
@@ -175,7 +164,7 @@ impl History {
                     clashes.push(clash);
                 }
             }
-            self.track(touch, by)[granule] = Stamp::new(by, is_special);
+            self.track(by.touch, by)[granule] = Stamp::new(by, is_special);
         }
         clashes
     }

@@ -84,7 +84,6 @@ impl<'a, 'call> Memory<'a, 'call> {
             global_horizon: Horizon::default(),
             workgroup_pages,
             workgroup_horizon: Horizon::default(),
-
             scratch: vec![Vec::new(); descriptor.threads().next_multiple_of(64)],
         }
     }

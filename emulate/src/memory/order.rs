@@ -16,7 +16,7 @@ pub(crate) const MOST_WAVES: usize = 32;
 pub(crate) enum Touch {
     Read,
     Write,
-    /// The write of a load straight into workgroup memory.
+    /// A load from global memory straight into workgroup memory, or the write that ends it.
     Fetch,
 }
 
@@ -36,6 +36,7 @@ pub(super) struct Horizon {
 /// An access that is being made.
 #[derive(Clone, Copy)]
 pub(crate) struct Accessor {
+    pub touch: Touch,
     pub wave: usize,
     pub place: Place,
     /// From 1.

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::order::Horizon;
-use super::{Accessor, Data, Memory, PAGE, Page, Request, Space, Touch};
+use super::{Data, Memory, PAGE, Page, Request, Space};
 use crate::bits::set_bits;
 
 impl Memory<'_, '_> {
@@ -12,13 +12,12 @@ impl Memory<'_, '_> {
     pub(super) fn read_plain_lanes<const BYTES: usize>(
         &mut self,
         request: &Request,
-        by: &Accessor,
         data: &mut Data,
     ) -> u64 {
         let mut others = 0;
         for lane in set_bits(request.lanes) {
             if let Some((page, horizon, start)) = self.plain_page::<BYTES>(request, lane)
-                && page.history.read_alone::<BYTES>(start, request.space, by, horizon)
+                && page.history.read_alone::<BYTES>(start, request.space, &request.by, horizon)
             {
                 data[lane][..BYTES].copy_from_slice(&page.bytes[start..][..BYTES]);
             } else {
@@ -32,13 +31,11 @@ impl Memory<'_, '_> {
     pub(super) fn write_plain_lanes<const BYTES: usize>(
         &mut self,
         request: &Request,
-        touch: Touch,
-        by: &Accessor,
         data: &Data,
     ) -> u64 {
         for lane in set_bits(request.lanes) {
             if let Some((page, horizon, start)) = self.plain_page::<BYTES>(request, lane)
-                && page.history.write_alone::<BYTES>(start, touch, by, horizon)
+                && page.history.write_alone::<BYTES>(start, &request.by, horizon)
             {
                 Rc::make_mut(&mut page.bytes)[start..][..BYTES]
                     .copy_from_slice(&data[lane][..BYTES]);

@@ -22,18 +22,17 @@ impl Memory<'_, '_> {
         lane: usize,
         length: usize,
         unwritten: u16,
-        by: &Accessor,
         unsound: &mut Option<Box<Unsound>>,
     ) {
         let (space, address) = (request.space, request.addresses[lane]);
-        let wanted = request.bytes - usize::from(request.guarded[lane]);
+        let wanted = request.unguarded(lane);
         // An aligned load that starts in a buffer stays in its page, and workgroup memory reads zero
         // past its end. So LLVM may widen or hoist those. Any other can hit an unmapped page.
         let is_aligned = address % request.bytes.next_power_of_two() as u64 == 0;
         let outside = byte_mask(length..wanted);
         if outside != 0 && space != Space::Workgroup && !(length > 0 && is_aligned) {
             let first = address.wrapping_add(length as u64);
-            return self.report(FaultKind::OutOfBounds, Action::Read, space, first, by);
+            return self.report(FaultKind::OutOfBounds, request, first);
         }
         let guarded =
             if request.steered >> lane & 1 == 0 { byte_mask(wanted..request.bytes) } else { 0 };
@@ -44,49 +43,30 @@ impl Memory<'_, '_> {
         ];
         for (kind, bytes) in doubts.into_iter().filter(|(_, bytes)| *bytes != 0) {
             let first = address.wrapping_add(bytes.trailing_zeros().into());
-            mark(unsound, lane, bytes, || self.bad_address(kind, Action::Read, space, first, by));
+            mark(unsound, lane, bytes, || self.bad_address(kind, request, first));
         }
     }
 
     /// For a lane that wrote only `length` of its bytes.
     #[cold]
-    pub(super) fn judge_write(
-        &mut self,
-        request: &Request,
-        lane: usize,
-        length: usize,
-        by: &Accessor,
-    ) {
+    pub(super) fn judge_write(&mut self, request: &Request, lane: usize, length: usize) {
         let first = request.addresses[lane].wrapping_add(length as u64);
-        if length < request.bytes - usize::from(request.guarded[lane]) {
-            self.report(FaultKind::OutOfBounds, Action::Write, request.space, first, by);
+        if length < request.unguarded(lane) {
+            self.report(FaultKind::OutOfBounds, request, first);
         } else if request.steered >> lane & 1 == 0 {
-            self.report(FaultKind::GuardedOutOfBounds, Action::Write, request.space, first, by);
+            self.report(FaultKind::GuardedOutOfBounds, request, first);
         }
     }
 
-    fn report(
-        &mut self,
-        kind: FaultKind,
-        action: Action,
-        space: Space,
-        address: u64,
-        by: &Accessor,
-    ) {
+    fn report(&mut self, kind: FaultKind, request: &Request, address: u64) {
         if !self.faults.has(kind) {
-            self.faults.add(self.bad_address(kind, action, space, address, by));
+            self.faults.add(self.bad_address(kind, request, address));
         }
     }
 
-    fn bad_address(
-        &self,
-        kind: FaultKind,
-        action: Action,
-        space: Space,
-        address: u64,
-        by: &Accessor,
-    ) -> Fault {
-        let what = match (kind, space, action) {
+    fn bad_address(&self, kind: FaultKind, request: &Request, address: u64) -> Fault {
+        let at = self.access(&request.by);
+        let what = match (kind, request.space, at.action) {
             (FaultKind::UninitializedRead, ..) => "workgroup memory that nothing has written",
             (FaultKind::GuardedOutOfBounds, _, Action::Read) => {
                 "past the end of a buffer resource, and uses the zero that it gets"
@@ -98,27 +78,16 @@ impl Memory<'_, '_> {
             (_, Space::Global, _) => "global memory outside its buffers",
             (_, Space::Scratch, _) => "past the end of its scratch memory",
         };
-        let message = format!("{} {what}", action.present_tense());
-        let at = self.access(by, action);
-        Fault { kind, message, at, earlier: None, location: self.locate(space, address) }
+        let message = format!("{} {what}", at.action.present_tense());
+        Fault { kind, message, at, earlier: None, location: self.locate(request.space, address) }
     }
 
     #[cold]
-    pub(super) fn report_clash(
-        &mut self,
-        space: Space,
-        page: u64,
-        touch: Touch,
-        by: &Accessor,
-        clash: &Clash,
-    ) {
-        let at = self.access(by, touch.into());
-        let earlier = Access {
-            place: clash.place,
-            action: clash.touch.into(),
-            wave: clash.wave as u32,
-            ..at
-        };
+    pub(super) fn report_clash(&mut self, request: &Request, page: u64, clash: &Clash) {
+        let space = request.space;
+        let at = self.access(&request.by);
+        let wave = clash.wave as u32;
+        let earlier = Access { place: clash.place, action: clash.touch.into(), wave, ..at };
         let gap = match (clash.is_pending, clash.touch) {
             (false, _) => Gap::Waves,
             (true, Touch::Read) => Gap::PendingRead,
@@ -126,11 +95,11 @@ impl Memory<'_, '_> {
         };
         let address = |byte: usize| page * PAGE as u64 + byte as u64;
         if space == Space::Global && at.action != earlier.action {
-            let write = if touch == Touch::Read { earlier } else { at };
-            return clash
-                .bytes
-                .clone()
-                .for_each(|byte| self.global.contests.add(address(byte), write, gap));
+            let write = if at.action == Action::Read { earlier } else { at };
+            for byte in clash.bytes.clone() {
+                self.global.contests.add(address(byte), write, gap);
+            }
+            return;
         }
         self.faults.has_workgroup_clash |= space == Space::Workgroup;
         if !self.faults.has(gap.kind()) {
@@ -141,15 +110,10 @@ impl Memory<'_, '_> {
 
     /// Marks the bytes of a read that an earlier run found a rival write of.
     #[cold]
-    pub(super) fn doubt_contested(
-        &self,
-        request: &Request,
-        by: &Accessor,
-        unsound: &mut Option<Box<Unsound>>,
-    ) {
-        let read = self.access(by, Action::Read);
+    pub(super) fn doubt_contested(&self, request: &Request, unsound: &mut Option<Box<Unsound>>) {
+        let read = self.access(&request.by);
         for lane in set_bits(request.lanes) {
-            for byte in 0..request.bytes - usize::from(request.guarded[lane]) {
+            for byte in 0..request.unguarded(lane) {
                 let address = request.addresses[lane].wrapping_add(byte as u64);
                 if let Some((write, gap)) = self.global.known_contests.rival(address, &read) {
                     let (at, earlier) =
@@ -162,7 +126,8 @@ impl Memory<'_, '_> {
         }
     }
 
-    fn access(&self, by: &Accessor, action: Action) -> Access {
+    fn access(&self, by: &Accessor) -> Access {
+        let action = by.touch.into();
         Access { place: by.place, action, workgroup: self.workgroup, wave: by.wave as u32 }
     }
 
@@ -182,6 +147,6 @@ fn mark(
     bytes: u16,
     fault: impl FnOnce() -> Fault,
 ) {
-    unsound.get_or_insert_with(|| Box::new(Unsound { bytes: [0; 64], fault: fault() })).bytes
-        [lane] |= bytes;
+    let first = || Box::new(Unsound { bytes: [0; 64], fault: fault() });
+    unsound.get_or_insert_with(first).bytes[lane] |= bytes;
 }

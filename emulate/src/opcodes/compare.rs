@@ -2,10 +2,9 @@
 
 use std::cmp::Ordering;
 
-use crate::half_float::F16;
-
 use super::Table;
 use super::value::{Float, Value};
+use crate::half_float::F16;
 
 pub(super) fn add_rows(table: &mut Table) {
     table.for_type("i16", integers::<i16>);

@@ -1,12 +1,11 @@
 //! Conversions. One from a float to an integer saturates, and gives 0 for a NaN, as `as` does.
 
-use crate::half_float::{Bf16, F16};
-
 use super::Form::KeepsRest;
 use super::Table;
 use super::value::{Float, Value, halves, pair};
 use crate::Format;
 use crate::bits::low_bits;
+use crate::half_float::{Bf16, F16};
 
 pub(super) fn add_rows(table: &mut Table) {
     integers(table);

@@ -4,11 +4,10 @@
 //! AMD's pseudocode scales back by 2^32 where it scaled by 2^64, and scales a huge denominator up.
 //! That gives wrong quotients near the ends of the range, so these do what makes the sequence exact.
 
-use crate::half_float::F16;
-
 use super::Table;
 use super::float::{scale, split};
 use super::value::Float;
+use crate::half_float::F16;
 
 /// Exponents here are without their bias.
 trait Divisible: Float {

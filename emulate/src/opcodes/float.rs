@@ -5,11 +5,10 @@
 
 use std::f64::consts::TAU;
 
-use crate::half_float::{Bf16, F16};
-
 use super::Form::Accumulates;
 use super::Table;
 use super::value::{Float, halves};
+use crate::half_float::{Bf16, F16};
 
 pub(super) fn add_rows(table: &mut Table) {
     table.for_type("f16", for_every_float::<F16>);

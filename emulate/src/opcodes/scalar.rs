@@ -17,11 +17,8 @@ pub(super) fn add_rows(table: &mut Table) {
 
 fn arithmetic(t: &mut Table) {
     t.row("s_movk_i32", |a: i16| i32::from(a));
-    t.row_as(
-        Accumulates,
-        "s_cmovk_i32",
-        |a: i16, old: i32, scc: bool| if scc { a.into() } else { old },
-    );
+    let move_if = |a: i16, old: i32, scc: bool| if scc { a.into() } else { old };
+    t.row_as(Accumulates, "s_cmovk_i32", move_if);
     t.row("s_add_u32 s_add_co_u32", u32::overflowing_add);
     t.row("s_sub_u32 s_sub_co_u32", u32::overflowing_sub);
     t.row("s_add_i32 s_add_co_i32", i32::overflowing_add);

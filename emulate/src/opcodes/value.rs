@@ -1,8 +1,7 @@
 //! The types that a row of the table can take and give.
 
-use crate::half_float::{Bf16, F16};
-
 use crate::Format;
+use crate::half_float::{Bf16, F16};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Type {

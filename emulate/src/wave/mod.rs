@@ -4,14 +4,15 @@ mod pending;
 mod registers;
 mod suspects;
 
-pub(crate) use pending::{Operation, Pending, Queue};
+use pending::{Operation, Touched};
+pub(crate) use pending::{Pending, Queue};
 pub(crate) use registers::{Lanes, Registers, blend};
 use suspects::Suspects;
 
 use crate::budget::Budget;
 use crate::cost::Traffic;
 use crate::execute::{self, Workspace};
-use crate::instruction::{Calculation, Condition, Indexing, Instruction, M0, Op};
+use crate::instruction::{Calculation, Condition, Indexing, Instruction, M0, Op, Span};
 use crate::memory::{Memory, Progress};
 use crate::{Access, Action, Fault, FaultKind, Place, Stop, Unmodelled};
 
@@ -20,7 +21,6 @@ pub(crate) struct Wave {
     pub registers: Registers,
     pub pending: Pending,
     pub suspects: Suspects,
-
     /// Of the instruction that it is at, or stopped at.
     pub place: Place,
     next: usize,
@@ -43,13 +43,11 @@ pub(crate) struct Context<'a, 'call> {
 
 impl Wave {
     pub(crate) fn new(index: usize, registers: Registers) -> Self {
-        let (pending, suspects) = (Pending::new(registers.target.family), Suspects::default());
         Self {
             index,
+            pending: Pending::new(registers.target.family),
             registers,
-            pending,
-            suspects,
-
+            suspects: Suspects::default(),
             place: Place(0),
             next: 0,
             indexing: None,
@@ -92,11 +90,12 @@ impl Wave {
         let memory = &mut context.memory;
         match &instruction.op {
             Op::Nothing => {}
-            Op::Vector(calculations) if self.indexing.is_some() => {
-                self.move_indexed(calculations, self.indexing, context)?
-            }
+            Op::Vector(calculations) => match self.indexing {
+                Some(indexing) => self.move_indexed(calculations, indexing, context)?,
+                None => self.calculate(instruction, None, context),
+            },
             Op::IndexedMove(calculation, indexing) => {
-                self.move_indexed(std::slice::from_ref(calculation), Some(*indexing), context)?
+                self.move_indexed(std::slice::from_ref(calculation), *indexing, context)?
             }
             Op::SetIndexing(mode) => {
                 self.check_waits(instruction, None, memory);
@@ -105,9 +104,7 @@ impl Wave {
                     self.registers.scalars.words[M0] = self.registers.uniform(index) as u32 & 0xff;
                 }
             }
-            Op::Scalar(_) | Op::SaveExec { .. } | Op::Vector(_) => {
-                self.calculate(instruction, None, context)
-            }
+            Op::Scalar(_) | Op::SaveExec { .. } => self.calculate(instruction, None, context),
             Op::Matrix(multiply) => {
                 context.budget.counts.matrix_instructions += 1;
                 context.budget.counts.multiplications += multiply.multiplications();
@@ -121,7 +118,7 @@ impl Wave {
                 self.transfer(instruction, transfer, memory, traffic).map_err(Stop::Unmodelled)?
             }
             Op::ScalarLoad(load) => self.load_scalars(instruction, load, memory),
-            Op::Occupy(queue) => self.occupy(*queue),
+            Op::Occupy(queue) => self.start(*queue, None, &[], 0),
             Op::Wait(counts) => {
                 counts.iter().for_each(|(queue, left)| self.pending.wait(*queue, *left))
             }
@@ -160,36 +157,30 @@ impl Wave {
             context.memory.faults.add_shared(&fault);
         }
         if let Some(queue) = queue {
-            let (place, destination) = (self.place, instruction.writes.first().copied());
-            let (number, lanes) = (self.pending.next_number(), self.registers.exec());
-            self.pending.start(queue, Operation { place, number, touch: None, destination, lanes });
+            self.start(queue, None, &instruction.writes, self.registers.exec());
         }
     }
 
     fn move_indexed(
         &mut self,
         calculations: &[Calculation],
-        indexing: Option<Indexing>,
+        indexing: Indexing,
         context: &mut Context<'_, '_>,
     ) -> Result<(), Stop> {
-        let index = self.registers.scalars.words[M0] as usize;
-        let resolved = match (calculations, indexing) {
-            ([only], Some(indexing)) => {
-                execute::indexed::resolve(only, indexing, index, &self.registers)
-            }
-            _ => None,
+        let Some(plain) = execute::indexed::resolve(calculations, indexing, &self.registers) else {
+            let what = Unmodelled("an indexed instruction that is no plain move".into());
+            return Err(Stop::Unmodelled(what));
         };
-        let unmodelled =
-            || Stop::Unmodelled(Unmodelled("an indexed instruction that is no plain move".into()));
-        self.calculate(&resolved.ok_or_else(unmodelled)?, None, context);
+        self.calculate(&plain, None, context);
         Ok(())
     }
 
-    /// Takes a place in a queue, with nothing to wait for.
-    pub(crate) fn occupy(&mut self, queue: Queue) {
-        let (place, number) = (self.place, self.pending.next_number());
-        self.pending
-            .start(queue, Operation { place, number, touch: None, destination: None, lanes: 0 });
+    /// Puts the current instruction in a queue. Its write of these lanes is pending with it.
+    pub(crate) fn start(&mut self, queue: Queue, touch: Touched, writes: &[Span], lanes: u64) {
+        let number = self.pending.next_number();
+        let destination = writes.first().copied();
+        let operation = Operation { place: self.place, number, touch, destination, lanes };
+        self.pending.start(queue, operation);
     }
 
     fn holds(&self, condition: Condition) -> bool {
@@ -206,7 +197,6 @@ impl Wave {
             (false, None) => "waits at a barrier that it has not signalled, which never opens",
             (true, None) => {
                 self.signal = Some(self.pending.progress());
-
                 return Ok(());
             }
             (false, Some(_)) => return Ok(()),
@@ -245,11 +235,12 @@ impl Wave {
         let Some(load) = read.or_else(written) else { return };
         let verb = if read.is_some() { "uses" } else { "overwrites" };
         let at = self.access(memory);
+        let action = load.touch.map_or(Action::Other, |(_, touch)| touch.into());
         memory.faults.add(Fault {
             kind: FaultKind::MissingWait,
             message: format!("{verb} a register that is still being loaded, with no wait between"),
             at,
-            earlier: Some(Access { place: load.place, action: load.action(), ..at }),
+            earlier: Some(Access { place: load.place, action, ..at }),
             location: None,
         });
     }

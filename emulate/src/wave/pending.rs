@@ -5,10 +5,10 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use crate::Place;
 use crate::instruction::{Register, SCALAR_REGISTERS, Span, VECTOR_REGISTERS};
 use crate::memory::{Progress, Space, Touch};
 use crate::target::Family;
-use crate::{Action, Place};
 
 /// What one counter counts. All but `Scalar` finish in order.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,20 +24,17 @@ pub(crate) enum Queue {
     Scalar,
 }
 
+/// What an operation does to which memory, if it uses any.
+pub(crate) type Touched = Option<(Space, Touch)>;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Operation {
     pub place: Place,
     /// Among the wave's accesses.
     pub number: u32,
-    pub touch: Option<(Space, Touch)>,
+    pub touch: Touched,
     pub destination: Option<Span>,
     pub lanes: u64,
-}
-
-impl Operation {
-    pub(crate) fn action(&self) -> Action {
-        self.touch.map_or(Action::Other, |(_, touch)| touch.into())
-    }
 }
 
 pub(crate) struct Pending {
@@ -54,12 +51,12 @@ impl Pending {
         Self { family, queues: Default::default(), writers: [0; _], started: 0 }
     }
 
-    pub(crate) fn next_number(&mut self) -> u32 {
-        self.started = self.started.saturating_add(1);
-        self.started
+    pub(crate) fn next_number(&self) -> u32 {
+        self.started.saturating_add(1)
     }
 
     pub(crate) fn start(&mut self, queue: Queue, operation: Operation) {
+        self.started = operation.number;
         let queue =
             if queue == Queue::Store && !self.family.is_rdna() { Queue::Load } else { queue };
         if let Some(span) = operation.destination {
