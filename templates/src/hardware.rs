@@ -1,7 +1,7 @@
 //! The matrix instructions of each target. Each one here gives a block of 16 x 16 results.
 
-use Element::{Bf16, F8, F8Fnuz, F16, I8};
 use Family::{Mfma, Rdna3, Rdna4};
+use Input::{Bf16, F8, F16, I8};
 
 /// The type of A and B, as a user names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,36 +21,6 @@ impl Input {
             Self::Bf16 => "bf16",
             Self::F8 => "f8",
             Self::I8 => "i8",
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Element {
-    F16,
-    Bf16,
-    F8,
-    /// The 8-bit format of CDNA 3.
-    F8Fnuz,
-    I8,
-}
-
-impl Element {
-    pub(crate) fn input(self) -> Input {
-        match self {
-            F16 => Input::F16,
-            Bf16 => Input::Bf16,
-            F8 | F8Fnuz => Input::F8,
-            I8 => Input::I8,
-        }
-    }
-
-    /// In MLIR.
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            F8 => "f8E4M3FN",
-            F8Fnuz => "f8E4M3FNUZ",
-            F16 | Bf16 | I8 => self.input().name(),
         }
     }
 
@@ -75,13 +45,15 @@ pub(crate) enum Family {
 #[derive(Clone, Copy)]
 pub(crate) struct Instruction {
     pub family: Family,
-    pub element: Element,
+    pub input: Input,
+    /// The type of A and B, as MLIR names it.
+    pub element: &'static str,
     /// How many products it adds to each result.
     pub depth: u32,
 }
 
-/// For each element type that a target has, the depth of its instruction.
-type Depths = &'static [(Element, u32)];
+/// For each type of input that a target has, the depth of its instruction.
+type Depths = &'static [(Input, u32)];
 
 /// A generic's other members are left out, as IREE cannot compile for them.
 const RDNA3: &[&str] = &["gfx1100", "gfx1101", "gfx1103", "gfx1150", "gfx1151", "gfx11-generic"];
@@ -90,7 +62,7 @@ const RDNA4: &[&str] = &["gfx1201", "gfx1200", "gfx12-generic"];
 const TARGETS: [(&[&str], Family, Depths); 7] = [
     (&["gfx908"], Mfma, &[(F16, 16), (Bf16, 8), (I8, 16)]),
     (&["gfx90a"], Mfma, &[(F16, 16), (Bf16, 16), (I8, 16)]),
-    (&["gfx942"], Mfma, &[(F16, 16), (Bf16, 16), (F8Fnuz, 32), (I8, 32)]),
+    (&["gfx942"], Mfma, &[(F16, 16), (Bf16, 16), (F8, 32), (I8, 32)]),
     (&["gfx950"], Mfma, &[(F16, 32), (Bf16, 32), (F8, 32), (I8, 64)]),
     (&["gfx9-4-generic"], Mfma, &[(F16, 16), (Bf16, 16), (I8, 32)]),
     (RDNA3, Rdna3, &[(F16, 16), (Bf16, 16), (I8, 16)]),
@@ -105,12 +77,17 @@ pub(crate) fn targets() -> [&'static [&'static str]; TARGETS.len()] {
 impl Instruction {
     /// Empty for any other name than those of [`targets`].
     pub(crate) fn all_of(target: &str) -> Vec<Self> {
-        let mut all = Vec::new();
-        for (_, family, depths) in TARGETS.into_iter().filter(|(names, ..)| names.contains(&target))
-        {
-            all.extend(depths.iter().map(|&(element, depth)| Self { family, element, depth }));
-        }
-        all
+        let row = TARGETS.iter().find(|(names, ..)| names.contains(&target));
+        let Some(&(_, family, depths)) = row else { return Vec::new() };
+        // CDNA 3 has an 8-bit format of its own.
+        let f8 = if target == "gfx942" { "f8E4M3FNUZ" } else { "f8E4M3FN" };
+        let instruction = |&(input, depth): &(Input, u32)| Self {
+            family,
+            input,
+            element: if input == F8 { f8 } else { input.name() },
+            depth,
+        };
+        depths.iter().map(instruction).collect()
     }
 
     /// IREE's name for it.
@@ -120,7 +97,7 @@ impl Instruction {
             Rdna3 => "WMMAR3",
             Rdna4 => "WMMAR4",
         };
-        let [sum, element] = [self.element.sum(), self.element.name()].map(str::to_uppercase);
+        let [sum, element] = [self.input.sum(), self.element].map(str::to_uppercase);
         format!("{prefix}_{sum}_16x16x{}_{element}", self.depth)
     }
 

@@ -1,7 +1,7 @@
 //! The text of a matmul kernel, of its pattern and of a program for it.
 
 use crate::fill::{Values, fill};
-use crate::hardware::{Element, Family, Instruction};
+use crate::hardware::{Family, Input, Instruction};
 
 const KERNEL_FILE: &str = include_str!("text/kernel_file.mlir.in");
 const KERNEL: &str = include_str!("text/kernel.mlir.in");
@@ -49,17 +49,10 @@ impl MatmulTemplate<'_> {
     }
 
     fn values(&self, form: Form) -> Values {
-        let Self { instruction, name, .. } = self;
-        let own = vec![("name", name.clone()), ("intrinsic", instruction.intrinsic())];
-        [
-            own,
-            types(instruction.element),
-            waves(*instruction),
-            rows(*instruction),
-            reads(*instruction),
-            op(form),
-        ]
-        .concat()
+        let instruction = self.instruction;
+        let own = vec![("name", self.name.clone()), ("intrinsic", instruction.intrinsic())];
+        let parts = [types, waves, rows, reads].map(|part| part(instruction));
+        [own, parts.concat(), op(form)].concat()
     }
 }
 
@@ -71,10 +64,9 @@ fn numbers<const N: usize>(values: [(&'static str, u32); N]) -> Values {
     values.map(|(name, number)| (name, number.to_string())).into()
 }
 
-fn types(element: Element) -> Values {
-    let (zero, add) =
-        if element == Element::I8 { ("0", "arith.addi") } else { ("0.0", "arith.addf") };
-    texts([("input", element.name()), ("sum", element.sum()), ("zero", zero), ("add", add)])
+fn types(Instruction { input, element, .. }: Instruction) -> Values {
+    let (zero, add) = if input == Input::I8 { ("0", "arith.addi") } else { ("0.0", "arith.addf") };
+    texts([("input", element), ("sum", input.sum()), ("zero", zero), ("add", add)])
 }
 
 /// How 256 threads share out a tile of 8 x 8 blocks.
@@ -99,7 +91,7 @@ fn waves(instruction: Instruction) -> Values {
 
 /// The layout of a staged row. Each is free of bank conflicts on all that was measured of its family.
 fn rows(instruction: Instruction) -> Values {
-    let piece = PIECE_BYTES / instruction.element.bytes();
+    let piece = PIECE_BYTES / instruction.input.bytes();
     let (staging, pieces) = match instruction.family {
         Family::Mfma => (SWAPPED_ROWS, 4),
         Family::Rdna3 | Family::Rdna4 => (PADDED_ROWS, 5),
@@ -115,7 +107,7 @@ fn rows(instruction: Instruction) -> Values {
 
 /// What a lane reads of a staged row in one turn: a piece, or two if one instruction takes that much.
 fn reads(instruction: Instruction) -> Values {
-    let piece = PIECE_BYTES / instruction.element.bytes();
+    let piece = PIECE_BYTES / instruction.input.bytes();
     let in_lane = instruction.depth / instruction.lanes_in_a_row();
     let read = piece.max(in_lane);
     let sizes = numbers([

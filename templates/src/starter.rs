@@ -54,7 +54,7 @@ fn taken(path: &Path) -> Error {
 }
 
 fn files(target: &Target, instruction: Instruction) -> [File; 4] {
-    let name = format!("matmul_{}", instruction.element.input().name());
+    let name = format!("matmul_{}", instruction.input.name());
     let matmul = MatmulTemplate { instruction, name, forms: &[Form::Plain] };
     [
         File { path: format!("{}.mlir", matmul.name), text: matmul.kernel_file() },
@@ -79,7 +79,7 @@ fn target(device: &str) -> Result<Target> {
 
 fn instruction(target: &Target, input: Input) -> Result<Instruction> {
     let all = Instruction::all_of(target.as_str());
-    all.iter().copied().find(|it| it.element.input() == input).ok_or_else(|| {
+    all.iter().copied().find(|it| it.input == input).ok_or_else(|| {
         let wanted = input.name();
         let others = names(&inputs(&all));
         Error::Setup(format!(
@@ -89,7 +89,7 @@ fn instruction(target: &Target, input: Input) -> Result<Instruction> {
 }
 
 fn inputs(instructions: &[Instruction]) -> Vec<Input> {
-    instructions.iter().map(|instruction| instruction.element.input()).collect()
+    instructions.iter().map(|instruction| instruction.input).collect()
 }
 
 fn names(inputs: &[Input]) -> String {
