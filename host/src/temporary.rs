@@ -50,52 +50,51 @@ impl Drop for Scratch {
 
 /// An empty file that holds a name against other processes.
 pub struct Claim {
-    /// `None` once the file is to stay.
-    path: Option<PathBuf>,
+    path: PathBuf,
+    is_kept: bool,
     _hold: Hold,
 }
 
 impl Claim {
     /// Of any number of processes that try for one path, all but one get `AlreadyExists`.
     pub fn new(path: &Path) -> io::Result<Self> {
+        Self::open(path.into()).map(|(claim, _)| claim)
+    }
+
+    fn open(path: PathBuf) -> io::Result<(Self, File)> {
         let hold = Hold::new()?;
-        File::create_new(path)?;
-        Ok(Self { path: Some(path.into()), _hold: hold })
+        let file = File::create_new(&path)?;
+        Ok((Self { path, is_kept: false, _hold: hold }, file))
     }
 
     /// Leaves whatever is at the path by now.
     pub fn keep(mut self) {
-        self.path = None;
+        self.is_kept = true;
     }
 }
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        if let Some(path) = &self.path {
-            let _ = fs::remove_file(path);
+        if !self.is_kept {
+            let _ = fs::remove_file(&self.path);
         }
     }
 }
 
 /// A hidden file that can take another's place in one step.
-pub(crate) struct Staged {
-    path: PathBuf,
-    _hold: Hold,
-}
+pub(crate) struct Staged(Claim);
 
 impl Staged {
     /// Writes `bytes` in `folder`, and returns the open file too.
     pub(crate) fn new_in(folder: &Path, bytes: &[u8]) -> io::Result<(Self, File)> {
-        let hold = Hold::new()?;
         let path = folder.join(format!("{STAGED_PREFIX}{}{STAGED_SUFFIX}", random_word()));
-        let mut file = File::create_new(&path)?;
-        let staged = Self { path, _hold: hold };
+        let (claim, mut file) = Claim::open(path)?;
         file.write_all(bytes)?;
-        Ok((staged, file))
+        Ok((Self(claim), file))
     }
 
     pub(crate) fn replace(&self, path: &Path) -> io::Result<()> {
-        fs::rename(&self.path, path)
+        fs::rename(&self.0.path, path)
     }
 
     /// Removes what killed runs staged. Another build may be writing here now, so only old files go.
@@ -115,10 +114,4 @@ impl Staged {
 
 fn is_old(written: SystemTime) -> bool {
     written.elapsed().is_ok_and(|age| age > ABANDONED)
-}
-
-impl Drop for Staged {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
-    }
 }
