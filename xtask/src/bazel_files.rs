@@ -1,9 +1,11 @@
 //! `cargo xtask bazel`: the Bazel files that come from Cargo's data, and from our table of targets.
 
-use crate::bazel_targets;
 use crate::crate_graph::{self, Crate, Graph, Kind, PLATFORMS, Purpose};
 use crate::shell::{Result, root};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
+use ukembed_catalog::{PRODUCTS, TargetList, Targets};
+use ukembed_diagnostics::{Error, Target};
 use ukembed_host::output;
 
 const GRAPH_FILE: &str = "bazel/private/crate_graph.bzl";
@@ -21,8 +23,7 @@ pub fn write() -> Result {
 fn stale_files() -> Result<Vec<(PathBuf, Vec<u8>)>> {
     let graph = crate_graph::resolve()?;
     let mut files = Vec::new();
-    for (path, text) in [(GRAPH_FILE, graph_file(&graph)), (TARGETS_FILE, bazel_targets::table()?)]
-    {
+    for (path, text) in [(GRAPH_FILE, graph_file(&graph)), (TARGETS_FILE, targets_file()?)] {
         let path = root().join(path);
         if !std::fs::read_to_string(&path).is_ok_and(|old| old == text) {
             files.push((path, text.into_bytes()));
@@ -38,6 +39,34 @@ fn stale_files() -> Result<Vec<(PathBuf, Vec<u8>)>> {
         }
     }
     Ok(files)
+}
+
+/// What each item of a target list can select, for Bazel to know before the binary has run.
+fn targets_file() -> Result<String> {
+    let known = Targets::default();
+    let mut items =
+        BTreeSet::from_iter(TargetList::families().iter().map(|name| name.to_lowercase()));
+    items.extend(known.all().iter().map(Target::to_string));
+    items.extend(PRODUCTS.iter().flat_map(|(_, products)| *products).map(|name| name.to_string()));
+    let mut rows = String::new();
+    for item in items {
+        let no_gpu = || Err(Error::Setup("no GPU is looked for".into()));
+        let TargetList::Only(targets) = TargetList::parse(&item, &known, "the table", &no_gpu)?
+        else {
+            return Err(format!("`{item}` names no target").into());
+        };
+        let reached: BTreeSet<_> = targets.iter().flat_map(|target| known.chain(target)).collect();
+        rows +=
+            &format!("    {item:?}: {:?},\n", Vec::from_iter(reached.iter().map(Target::as_str)));
+    }
+    Ok(format!(
+        r#""""The built-in targets. `cargo xtask bazel` writes this file, and left_out.bzl reads it."""
+
+# For each item of a target list, the targets whose files it can select.
+REACH = {{
+{rows}}}
+"#
+    ))
 }
 
 fn graph_file(graph: &Graph) -> String {

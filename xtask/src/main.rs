@@ -1,14 +1,11 @@
 //! Tasks for working on ukembed: `cargo xtask test`, `quick`, `lint`, `bazel`, `kernels` and `bench`.
 
-mod bazel;
 mod bazel_files;
-mod bazel_targets;
 mod bench;
-mod conda;
 mod crate_graph;
+mod lint;
 mod shell;
 mod tools;
-mod workflow;
 
 use shell::{Result, cargo, root, run};
 use std::process::ExitCode;
@@ -27,7 +24,7 @@ fn main() -> ExitCode {
         Some(("test", args)) => test(args),
         Some(("quick", args)) => quick(args),
         Some(("bench", [builtins, parts @ ..])) => bench::bench(builtins.as_ref(), parts),
-        Some(("lint", [])) => lint(),
+        Some(("lint", [])) => lint::lint(),
         Some(("bazel", [])) => bazel_files::write(),
         Some(("kernels", [])) => kernels(),
         _ => Err(USAGE.into()),
@@ -40,7 +37,6 @@ fn main() -> ExitCode {
 fn test(args: &[String]) -> Result {
     tools::iree()?;
     tools::for_tests()?;
-    bazel::for_tests()?;
     // The tests build other crates offline.
     run(cargo().args(["fetch", "--locked"]))?;
     run(cargo().args(["test", "--workspace", "--locked", "--no-fail-fast"]).args(args))
@@ -62,17 +58,4 @@ fn kernels() -> Result {
     }
     tools::iree()?;
     run(cargo().args(["run", "--locked", "--", "lock", "ukernels", "--deny-warnings"]))
-}
-
-fn lint() -> Result {
-    tools::iree()?;
-    run(cargo().args(["fmt", "--all", "--check"]))?;
-    bazel::lint()?;
-    workflow::lint()?;
-    // A build script compiles a crate with fewer features than the workspace does.
-    let builders = [["--package", "ukembed-tables"], ["--package", "ukembed-build"]];
-    for scope in [["--workspace", "--all-targets"]].iter().chain(&builders) {
-        run(cargo().arg("clippy").args(scope).args(["--locked", "--", "-D", "warnings"]))?;
-    }
-    run(cargo().args(["doc", "--no-deps", "--locked"]).env("RUSTDOCFLAGS", "-D warnings"))
 }

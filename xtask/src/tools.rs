@@ -7,6 +7,8 @@ use ukembed_iree::{IREE_DIR, PINNED_RELEASE, filecheck, install, install_runner}
 
 /// The real `pre-commit`, and a validator of JSON.
 const REVIEW_TOOLS: [&str; 2] = ["pre-commit==4.3.0", "jsonschema[format-nongpl]==4.23.0"];
+/// `cli/tests/bazel` looks for these in the same places.
+const BAZEL_RELEASES: [&str; 2] = ["7.7.1", "9.0.0"];
 
 /// The folder of the IREE that tests use: the one that the caller named, or else the pinned release.
 pub fn iree() -> Result<PathBuf> {
@@ -22,7 +24,20 @@ pub fn for_tests() -> Result {
     iree_runtime()?;
     from_pip("review", &REVIEW_TOOLS)?;
     sarif_schema()?;
-    from_apt()
+    from_apt()?;
+    bazel()
+}
+
+/// Installs each release that is not on `PATH`. If one cannot be had, its tests say so.
+fn bazel() -> Result {
+    for release in BAZEL_RELEASES {
+        // The variable is how Bazelisk is asked for a release.
+        let on_path = command("bazel").arg("--version").env("USE_BAZEL_VERSION", release).output();
+        if !on_path.is_ok_and(|output| String::from_utf8_lossy(&output.stdout).contains(release)) {
+            from_conda("bazel", release)?;
+        }
+    }
+    Ok(())
 }
 
 /// The wheel that has `iree-c-embed-data`.
@@ -61,6 +76,29 @@ pub fn from_pip(folder: &str, wheels: &[&str]) -> Result<PathBuf> {
     Ok(dir)
 }
 
+/// The program from conda-forge, in ukembed's cache. `None` when nothing here can install it.
+pub fn from_conda(name: &str, release: &str) -> Result<Option<PathBuf>> {
+    let home = env::cache_home().ok_or("set HOME or XDG_CACHE_HOME")?;
+    let prefix = home.join(name).join(release);
+    // An environment cannot be moved into place, so a file marks a complete one.
+    let complete = prefix.join("complete");
+    if !complete.exists() {
+        let Some(conda) = ["micromamba", "mamba", "conda"].into_iter().find_map(env::program)
+        else {
+            return Ok(None);
+        };
+        if prefix.exists() {
+            std::fs::remove_dir_all(&prefix)?;
+        }
+        run(command(conda)
+            .args(["create", "--yes", "--quiet", "--override-channels", "-c", "conda-forge", "-p"])
+            .arg(&prefix)
+            .arg(format!("{name}=={release}")))?;
+        std::fs::write(complete, "")?;
+    }
+    Ok(Some(prefix.join("bin").join(name)))
+}
+
 fn from_apt() -> Result {
     let programs = [
         ("ps", "procps"),
@@ -76,15 +114,11 @@ fn from_apt() -> Result {
     if packages.is_empty() {
         return Ok(());
     }
-    apt(&["update"])
-        .and_then(|()| apt(&[&["install", "--no-install-recommends"], &packages[..]].concat()))
-        .map_err(|error| {
-            format!(
-                "{error}\nThe tests need these Debian packages, or their like: {}",
-                packages.join(" ")
-            )
-            .into()
-        })
+    let install = [&["install", "--no-install-recommends"], &packages[..]].concat();
+    let advice =
+        format!("The tests need these Debian packages, or their like: {}", packages.join(" "));
+    let installed = apt(&["update"]).and_then(|()| apt(&install));
+    installed.map_err(|error| format!("{error}\n{advice}").into())
 }
 
 fn apt(args: &[&str]) -> Result {

@@ -21,10 +21,8 @@ pub fn write(builtins: &Path, out: &Path, count: usize) -> Result<usize> {
     fs::create_dir_all(out)?;
     let mut bytes = 0;
     for (i, path) in paths.iter().cycle().take(count).enumerate() {
-        let (mut name, mut text) = (
-            path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            fs::read_to_string(path)?,
-        );
+        let mut name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let mut text = fs::read_to_string(path)?;
         if let copy @ 1.. = i / paths.len() {
             name = format!("v{copy}_{name}");
             text = text

@@ -1,6 +1,6 @@
 //! The cost of embedding: to build, to carry and to look up.
 
-use super::measure::{once, pair, show, show_both, show_time};
+use super::measure::{once, pair, printed, show, show_both, show_time};
 use super::{ALLOW, Bench, corpus};
 use crate::shell::{Result, root};
 use crate::tools;
@@ -50,12 +50,8 @@ impl Bench {
     fn make_crate(&self, name: &str, dependencies: &str, main: &str) -> Result<PathBuf> {
         let dir = self.dir.join(name);
         fs::create_dir_all(dir.join("src"))?;
-        fs::write(
-            dir.join("Cargo.toml"),
-            format!(
-                "[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n[dependencies]\n{dependencies}"
-            ),
-        )?;
+        let package = format!("[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n");
+        fs::write(dir.join("Cargo.toml"), format!("{package}[dependencies]\n{dependencies}"))?;
         fs::write(dir.join("src/main.rs"), main)?;
         Ok(dir)
     }
@@ -84,23 +80,17 @@ impl Bench {
             self.make_crate(&format!("with-{folder}-{has_emulator}-{label}"), &dependencies, main)?;
         fs::create_dir_all(dir.join("examples"))?;
         fs::write(dir.join("examples/lookup.rs"), LOOKUP)?;
-        let script = format!(
-            "fn main() {{ {}::{name}::new({:?}).allow({:?}).embed(\"kernels\") }}",
-            package.replace('-', "_"),
-            catalog,
-            ALLOW[1]
-        );
+        let library = package.replace('-', "_");
+        let call = format!("{library}::{name}::new({catalog:?}).allow({:?})", ALLOW[1]);
+        let script = format!("fn main() {{ {call}.embed(\"kernels\") }}");
         fs::write(dir.join("build.rs"), script)?;
         Ok(dir)
     }
 
     fn cargo(&self, dir: &Path, args: &[&str]) -> Command {
         let mut command = self.command(env!("CARGO"));
-        command
-            .args(args)
-            .current_dir(dir)
-            .env("CARGO_TARGET_DIR", self.dir.join("target"))
-            .env_remove("UKEMBED_IREE_DIR");
+        command.args(args).current_dir(dir);
+        command.env("CARGO_TARGET_DIR", self.dir.join("target")).env_remove("UKEMBED_IREE_DIR");
         command
     }
 }
@@ -123,31 +113,17 @@ pub fn rust(bench: &Bench) -> Result {
         };
         for (Builder { name, .. }, ours) in &ours {
             pair(1, || rebuild(ours), || rebuild(&theirs))?;
-            show_both(
-                &format!(
-                    "Embed and compile as Rust with `{name}`, 2,000 files, {profile}, against include_dir"
-                ),
-                pair(9, || rebuild(ours), || rebuild(&theirs))?,
-            );
+            let what = format!("Embed and compile as Rust with `{name}`, 2,000 files, {profile}");
+            let costs = pair(9, || rebuild(ours), || rebuild(&theirs))?;
+            show_both(&format!("{what}, against include_dir"), costs);
         }
     }
     for files in [13, 2000] {
-        let printed = String::from_utf8(
-            bench
-                .cargo(
-                    &bench.our_crate(LOCKED, files)?,
-                    &["run", "--release", "--example", "lookup"],
-                )
-                .output()?
-                .stdout,
-        )?;
-        let times =
-            printed.lines().map(str::parse).collect::<std::result::Result<Vec<f64>, _>>()?;
-        show(
-            &format!("Lookup by path, {files} files, against `HashMap`"),
-            times.try_into().map_err(|_| printed)?,
-            "ns",
-        );
+        let ours = bench.our_crate(LOCKED, files)?;
+        let text = printed(&mut bench.cargo(&ours, &["run", "--release", "--example", "lookup"]))?;
+        let times = text.lines().map(str::parse).collect::<std::result::Result<Vec<f64>, _>>()?;
+        let times = times.try_into().map_err(|_| text)?;
+        show(&format!("Lookup by path, {files} files, against `HashMap`"), times, "ns");
     }
     Ok(())
 }
@@ -167,10 +143,8 @@ pub fn c(bench: &Bench) -> Result {
             .args(corpus::files(&bench.catalog(2000))?);
         Ok(once(&mut tool)?.then(compile("theirs.c")?))
     };
-    show_both(
-        "Embed and compile as C, 2,000 files, against iree-c-embed-data",
-        pair(1, ours, theirs)?,
-    );
+    let costs = pair(1, ours, theirs)?;
+    show_both("Embed and compile as C, 2,000 files, against iree-c-embed-data", costs);
     Ok(())
 }
 
@@ -180,50 +154,40 @@ pub fn encodings(bench: &Bench) -> Result {
     let text =
         files.iter().map(|file| Ok(file.metadata()?.len())).sum::<Result<u64>>()? as f64 / 1e3;
     for flags in ["--encoding=bytecode", "--compress", "--encoding=bytecode --compress"] {
-        once(
-            bench
-                .ukembed("embed", &catalog)
-                .args(["--out", "small", "--emit", "c,json"])
-                .args(flags.split(' ')),
-        )?;
+        let outputs = ["--out", "small", "--emit", "c,json"];
+        once(bench.ukembed("embed", &catalog).args(outputs).args(flags.split(' ')))?;
         let table: serde_json::Value =
             serde_json::from_slice(&fs::read(bench.dir.join("small/kernels.json"))?)?;
-        let stored: f64 = table["files"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(|file| file["stored_size"].as_f64())
-            .sum();
+        let entries = table["files"].as_array().into_iter().flatten();
+        let stored: f64 = entries.filter_map(|file| file["stored_size"].as_f64()).sum();
         show(&format!("Data with `{flags}`, against the text"), [stored / 1e3, text], "kB");
     }
     once(bench.command("gcc").args(["-Os", "-c", "small/kernels.c", "-o", "table.o"]))?;
-    let sizes = String::from_utf8(bench.command("size").arg("table.o").output()?.stdout)?;
+    let sizes = printed(bench.command("size").arg("table.o"))?;
     let in_file: f64 =
         sizes.split_whitespace().filter_map(|word| word.parse::<f64>().ok()).take(2).sum();
     show("The same as a whole C object, with index and code", [in_file / 1e3, text], "kB");
 
     // iree-opt's own timer leaves its start-up out.
     let opt = || bench.command(bench.iree.join("iree-opt"));
-    let parse = |file: &Path| -> Result<f64> {
-        let report = String::from_utf8(
-            opt().arg(file).args(["--mlir-timing", "--mlir-disable-threading"]).output()?.stderr,
-        )?;
-        let line = report
-            .lines()
-            .find(|line| line.ends_with("Parser"))
-            .and_then(|line| line.split_whitespace().next());
-        Ok(line.ok_or("no timing")?.parse::<f64>()? * 1e3)
+    let best_parse = |file: &Path| -> Result<f64> {
+        let mut best = f64::MAX;
+        for _ in 0..5 {
+            let run =
+                opt().arg(file).args(["--mlir-timing", "--mlir-disable-threading"]).output()?;
+            let report = String::from_utf8(run.stderr)?;
+            let line = report.lines().find(|line| line.ends_with("Parser"));
+            let seconds =
+                line.and_then(|line| line.split_whitespace().next()).ok_or("no timing")?;
+            best = best.min(seconds.parse::<f64>()? * 1e3);
+        }
+        Ok(best)
     };
     let (bytecode, mut totals) = (bench.dir.join("file.mlirbc"), [0.0; 2]);
     for file in &files {
         once(opt().arg(file).args(["--strip-debuginfo", "--emit-bytecode", "-o"]).arg(&bytecode))?;
-        for (total, file) in totals.iter_mut().zip([&bytecode, file]) {
-            *total += (0..5)
-                .map(|_| parse(file))
-                .collect::<Result<Vec<_>>>()?
-                .into_iter()
-                .fold(f64::MAX, f64::min);
-        }
+        totals[0] += best_parse(&bytecode)?;
+        totals[1] += best_parse(file)?;
     }
     show("Parsing the 13 files as bytecode, against text", totals, "ms");
     Ok(())
@@ -247,10 +211,8 @@ pub fn clean_build(bench: &Bench) -> Result {
         ("`Build`", bench.our_crate(BUILD, 13)?),
         ("`Build` and no profile", unoptimised),
     ] {
-        show_time(
-            &format!("A clean debug build with {how}, 13 files, against rust-embed"),
-            pair(3, || clean(&ours), || clean(&theirs))?,
-        );
+        let costs = pair(3, || clean(&ours), || clean(&theirs))?;
+        show_time(&format!("A clean debug build with {how}, 13 files, against rust-embed"), costs);
     }
     Ok(())
 }
@@ -260,28 +222,20 @@ pub fn edit_in_a_build_script(bench: &Bench) -> Result {
     let catalog = bench.dir.join("starter");
     let _ = fs::remove_dir_all(&catalog);
     ukembed_templates::write_starter(&catalog, "gfx942", ukembed_templates::Input::F16)?;
-    let forget = || {
+    let after_an_edit = |mut command: Command| {
         let _ = fs::remove_dir_all(bench.dir.join("cache"));
         let kernel = catalog.join("matmul_f16.mlir");
-        fs::write(&kernel, fs::read(&kernel)?)
+        fs::write(&kernel, fs::read(&kernel)?)?;
+        once(&mut command)
     };
     for (label, profile) in [("readme", readme_profile()?), ("no", String::new())] {
         let ours = bench.crate_around(&catalog, &format!("{label}-starter"), BUILD, &profile)?;
         once(&mut bench.cargo(&ours, &["build"]))?;
-        let in_script = || {
-            forget()?;
-            once(&mut bench.cargo(&ours, &["build"]))
-        };
-        let on_command_line = || {
-            forget()?;
-            once(&mut bench.ukembed("verify", &catalog))
-        };
-        show_time(
-            &format!(
-                "Verifying the starter in a build script with {label} profile, against the command line"
-            ),
-            pair(5, in_script, on_command_line)?,
-        );
+        let in_script = || after_an_edit(bench.cargo(&ours, &["build"]));
+        let on_command_line = || after_an_edit(bench.ukembed("verify", &catalog));
+        let what = format!("Verifying the starter in a build script with {label} profile");
+        let costs = pair(5, in_script, on_command_line)?;
+        show_time(&format!("{what}, against the command line"), costs);
     }
     Ok(())
 }

@@ -45,6 +45,11 @@ pub fn with_status(command: &mut Command, expected: i32) -> Result<Cost> {
     if is_expected { Ok(cost) } else { Err(format!("{command:?} failed:\n{errors}").into()) }
 }
 
+/// What a command prints. Its status does not count.
+pub fn printed(command: &mut Command) -> Result<String> {
+    Ok(String::from_utf8(command.output()?.stdout)?)
+}
+
 /// Takes turns between the two, so that both meet the same machine, and gives each one's median.
 pub fn pair(
     rounds: usize,
