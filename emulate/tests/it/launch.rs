@@ -186,5 +186,6 @@ fn a_run_stops_at_the_limit_of_memory() {
     }
     // Each lane reads a byte of another page in each turn.
     let code = "v_lshlrev_b32 v3, 10, v0 / .Lagain: / global_load_ubyte v2, v3, s[8:9] / s_waitcnt vmcnt(0) / v_add_u32 v3, 0x10000, v3 / s_branch .Lagain";
-    assert_eq!(on("gfx942", code).run_on(&Zeros).stop, Some(ukembed_emulate::Stop::OutOfMemory));
+    let outcome = crate::program::run_within(100_000, &on("gfx942", code).kernel(), 1, &Zeros);
+    assert_eq!(outcome.stop, Some(ukembed_emulate::Stop::OutOfMemory));
 }

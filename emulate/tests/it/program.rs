@@ -118,12 +118,21 @@ amdhsa.kernels:
 }
 
 pub fn run(kernel: &Kernel, workgroups: u32, input: &dyn Buffer) -> Outcome {
+    run_within(2000, kernel, workgroups, input)
+}
+
+pub fn run_within(
+    step_limit: u64,
+    kernel: &Kernel,
+    workgroups: u32,
+    input: &dyn Buffer,
+) -> Outcome {
     kernel.run(&Invocation {
         grid: [workgroups, 1, 1],
         workgroups: &Vec::from_iter((0..workgroups).map(|x| [x, 0, 0])),
         buffers: &[input, &vec![0; BUFFER_BYTES]],
         constants: &[],
-        step_limit: 2000,
+        step_limit,
         should_stop: &|| false,
     })
 }
