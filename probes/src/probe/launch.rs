@@ -2,7 +2,8 @@
 
 use super::consumer::Consumer;
 use super::kind::ProbeKind;
-use super::shape::Probe;
+use super::shape::{Probe, ProbeOp};
+use super::swizzle::Swizzle;
 use crate::launch::{Buffer, Grid, Launch, Sample};
 use crate::oracle::{Oracle, ProductOracle};
 use crate::product::{Axis, Epilogue, Product};
@@ -40,18 +41,26 @@ impl Probe {
         (launch, oracle)
     }
 
-    /// The error says what about the layout is not modelled.
+    /// Where each element of the operands is. The matmul adds the product of its inputs to its
+    /// accumulator at each point of these. None is tiled yet. The error says what about the layout
+    /// is not modelled.
+    pub fn axes(&self) -> Result<Vec<Axis>, String> {
+        let ProbeOp::DataTiled(layout) = &self.op else {
+            let operands: Vec<_> = self.space.operands.values().cloned().collect();
+            return Ok(row_major(&self.sizes, &operands));
+        };
+        let swizzle = Swizzle::of(layout, &self.dimensions())?;
+        Ok(row_major(&swizzle.sizes, &swizzle.orders))
+    }
+
     fn product(&self) -> Result<Product<Element>, String> {
         let dimensions = result_dimensions(self);
-        let mut axes = Vec::new();
-        for axis in self.axes()? {
-            let size = axis.size as u64;
-            let strides: Vec<_> = axis.strides.iter().map(|stride| *stride as u64).collect();
+        let mut axes = self.axes()?;
+        for axis in &mut axes {
             // Workgroups share out only axes that are whole dimensions of the result.
-            let is_same =
-                |it: &&Dimension| (it.size, it.stride) == (size, strides[self.accumulator()]);
-            let tile = dimensions.iter().find(is_same).map_or(size, |dimension| dimension.tile);
-            axes.push(Axis { size, tile, strides });
+            let stride = axis.strides[self.accumulator()];
+            let same = dimensions.iter().find(|it| it.size == axis.size && it.stride == stride);
+            axis.tile = same.map_or(axis.size, |dimension| dimension.tile);
         }
         let types = self.shapes().into_iter().map(|shape| shape.element).collect();
         let mut product = Product { axes, types, start: self.start, epilogue: None };
@@ -60,6 +69,20 @@ impl Probe {
         }
         Ok(product)
     }
+}
+
+/// Each operand is a row-major array whose dimensions are these axes.
+fn row_major(sizes: &[i64], operands: &[Vec<usize>]) -> Vec<Axis> {
+    let axis = |size| Axis { size, tile: size, strides: vec![0; operands.len()] };
+    let mut axes: Vec<_> = sizes.iter().map(|size| axis(size.cast_unsigned())).collect();
+    for (operand, dims) in operands.iter().enumerate() {
+        let mut stride = 1;
+        for axis in dims.iter().rev() {
+            axes[*axis].strides[operand] += stride;
+            stride *= axes[*axis].size;
+        }
+    }
+    axes
 }
 
 fn sample(kind: ProbeKind) -> Sample {

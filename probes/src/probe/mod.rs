@@ -1,6 +1,5 @@
 //! Probes: small programs that a pattern would match, made from the pattern itself.
 
-mod axes;
 mod consumer;
 mod kind;
 mod launch;
@@ -9,7 +8,6 @@ mod shape;
 mod sizes;
 mod swizzle;
 
-pub use axes::Axis;
 pub use consumer::Consumer;
 pub use kind::ProbeKind;
 pub use program::{ENTRY_POINT, empty};

@@ -7,7 +7,8 @@ use std::time::Duration;
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_iree::{Parsed, TileFit, Toolchain};
 use ukembed_model::{Layout, Module, Space};
-use ukembed_probes::probe::{Axis, Probe, ProbeKind, ProbeOp};
+use ukembed_probes::probe::{Probe, ProbeKind, ProbeOp};
+use ukembed_probes::product::Axis;
 
 /// The counts of tiles along M, N and K.
 const TILES: [i64; 3] = [2, 1, 2];
@@ -213,11 +214,11 @@ fn add_products(axes: &[Axis], inputs: &[Vec<f64>], sums: &mut [f64], positions:
     for _ in 0..axis.size {
         add_products(inner, inputs, sums, positions);
         for (position, stride) in positions.iter_mut().zip(&axis.strides) {
-            *position += stride;
+            *position += *stride as usize;
         }
     }
     for (position, stride) in positions.iter_mut().zip(&axis.strides) {
-        *position -= stride * axis.size;
+        *position -= (stride * axis.size) as usize;
     }
 }
 
