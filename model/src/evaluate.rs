@@ -113,12 +113,8 @@ impl<'p> Evaluation<'p> {
     }
 
     /// All of a type but its sizes.
-    fn check_type(
-        &mut self,
-        test: &'p Test,
-        TypeTest { slot, wanted }: &TypeTest,
-        op: &DispatchOp,
-    ) {
+    fn check_type(&mut self, test: &'p Test, type_test: &TypeTest, op: &DispatchOp) {
+        let TypeTest { slot, wanted } = type_test;
         let Some(value) = op.value(*slot) else { return self.fail(test, Aspect::Layout) };
         let is_ranked = matches!(wanted.kind, TypeKind::Tensor | TypeKind::EncodedTensor);
         let aspect = match (&value.kind.shape, &wanted.shape) {

@@ -72,11 +72,8 @@ impl Intrinsic {
     /// The hardware's intrinsic behind it. A virtual one for f16 is two of them along K, and one for
     /// f8 is the real one with its elements in another order.
     pub fn real(&self) -> Self {
-        let (Some(rest), Some(MatrixSizes { m, n, k })) =
-            (self.name.strip_prefix("VMFMA_"), self.sizes)
-        else {
-            return self.clone();
-        };
+        let Some(rest) = self.name.strip_prefix("VMFMA_") else { return self.clone() };
+        let Some(MatrixSizes { m, n, k }) = self.sizes else { return self.clone() };
         let real_k = if rest.ends_with("_F16") { k / 2 } else { k };
         let rest = rest.replace(&format!("{m}x{n}x{k}"), &format!("{m}x{n}x{real_k}"));
         Self::named(&format!("MFMA_{rest}"))

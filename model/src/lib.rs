@@ -8,7 +8,6 @@
 
 mod annotation;
 mod condition;
-mod config;
 mod dispatch_op;
 mod evaluate;
 mod extent;
@@ -28,12 +27,13 @@ mod succession;
 mod types;
 mod vocabulary;
 
-pub use annotation::{Annotated, Annotation, AnnotationValue, Descriptor, DescriptorKind, Part};
+pub use annotation::{
+    Annotated, Annotation, AnnotationValue, Config, Descriptor, DescriptorKind, Part,
+};
 pub use condition::{
     AttributeTest, Condition, Contraction, Fill, Impossible, SizeTest, Slot, Test, TypeTest,
     Unmodelled,
 };
-pub use config::Config;
 pub use dispatch_op::{DispatchOp, OpValue, Size};
 pub use evaluate::{Aspect, Evaluation, Mismatch, evaluate};
 pub use extent::{Bounds, ConditionId, Extent};
@@ -47,7 +47,7 @@ pub use meeting::{Meeting, meet};
 pub use module::Module;
 pub use native::{Argument, Builtin, Meaning, NativeCall, NativeKind, Parameter, Pass};
 pub use op::{Family, Named, OpKind, OpName};
-pub use pattern::{Dag, Effect, Form, Pattern, Serialized, Strategy};
+pub use pattern::{Dag, Effect, Form, Matcher, Pattern, Serialized, Strategy};
 pub use read::{Generic, allocations_used_at, function_text};
 pub use space::{Conflict, Space};
 pub use succession::for_each_succession;

@@ -1,10 +1,11 @@
 //! A pattern: a PDL pattern, or a tuning spec's matcher with its action.
 
-use crate::annotation::{Annotated, Annotation, AnnotationValue, Descriptor, DescriptorKind, Part};
+use crate::annotation::{
+    Annotated, Annotation, AnnotationValue, Config, Descriptor, DescriptorKind, Part,
+};
 use crate::condition::{
     AttributeTest, Condition, Contraction, Fill, SizeTest, Slot, Test, TypeTest, Unmodelled,
 };
-use crate::config::Config;
 use crate::extent::{Bounds, ConditionId};
 use crate::ir::Loc;
 use crate::native::NativeCall;
@@ -30,21 +31,22 @@ pub struct Pattern {
 
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub enum Form {
-    Pdl {
-        benefit: i64,
-    },
-    /// In a tuning spec, where the first that matches is applied, once.
-    Matcher {
-        /// The sequence that is applied to what it matches.
-        action: String,
-        /// Whether it passes over an op that has a configuration already.
-        spares_configured: bool,
-        /// What its `lowering_strategy` does, if the file defines that sequence.
-        strategy: Option<Strategy>,
-        /// The symbols that it serialises for the strategy, if it does so and all are known.
-        serialized: Option<Serialized>,
-        dag: Option<Box<Dag>>,
-    },
+    Pdl { benefit: i64 },
+    Matcher(Box<Matcher>),
+}
+
+/// In a tuning spec, where the first that matches is applied, once.
+#[derive(Clone, Debug, Default, SerBin, DeBin)]
+pub struct Matcher {
+    /// The sequence that is applied to what it matches.
+    pub action: String,
+    /// Whether it passes over an op that has a configuration already.
+    pub spares_configured: bool,
+    /// What its `lowering_strategy` does, if the file defines that sequence.
+    pub strategy: Option<Strategy>,
+    /// The symbols that it serialises for the strategy, if it does so and all are known.
+    pub serialized: Option<Serialized>,
+    pub dag: Option<Dag>,
 }
 
 /// The ops that a matcher requires the root and its producers to be like. The root is the last.
@@ -179,10 +181,6 @@ impl Pattern {
         })
     }
 
-    pub fn requires_zero(&self) -> bool {
-        self.fill().is_some_and(|(_, fill)| fill.number == Some(0.0))
-    }
-
     pub fn unmodelled_conditions(&self) -> impl Iterator<Item = (ConditionId, &Unmodelled)> {
         self.tests().filter_map(|(id, test)| match test {
             Test::Unmodelled(unmodelled) => Some((id, unmodelled)),
@@ -267,8 +265,13 @@ impl Pattern {
     pub fn benefit(&self) -> Option<i64> {
         match self.form {
             Form::Pdl { benefit } => Some(benefit),
-            Form::Matcher { .. } => None,
+            Form::Matcher(_) => None,
         }
+    }
+
+    pub fn matcher(&self) -> Option<&Matcher> {
+        let Form::Matcher(matcher) = &self.form else { return None };
+        Some(matcher)
     }
 
     pub fn is_pdl(&self) -> bool {
@@ -332,17 +335,11 @@ impl Pattern {
 
     /// The function that its lowering strategy calls.
     pub fn strategy_kernel(&self) -> Option<&Named> {
-        match &self.form {
-            Form::Matcher { strategy, .. } => strategy.as_ref()?.kernel.as_ref(),
-            Form::Pdl { .. } => None,
-        }
+        self.matcher()?.strategy.as_ref()?.kernel.as_ref()
     }
 
     pub fn dag(&self) -> Option<&Dag> {
-        match &self.form {
-            Form::Matcher { dag, .. } => dag.as_deref(),
-            Form::Pdl { .. } => None,
-        }
+        self.matcher()?.dag.as_ref()
     }
 
     /// The kernel that it selects: by a descriptor, or else through its lowering strategy.

@@ -4,7 +4,7 @@ use crate::condition::{SizeTest, Test, TypeTest};
 use crate::extent::{Bounds, ConditionId, Extent};
 use crate::op::OpKind;
 use crate::pattern::Pattern;
-use crate::types::{Element, Shaped};
+use crate::types::{Element, Shaped, Type};
 use std::collections::BTreeMap;
 
 /// A data-tiled op has M, N and K, each of which counts tiles.
@@ -224,12 +224,9 @@ impl Builder<'_> {
     }
 
     fn add_type(&mut self, id: ConditionId, test: &TypeTest) {
-        let (Some(operand), Some(shape)) =
-            (self.pattern.operand_like(test.slot), &test.wanted.shape)
-        else {
-            return;
-        };
-        if let Some(earlier) = self.ruled_out_by(id, operand, test) {
+        let Some(operand) = self.pattern.operand_like(test.slot) else { return };
+        let Some(shape) = &test.wanted.shape else { return };
+        if let Some(earlier) = self.ruled_out_by(id, operand, &test.wanted) {
             self.space.conflicts.push(Conflict { operand, test: id, earlier });
             return;
         }
@@ -243,26 +240,19 @@ impl Builder<'_> {
     }
 
     /// The contraction, or an earlier type test, that gives the operand another type.
-    fn ruled_out_by(
-        &self,
-        id: ConditionId,
-        operand: usize,
-        test: &TypeTest,
-    ) -> Option<ConditionId> {
-        let shape = test.wanted.shape.as_ref()?;
+    fn ruled_out_by(&self, id: ConditionId, operand: usize, wanted: &Type) -> Option<ConditionId> {
+        let shape = wanted.shape.as_ref()?;
+        let rank = shape.rank();
         let disagrees = |(other, condition): &(ConditionId, &Test)| match condition {
             Test::Contraction(contraction) => {
                 contraction.element(operand).is_some_and(|element| *element != shape.element)
-                    || contraction
-                        .maps
-                        .get(operand)
-                        .is_some_and(|map| map.results.len() != shape.rank())
+                    || contraction.maps.get(operand).is_some_and(|map| map.results.len() != rank)
             }
             Test::Type(earlier) => {
                 *other < id
                     && self.pattern.operand_like(earlier.slot) == Some(operand)
                     && earlier.wanted.shape.is_some()
-                    && !earlier.wanted.is_compatible(&test.wanted)
+                    && !earlier.wanted.is_compatible(wanted)
             }
             _ => false,
         };

@@ -79,12 +79,6 @@ impl Shaped {
         let dims = self.dims.iter().map(|dim| dim.map_or("?x".into(), |dim| format!("{dim}x")));
         dims.chain([self.element.to_string()]).collect()
     }
-
-    /// Whether the two have one rank, and differ only where a size is dynamic.
-    pub fn has_compatible_sizes(&self, other: &Self) -> bool {
-        let agree = |(a, b): (&Option<i64>, &Option<i64>)| a.is_none() || b.is_none() || a == b;
-        self.rank() == other.rank() && self.dims.iter().zip(&other.dims).all(agree)
-    }
 }
 
 /// As a tensor.
@@ -142,11 +136,6 @@ impl Type {
         matches!(self.kind, TypeKind::Tensor | TypeKind::EncodedTensor | TypeKind::UnrankedTensor)
     }
 
-    /// Whether one value can be of both kinds.
-    pub fn is_same_kind(&self, other: &Self) -> bool {
-        self.kind == other.kind || (self.is_tensor() && other.is_tensor())
-    }
-
     /// Its element type, or itself if it has none.
     pub fn element(&self) -> Element {
         self.shape.as_ref().map_or_else(|| Element::new(&self.text), |shape| shape.element.clone())
@@ -157,14 +146,13 @@ impl Type {
         self.shape.as_ref().map_or_else(|| self.text.clone(), Shaped::sizes_and_element)
     }
 
-    /// Whether a cast leads from one to the other.
+    /// Whether a cast leads from one to the other: they differ only where a size is dynamic.
     pub fn is_compatible(&self, other: &Self) -> bool {
-        match (&self.shape, &other.shape) {
-            (Some(a), Some(b)) => {
-                self.is_same_kind(other) && a.element == b.element && a.has_compatible_sizes(b)
-            }
-            _ => self == other,
-        }
+        let (Some(a), Some(b)) = (&self.shape, &other.shape) else { return self == other };
+        let is_same_kind = self.kind == other.kind || (self.is_tensor() && other.is_tensor());
+        let agree = |(a, b): (&Option<i64>, &Option<i64>)| a.is_none() || b.is_none() || a == b;
+        let sizes_agree = a.rank() == b.rank() && a.dims.iter().zip(&b.dims).all(agree);
+        is_same_kind && a.element == b.element && sizes_agree
     }
 }
 
@@ -190,12 +178,8 @@ impl AffineMap {
         let names = |indices: &[usize]| Vec::from_iter(indices.iter().map(|it| format!("d{it}")));
         let all = names(&Vec::from_iter(0..loops)).join(", ");
         let text = format!("affine_map<({all}) -> ({})>", names(results).join(", "));
-        Self {
-            loops,
-            results: results.iter().copied().map(Some).collect(),
-            has_symbols: false,
-            text,
-        }
+        let results = results.iter().copied().map(Some).collect();
+        Self { loops, results, has_symbols: false, text }
     }
 
     /// One for each operand, which has these loops as its dimensions.

@@ -28,14 +28,8 @@ pub fn layout_question(kernel: &ukembed_model::Function) -> Option<Question> {
 
 /// A matmul of the intrinsic's own size that is configured to use it, in each release's spelling.
 pub fn intrinsic_trials(intrinsic: &Intrinsic) -> Vec<String> {
-    let Intrinsic {
-        name,
-        sizes: Some(MatrixSizes { m, n, k }),
-        lanes: Some(lanes),
-        types: Some(types),
-        ..
-    } = intrinsic
-    else {
+    let Intrinsic { name, sizes, lanes, types, .. } = intrinsic;
+    let (Some(MatrixSizes { m, n, k }), Some(lanes), Some(types)) = (sizes, lanes, types) else {
         return Vec::new();
     };
     let operands = [

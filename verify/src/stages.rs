@@ -96,7 +96,8 @@ pub fn on_patterns<'p, 'a>(
     record: &mut Record,
     inspect: Inspect<'_>,
 ) -> Result<Vec<check::Subject<'p, 'a>>> {
-    let checked = check::check(session, program, record)?;
+    let (checked, findings) = check::check(session, program, &record.policy)?;
+    record.add_all(findings);
     let wanted = Vec::from_iter(checked.subjects.iter().filter(|it| record.scope.concerns(it)));
     record.keep_to_scope(&wanted);
     wanted.iter().for_each(|subject| record.add_target_of(subject));

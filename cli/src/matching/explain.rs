@@ -4,7 +4,7 @@ use super::matches::Miss;
 use super::model_ops::ModelOp;
 use super::reason::Reason;
 use ukembed_iree::spelling::{VOCABULARY, key_of};
-use ukembed_model::{Aspect, DispatchOp, Evaluation, Form, Part, Pattern, Size, evaluate};
+use ukembed_model::{Aspect, DispatchOp, Evaluation, Part, Pattern, Size, evaluate};
 use ukembed_report::wording;
 use ukembed_verify::spec::marked::MarkedSpec;
 use ukembed_verify::spec::translate::Member;
@@ -139,7 +139,7 @@ pub(super) fn disagreement(
 }
 
 pub(super) fn spares_configured(pattern: &Pattern) -> bool {
-    !matches!(pattern.form, Form::Matcher { spares_configured: false, .. })
+    pattern.matcher().is_none_or(|matcher| matcher.spares_configured)
 }
 
 /// What had configured the op before the spec ran, if that keeps `pattern` from it.

@@ -64,48 +64,33 @@ impl<'a> Reader<'a> {
     }
 
     fn op(&mut self, depth: usize) -> Step<Op<'a>> {
-        let mut results = Vec::new();
+        let mut op = Op::default();
         let has_results = self.at("%");
         let source = self.rest;
         if has_results {
             for item in Text(self.take(self.rest.find('=').ok_or("=")?)?).split() {
                 let (name, count) = item.0.split_once(':').unwrap_or((item.0, "1"));
-                let count = count
-                    .parse()
-                    .ok()
-                    .filter(|count| *count <= MAX_RESULTS)
-                    .ok_or("a count of results")?;
-                results.extend((0..count).map(|index| Value { name, index }));
+                let count = count.parse().ok().filter(|count| *count <= MAX_RESULTS);
+                let count = count.ok_or("a count of results")?;
+                op.results.extend((0..count).map(|index| Value { name, index }));
             }
             self.expect("=")?;
         }
-        let name = Some(self.group("\"")?.0.trim_matches('"'))
-            .filter(|name| !name.is_empty())
-            .ok_or("an op")?;
-        let operands =
-            self.group("(")?.body().split().map(|operand| value(operand.0)).collect::<Step<_>>()?;
-        let successors = self.group("[")?.body().split().map(|label| label.0).collect();
-        let properties = self.group("<")?;
-        let regions = if self.eat("(") { self.regions(depth)? } else { Vec::new() };
-        let attributes = self.group("{")?;
+        op.name = self.group("\"")?.0.trim_matches('"');
+        if op.name.is_empty() {
+            return Err("an op");
+        }
+        op.operands = self.group("(")?.body().split().map(value).collect::<Step<_>>()?;
+        op.successors = self.group("[")?.body().split().map(|label| label.0).collect();
+        op.properties = self.group("<")?;
+        op.regions = if self.eat("(") { self.regions(depth)? } else { Vec::new() };
+        op.attributes = self.group("{")?;
         self.expect(":")?;
-        let signature = self.signature()?;
-        let location = if self.eat("loc") { self.group("(")?.body() } else { Text("") };
-        let at = self.place(location);
-        let source = source[..source.len() - self.rest.len()].trim_end();
-        Ok(Op {
-            name,
-            results,
-            operands,
-            successors,
-            properties,
-            attributes,
-            regions,
-            signature,
-            at,
-            location,
-            source,
-        })
+        op.signature = self.signature()?;
+        op.location = if self.eat("loc") { self.group("(")?.body() } else { Text("") };
+        op.at = self.place(op.location).unwrap_or_default();
+        op.source = source[..source.len() - self.rest.len()].trim_end();
+        Ok(op)
     }
 
     fn signature(&mut self) -> Step<Text<'a>> {
@@ -114,23 +99,17 @@ impl<'a> Reader<'a> {
         self.group("(")?;
         self.expect("->")?;
         self.at("");
-        self.take(
-            position(self.rest, |byte| byte.is_ascii_whitespace()).unwrap_or(self.rest.len()),
-        )?;
+        let end = position(self.rest, |byte| byte.is_ascii_whitespace());
+        self.take(end.unwrap_or(self.rest.len()))?;
         Ok(Text(&start[..start.len() - self.rest.len()]))
     }
 
     /// Only a plain place in the input counts. A file can give its ops any other.
-    fn place(&self, location: Text<'_>) -> Loc {
-        let place = || {
-            let numbers = location.0.strip_prefix('"')?.strip_prefix(STDIN)?.strip_prefix("\":")?;
-            let (line, column) = numbers.split_once(':')?;
-            Some(Loc {
-                line: line.parse::<usize>().ok()?.checked_sub(self.lines_before?)?,
-                column: column.parse().ok()?,
-            })
-        };
-        place().unwrap_or_default()
+    fn place(&self, location: Text<'_>) -> Option<Loc> {
+        let numbers = location.0.strip_prefix('"')?.strip_prefix(STDIN)?.strip_prefix("\":")?;
+        let (line, column) = numbers.split_once(':')?;
+        let line = line.parse::<usize>().ok()?.checked_sub(self.lines_before?)?;
+        Some(Loc { line, column: column.parse().ok()? })
     }
 
     fn regions(&mut self, depth: usize) -> Step<Vec<Vec<Block<'a>>>> {
@@ -159,9 +138,8 @@ impl<'a> Reader<'a> {
                 let (name, typed) = argument.typed();
                 let end = position(typed.0, |byte| byte == b' ')
                     .filter(|end| typed.0[*end..].starts_with(" loc("));
-                block
-                    .arguments
-                    .push((value(name.0)?, Text(&typed.0[..end.unwrap_or(typed.0.len())])));
+                let of_type = Text(&typed.0[..end.unwrap_or(typed.0.len())]);
+                block.arguments.push((value(name)?, of_type));
             }
             self.expect(":")?;
         }
@@ -172,10 +150,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn value(text: &str) -> Step<Value<'_>> {
+fn value(Text(text): Text<'_>) -> Step<Value<'_>> {
     let (name, index) = text.split_once('#').unwrap_or((text, "0"));
-    Ok(Value {
-        name,
-        index: index.parse().ok().filter(|_| name.starts_with('%')).ok_or("a value")?,
-    })
+    let index = index.parse().ok().filter(|_| name.starts_with('%')).ok_or("a value")?;
+    Ok(Value { name, index })
 }

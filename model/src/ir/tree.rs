@@ -35,7 +35,7 @@ impl fmt::Display for Value<'_> {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Op<'a> {
     pub name: &'a str,
     pub results: Vec<Value<'a>>,

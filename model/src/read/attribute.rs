@@ -1,8 +1,9 @@
 //! Reading the attributes that patterns attach and compare.
 
-use crate::annotation::{Annotated, Annotation, AnnotationValue, Descriptor, DescriptorKind, Part};
+use crate::annotation::{
+    Annotated, Annotation, AnnotationValue, Config, Descriptor, DescriptorKind, Part,
+};
 use crate::condition::Fill;
-use crate::config::Config;
 use crate::extent::Bounds;
 use crate::intrinsic::{Intrinsic, IntrinsicUse, MatmulRole};
 use crate::ir::{Loc, Text};

@@ -1,9 +1,9 @@
 //! Reading a function.
 
-use super::{attribute, dataflow, kernel_info, step};
+use super::{attribute, dataflow, kernel_info};
 use crate::function::{Allocation, Function, Rows};
 use crate::intrinsic::{Intrinsic, IntrinsicUse, MatmulRole};
-use crate::ir::Op;
+use crate::ir::{Op, Value};
 use crate::op::Named;
 use crate::types::{Shaped, Type};
 use crate::vocabulary::Vocabulary;
@@ -33,6 +33,7 @@ pub(super) fn read(op: &Op<'_>, is_nested: bool, vocabulary: &Vocabulary) -> Opt
     intrinsics.retain(|used| seen.insert(used.intrinsic.name.clone()));
     let references = body.iter().flat_map(|op| references(op));
     let last_parameter = entry.arguments.last().map(|(value, _)| *value);
+    let info = op.get(vocabulary.kernel_info_key);
     Some(Function {
         at: op.at,
         is_nested,
@@ -40,12 +41,10 @@ pub(super) fn read(op: &Op<'_>, is_nested: bool, vocabulary: &Vocabulary) -> Opt
         results: results.into_iter().map(Type::read).collect(),
         reads_last_parameter: last_parameter.is_some_and(|last| dataflow::is_read(&ops, last)),
         intrinsics,
-        reduction_step: step::reduction_step(body),
+        reduction_step: reduction_step(body),
         allocations: body.iter().filter_map(|op| allocation(op)).collect(),
         references: references.filter(|reference| reference.name != name).collect(),
-        info: op
-            .get(vocabulary.kernel_info_key)
-            .and_then(|info| kernel_info::read(info, vocabulary)),
+        info: info.and_then(|info| kernel_info::read(info, vocabulary)),
         fingerprint: fingerprint(&ops),
         name,
     })
@@ -107,4 +106,23 @@ fn fingerprint(ops: &[&Op<'_>]) -> u64 {
         op.blocks().for_each(|block| block.ops.len().hash(&mut hasher));
     }
     hasher.finish()
+}
+
+/// The greatest constant by which a loop with no constant bound moves, or by which a tensor's size
+/// is divided. `ops` is every op of the function.
+fn reduction_step(ops: &[&Op<'_>]) -> Option<i64> {
+    let maker = |value: &Value<'_>| ops.iter().find(|op| op.results.contains(value));
+    let is_made_by = |value: &Value<'_>, name: &str| maker(value).is_some_and(|op| op.name == name);
+    let mut greatest = None;
+    for op in ops {
+        let step = match (op.name, &op.operands[..]) {
+            ("scf.for", [_, bound, step, ..]) if !is_made_by(bound, "arith.constant") => step,
+            (name, [size, divisor]) if name.contains("div") && is_made_by(size, "tensor.dim") => {
+                divisor
+            }
+            _ => continue,
+        };
+        greatest = greatest.max(maker(step).and_then(|constant| constant.int("value")));
+    }
+    greatest
 }

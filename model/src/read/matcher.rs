@@ -1,9 +1,10 @@
-//! The transform ops that match a contraction, a convolution or attention.
+//! The transform ops that match a contraction, a convolution, attention or a DAG.
 
 use crate::condition::Contraction;
-use crate::ir::Op;
+use crate::ir::{Op, Text, Value};
 use crate::op::Family;
-use crate::types::{AffineMap, Element};
+use crate::pattern::Dag;
+use crate::types::{AffineMap, Element, Type};
 use crate::vocabulary::MatchOp;
 
 /// Some loops, each given as an operand and a dimension of it.
@@ -12,14 +13,14 @@ pub(super) type Loops = Vec<(usize, usize)>;
 /// The most lists of sizes that a matcher returns and that are modelled.
 pub(super) const GROUPS: usize = 6;
 
-/// What one of these matchers requires of the root.
-pub(super) struct Matcher {
+/// What the matcher of a contraction, a convolution or attention requires of the root.
+pub(super) struct ContractionMatcher {
     pub contraction: Contraction,
     /// What it calls each operand.
     operands: &'static [&'static str],
 }
 
-impl Matcher {
+impl ContractionMatcher {
     /// `None` for any other op.
     pub(super) fn read(op: &Op<'_>, kind: MatchOp) -> Option<Self> {
         let maps = op.get("indexing_maps").and_then(AffineMap::read_all).unwrap_or_default();
@@ -95,5 +96,22 @@ fn group(family: Family, indexes: [bool; 4]) -> Option<usize> {
         (Family::Attention, [true, true, ..]) => 3,
         (Family::Attention, [false, true, ..]) => 4,
         _ => return None,
+    })
+}
+
+/// The region of an op that matches a DAG.
+pub(super) fn read_dag(matcher: &Op<'_>) -> Option<Dag> {
+    let block = matcher.blocks().next()?;
+    // The last op is the region's terminator.
+    let (_, ops) = block.ops.split_last()?;
+    let root = ops.last()?;
+    let typed = |(value, kind): (&Value<'_>, Text<'_>)| (value.to_string(), Type::read(kind));
+    Some(Dag {
+        inputs: block.arguments.iter().map(|(value, kind)| typed((value, *kind))).collect(),
+        ops: ops.iter().flat_map(|op| [op.source, "\n"]).collect(),
+        op_names: ops.iter().map(|op| op.name.into()).collect(),
+        maps: root.get("indexing_maps").and_then(AffineMap::read_all).unwrap_or_default(),
+        operands: root.operands.iter().zip(root.operand_types()).map(typed).collect(),
+        results: root.results.iter().zip(root.result_types()).map(typed).collect(),
     })
 }

@@ -2,7 +2,6 @@
 
 mod accesses;
 mod attribute;
-mod dag;
 mod dataflow;
 mod function;
 mod kernel_info;
@@ -12,7 +11,6 @@ mod natives;
 mod pdl;
 mod pdl_values;
 mod places;
-mod step;
 mod transform;
 
 pub use accesses::allocations_used_at;

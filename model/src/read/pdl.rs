@@ -9,7 +9,7 @@ use crate::condition::{
 use crate::extent::Bounds;
 use crate::ir::{Definitions, Loc, Op, Text, Value};
 use crate::native::{Meaning, NativeKind};
-use crate::op::{Family, OpKind};
+use crate::op::{Family, OpKind, OpName};
 use crate::pattern::{Effect, Form, Pattern};
 use crate::types::{AffineMap, Element, Type, TypeKind};
 use crate::vocabulary::Vocabulary;
@@ -66,8 +66,12 @@ impl<'o, 'a> Reader<'_, 'o, 'a> {
         self.matched.iter().max_by_key(votes).copied()
     }
 
-    fn kind_of(&self, op: &Operation<'_, '_>) -> Option<OpKind> {
-        op.name().map(|name| (self.vocabulary.kind_of_op)(&name))
+    fn name_of(&self, operation: &Operation<'_, '_>) -> Option<OpName> {
+        Some(attribute::op_name(operation.op.string("opName")?, operation.op.at, self.vocabulary))
+    }
+
+    fn kind_of(&self, operation: &Operation<'_, '_>) -> Option<OpKind> {
+        Some(self.name_of(operation)?.kind)
     }
 
     fn skip(&mut self, at: Loc, what: &str) {
@@ -84,8 +88,8 @@ impl<'o, 'a> Reader<'_, 'o, 'a> {
         let at = root.op.at;
         self.root = Some(root.handle);
         self.understood.push(root.handle);
-        if let Some(name) = root.name() {
-            self.pattern.require(at, Test::Name(attribute::op_name(name, at, self.vocabulary)));
+        if let Some(name) = self.name_of(&root) {
+            self.pattern.require(at, Test::Name(name));
         }
         if !root.attributes.is_empty() {
             self.skip(at, "a condition on the op's attributes");
@@ -181,10 +185,9 @@ impl<'o, 'a> Reader<'_, 'o, 'a> {
     }
 
     fn wrong_arity(&self, other: &Operation<'o, 'a>) -> Option<Impossible> {
-        let op = other.name()?;
-        let kind = self.kind_of(other)?;
-        if let (Some(stated), Some(real)) =
-            (self.values.count(other.operands), kind.operand_count())
+        let OpName { name: op, kind, .. } = self.name_of(other)?;
+        if let Some(stated) = self.values.count(other.operands)
+            && let Some(real) = kind.operand_count()
             && stated != real
         {
             return Some(Impossible::OperandCount { op, stated, real });
@@ -230,9 +233,7 @@ impl<'o, 'a> Reader<'_, 'o, 'a> {
 impl<'a> Reader<'_, '_, 'a> {
     fn read_statement(&mut self, op: &Op<'a>) {
         if let Some(operation) = Operation::read(op) {
-            let name =
-                operation.name().map(|name| attribute::op_name(name, op.at, self.vocabulary));
-            self.pattern.op_names.extend(name);
+            self.pattern.op_names.extend(self.name_of(&operation));
             if self.matched.iter().all(|matched| matched.handle != operation.handle) {
                 self.add_effect(op.at, "the creation of an op", false);
             }

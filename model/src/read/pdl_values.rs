@@ -23,10 +23,6 @@ impl<'o, 'a> Operation<'o, 'a> {
         let [operands, attributes, result_types] = op.segments()[..] else { return None };
         Some(Self { op, handle: *op.results.first()?, operands, attributes, result_types })
     }
-
-    pub(super) fn name(&self) -> Option<String> {
-        self.op.string("opName")
-    }
 }
 
 impl<'o, 'a> Values<'o, 'a> {

@@ -1,13 +1,13 @@
 //! Reading a tuning spec: each matcher of a `transform.foreach_match`, with its action.
 
-use super::matcher::{GROUPS, Loops, Matcher};
-use super::{attribute, dag};
+use super::attribute;
+use super::matcher::{ContractionMatcher, GROUPS, Loops, read_dag};
 use crate::annotation::Annotated;
 use crate::condition::{Impossible, SizeTest, Slot, Test, TypeTest, Unmodelled};
 use crate::extent::Bounds;
 use crate::ir::{Block, Loc, Op, Text, Value};
 use crate::op::{Named, OpKind};
-use crate::pattern::{Dag, Effect, Form, Pattern, Serialized, Strategy};
+use crate::pattern::{Effect, Form, Matcher, Pattern, Serialized, Strategy};
 use crate::types::{Type, TypeKind};
 use crate::vocabulary::{MatchOp, Vocabulary};
 use std::collections::HashMap;
@@ -58,14 +58,11 @@ fn pattern(
     let yielded = reader.call(matcher, vec![Handle::Root]);
     reader.is_matching = false;
     reader.call(action, yielded);
-    let Reader { pattern, serialized, may_serialize_more, spares_configured, dag, .. } = reader;
-    let strategy = strategy(&pattern, sequences, vocabulary);
-    let serialized = if may_serialize_more { None } else { serialized };
-    Some(Pattern {
-        name: Some(matcher.into()),
-        form: Form::Matcher { action: action.into(), spares_configured, strategy, serialized, dag },
-        ..pattern
-    })
+    let Reader { pattern, matcher: mut details, may_serialize_more, .. } = reader;
+    details.action = action.into();
+    details.strategy = strategy(&pattern, sequences, vocabulary);
+    details.serialized.take_if(|_| may_serialize_more);
+    Some(Pattern { name: Some(matcher.into()), form: Form::Matcher(details.into()), ..pattern })
 }
 
 fn strategy(
@@ -112,40 +109,29 @@ struct Reader<'s, 'o, 'a> {
     handles: HashMap<Value<'a>, Handle<'a>>,
     calls: usize,
     is_matching: bool,
-    spares_configured: bool,
     /// The operand that it has required to come from a `linalg.fill`.
     filled_operand: Option<usize>,
     pattern: Pattern,
-    serialized: Option<Serialized>,
+    matcher: Matcher,
     /// Whether it does something unknown that could add symbols to the serialised module.
     may_serialize_more: bool,
     uses: Strategy,
-    dag: Option<Box<Dag>>,
 }
 
 /// Following sequences.
 impl<'s, 'o, 'a> Reader<'s, 'o, 'a> {
     fn new(sequences: &'s Sequences<'o, 'a>, vocabulary: &'s Vocabulary, at: Loc) -> Self {
-        let form = Form::Matcher {
-            action: String::new(),
-            spares_configured: false,
-            strategy: None,
-            serialized: None,
-            dag: None,
-        };
         Self {
             sequences,
             vocabulary,
             handles: HashMap::new(),
             calls: 0,
             is_matching: true,
-            spares_configured: false,
             filled_operand: None,
-            pattern: Pattern::new(None, at, form),
-            serialized: None,
+            pattern: Pattern::new(None, at, Form::Matcher(Box::default())),
+            matcher: Matcher::default(),
             may_serialize_more: false,
             uses: Strategy::default(),
-            dag: None,
         }
     }
 
@@ -190,6 +176,8 @@ impl<'s, 'o, 'a> Reader<'s, 'o, 'a> {
 
     fn step(&mut self, op: &Op<'a>, inputs: Vec<Handle<'a>>) -> Step<'a> {
         let name = op.name.strip_prefix("transform.")?;
+        // Once the op has matched, looking at it or around it changes nothing.
+        let harmless = (!self.is_matching).then(Vec::new);
         match (name, inputs.as_slice()) {
             ("include", _) => {
                 let target = op.string("target")?;
@@ -201,14 +189,9 @@ impl<'s, 'o, 'a> Reader<'s, 'o, 'a> {
             ("print", _) => Some(Vec::new()),
             _ if name.starts_with("util.") => self.use_symbols(op, &inputs),
             _ if name.split('.').any(|word| word.starts_with("get_")) => {
-                let found = self.navigate(op, &inputs);
-                // Once the op has matched, looking around it changes nothing.
-                if self.is_matching { found } else { found.or(Some(Vec::new())) }
+                self.navigate(op, &inputs).or(harmless)
             }
-            _ if name.contains("match.") => {
-                let results = self.require(op, &inputs);
-                if self.is_matching { results } else { results.or(Some(Vec::new())) }
-            }
+            _ if name.contains("match.") => self.require(op, &inputs).or(harmless),
             _ => None,
         }
     }
@@ -216,12 +199,14 @@ impl<'s, 'o, 'a> Reader<'s, 'o, 'a> {
     fn use_symbols(&mut self, op: &Op<'a>, inputs: &[Handle<'a>]) -> Step<'a> {
         match (op.name.strip_prefix("transform.util.")?, inputs) {
             ("create_serialized_module", _) => {
-                self.serialized.get_or_insert(Serialized { at: op.at, symbols: Vec::new() });
+                self.matcher
+                    .serialized
+                    .get_or_insert(Serialized { at: op.at, symbols: Vec::new() });
                 self.run(op.blocks().next()?, vec![Handle::Unknown]);
             }
             ("import_symbol", _) => {
                 let symbol = op.string("symbol")?;
-                if let Some(serialized) = &mut self.serialized {
+                if let Some(serialized) = &mut self.matcher.serialized {
                     serialized.symbols.push(symbol);
                 }
             }
@@ -309,7 +294,7 @@ impl<'a> Reader<'_, '_, 'a> {
     fn require(&mut self, op: &Op<'a>, inputs: &[Handle<'a>]) -> Step<'a> {
         let kind = self.vocabulary.match_op(op.name);
         match (kind, inputs) {
-            (Some(MatchOp::NoConfig), [Handle::Root]) => self.spares_configured = true,
+            (Some(MatchOp::NoConfig), [Handle::Root]) => self.matcher.spares_configured = true,
             (Some(MatchOp::NoConfig), _) => {}
             (None, [subject]) if op.name == "transform.match.operation_name" => {
                 self.require_name(op, subject)?
@@ -317,7 +302,7 @@ impl<'a> Reader<'_, '_, 'a> {
             (Some(MatchOp::Dag), [Handle::FillValue]) => self.require_fill(op)?,
             (Some(MatchOp::Dag), [Handle::Root]) => {
                 // It gives a probe, and is not modelled as a condition.
-                self.dag = dag::read(op).map(Box::new);
+                self.matcher.dag = read_dag(op);
                 return None;
             }
             (Some(MatchOp::Type), [Handle::Slot(slot)]) => {
@@ -340,7 +325,7 @@ impl<'a> Reader<'_, '_, 'a> {
                 self.require_sizes(op, loops.as_ref())?
             }
             (_, [Handle::Root]) => {
-                return Some(self.require_contraction(op.at, Matcher::read(op, kind?)?));
+                return Some(self.require_contraction(op.at, ContractionMatcher::read(op, kind?)?));
             }
             _ => return None,
         }
@@ -371,7 +356,7 @@ impl<'a> Reader<'_, '_, 'a> {
         Some(())
     }
 
-    fn require_contraction(&mut self, at: Loc, matcher: Matcher) -> Vec<Handle<'a>> {
+    fn require_contraction(&mut self, at: Loc, matcher: ContractionMatcher) -> Vec<Handle<'a>> {
         let results = match matcher.groups() {
             Some(groups) => groups.into_iter().map(|loops| Handle::Sizes(Some(loops))).collect(),
             None => vec![Handle::Sizes(None); GROUPS],

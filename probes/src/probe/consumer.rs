@@ -45,11 +45,8 @@ impl Probe {
         };
         let bias_dimensions = Some((0..result.rank()).filter(is_column).collect());
         let knows_columns = unpacking.is_some() || matches!(self.op, ProbeOp::Plain(_));
-        knows_columns.then(|| Consumer {
-            element: result.element.clone(),
-            bias_dimensions,
-            unpacking,
-        })
+        let element = result.element.clone();
+        knows_columns.then_some(Consumer { element, bias_dimensions, unpacking })
     }
 
     fn unpacking(&self) -> Option<[Vec<usize>; 2]> {

@@ -77,11 +77,8 @@ impl Probe {
         };
         let is_bare = !self.kind.is_fused() && !other.kind.is_fused();
         let is_served = is_bare && (0..self.sizes.len()).all(fits);
-        is_served.then(|| Self {
-            dynamic: other.dynamic.clone(),
-            start: other.start,
-            ..self.clone()
-        })
+        let dynamic = other.dynamic.clone();
+        is_served.then(|| Self { dynamic, start: other.start, ..self.clone() })
     }
 
     /// The operands' types, as the program has them.

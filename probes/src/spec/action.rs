@@ -1,7 +1,7 @@
 //! What a pattern does, as the bodies of an action on `%op` and of a lowering strategy.
 
-use super::mark;
-use super::types::{OP, PARAM, VALUE};
+use super::types::{NUMBER, OP, PARAM, VALUE};
+use ukembed_iree::configure::MARK_KEY;
 use ukembed_iree::spelling::{VOCABULARY, key_of};
 use ukembed_model::ir::{Text, quote};
 use ukembed_model::{DescriptorKind, Function, Part, Pattern};
@@ -11,11 +11,9 @@ pub(super) fn check(pattern: &Pattern, kernel: Option<&Function>) -> Result<(), 
     if let Some(effect) = pattern.effects.first() {
         return Err(format!("a tuning spec has nothing for {}", effect.what));
     }
+    let key = key_of(Part::Config);
     let Some(config) = pattern.config() else {
-        return Err(format!(
-            "it sets no `{}`, and a tuning spec acts through one",
-            key_of(Part::Config)
-        ));
+        return Err(format!("it sets no `{key}`, and a tuning spec acts through one"));
     };
     let Some(descriptor) = pattern.descriptor() else { return Ok(()) };
     if descriptor.kind != DescriptorKind::Tensor
@@ -43,7 +41,7 @@ pub(super) fn body(
     mark: Option<usize>,
 ) -> String {
     let mut lines = Vec::from_iter(inlining.map(serialize));
-    lines.extend(mark.map(|mark| mark::leave(mark, "%op", OP)));
+    lines.extend(mark.map(|mark| leave_mark(mark, "%op", OP)));
     for (i, annotation) in pattern.final_annotations().into_iter().enumerate() {
         let text = annotation.text.as_deref().unwrap_or_default();
         let value = match (annotation.part, inlining) {
@@ -52,13 +50,19 @@ pub(super) fn body(
             _ => text.into(),
         };
         lines.push(format!("%value{i} = transform.param.constant {value} -> {PARAM}"));
-        lines.push(format!(
-            "transform.annotate %op {} = %value{i} : {OP}, {PARAM}",
-            quote(&annotation.key)
-        ));
+        let key = quote(&annotation.key);
+        lines.push(format!("transform.annotate %op {key} = %value{i} : {OP}, {PARAM}"));
     }
     lines.push("transform.yield".into());
     lines.join("\n")
+}
+
+/// The lines of an action that leave `mark`, which tells what pattern took it, on the op `handle`.
+pub(super) fn leave_mark(mark: usize, handle: &str, handle_type: &str) -> String {
+    format!(
+        "%mark = transform.param.constant {mark} : i64 -> {NUMBER}
+transform.annotate {handle} \"{MARK_KEY}\" = %mark : {handle_type}, {NUMBER}"
+    )
 }
 
 fn with_strategy(config: &str, strategy: &str) -> String {

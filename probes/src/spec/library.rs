@@ -1,10 +1,10 @@
 //! The symbols of a catalog's own tuning spec, moved into another spec.
 
-use super::mark;
+use super::action::leave_mark;
 use crate::mlir::list;
 use ukembed_iree::spelling::{SPEC_ENTRY, SPEC_ENTRY_KEY, VOCABULARY};
 use ukembed_model::ir::{self, Op, STDIN, Text, quote};
-use ukembed_model::{Form, Generic, Pattern};
+use ukembed_model::{Generic, Matcher, Pattern};
 
 pub struct Library {
     symbols: Vec<Symbol>,
@@ -75,7 +75,8 @@ impl Library {
         id: &str,
         mark: usize,
     ) -> Result<MarkedPair, String> {
-        let (Some(matcher), Form::Matcher { action, .. }) = (&pattern.name, &pattern.form) else {
+        let (Some(matcher), Some(Matcher { action, .. })) = (&pattern.name, pattern.matcher())
+        else {
             return Err("it is no matcher of a tuning spec".into());
         };
         let matcher = self.symbol(matcher)?;
@@ -87,13 +88,13 @@ impl Library {
         let root = matcher.root_result.and_then(|at| Some((at, action.parameters.get(at)?)));
         let (entry, mut sequences, marking) = match root {
             Some((at, kind)) => {
-                (quote(&matcher.name), String::new(), mark::leave(mark, &format!("%in{at}"), kind))
+                (quote(&matcher.name), String::new(), leave_mark(mark, &format!("%in{at}"), kind))
             }
             None => {
                 let name = format!("ukembed_match_{id}");
                 parameters.push(format!("%op: {root_type} {{transform.readonly}}"));
                 let wrapper = matcher.yielding_its_op(&name, root_type);
-                (name, wrapper, mark::leave(mark, "%op", root_type))
+                (name, wrapper, leave_mark(mark, "%op", root_type))
             }
         };
         sequences += &format!(

@@ -72,10 +72,8 @@ impl Matcher<'_> {
     /// The name of a handle to a value of the type of `slot`, which is defined at its first use.
     /// `transform.get_result` may not stand in a matcher, so a result's is its destination's.
     fn handle(&mut self, slot: Slot) -> Result<String, String> {
-        let position = self
-            .pattern
-            .operand_like(slot)
-            .ok_or("a tuning spec cannot test a result of this op")?;
+        let position = self.pattern.operand_like(slot);
+        let position = position.ok_or("a tuning spec cannot test a result of this op")?;
         let name = format!("%operand{position}");
         if !self.operands.contains(&position) {
             self.operands.push(position);
@@ -94,22 +92,14 @@ impl Matcher<'_> {
             return Err("a tuning spec cannot bound a product of sizes".into());
         };
         let value = self.handle(slot)?;
-        let limit = |key: &str, size: Option<i64>| {
-            size.map_or("none".into(), |size| format!("{key} = {size}"))
-        };
-        let (min, max) = (limit("umin", test.bounds.min), limit("umax", test.bounds.max));
-        Ok(match test.bounds.multiple {
-            Some(multiple) => format!(
-                "{} {value}[{dim}], {multiple} : {VALUE}",
-                name_of_match(MatchOp::SizeMultiple)
-            ),
-            None => {
-                format!(
-                    "{} {value}[{dim}], {min}, {max} : {VALUE}",
-                    name_of_match(MatchOp::SizeBounds)
-                )
-            }
-        })
+        if let Some(multiple) = test.bounds.multiple {
+            let matcher = name_of_match(MatchOp::SizeMultiple);
+            return Ok(format!("{matcher} {value}[{dim}], {multiple} : {VALUE}"));
+        }
+        let min = test.bounds.min.map_or("none".into(), |size| format!("umin = {size}"));
+        let max = test.bounds.max.map_or("none".into(), |size| format!("umax = {size}"));
+        let matcher = name_of_match(MatchOp::SizeBounds);
+        Ok(format!("{matcher} {value}[{dim}], {min}, {max} : {VALUE}"))
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod action;
 mod library;
-mod mark;
 mod matcher;
 mod types;
 mod writer;

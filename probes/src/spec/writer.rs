@@ -66,11 +66,8 @@ impl Spec {
             inlining = Some(Inlining { kernel: &kernel.name, strategy });
         }
         self.add_sequence(&format!("match_{id}"), &format!(" -> {OP}"), matcher);
-        self.add_sequence(
-            &format!("apply_{id}"),
-            "",
-            &action::body(pattern, inlining.as_ref(), mark),
-        );
+        let action = action::body(pattern, inlining.as_ref(), mark);
+        self.add_sequence(&format!("apply_{id}"), "", &action);
         self.pairs.push(format!("@match_{id} -> @apply_{id}"));
         Ok(())
     }

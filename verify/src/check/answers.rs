@@ -69,9 +69,8 @@ impl Answers {
         program: &Program<'_>,
         questions: Vec<Query>,
     ) -> Result<()> {
-        for answer in
-            session.map("Asking IREE", &questions, |question| ask(session, program, question))?
-        {
+        let ask = |question: &Query| ask(session, program, question);
+        for answer in session.map("Asking IREE", &questions, ask)? {
             match answer {
                 Answer::Processor(processor, Some(facts)) => {
                     let position = self.facts.partition_point(|(known, _)| *known < processor);
@@ -144,10 +143,9 @@ impl Answers {
         }
         // With no trial, only the absence of a whole kind of instruction is certain. IREE does not
         // list scaled WMMA apart from the plain.
-        let kind = if real.family == IntrinsicFamily::ScaledWmma {
-            IntrinsicFamily::Wmma
-        } else {
-            real.family
+        let kind = match real.family {
+            IntrinsicFamily::ScaledWmma => IntrinsicFamily::Wmma,
+            family => family,
         };
         if listed.iter().any(|known| known.family == kind) { None } else { Some(false) }
     }

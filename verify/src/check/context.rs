@@ -8,12 +8,12 @@ use ukembed_diagnostics::{Diagnostic, Rule, Severity, Target, join};
 use ukembed_iree::Facts;
 use ukembed_model::ir::Loc;
 
-pub(super) struct Context<'p, 'a> {
-    pub program: &'p Program<'a>,
-    pub answers: &'p Answers,
+pub(super) struct Context<'a> {
+    pub program: &'a Program<'a>,
+    pub answers: &'a Answers,
 }
 
-impl<'a> Context<'_, 'a> {
+impl<'a> Context<'a> {
     pub(super) fn manifest(&self) -> &'a Manifest {
         &self.program.selection.catalog.manifest
     }

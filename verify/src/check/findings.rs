@@ -1,9 +1,8 @@
 //! What the rules have found, by the pattern or function that it is about.
 
 use crate::coverage::Outcome;
-use crate::program::{PlacedFunction, PlacedPattern};
 use std::collections::HashMap;
-use ukembed_catalog::{Level, Policy, View};
+use ukembed_catalog::{Policy, View};
 use ukembed_diagnostics::{Diagnostic, Target};
 
 /// The ids of what a finding is about.
@@ -13,20 +12,6 @@ pub(super) enum About {
     Function(usize),
     /// A pattern with one of its kernels.
     Pair(usize, usize),
-}
-
-impl About {
-    /// The narrowest that covers the two.
-    pub(super) fn of(
-        pattern: Option<&PlacedPattern<'_>>,
-        kernel: Option<&PlacedFunction<'_>>,
-    ) -> Option<Self> {
-        match (pattern, kernel) {
-            (Some(pattern), Some(kernel)) => Some(Self::Pair(pattern.id, kernel.id)),
-            (Some(pattern), None) => Some(Self::Pattern(pattern.id)),
-            (None, kernel) => Some(Self::Function(kernel?.id)),
-        }
-    }
 }
 
 pub(super) struct Finding {
@@ -53,7 +38,7 @@ impl Finding {
 }
 
 pub(super) struct Findings<'p> {
-    policy: &'p Policy,
+    pub policy: &'p Policy,
     pub all: Vec<Finding>,
     /// Positions in `all`.
     index: HashMap<About, Vec<usize>>,
@@ -68,10 +53,6 @@ pub(super) struct Judgement {
 impl<'p> Findings<'p> {
     pub(super) fn new(policy: &'p Policy) -> Self {
         Self { policy, all: Vec::new(), index: HashMap::new() }
-    }
-
-    pub(super) fn level(&self) -> Level {
-        self.policy.level
     }
 
     pub(super) fn push(&mut self, finding: Finding) {
@@ -114,14 +95,6 @@ impl<'p> Findings<'p> {
         let faults: Vec<_> = findings.filter(|finding| self.policy.is_fault(finding)).collect();
         let has_one = |target: &Target| faults.iter().any(|fault| concerns(fault, target));
         !faults.is_empty() && views.iter().filter_map(|view| view.target.as_ref()).all(has_one)
-    }
-
-    pub(super) fn has_any_fault(&self) -> bool {
-        self.all.iter().any(|finding| self.policy.is_fault(&finding.diagnostic))
-    }
-
-    pub(super) fn is_allowed(&self, finding: &Diagnostic) -> bool {
-        self.policy.allows(finding)
     }
 
     /// A pair also takes what was found about either of its two.

@@ -10,10 +10,9 @@ use super::rules;
 use super::subjects::{Subject, subjects};
 use super::workload::workloads;
 use crate::program::{Pair, PlacedPattern, Program};
-use crate::record::Record;
 use crate::session::Session;
-use ukembed_catalog::Level;
-use ukembed_diagnostics::Result;
+use ukembed_catalog::{Level, Policy};
+use ukembed_diagnostics::{Diagnostic, Result};
 
 pub struct Checked<'p, 'a> {
     pub subjects: Vec<Subject<'p, 'a>>,
@@ -23,12 +22,12 @@ pub struct Checked<'p, 'a> {
 pub fn check<'p, 'a>(
     session: &Session<'_>,
     program: &'p Program<'a>,
-    record: &mut Record,
-) -> Result<Checked<'p, 'a>> {
+    policy: &Policy,
+) -> Result<(Checked<'p, 'a>, Vec<Diagnostic>)> {
     let workloads = workloads(program);
     let answers = Answers::ask(session, program, &workloads)?;
     let context = Context { program, answers: &answers };
-    let mut findings = Findings::new(&record.policy);
+    let mut findings = Findings::new(policy);
 
     check_each_alone(&context, &mut findings);
     for placed in &program.patterns {
@@ -45,25 +44,23 @@ pub fn check<'p, 'a>(
         rule(&context).into_iter().for_each(|finding| findings.push(finding));
     }
     for workload in &workloads {
-        if let Some(about) = About::of(workload.pattern(), workload.kernel()) {
-            findings.apply(about, rules::FIT, |rule| rule(workload, &context));
-        }
+        findings.apply(workload.parts.about(), rules::FIT, |rule| rule(workload, &context));
     }
 
     let subjects = subjects(&context, &program.functions, &workloads, &mut findings);
-    let diagnostics = rules::merge_missing_files(findings.all, program, &record.policy);
-    record.add_all(diagnostics);
-    Ok(Checked { subjects, answers })
+    let diagnostics = rules::merge_missing_files(findings.all, program, policy);
+    Ok((Checked { subjects, answers }, diagnostics))
 }
 
-fn check_each_alone(context: &Context<'_, '_>, findings: &mut Findings<'_>) {
+fn check_each_alone(context: &Context<'_>, findings: &mut Findings<'_>) {
     for placed in &context.program.patterns {
         findings.apply(About::Pattern(placed.id), rules::PATTERN, |rule| rule(placed, context));
     }
     for placed in &context.program.functions {
         let Some(info) = &placed.function.info else { continue };
         let about = About::Function(placed.id);
-        findings.apply(about, rules::KERNEL_INFO, |rule| rule(placed, info, context));
+        findings.apply(about, rules::ARCHS, |rule| rule(placed, info, context));
+        findings.apply(about, rules::KERNEL_INFO, |rule| rule(placed, info));
         if !findings.has_fault(about) {
             findings.apply(about, rules::LAYOUT, |rule| rule(placed, info, context));
         }
@@ -73,7 +70,7 @@ fn check_each_alone(context: &Context<'_, '_>, findings: &mut Findings<'_>) {
 /// A fault on one target, such as a missing file, does not keep the rules from the others.
 fn check_what_it_does(
     placed: &PlacedPattern<'_>,
-    context: &Context<'_, '_>,
+    context: &Context<'_>,
     findings: &mut Findings<'_>,
 ) {
     let about = About::Pattern(placed.id);
@@ -108,7 +105,7 @@ fn check_pair(pair: Pair<'_, '_>, findings: &mut Findings<'_>) {
         return findings.add(about, vec![pair.unchecked(pair.selected_at(), message)]);
     }
     findings.apply(about, rules::OPERANDS, |rule| rule(pair));
-    if findings.level() < Level::Lower {
+    if findings.policy.level < Level::Lower {
         findings.apply(about, rules::BELOW_LOWER, |rule| rule(pair));
     }
     if !findings.has_fault(about) {

@@ -4,7 +4,7 @@ use super::context::Context;
 use super::findings::{About, Finding, Findings};
 use super::workload::{Parts, Workload};
 use crate::coverage::{Outcome, Row, Status};
-use crate::program::{PlacedFunction, PlacedPattern};
+use crate::program::{Pair, PlacedFunction, PlacedPattern};
 use std::collections::{BTreeSet, HashSet};
 use ukembed_catalog::{FileId, Level, View};
 use ukembed_diagnostics::{Diagnostic, Place, Rule, Severity, Target, join};
@@ -68,14 +68,14 @@ impl Subject<'_, '_> {
 
 /// Also adds a warning for each thing that the rules could not be applied to.
 pub(super) fn subjects<'p, 'a>(
-    context: &Context<'_, 'a>,
+    context: &Context<'_>,
     functions: &'p [PlacedFunction<'a>],
     workloads: &[Workload<'p, 'a>],
     findings: &mut Findings<'_>,
 ) -> Vec<Subject<'p, 'a>> {
     let mut builder = Builder {
         context,
-        has_fault: findings.has_any_fault(),
+        has_fault: findings.all.iter().any(|it| findings.policy.is_fault(&it.diagnostic)),
         findings,
         subjects: Vec::new(),
         unknown: Vec::new(),
@@ -93,7 +93,7 @@ pub(super) fn subjects<'p, 'a>(
             }
             Parts::Function(_) => {}
         }
-        fitted.extend(workload.kernel().map(|kernel| kernel.id));
+        fitted.extend(workload.parts.kernel().map(|kernel| kernel.id));
     }
     for function in
         functions.iter().filter(|function| !fitted.contains(&function.id) && is_kernel(function))
@@ -113,7 +113,7 @@ fn add_in_order<T: Ord>(items: &mut Vec<T>, item: T) {
 }
 
 struct Builder<'c, 'f, 'p, 'a> {
-    context: &'c Context<'c, 'a>,
+    context: &'c Context<'c>,
     findings: &'c mut Findings<'f>,
     /// Whether any error stands.
     has_fault: bool,
@@ -157,11 +157,9 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
     }
 
     fn add(&mut self, workload: &Workload<'p, 'a>, views: &[&View]) {
-        let pattern = workload.pattern();
-        let kernel = workload.kernel();
-        let Some(file) = pattern.map(|placed| placed.file).or(kernel.map(|kernel| kernel.file))
-        else {
-            return;
+        let file = match workload.parts {
+            Parts::Pattern(placed) | Parts::Pair(Pair { placed, .. }) => placed.file,
+            Parts::Function(function) => function.file,
         };
         let mut targets = Vec::new();
         for target in views.iter().map(|view| view.target.as_ref()) {
@@ -183,7 +181,7 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
                 Fit::Unchecked => Outcome::Unchecked(self.why_unknown(target.as_ref())),
                 Fit::Needless | Fit::Checked => Outcome::Passed,
             };
-            self.push(pattern, kernel, target, fit, &outcome);
+            self.push(workload.parts, target, fit, &outcome);
         }
     }
 
@@ -195,7 +193,8 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
             let path = &program.source(file).path;
             Outcome::Unchecked(format!("{path}, which may select it, was not read"))
         });
-        self.push(None, Some(function), None, Fit::Needless, &outcome.unwrap_or(Outcome::Passed));
+        let outcome = outcome.unwrap_or(Outcome::Passed);
+        self.push(Parts::Function(function), None, Fit::Needless, &outcome);
     }
 
     fn why_idle(&self, function: &PlacedFunction<'_>) -> Idle {
@@ -203,7 +202,7 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
         let naming: Vec<_> = program.unread_files_naming(function).collect();
         let mut findings = self.findings.about(About::Function(function.id));
         let unused = findings.find(|finding| finding.rule == Rule::UnusedKernel);
-        if unused.is_some_and(|finding| self.findings.is_allowed(finding)) {
+        if unused.is_some_and(|finding| self.findings.policy.allows(finding)) {
             Idle::Allowed
         } else if unused.is_some()
             || self.has_fault
@@ -217,28 +216,18 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
         }
     }
 
-    fn push(
-        &mut self,
-        pattern: Option<&'p PlacedPattern<'a>>,
-        kernel: Option<&'p PlacedFunction<'a>>,
-        target: Option<Target>,
-        fit: Fit,
-        outcome: &Outcome,
-    ) {
-        let Some(about) = About::of(pattern, kernel) else { return };
-        let mut judgement = self.findings.judge(about, target.as_ref());
+    fn push(&mut self, parts: Parts<'p, 'a>, target: Option<Target>, fit: Fit, outcome: &Outcome) {
+        let mut judgement = self.findings.judge(parts.about(), target.as_ref());
         judgement.outcome.worsen(outcome);
-        let idle =
-            if pattern.is_none() { kernel.map(|kernel| self.why_idle(kernel)) } else { None };
         self.subjects.push(Subject {
-            pattern,
-            kernel,
+            pattern: parts.pattern(),
+            kernel: parts.kernel(),
             target,
             fit,
             outcome: judgement.outcome,
             has_fault: judgement.has_fault,
             lacks_its_kernel: false,
-            idle,
+            idle: if let Parts::Function(idle) = parts { Some(self.why_idle(idle)) } else { None },
         });
     }
 

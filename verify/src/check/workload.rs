@@ -1,5 +1,6 @@
 //! What the rules of target fit look at: something that will run on a GPU, and where.
 
+use super::findings::About;
 use crate::program::{Pair, PlacedFunction, PlacedPattern, Program, targets};
 use std::collections::{BTreeSet, HashSet};
 use ukembed_catalog::View;
@@ -21,6 +22,30 @@ pub(super) struct Workload<'p, 'a> {
     pub functions: Vec<&'a Function>,
     /// Those of the functions, or for a pattern alone those that it asks for itself. Each once.
     pub intrinsics: Vec<IntrinsicUse>,
+}
+
+impl<'p, 'a> Parts<'p, 'a> {
+    pub(super) fn pattern(self) -> Option<&'p PlacedPattern<'a>> {
+        match self {
+            Self::Pattern(placed) | Self::Pair(Pair { placed, .. }) => Some(placed),
+            Self::Function(_) => None,
+        }
+    }
+
+    pub(super) fn kernel(self) -> Option<&'p PlacedFunction<'a>> {
+        match self {
+            Self::Pattern(_) => None,
+            Self::Pair(Pair { kernel, .. }) | Self::Function(kernel) => Some(kernel),
+        }
+    }
+
+    pub(super) fn about(self) -> About {
+        match self {
+            Self::Pattern(placed) => About::Pattern(placed.id),
+            Self::Pair(Pair { placed, kernel }) => About::Pair(placed.id, kernel.id),
+            Self::Function(kernel) => About::Function(kernel.id),
+        }
+    }
 }
 
 /// Every pattern alone, and every function with the patterns that select it.
@@ -47,13 +72,13 @@ pub(super) fn workloads<'p, 'a>(program: &'p Program<'a>) -> Vec<Workload<'p, 'a
 impl<'p, 'a> Workload<'p, 'a> {
     fn new(parts: Parts<'p, 'a>, program: &'p Program<'a>) -> Self {
         let mut workload = Self { parts, functions: Vec::new(), intrinsics: Vec::new() };
-        if let Some(kernel) = workload.kernel() {
+        if let Some(kernel) = parts.kernel() {
             for PlacedFunction { function, .. } in program.with_callees([kernel]) {
                 workload.functions.push(function);
                 workload.intrinsics.extend_from_slice(&function.intrinsics);
                 workload.intrinsics.extend(intrinsic_of_layout(function));
             }
-        } else if let Some(placed) = workload.pattern() {
+        } else if let Some(placed) = parts.pattern() {
             for annotation in &placed.pattern.annotations {
                 workload.intrinsics.extend_from_slice(&annotation.intrinsics);
             }
@@ -61,20 +86,6 @@ impl<'p, 'a> Workload<'p, 'a> {
         let mut seen = HashSet::new();
         workload.intrinsics.retain(|used| seen.insert(used.intrinsic.name.clone()));
         workload
-    }
-
-    pub(super) fn pattern(&self) -> Option<&'p PlacedPattern<'a>> {
-        match self.parts {
-            Parts::Pattern(placed) | Parts::Pair(Pair { placed, .. }) => Some(placed),
-            Parts::Function(_) => None,
-        }
-    }
-
-    pub(super) fn kernel(&self) -> Option<&'p PlacedFunction<'a>> {
-        match self.parts {
-            Parts::Pattern(_) => None,
-            Parts::Pair(Pair { kernel, .. }) | Parts::Function(kernel) => Some(kernel),
-        }
     }
 
     pub(super) fn views(&self) -> &'p [&'a View] {
@@ -85,7 +96,7 @@ impl<'p, 'a> Workload<'p, 'a> {
     }
 
     pub(super) fn config(&self) -> Option<&'a Config> {
-        self.pattern()?.pattern.config()
+        self.parts.pattern()?.pattern.config()
     }
 
     /// Whether anything about it depends on the target.

@@ -129,19 +129,13 @@ impl<'a> PlacedPattern<'a> {
         }
     }
 
-    pub fn finding(
-        &self,
-        severity: Severity,
-        rule: Rule,
-        at: Loc,
-        message: impl Into<String>,
-    ) -> Diagnostic {
+    pub fn finding(&self, severity: Severity, rule: Rule, at: Loc, message: String) -> Diagnostic {
         let finding = Diagnostic::new(severity, rule, message).at(self.place(at));
         about(finding, self.pattern.name.as_deref(), self.start(), &self.views)
     }
 
     pub fn error(&self, rule: Rule, at: Loc, message: impl Into<String>) -> Diagnostic {
-        self.finding(Severity::Error, rule, at, message)
+        self.finding(Severity::Error, rule, at, message.into())
     }
 
     /// An error at one of its conditions.
@@ -150,7 +144,13 @@ impl<'a> PlacedPattern<'a> {
     }
 
     pub fn unchecked(&self, at: Loc, message: impl Into<String>) -> Diagnostic {
-        self.finding(Severity::Warning, Rule::Unchecked, at, message)
+        self.finding(Severity::Warning, Rule::Unchecked, at, message.into())
+    }
+
+    /// Makes this pattern the other end of a finding. An `allow` on either end accepts it.
+    pub fn against(&self, mut finding: Diagnostic, at: Loc, label: &str) -> Diagnostic {
+        finding.anchors.push(self.start());
+        finding.related(self.place(at), label)
     }
 
     /// `fault` says that the pattern fails to require something. If a condition that is not
@@ -189,20 +189,14 @@ impl PlacedFunction<'_> {
         self.place(self.function.at)
     }
 
-    pub fn finding(
-        &self,
-        severity: Severity,
-        rule: Rule,
-        at: Loc,
-        message: impl Into<String>,
-    ) -> Diagnostic {
+    pub fn finding(&self, severity: Severity, rule: Rule, at: Loc, message: String) -> Diagnostic {
         let finding = Diagnostic::new(severity, rule, message).at(self.place(at));
         about(finding, Some(self.name()), self.start(), &self.views)
     }
 
     /// An error about the function as a whole.
     pub fn error(&self, rule: Rule, message: impl Into<String>) -> Diagnostic {
-        self.finding(Severity::Error, rule, self.function.at, message)
+        self.finding(Severity::Error, rule, self.function.at, message.into())
     }
 
     /// Makes this kernel the other end of a finding. An `allow` on either end accepts it.
@@ -211,18 +205,19 @@ impl PlacedFunction<'_> {
         finding.anchors.push(self.start());
         finding
     }
-
-    /// Like [`against`](Self::against), showing the signature.
-    pub fn against_signature(&self, finding: Diagnostic) -> Diagnostic {
-        let label = format!("@{} takes ({})", self.name(), join(&self.function.parameters));
-        self.against(finding, self.function.at, label)
-    }
 }
 
 impl Pair<'_, '_> {
     /// Where the pattern selects the kernel.
     pub fn selected_at(&self) -> Loc {
         self.placed.pattern.kernel().map_or(self.placed.pattern.at, |descriptor| descriptor.at)
+    }
+
+    /// An error in the pattern, beside the kernel's signature.
+    pub fn error(&self, rule: Rule, at: Loc, message: String) -> Diagnostic {
+        let PlacedFunction { function, .. } = self.kernel;
+        let label = format!("@{} takes ({})", function.name, join(&function.parameters));
+        self.kernel.against(self.placed.error(rule, at, message), function.at, label)
     }
 
     /// An `unchecked` warning, which an `allow` on either of the two accepts.

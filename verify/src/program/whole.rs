@@ -19,8 +19,8 @@ pub struct Program<'a> {
     pub functions: Vec<PlacedFunction<'a>>,
     by_name: HashMap<&'a str, Vec<usize>>,
     by_file_and_name: HashMap<(FileId, &'a str), usize>,
-    /// For each function that some pattern selects, by its id, the views in which one does.
-    selected: Vec<Option<Vec<&'a View>>>,
+    /// For each function, by its id, the views in which some pattern selects it.
+    selected: Vec<Vec<&'a View>>,
     /// The string literals of the files that have no module, and the files that hold each.
     unread_strings: OnceLock<HashMap<Vec<u8>, Vec<FileId>>>,
     /// The views of every target, whether the build is for it or not.
@@ -35,7 +35,9 @@ impl<'a> Program<'a> {
         let mut functions = Vec::new();
         let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
         let mut by_file_and_name = HashMap::new();
+        let mut passes = vec![None; selection.catalog.files.len()];
         for (&file, module) in modules {
+            passes[file] = pass_of(module);
             let source = &selection.catalog.files[file].source;
             let views: Vec<_> =
                 built_views(selection).iter().filter(|view| view.files.contains(&file)).collect();
@@ -61,18 +63,14 @@ impl<'a> Program<'a> {
         }
         let linker = Linker::new(selection, &functions);
         patterns.iter_mut().for_each(|pattern| linker.link(pattern));
-        let mut selected: Vec<Option<Vec<&View>>> = vec![None; functions.len()];
+        let mut selected: Vec<Vec<&View>> = vec![Vec::new(); functions.len()];
         for kernel in patterns.iter().flat_map(|pattern| &pattern.kernels) {
-            let views = selected[kernel.id].get_or_insert_default();
+            let views = &mut selected[kernel.id];
             for view in &kernel.views {
                 if !views.iter().any(|known| known.target == view.target) {
                     views.push(view);
                 }
             }
-        }
-        let mut passes = vec![None; selection.catalog.files.len()];
-        for (file, module) in modules {
-            passes[*file] = pass_of(module);
         }
         Self {
             selection,
@@ -147,11 +145,11 @@ impl<'a> Program<'a> {
     }
 
     pub fn is_selected(&self, function: &PlacedFunction<'_>) -> bool {
-        self.selected[function.id].is_some()
+        !self.selected[function.id].is_empty()
     }
 
     pub fn is_selected_in(&self, function: &PlacedFunction<'_>, view: &View) -> bool {
-        self.selected[function.id].iter().flatten().any(|known| known.target == view.target)
+        self.selected[function.id].iter().any(|known| known.target == view.target)
     }
 
     pub fn pass_of(&self, file: FileId) -> Option<Pass> {

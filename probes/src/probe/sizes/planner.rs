@@ -125,10 +125,8 @@ fn too_large(probe: &Probe) -> Option<String> {
 }
 
 fn plain_matmul(pattern: &Pattern) -> Result<(ProbeOp, Space), String> {
-    let maps = pattern
-        .plain_maps()
-        .ok_or("it matches neither a plain contraction of two inputs nor a data-tiled one")?;
-    Ok((ProbeOp::Plain(maps.to_vec()), Space::of(pattern)))
+    let neither = "it matches neither a plain contraction of two inputs nor a data-tiled one";
+    Ok((ProbeOp::Plain(pattern.plain_maps().ok_or(neither)?.to_vec()), Space::of(pattern)))
 }
 
 fn data_tiled_matmul(pattern: &Pattern, kernel: &Function) -> Result<(ProbeOp, Space), String> {

@@ -15,7 +15,7 @@ fn is_target(name: &str, known: &Targets) -> bool {
 pub(super) fn check_info(
     kernel: &PlacedFunction<'_>,
     info: &KernelInfo,
-    context: &Context<'_, '_>,
+    context: &Context<'_>,
 ) -> Vec<Diagnostic> {
     let message = match &info.archs {
         Archs::Absent => return Vec::from_iter(unlimited_layout(kernel, info, context)),
@@ -49,7 +49,7 @@ fn misspelt(kernel: &PlacedFunction<'_>, names: &[String], known: &Targets) -> V
 fn unlimited_layout(
     kernel: &PlacedFunction<'_>,
     info: &KernelInfo,
-    context: &Context<'_, '_>,
+    context: &Context<'_>,
 ) -> Option<Diagnostic> {
     if !context.answers.is_layout_for_any_processor(kernel) {
         return None;
@@ -77,7 +77,7 @@ fn unlimited_layout(
 fn layout_without_pattern(
     kernel: &PlacedFunction<'_>,
     names: &[String],
-    context: &Context<'_, '_>,
+    context: &Context<'_>,
 ) -> Option<Diagnostic> {
     let listed = names.iter().filter_map(|name| context.manifest().targets.exact(name));
     let (served, unserved) = split_by_selection(kernel, listed.collect(), context);
@@ -98,7 +98,7 @@ fn layout_without_pattern(
 fn split_by_selection(
     kernel: &PlacedFunction<'_>,
     processors: Vec<Target>,
-    context: &Context<'_, '_>,
+    context: &Context<'_>,
 ) -> (Vec<Target>, Vec<Target>) {
     let program = context.program;
     let catalog = program.selection.catalog;
@@ -114,8 +114,8 @@ fn split_by_selection(
     })
 }
 
-pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
-    let Some(kernel) = workload.kernel() else { return Vec::new() };
+pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_>) -> Vec<Diagnostic> {
+    let Some(kernel) = workload.parts.kernel() else { return Vec::new() };
     let archs = kernel.function.archs();
     if archs.is_empty() || !archs.iter().all(|name| is_target(name, &context.manifest().targets)) {
         return Vec::new();

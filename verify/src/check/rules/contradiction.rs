@@ -3,9 +3,10 @@
 use crate::check::context::Context;
 use crate::program::PlacedPattern;
 use ukembed_diagnostics::{Diagnostic, Rule, plural};
+use ukembed_model::ir::Loc;
 use ukembed_model::{ConditionId, Family, Impossible, OpKind, Test};
 
-pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_>) -> Vec<Diagnostic> {
     let mut faults = Vec::from_iter(uneven_lists(placed));
     faults.extend(excluded_name(placed, context));
     faults.extend(other_rank(placed));
@@ -19,7 +20,10 @@ fn fault(placed: &PlacedPattern<'_>, id: ConditionId, message: String) -> Diagno
         .help("the pattern can never match; correct one of the two")
 }
 
-const OTHER: &str = "this says otherwise";
+/// One that the condition at `other` contradicts.
+fn clash(placed: &PlacedPattern<'_>, id: ConditionId, other: Loc, message: String) -> Diagnostic {
+    fault(placed, id, message).related(placed.place(other), "this says otherwise")
+}
 
 fn types(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
     let mut faults = Vec::new();
@@ -30,9 +34,8 @@ fn types(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
         };
         let message =
             format!("{} cannot be a {}", placed.operand_name(conflict.operand), test.wanted);
-        faults.push(
-            fault(placed, conflict.test, message).related(placed.place_of(conflict.earlier), OTHER),
-        );
+        let earlier = placed.pattern.place_of(conflict.earlier);
+        faults.push(clash(placed, conflict.test, earlier, message));
     }
     faults
 }
@@ -48,11 +51,8 @@ fn uneven_lists(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
     let message = if types != maps {
         format!("it lists {} and {}", plural(types, "element type"), plural(maps, "indexing map"))
     } else if operands != maps {
-        format!(
-            "it lists {}, for an op with {}",
-            plural(maps, "indexing map"),
-            plural(operands, "operand")
-        )
+        let operands = plural(operands, "operand");
+        format!("it lists {}, for an op with {operands}", plural(maps, "indexing map"))
     } else if contraction.maps.iter().any(|map| map.loops != placed.space.loops) {
         "its indexing maps have different numbers of loops".into()
     } else {
@@ -61,7 +61,7 @@ fn uneven_lists(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
     Some(fault(placed, id, message))
 }
 
-fn excluded_name(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Option<Diagnostic> {
+fn excluded_name(placed: &PlacedPattern<'_>, context: &Context<'_>) -> Option<Diagnostic> {
     let op = placed.pattern.root_name()?;
     let (id, contraction) = placed.pattern.contraction()?;
     // A name that is no op at all has its own error.
@@ -73,10 +73,7 @@ fn excluded_name(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Optio
         Family::Convolution => "a convolution",
         Family::Attention => "attention",
     };
-    Some(
-        fault(placed, id, format!("`{}` is never {family}", op.name))
-            .related(placed.place(op.at), OTHER),
-    )
+    Some(clash(placed, id, op.at, format!("`{}` is never {family}", op.name)))
 }
 
 /// Maps whose accumulator has another rank than the op's name gives.
@@ -87,7 +84,7 @@ fn other_rank(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
     let stated = contraction.maps.last()?.results.len();
     let message =
         format!("the accumulator of `{}` has rank {rank}, and its map gives {stated}", op.name);
-    (stated != rank).then(|| fault(placed, id, message).related(placed.place(op.at), OTHER))
+    (stated != rank).then(|| clash(placed, id, op.at, message))
 }
 
 fn attributes(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
@@ -96,7 +93,7 @@ fn attributes(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
     for (id, absent) in tests().filter(|(_, test)| !test.present) {
         if let Some((other, _)) = tests().find(|(_, test)| test.present && test.key == absent.key) {
             let message = format!("the op must both have and lack `{}`", absent.key);
-            faults.push(fault(placed, id, message).related(placed.place_of(other), OTHER));
+            faults.push(clash(placed, id, placed.pattern.place_of(other), message));
         }
     }
     faults

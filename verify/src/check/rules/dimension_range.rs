@@ -3,28 +3,30 @@
 use crate::check::context::Context;
 use crate::program::{PlacedFunction, PlacedPattern};
 use ukembed_diagnostics::{Diagnostic, Rule, plural};
-use ukembed_model::{ConditionId, Impossible, KernelInfo, LoopBounds, SizeTest, Test};
+use ukembed_model::{Impossible, KernelInfo, LoopBounds, Shaped, SizeTest, Test};
 
-pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
+/// A message about one condition, and its help.
+type Complaint = (String, String);
+
+pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_>) -> Vec<Diagnostic> {
     let mut faults = Vec::new();
     for (id, test) in placed.pattern.tests() {
-        faults.extend(match test {
-            Test::Size(test) => absent_dimension(placed, id, test),
-            Test::HasOperand(position) => absent_operand(placed, id, *position),
-            Test::Impossible(impossible) => explain(placed, id, impossible),
+        let complaint = match test {
+            Test::Size(test) => absent_dimension(placed, test),
+            Test::HasOperand(position) => absent_operand(placed, *position),
+            Test::Impossible(impossible) => explain(impossible),
             _ => None,
-        });
+        };
+        if let Some((message, help)) = complaint {
+            faults.push(placed.error_in(Rule::DimensionRange, id, message).help(help));
+        }
     }
     faults.extend(absent_promoted_operands(placed));
     faults.extend(surplus_ranges(placed));
     faults
 }
 
-fn absent_dimension(
-    placed: &PlacedPattern<'_>,
-    id: ConditionId,
-    test: &SizeTest,
-) -> Option<Diagnostic> {
+fn absent_dimension(placed: &PlacedPattern<'_>, test: &SizeTest) -> Option<Complaint> {
     let operand = test.slot.and_then(|slot| placed.pattern.operand_like(slot));
     let rank = match operand {
         // The request for such an operand is the fault.
@@ -39,35 +41,22 @@ fn absent_dimension(
     let name = operand.map_or("this value".into(), |operand| placed.operand_name(operand));
     let help = rank
         .map_or("dimensions count from 0".into(), |rank| format!("it has {rank}, counted from 0"));
-    let fault = placed.error_in(Rule::DimensionRange, id, format!("{name} has no dimension {dim}"));
-    Some(fault.help(help))
+    Some((format!("{name} has no dimension {dim}"), help))
 }
 
 /// Where the pattern does not fix an operand's rank, its kernel does.
 fn rank(placed: &PlacedPattern<'_>, operand: usize) -> Option<usize> {
-    let of_kernels = placed
-        .kernels
-        .iter()
-        .filter_map(|kernel| Some(kernel.function.parameter_shape(operand)?.rank()));
+    let shapes = placed.kernels.iter().filter_map(|it| it.function.parameter_shape(operand));
+    let of_kernels = shapes.map(Shaped::rank);
     placed.space.operands.get(&operand).map(Vec::len).or(of_kernels.max())
 }
 
-fn absent_operand(
-    placed: &PlacedPattern<'_>,
-    id: ConditionId,
-    position: usize,
-) -> Option<Diagnostic> {
+fn absent_operand(placed: &PlacedPattern<'_>, position: usize) -> Option<Complaint> {
     let count = placed.pattern.operand_count().filter(|count| position >= *count)?;
-    let fault =
-        placed.error_in(Rule::DimensionRange, id, format!("there is no operand {position}"));
-    Some(fault.help(format!("the op has {count}, counted from 0")))
+    Some((format!("there is no operand {position}"), format!("the op has {count}, counted from 0")))
 }
 
-fn explain(
-    placed: &PlacedPattern<'_>,
-    id: ConditionId,
-    impossible: &Impossible,
-) -> Option<Diagnostic> {
+fn explain(impossible: &Impossible) -> Option<Complaint> {
     let (message, help) = match impossible {
         Impossible::AbsentResult { index, count: 0 } => (
             format!("that op has no result {index}"),
@@ -85,25 +74,19 @@ fn explain(
         ),
         _ => return None,
     };
-    Some(placed.error_in(Rule::DimensionRange, id, message).help(help))
+    Some((message, help.into()))
 }
 
 fn absent_promoted_operands(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
-    let (Some(config), Some(count)) = (placed.pattern.config(), placed.pattern.operand_count())
-    else {
-        return Vec::new();
-    };
-    let fault = |position: &i64| {
+    let mut faults = Vec::new();
+    let Some(config) = placed.pattern.config() else { return faults };
+    let Some(count) = placed.pattern.operand_count() else { return faults };
+    for position in config.promoted.iter().filter(|it| !(0..count as i64).contains(it)) {
         let message = format!("there is no operand {position} to promote");
         let fault = placed.error(Rule::DimensionRange, config.at, message);
-        fault.help(format!("the op has {count}, counted from 0"))
-    };
-    config
-        .promoted
-        .iter()
-        .filter(|position| !(0..count as i64).contains(position))
-        .map(fault)
-        .collect()
+        faults.push(fault.help(format!("the op has {count}, counted from 0")));
+    }
+    faults
 }
 
 fn surplus_ranges(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
@@ -119,11 +102,7 @@ fn surplus_ranges(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
     Some(fault.help("IREE would ignore the ranges past the last loop"))
 }
 
-pub(super) fn check_info(
-    kernel: &PlacedFunction<'_>,
-    info: &KernelInfo,
-    _: &Context<'_, '_>,
-) -> Vec<Diagnostic> {
+pub(super) fn check_info(kernel: &PlacedFunction<'_>, info: &KernelInfo) -> Vec<Diagnostic> {
     let loops = info.loop_count();
     let fault = |limit: &LoopBounds| {
         let message = match limit.index {

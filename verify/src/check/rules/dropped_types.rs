@@ -17,7 +17,7 @@ struct Service {
 /// For each file, what it serves and the first pattern that does.
 type Services<'p, 'a> = Vec<Vec<(Service, &'p PlacedPattern<'a>)>>;
 
-pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
+pub(super) fn check(context: &Context<'_>) -> Vec<Finding> {
     let program = context.program;
     let mut services: Services<'_, '_> = vec![Vec::new(); program.selection.catalog.files.len()];
     for placed in program.patterns.iter().filter(|placed| !placed.space.elements.is_empty()) {

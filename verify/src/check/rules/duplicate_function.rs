@@ -5,7 +5,7 @@ use crate::check::findings::{About, Finding};
 use crate::program::{PlacedFunction, Program, targets};
 use ukembed_diagnostics::{Rule, Severity};
 
-pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
+pub(super) fn check(context: &Context<'_>) -> Vec<Finding> {
     let program = context.program;
     let mut findings = Vec::new();
     for name in program.function_names() {
@@ -23,10 +23,8 @@ pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
                 clash_with(&selected, Selected::One)
             });
             let seen = if is_selected { &mut selected } else { &mut idle };
-            match seen
-                .iter_mut()
-                .find(|it| it[0].function.fingerprint == second.function.fingerprint)
-            {
+            let fingerprint = second.function.fingerprint;
+            match seen.iter_mut().find(|it| it[0].function.fingerprint == fingerprint) {
                 Some(version) => version.push(second),
                 None => seen.push(vec![second]),
             }

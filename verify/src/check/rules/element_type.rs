@@ -9,7 +9,7 @@ pub(super) fn check(pair: Pair<'_, '_>) -> Vec<Diagnostic> {
     Vec::from_iter(other_type(pair).or_else(|| open_type(pair)))
 }
 
-fn other_type(Pair { placed, kernel }: Pair<'_, '_>) -> Option<Diagnostic> {
+fn other_type(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Option<Diagnostic> {
     let taken = kernel.function.parameter_elements();
     let mut matched = placed.space.elements.iter();
     let (&operand, (element, id)) =
@@ -20,7 +20,7 @@ fn other_type(Pair { placed, kernel }: Pair<'_, '_>) -> Option<Diagnostic> {
         kernel.name(),
         taken[operand]
     );
-    let fault = kernel.against_signature(placed.error_in(Rule::ElementType, *id, message));
+    let fault = pair.error(Rule::ElementType, placed.pattern.place_of(*id), message);
     Some(fault.help(format!("match [{}], or select another kernel", join(&taken))))
 }
 
@@ -38,15 +38,13 @@ fn open_type(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Option<Diagnostic>
         kernel.name(),
         taken[open]
     );
-    let fault =
-        kernel.against_signature(placed.error(Rule::ElementType, pair.selected_at(), message));
-    Some(placed.unless_unmodelled(
-        fault.help("constrain it with `matchContraction` or `matchCastCompatibleType`"),
-    ))
+    let fault = pair.error(Rule::ElementType, pair.selected_at(), message);
+    let help = "constrain it with `matchContraction` or `matchCastCompatibleType`";
+    Some(placed.unless_unmodelled(fault.help(help)))
 }
 
 /// The intrinsics that a pattern asks IREE's own code generation for.
-pub(super) fn check_intrinsics(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check_intrinsics(placed: &PlacedPattern<'_>, _: &Context<'_>) -> Vec<Diagnostic> {
     let used = placed.pattern.annotations.iter().flat_map(|annotation| &annotation.intrinsics);
     used.filter_map(|used| against_intrinsic(placed, used)).collect()
 }
@@ -83,11 +81,7 @@ fn against_intrinsic(placed: &PlacedPattern<'_>, used: &IntrinsicUse) -> Option<
     Some(fault.help("choose an intrinsic for those types"))
 }
 
-pub(super) fn check_info(
-    kernel: &PlacedFunction<'_>,
-    info: &KernelInfo,
-    _: &Context<'_, '_>,
-) -> Vec<Diagnostic> {
+pub(super) fn check_info(kernel: &PlacedFunction<'_>, info: &KernelInfo) -> Vec<Diagnostic> {
     let name = kernel.name();
     let taken = kernel.function.parameter_elements();
     let mut faults = Vec::new();

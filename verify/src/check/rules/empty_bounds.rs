@@ -7,7 +7,7 @@ use ukembed_model::{ConditionId, Extent, Impossible, KernelInfo, SizeTest, Test}
 
 const NEVER: &str = "the pattern can never match; widen or drop a condition";
 
-pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_>) -> Vec<Diagnostic> {
     [
         dimensions(placed),
         tests_outside_the_space(placed),
@@ -66,22 +66,19 @@ fn bounds_of_product(placed: &PlacedPattern<'_>, test: ConditionId) -> Option<Ex
 }
 
 fn negations(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
-    let excludes_all = |(id, test): &(ConditionId, &SizeTest)| {
-        let admitted = match placed.space.extents_of(*id) {
+    let mut faults = Vec::new();
+    for (id, test) in placed.pattern.size_tests().filter(|(_, test)| test.negated) {
+        let admitted = match placed.space.extents_of(id) {
             Some([index]) => Some(placed.space.extents[*index].clone()),
-            _ => bounds_of_product(placed, *id),
+            _ => bounds_of_product(placed, id),
         };
-        test.negated
-            && test.bounds.impossible_divisor().is_none()
-            && admitted.is_some_and(|admitted| {
-                !admitted.is_empty() && admitted.is_within(&test.bounds.into())
-            })
-    };
-    let fault = |(id, _)| {
-        let message = "this negated test excludes every size that the others admit";
-        placed.error_in(Rule::EmptyBounds, id, message).help("drop or widen it")
-    };
-    placed.pattern.size_tests().filter(excludes_all).map(fault).collect()
+        let is_excluded = |all: Extent| !all.is_empty() && all.is_within(&test.bounds.into());
+        if test.bounds.impossible_divisor().is_none() && admitted.is_some_and(is_excluded) {
+            let message = "this negated test excludes every size that the others admit";
+            faults.push(placed.error_in(Rule::EmptyBounds, id, message).help("drop or widen it"));
+        }
+    }
+    faults
 }
 
 fn loop_sizes(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
@@ -108,11 +105,7 @@ fn ranges(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
     faults
 }
 
-pub(super) fn check_info(
-    kernel: &PlacedFunction<'_>,
-    info: &KernelInfo,
-    _: &Context<'_, '_>,
-) -> Vec<Diagnostic> {
+pub(super) fn check_info(kernel: &PlacedFunction<'_>, info: &KernelInfo) -> Vec<Diagnostic> {
     let mut faults = Vec::new();
     for index in 0..info.loop_count() as i64 {
         let limits = info.loop_bounds.iter().filter(|limit| limit.index == Some(index));
@@ -153,10 +146,9 @@ fn extent_name(placed: &PlacedPattern<'_>, index: usize) -> String {
 
 /// Says that `name` can have no size.
 fn message(name: &str, extent: &Extent) -> String {
-    let multiple = if extent.multiple > 1 {
-        format!("a multiple of {}, ", extent.multiple)
-    } else {
-        String::new()
+    let multiple = match extent.multiple {
+        ..=1 => String::new(),
+        multiple => format!("a multiple of {multiple}, "),
     };
     let (min, max) = (extent.min, extent.max.unwrap_or(i64::MAX));
     format!("no size of {name} is {multiple}at least {min} and at most {max}")

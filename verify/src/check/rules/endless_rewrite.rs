@@ -5,7 +5,7 @@ use crate::program::PlacedPattern;
 use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_model::{Annotated, AttributeTest};
 
-pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_>) -> Vec<Diagnostic> {
     let pattern = placed.pattern;
     let Some(first) = pattern.annotations.first() else { return Vec::new() };
     let is_guard = |test: &AttributeTest| {
@@ -19,12 +19,7 @@ pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diag
     {
         return Vec::new();
     }
-    let fault = placed.error(
-        Rule::EndlessRewrite,
-        first.at,
-        "the pattern matches again after it has annotated an op",
-    );
-    vec![placed.unless_unmodelled(
-        fault.help(format!("require the op to lack `{}`, with `hasAttr` negated", first.key)),
-    )]
+    let message = "the pattern matches again after it has annotated an op";
+    let help = format!("require the op to lack `{}`, with `hasAttr` negated", first.key);
+    vec![placed.unless_unmodelled(placed.error(Rule::EndlessRewrite, first.at, message).help(help))]
 }

@@ -6,10 +6,11 @@ use ukembed_model::OpKind;
 
 pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {
     let pattern = placed.pattern;
-    if !pair.ignores_accumulator() || pattern.requires_zero() {
+    if !pair.ignores_accumulator() {
         return Vec::new();
     }
     let (at, admitted) = match pattern.fill() {
+        Some((_, fill)) if fill.number == Some(0.0) => return Vec::new(),
         Some((id, fill)) => (pattern.place_of(id), format!("requires it to be {}", fill.text)),
         None => (pair.selected_at(), "does not require it to be zero".into()),
     };
@@ -22,7 +23,6 @@ pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnos
     }
     let fault = placed.error(Rule::IgnoredAccumulator, at, message);
     let fault = kernel.against(fault, kernel.function.at, "nothing reads its last parameter");
-    vec![placed.unless_unmodelled(
-        fault.help("add the accumulator in the kernel, or match a `linalg.fill` with zero"),
-    )]
+    let help = "add the accumulator in the kernel, or match a `linalg.fill` with zero";
+    vec![placed.unless_unmodelled(fault.help(help))]
 }

@@ -6,7 +6,7 @@ use ukembed_diagnostics::{Diagnostic, Rule, join};
 use ukembed_iree::spelling::{VOCABULARY, key_of};
 use ukembed_model::{Annotated, Annotation, AnnotationValue, KernelInfo, Part, Pattern};
 
-pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check(placed: &PlacedPattern<'_>, _: &Context<'_>) -> Vec<Diagnostic> {
     let annotations = placed.pattern.annotations.iter();
     let mut faults: Vec<_> =
         annotations.filter_map(|annotation| misplaced(placed, annotation)).collect();
@@ -56,22 +56,16 @@ fn on_other_ops(placed: &PlacedPattern<'_>) -> Vec<Diagnostic> {
     let parts = || {
         pattern.annotations.iter().filter(|set| set.part.is_some_and(|part| part != Part::Ranges))
     };
-    let (Some(_), Some(rest)) =
-        (pattern.descriptor(), parts().find(|set| set.op == Annotated::Root))
-    else {
-        return Vec::new();
-    };
-    let fault = |part: &Annotation| {
+    let mut faults = Vec::new();
+    let rest = parts().find(|set| set.op == Annotated::Root);
+    let (Some(_), Some(rest)) = (pattern.descriptor(), rest) else { return faults };
+    for part in parts().filter(|set| set.op == Annotated::OtherOp && !pattern.sets(&set.key)) {
         let message = format!("`{}` is attached to another op than `{}`", part.key, rest.key);
-        placed
-            .error(Rule::IncompleteAnnotation, part.at, message)
-            .related(placed.place(rest.at), "this is on the matched op")
-            .help("attach both to the op that the kernel replaces")
-    };
-    parts()
-        .filter(|set| set.op == Annotated::OtherOp && !pattern.sets(&set.key))
-        .map(fault)
-        .collect()
+        let fault = placed.error(Rule::IncompleteAnnotation, part.at, message);
+        let fault = fault.related(placed.place(rest.at), "this is on the matched op");
+        faults.push(fault.help("attach both to the op that the kernel replaces"));
+    }
+    faults
 }
 
 /// IREE needs both the descriptor and the file.
@@ -93,11 +87,7 @@ fn lone_half(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
     Some(fault.help(format!("also annotate the op with `{}`", key_of(missing))))
 }
 
-pub(super) fn check_info(
-    kernel: &PlacedFunction<'_>,
-    info: &KernelInfo,
-    _: &Context<'_, '_>,
-) -> Vec<Diagnostic> {
+pub(super) fn check_info(kernel: &PlacedFunction<'_>, info: &KernelInfo) -> Vec<Diagnostic> {
     let keys = &VOCABULARY.info_keys;
     let mut faults = Vec::new();
     for key in &info.unknown_keys {
@@ -108,11 +98,8 @@ pub(super) fn check_info(
     // An unknown key may be this one, misspelt.
     if info.unknown_keys.is_empty() && info.types.is_empty() {
         let message = format!("the `match` of `ukernel_info` has no list of `{}`", keys.types);
-        faults.push(
-            kernel
-                .error(Rule::IncompleteAnnotation, message)
-                .help("IREE needs one; list the element type of each parameter"),
-        );
+        let fault = kernel.error(Rule::IncompleteAnnotation, message);
+        faults.push(fault.help("IREE needs one; list the element type of each parameter"));
     }
     for value in &info.malformed_bounds {
         let message = format!("`{value}` is not what `{}` holds", keys.loop_bounds);

@@ -9,7 +9,7 @@ use ukembed_catalog::{Catalog, FileId, Policy, View};
 use ukembed_diagnostics::{Diagnostic, Rule, Severity, join};
 use ukembed_model::Named;
 
-pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_>) -> Vec<Diagnostic> {
     let Some(named) = placed.pattern.kernel_file() else { return Vec::new() };
     let catalog = context.program.selection.catalog;
     let without = placed.views_without_kernel_file();
@@ -26,22 +26,15 @@ fn absent(
     views: &[&View],
     catalog: &Catalog,
 ) -> Diagnostic {
-    match catalog.files.iter().find(|file| file.names().contains(&name.as_str())) {
-        Some(file) => placed
-            .error(
-                Rule::MissingFile,
-                *at,
-                format!("this pattern reaches {}, and `{name}` does not", join(views)),
-            )
-            .help(format!(
-                "`ukembed resolve --explain` says why a device does not get {}",
-                file.path()
-            )),
-        None => placed
-            .error(Rule::MissingFile, *at, format!("the catalog has no file `{name}`"))
-            .help("add it, or correct the name")
-            .suggest(name, catalog.files.iter().map(|file| file.source.name())),
-    }
+    let error = |message: String| placed.error(Rule::MissingFile, *at, message);
+    let Some(file) = catalog.files.iter().find(|file| file.names().contains(&name.as_str())) else {
+        let known = catalog.files.iter().map(|file| file.source.name());
+        let fault = error(format!("the catalog has no file `{name}`"));
+        return fault.help("add it, or correct the name").suggest(name, known);
+    };
+    let help =
+        format!("`ukembed resolve --explain` says why a device does not get {}", file.path());
+    error(format!("this pattern reaches {}, and `{name}` does not", join(views))).help(help)
 }
 
 /// One switch can take the kernel away and leave the pattern.

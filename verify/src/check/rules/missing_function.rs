@@ -6,9 +6,9 @@ use crate::program::{PlacedPattern, Program, targets};
 use std::collections::BTreeSet;
 use ukembed_catalog::FileId;
 use ukembed_diagnostics::{Diagnostic, Place, Rule, join, join_some};
-use ukembed_model::{Descriptor, Form, Named};
+use ukembed_model::{Descriptor, Named};
 
-pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_>) -> Vec<Diagnostic> {
     let program = context.program;
     let mut faults = unserialized(placed, program);
     faults.extend(missing_strategy(placed, program));
@@ -81,9 +81,8 @@ fn missing_strategy(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Option
 
 /// What a strategy needs and its action leaves behind. By the time it runs, the spec is gone.
 fn unserialized(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Vec<Diagnostic> {
-    let Form::Matcher { strategy: Some(strategy), serialized: Some(serialized), .. } =
-        &placed.pattern.form
-    else {
+    let Some(matcher) = placed.pattern.matcher() else { return Vec::new() };
+    let (Some(strategy), Some(serialized)) = (&matcher.strategy, &matcher.serialized) else {
         return Vec::new();
     };
     let mut open = Vec::from_iter(strategy.needs.iter().rev());
@@ -107,21 +106,18 @@ fn unserialized(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Vec<Diagno
 }
 
 /// The symbols that a tuning spec asks of itself.
-pub(super) fn check_imports(context: &Context<'_, '_>) -> Vec<Finding> {
+pub(super) fn check_imports(context: &Context<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (file, module) in context.program.modules {
         let source = context.program.source(*file);
-        for Named { name, at } in
-            module.imports.iter().filter(|import| !module.symbols.contains(&import.name))
-        {
-            let diagnostic = Diagnostic::error(
-                Rule::MissingFunction,
-                format!("{} has no symbol `{name}`", source.path),
-            )
-            .at(Place::new(source, at.line, at.column))
-            .help("define it in this file")
-            .suggest(name, &module.symbols);
-            findings.push(Finding::on_file(diagnostic));
+        for Named { name, at } in &module.imports {
+            if !module.symbols.contains(name) {
+                let message = format!("{} has no symbol `{name}`", source.path);
+                let fault = Diagnostic::error(Rule::MissingFunction, message);
+                let fault =
+                    fault.at(Place::new(source, at.line, at.column)).help("define it in this file");
+                findings.push(Finding::on_file(fault.suggest(name, &module.symbols)));
+            }
         }
     }
     findings

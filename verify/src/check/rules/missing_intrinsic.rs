@@ -5,7 +5,7 @@ use crate::check::workload::Workload;
 use ukembed_diagnostics::{Diagnostic, Rule, Severity, Target, join};
 use ukembed_model::{Intrinsic, IntrinsicUse};
 
-pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_>) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for IntrinsicUse { intrinsic, at, .. } in &workload.intrinsics {
         let name = &intrinsic.name;
@@ -30,7 +30,7 @@ pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_, '_>) -> V
 }
 
 /// Offers what the first processor without `intrinsic` has for the same types.
-fn help(targets: &[Target], intrinsic: &Intrinsic, context: &Context<'_, '_>) -> String {
+fn help(targets: &[Target], intrinsic: &Intrinsic, context: &Context<'_>) -> String {
     let answers = context.answers;
     let mut processors = targets.iter().flat_map(Target::processors);
     let without = processors.find(|processor| answers.has(processor, intrinsic) == Some(false));

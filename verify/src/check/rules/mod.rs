@@ -40,12 +40,13 @@ use crate::program::{Pair, PlacedFunction, PlacedPattern};
 use ukembed_diagnostics::Diagnostic;
 use ukembed_model::KernelInfo;
 
-type PatternRule = fn(&PlacedPattern<'_>, &Context<'_, '_>) -> Vec<Diagnostic>;
-type InfoRule = fn(&PlacedFunction<'_>, &KernelInfo, &Context<'_, '_>) -> Vec<Diagnostic>;
+type PatternRule = fn(&PlacedPattern<'_>, &Context<'_>) -> Vec<Diagnostic>;
+type InfoRule = fn(&PlacedFunction<'_>, &KernelInfo) -> Vec<Diagnostic>;
+type KernelRule = fn(&PlacedFunction<'_>, &KernelInfo, &Context<'_>) -> Vec<Diagnostic>;
 type PairRule = fn(Pair<'_, '_>) -> Vec<Diagnostic>;
-type RivalRule = fn(&[&PlacedPattern<'_>], &Context<'_, '_>) -> Vec<Finding>;
-type CatalogRule = fn(&Context<'_, '_>) -> Vec<Finding>;
-type FitRule = fn(&Workload<'_, '_>, &Context<'_, '_>) -> Vec<Diagnostic>;
+type RivalRule = fn(&[&PlacedPattern<'_>], &Context<'_>) -> Vec<Finding>;
+type CatalogRule = fn(&Context<'_>) -> Vec<Finding>;
+type FitRule = fn(&Workload<'_, '_>, &Context<'_>) -> Vec<Diagnostic>;
 
 /// A pattern's conditions make sense, and what it refers to exists.
 pub(super) const PATTERN: &[PatternRule] = &[
@@ -63,9 +64,11 @@ pub(super) const PATTERN: &[PatternRule] = &[
     zero_divisor::check,
 ];
 
-/// A kernel's `ukernel_info` makes sense. Its faults are those that a pattern can have.
+/// A kernel's `archs` are targets, on which a pattern selects it.
+pub(super) const ARCHS: &[KernelRule] = &[archs::check_info];
+
+/// The rest of its `ukernel_info` makes sense. Its faults are those that a pattern can have.
 pub(super) const KERNEL_INFO: &[InfoRule] = &[
-    archs::check_info,
     dimension_range::check_info,
     element_type::check_info,
     empty_bounds::check_info,
@@ -74,7 +77,7 @@ pub(super) const KERNEL_INFO: &[InfoRule] = &[
 ];
 
 /// A data-tiled kernel takes the tiles of its layout. This needs the rest of its info to be sound.
-pub(super) const LAYOUT: &[InfoRule] = &[tile_size::check_info];
+pub(super) const LAYOUT: &[KernelRule] = &[tile_size::check_info];
 
 /// What a pattern does agrees with what it requires. These need its conditions to be sound.
 pub(super) const SOUND_PATTERN: &[PatternRule] = &[

@@ -8,13 +8,9 @@ use ukembed_diagnostics::{Diagnostic, Rule, join, plural};
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_model::{NativeCall, Parameter};
 
-pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
-    placed
-        .pattern
-        .natives
-        .iter()
-        .filter_map(|call| wrong_call(placed, call, context.manifest()))
-        .collect()
+pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_>) -> Vec<Diagnostic> {
+    let calls = placed.pattern.natives.iter();
+    calls.filter_map(|call| wrong_call(placed, call, context.manifest())).collect()
 }
 
 fn wrong_call(
@@ -31,18 +27,11 @@ fn wrong_call(
         None => call.callee(VOCABULARY.natives)?.parameters.to_vec(),
     };
     let message = if parameters.len() != call.arguments.len() {
-        format!(
-            "`{name}` takes {}, and is given {}",
-            plural(parameters.len(), "argument"),
-            call.arguments.len()
-        )
+        let taken = plural(parameters.len(), "argument");
+        format!("`{name}` takes {taken}, and is given {}", call.arguments.len())
     } else if let Some(i) = call.wrong_argument(&parameters) {
-        format!(
-            "argument {} of `{name}` is `{}`, which is no {}",
-            i + 1,
-            call.arguments[i].shown,
-            parameters[i]
-        )
+        let given = &call.arguments[i].shown;
+        format!("argument {} of `{name}` is `{given}`, which is no {}", i + 1, parameters[i])
     } else if declared.is_none() && call.results > 0 {
         format!("`{name}` has no result")
     } else {

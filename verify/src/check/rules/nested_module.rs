@@ -6,7 +6,7 @@ use ukembed_diagnostics::{Diagnostic, Rule};
 
 const HELP: &str = "a file may have one `module` around all that it holds, and no other";
 
-pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_>) -> Vec<Diagnostic> {
     let mut faults = Vec::from_iter(nested_kernel(placed, context));
     if placed.is_nested {
         let message = format!("IREE never applies {}, which is in a nested module", placed.label());
@@ -16,7 +16,7 @@ pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Ve
     faults
 }
 
-fn nested_kernel(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Option<Diagnostic> {
+fn nested_kernel(placed: &PlacedPattern<'_>, context: &Context<'_>) -> Option<Diagnostic> {
     let descriptor = placed.pattern.mlir_descriptor()?;
     let is_named = |file| placed.kernel_files.iter().any(|(_, files)| files.contains(&file));
     let is_found = |file| placed.kernels.iter().any(|kernel| kernel.file == file);

@@ -9,7 +9,7 @@ use ukembed_model::{
     AffineMap, AttributeTest, ConditionId, Impossible, Slot, Test, TypeKind, TypeTest,
 };
 
-pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_>) -> Vec<Diagnostic> {
     let mut faults =
         Vec::from_iter(wrong_result_count(placed).or_else(|| too_few_operands(placed)));
     faults.extend(impossible_maps(placed));
@@ -24,21 +24,17 @@ pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Ve
 }
 
 /// A condition that is not modelled may be one that no op meets.
-pub(super) fn check_unmodelled(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check_unmodelled(placed: &PlacedPattern<'_>, _: &Context<'_>) -> Vec<Diagnostic> {
     let pattern = placed.pattern;
     if !pattern.is_pdl() || !pattern.steers_code_generation() {
         return Vec::new();
     }
-    let note = pattern.unmodelled_conditions().next().map(|(id, condition)| {
-        let label = placed.label();
-        let what = &condition.what;
-        let message =
-            format!("cannot tell whether {label} can match: ukembed does not model {what}");
-        placed
-            .finding(Severity::Note, Rule::Unchecked, pattern.place_of(id), message)
-            .caused_by(format!("unmodelled {what}"))
-    });
-    Vec::from_iter(note)
+    let Some((id, condition)) = pattern.unmodelled_conditions().next() else { return Vec::new() };
+    let label = placed.label();
+    let what = &condition.what;
+    let message = format!("cannot tell whether {label} can match: ukembed does not model {what}");
+    let note = placed.finding(Severity::Note, Rule::Unchecked, pattern.place_of(id), message);
+    vec![note.caused_by(format!("unmodelled {what}"))]
 }
 
 /// Maps that linalg's verifier rejects.
@@ -63,7 +59,7 @@ fn wrong_guard(
     placed: &PlacedPattern<'_>,
     id: ConditionId,
     AttributeTest { key, present, .. }: &AttributeTest,
-    context: &Context<'_, '_>,
+    context: &Context<'_>,
 ) -> Option<Diagnostic> {
     let pattern = placed.pattern;
     let is_own = || {
@@ -97,19 +93,13 @@ fn wrong_result_count(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
         if !is_on_tensors || asks_for_one {
             return None;
         }
-        let fault = placed.error_in(
-            Rule::NeverMatches,
-            id,
-            "this lists no result types, so it matches only ops that have no results",
-        );
+        let message = "this lists no result types, so it matches only ops that have no results";
+        let fault = placed.error_in(Rule::NeverMatches, id, message);
         return Some(fault.help("add `-> (%type : !pdl.type)`, with a `%type = pdl.type`"));
     }
     let real = pattern.implied_result_count().filter(|real| *real != stated)?;
-    let message = format!(
-        "this lists {}, and the op has {}",
-        plural(stated, "result type"),
-        plural(real, "result")
-    );
+    let listed = plural(stated, "result type");
+    let message = format!("this lists {listed}, and the op has {}", plural(real, "result"));
     Some(placed.error_in(Rule::NeverMatches, id, message).help("list one type for each result"))
 }
 

@@ -6,7 +6,7 @@ use crate::program::{PlacedPattern, Program, by_benefit, targets};
 use ukembed_diagnostics::{Diagnostic, Rule, Severity, join};
 use ukembed_model::{Meeting, PatternIndex, Shaped, meet};
 
-pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_, '_>) -> Vec<Finding> {
+pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_>) -> Vec<Finding> {
     // One warning for each pattern, whichever device shows it first.
     let mut warnings = vec![None; context.program.patterns.len()];
     for view in context.program.views() {
@@ -37,15 +37,10 @@ fn warning(
     let Meeting::At(operands) = meet(first.pattern, second.pattern) else { return None };
     let message =
         format!("{} has the same benefit, and both match {}", first.label(), describe(&operands));
-    let mut warning = second
-        .finding(Severity::Warning, Rule::Overlap, second.pattern.at, message)
-        .targets(targets(&views));
-    warning.anchors.push(first.start());
-    Some(
-        warning
-            .related(first.start(), "the other one")
-            .help("give the one that should win a higher benefit"),
-    )
+    let warning = second.finding(Severity::Warning, Rule::Overlap, second.pattern.at, message);
+    let warning =
+        first.against(warning, first.pattern.at, "the other one").targets(targets(&views));
+    Some(warning.help("give the one that should win a higher benefit"))
 }
 
 /// An op that two patterns match, in words.

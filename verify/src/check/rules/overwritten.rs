@@ -12,7 +12,7 @@ use ukembed_model::{
     Annotation, Meeting, OpKind, OpName, Pattern, Test, for_each_succession, meet,
 };
 
-pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_, '_>) -> Vec<Finding> {
+pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_>) -> Vec<Finding> {
     // For each pattern, an error if there is one, and otherwise that it could not be reported.
     let mut found = vec![None; context.program.patterns.len()];
     for view in context.program.views() {
@@ -81,20 +81,17 @@ fn finding(
         (Meeting::Never, Some(generalized)) => meet(generalized, lower.pattern),
         (in_one_pass, _) => in_one_pass,
     };
-    let mut finding = match meeting {
+    let finding = match meeting {
         Meeting::Never => return None,
         Meeting::Perhaps => lower.unchecked(winner.at, format!("cannot tell whether {what}")),
         Meeting::At(operands) => {
-            let both = format!(
-                "both match {}, and the first sets no guard of the second",
-                describe(&operands)
-            );
+            let ops = describe(&operands);
+            let both = format!("both match {ops}, and the first sets no guard of the second");
             lower.error(Rule::Overwritten, winner.at, what).note(both)
         }
     };
-    finding.anchors.push(higher.start());
     let help = format!("require the op to lack `{}` here too, with `hasAttr` negated", winner.key);
-    Some(finding.targets(targets(&views)).related(higher.place(lost.at), "this is lost").help(help))
+    Some(higher.against(finding, lost.at, "this is lost").targets(targets(&views)).help(help))
 }
 
 /// An annotation of `higher`, and the one that `lower` puts in its place. An attribute of the

@@ -15,19 +15,14 @@ pub(super) fn check(pair: Pair<'_, '_>) -> Vec<Diagnostic> {
     whole.filter_map(|dimension| uncovered(pair, dimension)).collect()
 }
 
-fn uncovered(Pair { placed, kernel }: Pair<'_, '_>, dimension: &Dimension) -> Option<Diagnostic> {
+fn uncovered(pair: Pair<'_, '_>, dimension: &Dimension) -> Option<Diagnostic> {
+    let placed = pair.placed;
     let tile = dimension.tile?;
     let extent = &placed.space.extents[dimension.extent];
-    let example = [extent.smallest(), extent.second_smallest()]
-        .into_iter()
-        .flatten()
-        .find(|size| size % tile != 0)?;
+    let smallest = [extent.smallest(), extent.second_smallest()];
+    let example = smallest.into_iter().flatten().find(|size| size % tile != 0)?;
     let message =
         format!("{} may be {example}, which tiles of {tile} do not cover", dimension.name);
-    let fault = kernel.against_signature(placed.error(
-        Rule::PartialTile,
-        placed.pattern.config()?.at,
-        message,
-    ));
+    let fault = pair.error(Rule::PartialTile, placed.pattern.config()?.at, message);
     Some(placed.unless_unmodelled(fault.help(format!("require it to be a multiple of {tile}"))))
 }

@@ -4,16 +4,11 @@ use crate::program::Pair;
 use ukembed_diagnostics::{Diagnostic, Rule, join, plural};
 use ukembed_model::{DescriptorKind, Family, Type, TypeKind};
 
-pub(super) fn check(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check(pair: Pair<'_, '_>) -> Vec<Diagnostic> {
     let tests = [other_count, other_kind, other_results, other_rank, scalar_for_tensor];
     let Some(message) = tests.iter().find_map(|test| test(pair)) else { return Vec::new() };
-    let fault =
-        kernel.against_signature(placed.error(Rule::Signature, pair.selected_at(), message));
-    vec![
-        fault.help(
-            "a kernel takes a tile of each of the op's operands, and returns one of each result",
-        ),
-    ]
+    let help = "a kernel takes a tile of each of the op's operands, and returns one of each result";
+    vec![pair.error(Rule::Signature, pair.selected_at(), message).help(help)]
 }
 
 /// Whether each operand has a parameter of its rank, so that the two can be compared further.
@@ -57,11 +52,8 @@ fn other_results(Pair { placed, kernel }: Pair<'_, '_>) -> Option<String> {
     // A pattern that lists no results never matches, which is a fault of its own.
     let count = pattern.result_count().filter(|count| *count > 0).unwrap_or(results.len());
     if count != results.len() {
-        return Some(format!(
-            "the op has {}, and `{name}` returns {}",
-            plural(count, "result"),
-            results.len()
-        ));
+        let wanted = plural(count, "result");
+        return Some(format!("the op has {wanted}, and `{name}` returns {}", results.len()));
     }
     let destinations = &function.parameters[function.parameters.len().saturating_sub(count)..];
     if !pattern.has_destinations()
@@ -69,16 +61,11 @@ fn other_results(Pair { placed, kernel }: Pair<'_, '_>) -> Option<String> {
     {
         return None;
     }
-    Some(match destinations {
-        [accumulator] => {
-            format!("`{name}` returns ({}), and its accumulator is {accumulator}", join(results))
-        }
-        _ => format!(
-            "`{name}` returns ({}), and its last parameters are ({})",
-            join(results),
-            join(destinations)
-        ),
-    })
+    let expected = match destinations {
+        [accumulator] => format!("its accumulator is {accumulator}"),
+        _ => format!("its last parameters are ({})", join(destinations)),
+    };
+    Some(format!("`{name}` returns ({}), and {expected}", join(results)))
 }
 
 fn other_rank(Pair { placed, kernel }: Pair<'_, '_>) -> Option<String> {

@@ -2,14 +2,14 @@
 
 use crate::check::context::{Context, with_help};
 use crate::check::workload::Workload;
-use ukembed_diagnostics::{Diagnostic, Rule, join};
-use ukembed_model::IntrinsicUse;
+use ukembed_diagnostics::{Diagnostic, Rule, Target, join};
+use ukembed_iree::Facts;
 
-pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_>) -> Vec<Diagnostic> {
     let Some(config) = workload.config() else { return Vec::new() };
     let Some(size) = config.subgroup_size else { return Vec::new() };
     let mut faults = against_intrinsics(workload, size, context);
-    if workload.kernel().is_none() {
+    if workload.parts.kernel().is_none() {
         let found =
             context.errors_by_processor(workload, Rule::SubgroupSize, config.at, &|_, facts| {
                 let sizes = &facts.subgroup_sizes;
@@ -24,26 +24,20 @@ pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_, '_>) -> V
 fn against_intrinsics(
     workload: &Workload<'_, '_>,
     size: i64,
-    context: &Context<'_, '_>,
+    context: &Context<'_>,
 ) -> Vec<Diagnostic> {
     let mut laid_out =
         workload.intrinsics.iter().filter_map(|used| Some((used, used.intrinsic.lanes?)));
-    let Some((IntrinsicUse { intrinsic, at, .. }, lanes)) =
-        laid_out.find(|(_, lanes)| *lanes != size)
-    else {
-        return Vec::new();
+    let Some((used, lanes)) = laid_out.find(|(_, lanes)| *lanes != size) else { return Vec::new() };
+    let name = &used.intrinsic.name;
+    let complaint =
+        format!("{name} is laid out for subgroups of {lanes}, and the pattern asks for {size}");
+    let test = |processor: &Target, facts: &Facts| {
+        // A target that lacks the size or the intrinsic has its own error.
+        let has_both = facts.subgroup_sizes.contains(&size)
+            && context.answers.has(processor, &used.intrinsic) != Some(false);
+        has_both.then(|| complaint.clone())
     };
-    let found =
-        context.errors_by_processor(workload, Rule::SubgroupSize, *at, &|processor, facts| {
-            // A target that lacks the size or the intrinsic has its own error.
-            let has_both = facts.subgroup_sizes.contains(&size)
-                && context.answers.has(processor, intrinsic) != Some(false);
-            has_both.then(|| {
-                format!(
-                    "{} is laid out for subgroups of {lanes}, and the pattern asks for {size}",
-                    intrinsic.name
-                )
-            })
-        });
+    let found = context.errors_by_processor(workload, Rule::SubgroupSize, used.at, &test);
     with_help(found, &format!("set `subgroup_size = {lanes}`"))
 }

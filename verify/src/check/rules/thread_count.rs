@@ -6,10 +6,10 @@ use ukembed_diagnostics::{Diagnostic, Rule, Severity};
 use ukembed_iree::Facts;
 use ukembed_model::Config;
 
-pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_>) -> Vec<Diagnostic> {
     let Some(config) = workload.config() else { return Vec::new() };
     let mut faults = Vec::from_iter(partial_subgroup(workload, config));
-    if workload.kernel().is_none() {
+    if workload.parts.kernel().is_none() {
         let test = |_: &_, facts: &_| over_limit(config, facts);
         faults.extend(context.errors_by_processor(workload, Rule::ThreadCount, config.at, &test));
     }

@@ -7,7 +7,7 @@ use ukembed_diagnostics::{Diagnostic, Rule, Severity, plural};
 use ukembed_iree::TileFit;
 use ukembed_model::{IntrinsicFamily, KernelInfo, Layout, OpKind};
 
-pub(super) fn check_loop_count(placed: &PlacedPattern<'_>, _: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check_loop_count(placed: &PlacedPattern<'_>, _: &Context<'_>) -> Vec<Diagnostic> {
     let Some(config) = placed.pattern.config() else { return Vec::new() };
     let sizes = config.tile.as_ref().map_or(0, Vec::len);
     let loops = placed.space.loops;
@@ -60,13 +60,14 @@ pub(super) fn check_has_layout(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> 
     vec![placed.finding(Severity::Note, Rule::Unchecked, pair.selected_at(), message)]
 }
 
-fn other_size(Pair { placed, kernel }: Pair<'_, '_>, dimension: &Dimension) -> Option<Diagnostic> {
+fn other_size(pair: Pair<'_, '_>, dimension: &Dimension) -> Option<Diagnostic> {
+    let Pair { placed, kernel } = pair;
     let size = dimension.size?;
     let extent = &placed.space.extents[dimension.extent];
     let at = placed.pattern.config()?.at;
     let fault = |at, given: &str| {
         let message = format!("{} {given}, and `{}` takes {size}", dimension.name, kernel.name());
-        let fault = kernel.against_signature(placed.error(Rule::TileSize, at, message));
+        let fault = pair.error(Rule::TileSize, at, message);
         fault.help("make the tile sizes and the kernel's signature agree")
     };
     match (dimension.tile, extent.fixed()) {
@@ -88,7 +89,7 @@ fn other_size(Pair { placed, kernel }: Pair<'_, '_>, dimension: &Dimension) -> O
 pub(super) fn check_info(
     kernel: &PlacedFunction<'_>,
     info: &KernelInfo,
-    context: &Context<'_, '_>,
+    context: &Context<'_>,
 ) -> Vec<Diagnostic> {
     let (Some(layout), name) = (&info.layout, kernel.name()) else { return Vec::new() };
     let unchecked = |severity, why: &str| {
@@ -104,15 +105,10 @@ pub(super) fn check_info(
         (None, None) => return unchecked(Severity::Note, "it leaves a size of a tile open"),
         (Some(TileFit::Fits) | None, difference) => difference,
     };
-    let fault = |detail| {
-        let message =
-            format!("`{name}` takes other tiles than the `mma` of its `ukernel_info` gives");
-        let fault = kernel.error(Rule::TileSize, message);
-        fault
-            .note(detail)
-            .help("correct the counts of intrinsics and subgroups there, or the kernel's types")
-    };
-    Vec::from_iter(detail.map(fault))
+    let Some(detail) = detail else { return Vec::new() };
+    let message = format!("`{name}` takes other tiles than the `mma` of its `ukernel_info` gives");
+    let help = "correct the counts of intrinsics and subgroups there, or the kernel's types";
+    vec![kernel.error(Rule::TileSize, message).note(detail).help(help)]
 }
 
 /// What IREE's verifier is not asked about, or passes over.
@@ -120,10 +116,8 @@ fn other_shape(kernel: &PlacedFunction<'_>, layout: &Layout) -> Option<String> {
     let operands = layout.outer_loops();
     let taken = kernel.function.parameters.len();
     if operands.len() != taken {
-        return Some(format!(
-            "the layout is for {}, and it takes {taken}",
-            plural(operands.len(), "operand")
-        ));
+        let wanted = plural(operands.len(), "operand");
+        return Some(format!("the layout is for {wanted}, and it takes {taken}"));
     }
     // IREE leaves each dimension of size 1 out of an MFMA's tile.
     let is_mfma =

@@ -16,7 +16,7 @@ pub(super) fn declaration<'m>(call: &NativeCall, manifest: &'m Manifest) -> Opti
     manifest.natives.iter().find(|native| native.name == call.name && kind_of(native) == call.kind)
 }
 
-pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_>) -> Vec<Diagnostic> {
     let manifest = context.manifest();
     let undeclared =
         || placed.pattern.natives.iter().filter(|call| declaration(call, manifest).is_none());

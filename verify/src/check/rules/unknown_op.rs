@@ -6,7 +6,7 @@ use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_iree::spelling::COMMON_OPS;
 use ukembed_model::OpName;
 
-pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_>) -> Vec<Diagnostic> {
     let ops = &context.answers.existing_ops;
     let release = &context.answers.release;
     let fault = |OpName { name, at, .. }: &OpName| {

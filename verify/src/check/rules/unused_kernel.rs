@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use ukembed_diagnostics::{Rule, Severity};
 use ukembed_model::AnnotationValue;
 
-pub(super) fn check(context: &Context<'_, '_>) -> Vec<Finding> {
+pub(super) fn check(context: &Context<'_>) -> Vec<Finding> {
     let program = context.program;
     let mut used = HashSet::new();
     for (file, module) in program.modules {

@@ -6,7 +6,7 @@ use crate::program::PlacedPattern;
 use ukembed_diagnostics::{Diagnostic, Rule, Severity};
 use ukembed_model::{Allocation, Config, Family, Space};
 
-pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_, '_>) -> Vec<Diagnostic> {
+pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_>) -> Vec<Diagnostic> {
     let mut allocations = Vec::new();
     if let Parts::Pattern(placed) = workload.parts {
         allocations.extend(promoted(placed));
@@ -44,15 +44,12 @@ fn promoted(placed: &PlacedPattern<'_>) -> Option<Allocation> {
     }
     let sizes: Vec<_> =
         (0..space.extents.len()).map(|index| Some(staged_size(config, space, index))).collect();
-    let staged = config
-        .promoted
-        .iter()
-        .filter_map(|operand| space.shape(*operand as usize, &sizes)?.bytes());
+    let shapes = config.promoted.iter().filter_map(|it| space.shape(*it as usize, &sizes));
+    let staged = shapes.filter_map(|shape| shape.bytes());
     // Attention's two matmuls run in turn, and may share their memory.
-    let bytes = if family == Some(Family::Attention) {
-        staged.max()
-    } else {
-        staged.reduce(u64::saturating_add)
+    let bytes = match family {
+        Some(Family::Attention) => staged.max(),
+        _ => staged.reduce(u64::saturating_add),
     };
     Some(Allocation { bytes: Some(bytes?), rows: None, at: config.at })
 }
