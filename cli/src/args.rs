@@ -5,7 +5,9 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
+use ukembed_build::Encoding;
 use ukembed_catalog::{GivenList, Level};
+use ukembed_tables::cli::Emit;
 use ukembed_templates::Input;
 use ukembed_verify::Options;
 
@@ -134,7 +136,7 @@ Exit status: 1 for a new error, lost coverage, or an op that lost its kernel.")]
         #[arg(long, value_name = "ID", default_value = "gfx942")]
         device: String,
         /// The type of the matmul's inputs
-        #[arg(long = "type", value_name = "TYPE", value_parser = input(), default_value = "f16")]
+        #[arg(long = "type", value_name = "TYPE", value_parser = one_of(Input::ALL.map(|input| (input.name(), input))), default_value = "f16")]
         input: Input,
     },
     /// Install IREE, or show which one is used
@@ -224,10 +226,10 @@ pub struct Embed {
     #[arg(long, value_name = "IDENT", default_value = "kernels")]
     pub name: String,
     /// What to write
-    #[arg(long, value_enum, value_delimiter = ',', default_value = "rust,json")]
+    #[arg(long, value_parser = one_of(EMITS), value_delimiter = ',', default_value = "rust,json")]
     pub emit: Vec<Emit>,
     /// The form of the embedded files. Bytecode needs IREE, even with a lock
-    #[arg(long, value_enum, default_value_t = Encoding::Text)]
+    #[arg(long, value_parser = one_of(ENCODINGS), default_value = "text")]
     pub encoding: Encoding,
     /// Compress each file, to be inflated on its first use
     #[arg(long)]
@@ -312,7 +314,7 @@ pub struct Sdks {
 #[derive(Args, Clone)]
 pub struct Checks {
     /// How much to prove [default: the manifest's `level`, else run; check for `match`]
-    #[arg(long, value_parser = level())]
+    #[arg(long, value_parser = one_of(Level::ALL.iter().map(|level| (level.name(), *level))))]
     level: Option<Level>,
     /// Accept a rule's findings everywhere [default: none; `lock` keeps the lock's]
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
@@ -386,26 +388,16 @@ pub enum MatchFormat {
     Json,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Emit {
-    Rust,
-    C,
-    Cmake,
-    Json,
-}
+const EMITS: [(&str, Emit); 4] =
+    [("rust", Emit::Rust), ("c", Emit::C), ("cmake", Emit::Cmake), ("json", Emit::Json)];
+const ENCODINGS: [(&str, Encoding); 2] =
+    [("text", Encoding::Text), ("bytecode", Encoding::Bytecode)];
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Encoding {
-    Text,
-    Bytecode,
-}
-
-fn input() -> impl TypedValueParser<Value = Input> {
-    PossibleValuesParser::new(Input::ALL.map(Input::name))
-        .map(|name| Input::ALL.into_iter().find(|it| it.name() == name).unwrap_or(Input::F16))
-}
-
-fn level() -> impl TypedValueParser<Value = Level> {
-    PossibleValuesParser::new(Level::ALL.iter().map(|level| level.name()))
-        .map(|name| Level::named(&name).unwrap_or_default())
+/// What `ValueEnum` gives, for a type of a crate that does not know clap.
+fn one_of<T: Copy + Send + Sync + 'static>(
+    values: impl IntoIterator<Item = (&'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let (names, values): (Vec<_>, Vec<_>) = values.into_iter().unzip();
+    PossibleValuesParser::new(names.clone())
+        .map(move |given| values[names.iter().position(|name| *name == given).unwrap_or(0)])
 }

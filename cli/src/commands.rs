@@ -8,7 +8,6 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::Arc;
-use ukembed_build::Encoding;
 use ukembed_catalog::cli::Resolution;
 use ukembed_catalog::{Catalog, Preference, Sdks, Selection};
 use ukembed_diagnostics::{Error, Result, Severity, join, plural};
@@ -17,7 +16,7 @@ use ukembed_report::schema::{Report, to_json};
 use ukembed_report::{formats, verify_with_patterns, write_lock};
 use ukembed_run::Emulator;
 use ukembed_tables::__private::Request;
-use ukembed_tables::cli::{Emission, Emit, c_embed_data};
+use ukembed_tables::cli::{Emission, c_embed_data};
 use ukembed_verify::{self as verify, Options, Verification, lit};
 
 /// Returns whether the catalog or the tests passed.
@@ -40,11 +39,8 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
             terminal.print(&lines(selection.files().map(|file| file.path())))
         })?,
         Command::Spec { catalog, device, out, checks } => {
-            let sdks = Sdks::parse(&device.sdks.sdk)?;
-            let catalog = load(&catalog)?;
-            let options = checks.options(base);
-            let report =
-                spec::write_spec(&catalog, &device.id, &sdks, &disabled(), &out, &options)?;
+            let device = read_device(&device)?;
+            let report = spec::write_spec(&load(&catalog)?, &device, &out, &checks.options(base))?;
             return Ok(terminal.report(report));
         }
         Command::Match(args) => return run_match(args, base, terminal),
@@ -91,8 +87,9 @@ fn lines(items: impl IntoIterator<Item = impl Display>) -> String {
     items.into_iter().map(|item| format!("{item}\n")).collect()
 }
 
-fn disabled() -> String {
-    env::text("UKEMBED_DISABLE").unwrap_or_default()
+fn read_device(args: &args::Device) -> Result<spec::Device> {
+    let disabled = env::text("UKEMBED_DISABLE").unwrap_or_default();
+    Ok(spec::Device { id: args.id.clone(), sdks: Sdks::parse(&args.sdks.sdk)?, disabled })
 }
 
 fn load(args: &args::Catalog) -> Result<Catalog> {
@@ -119,9 +116,9 @@ fn run_resolve(
     terminal: &Terminal,
 ) -> Result<()> {
     let device = selection.catalog.manifest.targets.parse(&args.id, &[])?;
-    let sdks = Sdks::parse(&args.sdks.sdk)?;
+    let spec::Device { sdks, disabled, .. } = read_device(args)?;
     let preference = Preference::for_view(selection, selection.view_for(&device), &sdks)?;
-    let resolution = Resolution::new(selection, &preference, device, &disabled());
+    let resolution = Resolution::new(selection, &preference, device, &disabled);
     show_warnings(selection, terminal);
     terminal.diagnostics(&resolution.warnings);
     let paths = resolution.files().map(|id| selection.catalog.files[id].path());
@@ -170,27 +167,20 @@ fn run_verify(args: &args::Verify, base: Options, terminal: &Terminal) -> Result
 }
 
 fn run_match(args: args::Match, base: Options, terminal: &Terminal) -> Result<bool> {
-    let sdks = Sdks::parse(&args.device.sdks.sdk)?;
+    let device = read_device(&args.device)?;
     let options = args.checks.options(base);
-    let device = spec::Device { id: &args.device.id, sdks: &sdks, disabled: &disabled() };
     let (report, matches) =
         matching::match_model(&load(&args.catalog)?, &device, &args.model, &args.flags, &options)?;
     let Some(matches) = matches else { return Ok(terminal.report(report)) };
     terminal.diagnostics(&report.diagnostics);
     terminal.print(&match args.format {
         MatchFormat::Human => matches.to_text(),
-        MatchFormat::Json => matches.to_json(),
+        MatchFormat::Json => to_json(&matches.report),
     })?;
     Ok(true)
 }
 
 fn run_embed(args: args::Embed, base: Options) -> Result<Verification> {
-    let emit = |emit: &args::Emit| match emit {
-        args::Emit::Rust => Emit::Rust,
-        args::Emit::C => Emit::C,
-        args::Emit::Cmake => Emit::Cmake,
-        args::Emit::Json => Emit::Json,
-    };
     let request = Request {
         targets: args.selection.targets(),
         dir: args.selection.catalog.dir,
@@ -202,15 +192,11 @@ fn run_embed(args: args::Embed, base: Options) -> Result<Verification> {
         emission: Some(Emission {
             flatten: args.flatten,
             depfile: args.depfile.map(|path| (path, file_clock::time_between_edits())),
-            emit: args.emit.iter().map(emit).collect(),
+            emit: args.emit,
         }),
     };
-    let encoding = match args.encoding {
-        args::Encoding::Text => Encoding::Text,
-        args::Encoding::Bytecode => Encoding::Bytecode,
-    };
     let options = Options { require_targets: args.require_targets, ..args.checks.options(base) };
-    ukembed_build::__private::embed(&request, encoding, &options)
+    ukembed_build::__private::embed(&request, args.encoding, &options)
 }
 
 fn show_tests(outcomes: &[lit::TestResult], terminal: &Terminal) -> Result<bool> {

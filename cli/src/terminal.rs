@@ -10,7 +10,7 @@ use ukembed_host::{env, output, printable, trace};
 use ukembed_report::formats::{ShownFindings, figures_table, summary, without_workflow_commands};
 use ukembed_verify::{Progress, Verification};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Terminal {
     color: bool,
     /// Whether GitHub Actions reads standard error for commands.
@@ -24,13 +24,7 @@ impl Terminal {
     pub fn new() -> Arc<Self> {
         let color =
             io::stderr().is_terminal() && env::var("NO_COLOR").is_none_or(|value| value.is_empty());
-        Arc::new(Self {
-            color,
-            is_read_by_github: false.into(),
-            hides_findings: false.into(),
-            shown: Mutex::default(),
-            bar: Mutex::default(),
-        })
+        Arc::new(Self { color, ..Self::default() })
     }
 
     /// Writes a result to standard output.

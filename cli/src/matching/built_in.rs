@@ -5,13 +5,20 @@
 //! then runs the tuning spec. See `buildConfigurationPassPipeline` in `ROCMTarget.cpp`.
 
 use super::explain::spares_configured;
-use super::matches::{BuiltIn, Choice};
 use super::model_ops::ModelOp;
 use std::cmp::Reverse;
 use ukembed_iree::spelling::key_of;
 use ukembed_model::{DispatchOp, Part, evaluate};
+use ukembed_report::schema::matches::{BuiltIn, Choice};
 use ukembed_verify::spec::marked::MarkedSpec;
 use ukembed_verify::spec::translate::Member;
+
+/// What an op gets from the pattern that takes it, if one does.
+pub(super) fn choice_of(taker: Option<Member<'_, '_>>) -> Choice {
+    let Some(Member { placed, .. }) = taker else { return Choice::default() };
+    let kernel = placed.pattern.kernel().map(|kernel| kernel.function);
+    Choice { pattern: Some(placed.item().name), kernel }
+}
 
 /// `None` where it does what the spec did, which is to apply `taker`.
 pub(super) fn difference<'p, 'a>(
@@ -20,8 +27,8 @@ pub(super) fn difference<'p, 'a>(
     spec: &MarkedSpec<'p, 'a>,
 ) -> Option<BuiltIn> {
     match choose(op, op.source.as_ref()?, taker, spec) {
-        Ok(choice) => (choice != taker.map(Choice::from)).then_some(BuiltIn::Chooses(choice)),
-        Err(why) => Some(BuiltIn::Unknown(why)),
+        Ok(choice) => (choice != choice_of(taker)).then_some(BuiltIn { choice, unknown: None }),
+        Err(why) => Some(BuiltIn { choice: Choice::default(), unknown: Some(why) }),
     }
 }
 
@@ -48,7 +55,7 @@ fn choose<'p, 'a>(
     source: &DispatchOp,
     taker: Option<Member<'p, 'a>>,
     spec: &MarkedSpec<'p, 'a>,
-) -> Result<Option<Choice>, String> {
+) -> Result<Choice, String> {
     let patterns = pdl_patterns(spec);
     let mut set = Annotations::default();
     apply_greedily(&patterns, source, &op.keys(), &mut set)?;
@@ -66,10 +73,8 @@ fn choose<'p, 'a>(
         Some(taker) if !taker.placed.pattern.is_pdl() && configurer.is_none() => Some(taker),
         Some(_) => first_matcher(op, configurer.is_some(), spec)?,
     };
-    let Some(last) = matcher.or(configurer).or(selector) else { return Ok(None) };
-    let kernel =
-        [matcher, selector].into_iter().flatten().find_map(|member| Choice::from(member).kernel);
-    Ok(Some(Choice { kernel, ..last.into() }))
+    let kernel = choice_of(matcher).kernel.or(choice_of(selector).kernel);
+    Ok(Choice { kernel, ..choice_of(matcher.or(configurer).or(selector)) })
 }
 
 /// Those that choose a kernel or a configuration, in the order in which IREE tries them.
@@ -121,12 +126,8 @@ fn first_fit(
     for (position, Member { placed, .. }) in members.iter().enumerate() {
         let evaluation = evaluate(placed.pattern, op, keys);
         if evaluation.mismatches.is_empty() {
-            return match evaluation.unknown {
-                Some(what) => {
-                    Err(format!("{} may fit, and ukembed does not model {what}", placed.label()))
-                }
-                None => Ok(Some(position)),
-            };
+            let Some(what) = evaluation.unknown else { return Ok(Some(position)) };
+            return Err(format!("{} may fit, and ukembed does not model {what}", placed.label()));
         }
     }
     Ok(None)

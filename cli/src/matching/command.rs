@@ -1,10 +1,9 @@
 //! From a catalog and a model to their [`Matches`].
 
-use super::matches::{MatchedOp, Matches, Unused};
-use super::model_ops::{ModelOp, model_ops};
-use super::{built_in, explain, flags::check_flags, progress};
+use super::matches::Matches;
+use super::model_ops::model_ops;
+use super::{flags::check_flags, progress};
 use crate::spec::{Device, Verified};
-use std::collections::HashSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -15,14 +14,13 @@ use ukembed_iree::configure::{Configured, Input, Request, Stages};
 use ukembed_iree::spelling::WITHOUT_WEIGHTS;
 use ukembed_verify::session::Session;
 use ukembed_verify::spec::marked::MarkedSpec;
-use ukembed_verify::spec::translate::Member;
 use ukembed_verify::{Options, Verification, encoding};
 
 /// Verifies what `device` gets and, only if that passes, compiles `model` with it. `flags` go to
 /// `iree-compile`.
 pub fn match_model(
     catalog: &Catalog,
-    device: &Device<'_>,
+    device: &Device,
     model: &Path,
     flags: &[String],
     options: &Options,
@@ -42,13 +40,7 @@ pub fn match_model(
         let ops = model_ops(&stages).map_err(|why| {
             Error::Setup(format!("cannot read what iree-compile made of the model: {why}"))
         })?;
-        let matches = Matches {
-            device: target,
-            iree_release: session.release()?,
-            has_patterns: !members.is_empty(),
-            unused: unused(&members, &spec, &ops),
-            ops: ops.into_iter().map(|op| matched(op, &spec)).collect(),
-        };
+        let matches = Matches::new(&target, session.release()?, &members, &spec, &ops);
         Ok((report, Some(matches)))
     })
 }
@@ -136,34 +128,4 @@ fn first_bytes(input: Input<'_>) -> [u8; 4] {
 fn from_first_error(messages: &str) -> &str {
     let before = messages.find("error: ").map_or("", |at| &messages[..at]);
     &messages[before.rfind('\n').map_or(0, |end| end + 1)..]
-}
-
-fn unused(members: &[Member<'_, '_>], spec: &MarkedSpec<'_, '_>, ops: &[ModelOp]) -> Vec<Unused> {
-    let marks: HashSet<_> = ops.iter().filter_map(|op| op.mark).collect();
-    let describe = |Member { placed, .. }: &Member<'_, '_>| {
-        let left_out = spec.left_out.iter().find(|left_out| left_out.member.placed.id == placed.id);
-        Unused {
-            pattern: placed.item().name,
-            place: format!("{}:{}", placed.source.path, placed.pattern.at.line),
-            left_out: left_out.map(|left_out| left_out.why.clone()),
-        }
-    };
-    members.iter().filter(|member| !marks.contains(&member.placed.id)).map(describe).collect()
-}
-
-fn matched(op: ModelOp, spec: &MarkedSpec<'_, '_>) -> MatchedOp {
-    let taker = op.mark.and_then(|mark| spec.marked_by(mark));
-    let disagreement = explain::disagreement(&op, taker, spec);
-    MatchedOp {
-        choice: taker.map(Into::into),
-        misses: if taker.is_none() { explain::misses(&op, spec) } else { Vec::new() },
-        // Where the model is wrong about the spec, it cannot speak for another IREE.
-        built_in: if disagreement.is_none() {
-            built_in::difference(&op, taker, spec)
-        } else {
-            None
-        },
-        disagreement,
-        op,
-    }
 }

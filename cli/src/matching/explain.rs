@@ -1,10 +1,10 @@
 //! Why an op got no pattern, and whether our model of the patterns would have chosen as IREE did.
 
-use super::matches::Miss;
 use super::model_ops::ModelOp;
 use super::reason::Reason;
 use ukembed_iree::spelling::{VOCABULARY, key_of};
 use ukembed_model::{Aspect, DispatchOp, Evaluation, Form, Part, Pattern, Size, evaluate};
+use ukembed_report::schema::matches::Miss;
 use ukembed_report::wording;
 use ukembed_verify::spec::marked::MarkedSpec;
 use ukembed_verify::spec::translate::Member;
@@ -129,10 +129,8 @@ pub(super) fn disagreement(
             return (!fit.mismatches.is_empty()).then_some(message);
         }
         if fit.holds() && earlier_configuration(op, placed.pattern).is_none() {
-            return Some(format!(
-                "IREE applied {applied}, and ukembed's model expects {}",
-                placed.label()
-            ));
+            let expected = placed.label();
+            return Some(format!("IREE applied {applied}, and ukembed's model expects {expected}"));
         }
     }
     None

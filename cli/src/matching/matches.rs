@@ -1,61 +1,82 @@
-//! The result of `match`.
+//! The result of `match`: its report, and what only the text says besides.
 
 use super::model_ops::ModelOp;
+use super::{built_in, explain, work};
+use std::collections::HashSet;
 use ukembed_diagnostics::Target;
+use ukembed_iree::configure::ModelPlace;
+use ukembed_report::schema::matches::{self as schema, Miss, Op};
+use ukembed_report::schema::{Place, VERSION};
+use ukembed_verify::spec::marked::MarkedSpec;
 use ukembed_verify::spec::translate::Member;
 
 /// What each op of a model gets from a catalog.
 pub struct Matches {
-    pub(super) device: Target,
-    pub(super) iree_release: String,
+    pub report: schema::Matches,
     pub(super) has_patterns: bool,
-    pub(super) ops: Vec<MatchedOp>,
-    pub(super) unused: Vec<Unused>,
+    /// A line for each pattern that took no op.
+    pub(super) unused_lines: Vec<String>,
 }
 
-pub(super) struct MatchedOp {
-    pub op: ModelOp,
-    /// What `iree-compile` gave it.
-    pub choice: Option<Choice>,
-    /// If it got nothing, the nearest patterns.
-    pub misses: Vec<Miss>,
-    /// How our model of the patterns differs from what `iree-compile` did.
-    pub disagreement: Option<String>,
-    pub built_in: Option<BuiltIn>,
-}
-
-#[derive(PartialEq)]
-pub(super) struct Choice {
-    pub pattern: String,
-    /// `None` for a pattern that only configures.
-    pub kernel: Option<String>,
-}
-
-impl From<Member<'_, '_>> for Choice {
-    fn from(Member { placed, .. }: Member<'_, '_>) -> Self {
-        let kernel = placed.pattern.kernel().map(|kernel| kernel.function);
-        Self { pattern: placed.item().name, kernel }
+impl Matches {
+    pub(super) fn new(
+        device: &Target,
+        iree: String,
+        members: &[Member<'_, '_>],
+        spec: &MarkedSpec<'_, '_>,
+        ops: &[ModelOp],
+    ) -> Self {
+        let marks: HashSet<_> = ops.iter().filter_map(|op| op.mark).collect();
+        let ops: Vec<_> = ops.iter().map(|op| matched(op, spec)).collect();
+        let mut report = schema::Matches {
+            version: VERSION,
+            device: device.to_string(),
+            iree,
+            multiplications: work::totals(&ops),
+            ops,
+            unused: Vec::new(),
+            left_out: Vec::new(),
+        };
+        let mut unused_lines = Vec::new();
+        for Member { placed, .. } in members.iter().filter(|it| !marks.contains(&it.placed.id)) {
+            let pattern = placed.item().name;
+            let mut line =
+                format!("  {pattern} ({}:{})", placed.source.path, placed.pattern.at.line);
+            if let Some(left_out) = spec.left_out.iter().find(|it| it.member.placed.id == placed.id)
+            {
+                line += &format!(", which the spec leaves out: {}", left_out.why);
+                report
+                    .left_out
+                    .push(Miss { pattern: pattern.clone(), reason: left_out.why.clone() });
+            }
+            report.unused.push(pattern);
+            unused_lines.push(line);
+        }
+        Self { report, has_patterns: !members.is_empty(), unused_lines }
     }
 }
 
-pub(super) struct Miss {
-    pub pattern: String,
-    /// A sentence, which names the pattern.
-    pub reason: String,
+fn matched(op: &ModelOp, spec: &MarkedSpec<'_, '_>) -> Op {
+    let taker = op.mark.and_then(|mark| spec.marked_by(mark));
+    let disagreement = explain::disagreement(op, taker, spec);
+    let operands = &op.prepared.operands;
+    Op {
+        dispatch: op.dispatch.clone(),
+        op: op.prepared.name.clone(),
+        place: place(&op.place),
+        calls: op.calls.iter().map(place).collect(),
+        shapes: operands.iter().map(|operand| operand.kind.to_string()).collect(),
+        short_shapes: operands.iter().map(|operand| operand.kind.sizes_and_element()).collect(),
+        multiplications: work::multiplications(op),
+        choice: built_in::choice_of(taker),
+        misses: if taker.is_none() { explain::misses(op, spec) } else { Vec::new() },
+        // Where the model is wrong about the spec, it cannot speak for another IREE.
+        built_in: if disagreement.is_none() { built_in::difference(op, taker, spec) } else { None },
+        disagreement,
+    }
 }
 
-/// What an IREE that was built with the patterns does, where that is not known to be the same.
-pub(super) enum BuiltIn {
-    Chooses(Option<Choice>),
-    /// The text says why that cannot be told.
-    Unknown(String),
-}
-
-/// A pattern that took no op.
-pub(super) struct Unused {
-    pub pattern: String,
-    /// Its file and line in the catalog.
-    pub place: String,
-    /// Why the spec does not hold it.
-    pub left_out: Option<String>,
+fn place(place: &Option<ModelPlace>) -> Option<Place> {
+    let ModelPlace { path, line, column } = place.clone()?;
+    Some(Place { path, line: Some(line), column: Some(column), ..Place::default() })
 }

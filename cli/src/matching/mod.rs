@@ -4,11 +4,9 @@
 //! explains it.
 
 mod built_in;
-mod calls;
 mod command;
 mod explain;
 mod flags;
-mod json;
 mod matches;
 mod model_ops;
 mod progress;

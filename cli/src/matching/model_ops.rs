@@ -1,11 +1,11 @@
 //! The ops of a model that `match` reports on: each dispatch's main op, and any other that was taken.
 
-use super::calls::Calls;
 use super::sizes::read_traced;
 use std::collections::HashMap;
 use ukembed_iree::configure::{Dispatch, ModelPlace, Stages, dispatches};
+use ukembed_iree::spelling::LAUNCH_OP;
 use ukembed_model::DispatchOp;
-use ukembed_model::ir::{self, Op};
+use ukembed_model::ir::{self, Op, Text};
 
 pub(super) struct ModelOp {
     pub dispatch: String,
@@ -37,9 +37,9 @@ impl ModelOp {
 
 /// The error says what could not be read.
 pub(super) fn model_ops(stages: &Stages) -> Result<Vec<ModelOp>, String> {
-    let (before, after) =
-        (ir::read(&stages.sources, None)?, ir::read(&stages.configurations, None)?);
-    let calls = Calls::of(&before);
+    let before = ir::read(&stages.sources, None)?;
+    let after = ir::read(&stages.configurations, None)?;
+    let calls = calls_in(&before);
     let mut sources: HashMap<_, Vec<_>> = HashMap::new();
     for source in dispatches(&before) {
         sources.entry(executable_name(&source)).or_default().push(source);
@@ -48,10 +48,25 @@ pub(super) fn model_ops(stages: &Stages) -> Result<Vec<ModelOp>, String> {
     for dispatch in dispatches(&after) {
         let executable = executable_name(&dispatch);
         let source = sources.get(&executable).and_then(|sources| source_of(&dispatch, sources));
-        let calls = calls.to(&executable, &source.unwrap_or(&dispatch).name);
-        add_ops(&dispatch, source, calls, &mut ops);
+        let calls = calls.get(&(executable, source.unwrap_or(&dispatch).name.clone()));
+        add_ops(&dispatch, source, calls.map_or(&[], Vec::as_slice), &mut ops);
     }
     Ok(ops)
+}
+
+/// The places that launch each export of each executable. IREE makes one dispatch of equal ones,
+/// such as a layer's.
+fn calls_in(module: &Op<'_>) -> HashMap<(String, String), Vec<Option<ModelPlace>>> {
+    let mut calls: HashMap<_, Vec<_>> = HashMap::new();
+    for op in module.walk().into_iter().filter(|op| op.name == LAUNCH_OP) {
+        // A launch names the dispatch once for each variant.
+        let entries = op.get("entry_points").and_then(Text::items).unwrap_or_default();
+        let symbols = entries.first().map(|entry| entry.symbols()).unwrap_or_default();
+        if let [executable, .., export] = &symbols[..] {
+            calls.entry((executable.clone(), export.clone())).or_default().push(ModelPlace::of(op));
+        }
+    }
+    calls
 }
 
 fn executable_name(dispatch: &Dispatch<'_, '_>) -> String {

@@ -47,12 +47,8 @@ impl<'a> Tracer<'_, 'a> {
         let nth = shape.dims[..dim].iter().filter(|size| size.is_none()).count();
         let size = match op.name {
             // Neither has the interface, whatever is known of the sizes that it was given.
-            SUBSPAN_OP | "amdgpu.fat_raw_buffer_cast" => {
-                return Some(NOTHING_KNOWN);
-            }
-            LOAD_BUFFER_OP => {
-                return self.dimension(op.operands.first()?, dim, steps);
-            }
+            SUBSPAN_OP | "amdgpu.fat_raw_buffer_cast" => return Some(NOTHING_KNOWN),
+            LOAD_BUFFER_OP => return self.dimension(op.operands.first()?, dim, steps),
             "tensor.empty" => op.operands.get(nth)?,
             "tensor.expand_shape" | "memref.expand_shape" => op.operands.get(1 + nth)?,
             "tensor.extract_slice" | "memref.subview" => op.segments().get(2)?.get(nth)?,

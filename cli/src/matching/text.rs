@@ -1,108 +1,82 @@
 //! The result of `match`, for a reader.
 
-use super::matches::{BuiltIn, Choice, MatchedOp, Matches, Unused};
-use super::work::Share;
+use super::matches::Matches;
 use ukembed_diagnostics::{join, plural};
+use ukembed_report::schema::Place;
+use ukembed_report::schema::matches::{self as schema, BuiltIn, Choice, Op};
 
 impl Matches {
     pub fn to_text(&self) -> String {
-        let mut paragraphs: Vec<_> = self.ops.iter().map(op_lines).collect();
-        paragraphs.extend([self.unused_lines(), self.summary_lines()]);
-        paragraphs.retain(|lines| !lines.is_empty());
-        let paragraphs: Vec<_> = paragraphs.iter().map(|lines| lines.join("\n") + "\n").collect();
-        paragraphs.join("\n")
-    }
-
-    fn unused_lines(&self) -> Vec<String> {
-        let mut lines = Vec::new();
+        let mut paragraphs: Vec<_> = self.report.ops.iter().map(op_paragraph).collect();
         if !self.has_patterns {
-            lines.push(format!("The catalog has no pattern for {}.", self.device));
-        } else if !self.unused.is_empty() {
-            lines.push("Took no op:".into());
+            paragraphs.push(format!("The catalog has no pattern for {}.\n", self.report.device));
+        } else if !self.unused_lines.is_empty() {
+            paragraphs.push(format!("Took no op:\n{}\n", self.unused_lines.join("\n")));
         }
-        for Unused { pattern, place, left_out } in &self.unused {
-            let why = left_out.as_ref().map(|why| format!(", which the spec leaves out: {why}"));
-            lines.push(format!("  {pattern} ({place}){}", why.unwrap_or_default()));
-        }
-        lines
-    }
-
-    fn summary_lines(&self) -> Vec<String> {
-        let count = |has: fn(&MatchedOp) -> bool| self.ops.iter().filter(|op| has(op)).count();
-        let with_kernel =
-            count(|op| op.choice.as_ref().is_some_and(|choice| choice.kernel.is_some()));
-        let configured = count(|op| op.choice.is_some()) - with_kernel;
-        let mut first = format!(
-            "Kernels serve {with_kernel} of {} on {}",
-            plural(self.ops.len(), "op"),
-            self.device
-        );
-        let share = Share::of(&self.ops);
-        let of_all = |part| format!(", and {} of the multiplications", percent(part, share.total));
-        if share.total > 0 {
-            first += &of_all(share.by_kernels);
-        }
-        let mut lines = vec![first + "."];
-        if configured > 0 {
-            let part = if share.total > 0 { of_all(share.configured) } else { String::new() };
-            lines.push(format!(
-                "Patterns with no kernel configure {}{part}.",
-                plural(configured, "op")
-            ));
-        }
-        if share.dynamic_ops > 0 {
-            lines.push(format!(
-                "Not counted: the multiplications of {} with a dynamic size, of which kernels serve {}.",
-                plural(share.dynamic_ops, "op"),
-                share.dynamic_ops_with_kernels
-            ));
-        }
-        let disagreements = count(|op| op.disagreement.is_some());
-        if disagreements > 0 {
-            let ops = plural(disagreements, "op");
-            lines.push(format!(
-                "ukembed's model disagrees with IREE on {ops}. What is shown is IREE's choice."
-            ));
-        }
-        lines
+        paragraphs.push(summary(&self.report));
+        paragraphs.join("\n")
     }
 }
 
-fn op_lines(MatchedOp { op, choice, misses, disagreement, built_in }: &MatchedOp) -> Vec<String> {
-    let mut title = match &op.place {
-        Some(place) => format!("{place}: {}", op.dispatch),
-        None => op.dispatch.clone(),
+fn summary(schema::Matches { device, ops, multiplications: sums, .. }: &schema::Matches) -> String {
+    let count = |has: fn(&Op) -> bool| ops.iter().filter(|op| has(op)).count();
+    let share = |part| match sums.total {
+        0 => String::new(),
+        total => format!(", and {} of the multiplications", percent(part, total)),
     };
+    let served = count(|op| op.choice.kernel.is_some());
+    let all = plural(ops.len(), "op");
+    let mut text =
+        format!("Kernels serve {served} of {all} on {device}{}.\n", share(sums.by_kernels));
+    let configured = count(|op| op.choice.pattern.is_some()) - served;
+    if configured > 0 {
+        let ops = plural(configured, "op");
+        text += &format!("Patterns with no kernel configure {ops}{}.\n", share(sums.configured));
+    }
+    if sums.dynamic_ops > 0 {
+        text += &format!(
+            "Not counted: the multiplications of {} with a dynamic size, of which kernels serve {}.\n",
+            plural(sums.dynamic_ops, "op"),
+            count(|op| op.multiplications.is_none() && op.choice.kernel.is_some())
+        );
+    }
+    let disagreements = count(|op| op.disagreement.is_some());
+    if disagreements > 0 {
+        text += &format!(
+            "ukembed's model disagrees with IREE on {}. What is shown is IREE's choice.\n",
+            plural(disagreements, "op")
+        );
+    }
+    text
+}
+
+fn op_paragraph(op: &Op) -> String {
+    let mut title = op.dispatch.clone();
+    if let Some(Place { path, line: Some(line), column: Some(column), .. }) = &op.place {
+        title = format!("{path}:{line}:{column}: {title}");
+    }
     if op.calls.len() > 1 {
         title += &format!(", launched from {} places", op.calls.len());
     }
-    let shapes = join(op.prepared.operands.iter().map(|operand| operand.kind.sizes_and_element()));
-    let mut lines = vec![title, format!("  {} on {shapes}", op.prepared.name)];
-    if choice.is_some() || misses.is_empty() {
-        lines.push(format!("  gets {}", outcome(choice)));
+    let mut lines = vec![title, format!("{} on {}", op.op, join(&op.short_shapes))];
+    if op.misses.is_empty() {
+        lines.push(format!("gets {}", outcome(&op.choice)));
     }
-    lines.extend(misses.iter().map(|miss| format!("  miss: {}", miss.reason)));
-    lines.extend(disagreement.iter().map(|how| format!("  disagreement: {how}")));
-    lines.extend(built_in.iter().map(|built_in| match built_in {
-        BuiltIn::Chooses(choice) => {
-            format!("  in an IREE built with the patterns, it would get {}", outcome(choice))
-        }
-        BuiltIn::Unknown(why) => {
-            format!("  what it would get in an IREE built with the patterns is not known: {why}")
-        }
+    lines.extend(op.misses.iter().map(|miss| format!("miss: {}", miss.reason)));
+    lines.extend(op.disagreement.iter().map(|how| format!("disagreement: {how}")));
+    let built_in = "in an IREE built with the patterns";
+    lines.extend(op.built_in.iter().map(|BuiltIn { choice, unknown }| match unknown {
+        None => format!("{built_in}, it would get {}", outcome(choice)),
+        Some(why) => format!("what it would get {built_in} is not known: {why}"),
     }));
-    lines
+    lines.join("\n  ") + "\n"
 }
 
-fn outcome(choice: &Option<Choice>) -> String {
-    match choice {
-        Some(Choice { pattern, kernel: Some(kernel) }) => {
-            format!("the kernel {kernel}, by {pattern}")
-        }
-        Some(Choice { pattern, kernel: None }) => {
-            format!("no kernel, and is configured by {pattern}")
-        }
-        None => "no pattern".into(),
+fn outcome(choice: &Choice) -> String {
+    match (&choice.pattern, &choice.kernel) {
+        (Some(pattern), Some(kernel)) => format!("the kernel {kernel}, by {pattern}"),
+        (Some(pattern), None) => format!("no kernel, and is configured by {pattern}"),
+        (None, _) => "no pattern".into(),
     }
 }
 

@@ -1,34 +1,23 @@
 //! How many multiplications a model has, and how many of them kernels serve.
 
-use super::matches::MatchedOp;
 use super::model_ops::ModelOp;
 use ukembed_model::{DispatchOp, Family};
+use ukembed_report::schema::matches::{Multiplications, Op};
 
-#[derive(Clone, Copy)]
-pub(super) enum Work {
-    /// It is no contraction, convolution or attention.
-    None,
-    /// In one launch.
-    Multiplications(u64),
-    Dynamic,
-}
-
-impl Work {
-    pub(super) fn of(op: &ModelOp) -> Self {
-        // Data tiling pads an op's sizes, and hides them in tiles.
-        let source = op.source.as_ref().filter(|source| !source.maps.is_empty());
-        let op = source.unwrap_or(&op.prepared);
-        let count = if op.family == Some(Family::Attention) {
-            let output = op.operands.len().saturating_sub(op.results.len());
-            let scores = points(op, &[0, 1]);
-            let weighted = points(op, &[2, output]);
-            scores.zip(weighted).map(|(scores, weighted)| scores.saturating_add(weighted))
-        } else if op.sums_products {
-            points(op, &Vec::from_iter(0..op.operands.len()))
-        } else {
-            return Self::None;
-        };
-        count.map_or(Self::Dynamic, Self::Multiplications)
+/// In one launch. `None` if a size is dynamic.
+pub(super) fn multiplications(op: &ModelOp) -> Option<u64> {
+    // Data tiling pads an op's sizes, and hides them in tiles.
+    let source = op.source.as_ref().filter(|source| !source.maps.is_empty());
+    let op = source.unwrap_or(&op.prepared);
+    if op.family == Some(Family::Attention) {
+        let output = op.operands.len().saturating_sub(op.results.len());
+        let scores = points(op, &[0, 1])?;
+        let weighted = points(op, &[2, output])?;
+        Some(scores.saturating_add(weighted))
+    } else if op.sums_products {
+        points(op, &Vec::from_iter(0..op.operands.len()))
+    } else {
+        Some(0)
     }
 }
 
@@ -43,39 +32,20 @@ fn points(op: &DispatchOp, operands: &[usize]) -> Option<u64> {
     Some(points)
 }
 
-/// Each launch of an op counts once. An op with a dynamic size has no number, and is counted apart.
-#[derive(Default)]
-pub(super) struct Share {
-    pub total: u64,
-    pub by_kernels: u64,
-    /// Those of ops that a pattern configures, and gives no kernel.
-    pub configured: u64,
-    pub dynamic_ops: usize,
-    pub dynamic_ops_with_kernels: usize,
-}
-
-impl Share {
-    pub(super) fn of(ops: &[MatchedOp]) -> Self {
-        let mut share = Self::default();
-        for MatchedOp { op, choice, .. } in ops {
-            let has_kernel = choice.as_ref().is_some_and(|choice| choice.kernel.is_some());
-            match Work::of(op) {
-                Work::None => {}
-                Work::Dynamic => {
-                    share.dynamic_ops += 1;
-                    share.dynamic_ops_with_kernels += usize::from(has_kernel);
-                }
-                Work::Multiplications(each) => {
-                    let count = each.saturating_mul(op.calls.len() as u64);
-                    share.total = share.total.saturating_add(count);
-                    if has_kernel {
-                        share.by_kernels = share.by_kernels.saturating_add(count);
-                    } else if choice.is_some() {
-                        share.configured = share.configured.saturating_add(count);
-                    }
-                }
-            }
+pub(super) fn totals(ops: &[Op]) -> Multiplications {
+    let mut sums = Multiplications::default();
+    for op in ops {
+        let Some(each) = op.multiplications else {
+            sums.dynamic_ops += 1;
+            continue;
+        };
+        let count = each.saturating_mul(op.calls.len() as u64);
+        sums.total = sums.total.saturating_add(count);
+        if op.choice.kernel.is_some() {
+            sums.by_kernels = sums.by_kernels.saturating_add(count);
+        } else if op.choice.pattern.is_some() {
+            sums.configured = sums.configured.saturating_add(count);
         }
-        share
     }
+    sums
 }

@@ -12,12 +12,12 @@ use ukembed_verify::spec::translate::Member;
 use ukembed_verify::{Options, stages};
 
 /// A device, and what chooses among the components that it could get.
-pub struct Device<'a> {
+pub struct Device {
     /// A processor, a generic or a product.
-    pub id: &'a str,
-    pub sdks: &'a Sdks,
+    pub id: String,
+    pub sdks: Sdks,
     /// The value of `UKEMBED_DISABLE`.
-    pub disabled: &'a str,
+    pub disabled: String,
 }
 
 pub struct Verified<'p, 'a> {
@@ -29,7 +29,7 @@ pub struct Verified<'p, 'a> {
     pub record: Record,
 }
 
-impl Device<'_> {
+impl Device {
     /// Verifies what it gets, at `check` or above, and goes on with `then`.
     pub(crate) fn verify<T>(
         &self,
@@ -39,10 +39,10 @@ impl Device<'_> {
     ) -> Result<T> {
         let level = options.policy(&catalog.manifest)?.level.max(Level::Check);
         let options = &Options { level: Some(level), ..options.clone() };
-        let target = catalog.manifest.targets.parse(self.id, &[])?;
+        let target = catalog.manifest.targets.parse(&self.id, &[])?;
         let selection = catalog.select(TargetList::Only([target.clone()].into_iter().collect()));
-        let preference = Preference::for_view(&selection, selection.view_for(&target), self.sdks)?;
-        let resolution = Resolution::new(&selection, &preference, target.clone(), self.disabled);
+        let preference = Preference::for_view(&selection, selection.view_for(&target), &self.sdks)?;
+        let resolution = Resolution::new(&selection, &preference, target.clone(), &self.disabled);
         let session = Session::open(options, level)?;
         let mut record = Record::new(&selection, options)?;
         record.add_all(resolution.warnings.iter().cloned());
@@ -51,11 +51,8 @@ impl Device<'_> {
         let program = Program::new(&selection, &modules);
         let subjects =
             stages::on_patterns(&session, Some(&Emulator), &program, &mut record, &mut |_| {})?;
-        let faulty = subjects
-            .iter()
-            .filter(|subject| subject.has_fault)
-            .filter_map(|subject| subject.pattern);
-        let faulty: BTreeSet<_> = faulty.map(|pattern| pattern.id).collect();
+        let faulty = subjects.iter().filter(|subject| subject.has_fault);
+        let faulty: BTreeSet<_> = faulty.filter_map(|subject| Some(subject.pattern?.id)).collect();
         let files: BTreeSet<_> = resolution.files().collect();
         let mut members = Vec::new();
         for placed in &program.patterns {

@@ -21,6 +21,10 @@ pub struct Op {
     pub place: Option<Place>,
     pub calls: Vec<Option<Place>>,
     pub shapes: Vec<String>,
+    /// The same, as the text shows them.
+    #[serde(skip)]
+    pub short_shapes: Vec<String>,
+    /// In one launch. `None` if a size is dynamic.
     pub multiplications: Option<u64>,
     #[serde(flatten)]
     pub choice: Choice,
@@ -29,7 +33,7 @@ pub struct Op {
     pub built_in: Option<BuiltIn>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, PartialEq, Serialize, Deserialize)]
 pub struct Choice {
     pub pattern: Option<String>,
     pub kernel: Option<String>,
@@ -41,6 +45,7 @@ pub struct Miss {
     pub reason: String,
 }
 
+/// What an IREE that was built with the patterns does, where that is not known to be the same.
 #[derive(Serialize, Deserialize)]
 pub struct BuiltIn {
     #[serde(flatten)]
@@ -48,10 +53,12 @@ pub struct BuiltIn {
     pub unknown: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+/// Each launch of an op counts once. An op with a dynamic size has no number, and is counted apart.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Multiplications {
     pub total: u64,
     pub by_kernels: u64,
+    /// Those of ops that a pattern configures, and gives no kernel.
     pub configured: u64,
     pub dynamic_ops: usize,
 }
