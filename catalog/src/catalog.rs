@@ -5,8 +5,7 @@ use crate::{ComponentSet, Manifest, SortedSet, limits, naming, references, walk}
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Error, Place, Result, Source, Target, join};
+use ukembed_diagnostics::{Diagnostic, Error, Place, Result, Rule, Source, Target, join};
 
 pub const MANIFEST: &str = "ukembed.toml";
 /// The files below a folder of this name are lit tests.
@@ -220,18 +219,17 @@ impl Catalog {
     }
 
     fn idle_components(&self) -> Vec<Diagnostic> {
-        let components = self.manifest.components.iter().enumerate();
-        let idle =
-            components.filter(|(i, _)| !self.files.iter().any(|file| file.component == Some(*i)));
-        idle.map(|(_, component)| {
-            Diagnostic::warning(
-                Rule::EmptyComponent,
-                format!("no file is in the component `{}`", component.name),
-            )
-            .at(component.place.clone())
-            .help("its globs are relative to the catalog, use `/`, and only `**` crosses folders")
-        })
-        .collect()
+        let mut warnings = Vec::new();
+        for (i, component) in self.manifest.components.iter().enumerate() {
+            if !self.files.iter().any(|file| file.component == Some(i)) {
+                let message = format!("no file is in the component `{}`", component.name);
+                let warning = Diagnostic::warning(Rule::EmptyComponent, message);
+                warnings.push(warning.at(component.place.clone()).help(
+                    "its globs are relative to the catalog, use `/`, and only `**` crosses folders",
+                ));
+            }
+        }
+        warnings
     }
 }
 

@@ -24,7 +24,6 @@ mod sorted_set;
 mod suggestion;
 mod target;
 mod target_list;
-mod test_data;
 mod toml;
 mod walk;
 

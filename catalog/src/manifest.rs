@@ -1,14 +1,11 @@
 //! `ukembed.toml`.
 
 use crate::sdk::Condition;
-use crate::toml::{self, Item};
+use crate::toml::{self, Item, Result};
 use crate::{Budget, ComponentSet, Level, Targets, limits};
 use glob::{MatchOptions, Pattern};
 use std::sync::Arc;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Place, Source, Target, join};
-
-type Result<T> = std::result::Result<T, Box<Diagnostic>>;
+use ukembed_diagnostics::{Place, Rule, Source, Target, join};
 
 #[derive(Debug, Default)]
 pub struct Manifest {
@@ -75,34 +72,27 @@ impl Manifest {
     }
 
     pub(crate) fn parse(source: &Arc<Source>) -> ukembed_diagnostics::Result<Self> {
-        toml::read(source, Rule::Manifest, |top| {
-            let [level, component, target, allow, lit, native, budget, probes] = top.fields([
-                "level",
-                "component",
-                "target",
-                "allow",
-                "lit",
-                "native",
-                "budget",
-                "probes",
-            ])?;
-            let [features] = lit.map_or(Ok([None]), |lit| lit.fields(["features"]))?;
-            Ok(Self {
-                source: Some(source.clone()),
-                level: level.map(Item::level).transpose()?,
-                budgets: budget.map_or(Ok(Vec::new()), crate::budget::read)?,
-                natives: native.map_or(Ok(Vec::new()), natives)?,
-                components: components(&named(component, limits::COMPONENTS)?)?,
-                targets: targets(&named(target, limits::DECLARED_TARGETS)?)?,
-                allow: strings(allow)?
-                    .iter()
-                    .map(|(rule, at)| (rule.to_string(), at.place()))
-                    .collect(),
-                lit_features: strings(features)?.iter().map(|(name, _)| name.to_string()).collect(),
-                programs: probes.map_or(Ok(Vec::new()), programs)?,
-            })
+        toml::read(source, Rule::Manifest, Self::read_top).map_err(|fault| (*fault).into())
+    }
+
+    fn read_top(top: Item<'_>) -> Result<Self> {
+        let keys = ["level", "component", "target", "allow", "lit", "native", "budget", "probes"];
+        let [level, component, target, allow, lit, native, budget, probes] = top.fields(keys)?;
+        let [features] = lit.map_or(Ok([None]), |lit| lit.fields(["features"]))?;
+        Ok(Self {
+            source: Some(top.place().source),
+            level: level.map(Item::level).transpose()?,
+            budgets: budget.map_or(Ok(Vec::new()), crate::budget::read)?,
+            natives: native.map_or(Ok(Vec::new()), natives)?,
+            components: components(&named(component, limits::COMPONENTS)?)?,
+            targets: targets(&named(target, limits::DECLARED_TARGETS)?)?,
+            allow: strings(allow)?
+                .iter()
+                .map(|(rule, at)| (rule.to_string(), at.place()))
+                .collect(),
+            lit_features: strings(features)?.iter().map(|(name, _)| name.to_string()).collect(),
+            programs: probes.map_or(Ok(Vec::new()), programs)?,
         })
-        .map_err(|fault| (*fault).into())
     }
 }
 
@@ -137,9 +127,8 @@ fn named(table: Option<Item<'_>>, limit: usize) -> Result<Vec<Item<'_>>> {
         let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
         if !is_plain || !name.starts_with(|c: char| c.is_ascii_alphanumeric()) {
             let fault = entry.fault(format!("`{name}` cannot be the name of a {}", table.key));
-            return Err(fault
-                .help("use ASCII letters and digits, with `-` or `_` among them")
-                .into());
+            let help = "use ASCII letters and digits, with `-` or `_` among them";
+            return Err(fault.help(help).into());
         }
         if let Some(twin) = entries[..i].iter().find(|other| fold(other.key) == fold(name)) {
             let fault = entry.fault(format!("`{name}` and `{}` are too alike", twin.key));
@@ -180,9 +169,8 @@ fn targets(entries: &[Item<'_>]) -> Result<Targets> {
     let mut targets = Targets::default();
     for entry in entries {
         if ["all", "native"].iter().any(|word| word.eq_ignore_ascii_case(entry.key)) {
-            return Err(entry
-                .fault(format!("`{}` has its own meaning in a target list", entry.key))
-                .into());
+            let message = format!("`{}` has its own meaning in a target list", entry.key);
+            return Err(entry.fault(message).into());
         }
         let [fallback] = entry.fields(["fallback"])?;
         let builtin = |at: Item<'_>| -> Result<Target> {

@@ -1,11 +1,9 @@
 //! What a file's path says: its targets and its role.
 
-use crate::SortedSet;
-use crate::Targets;
 use crate::suggestion::suggestion;
+use crate::{SortedSet, Targets};
 use std::sync::Arc;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Place, Source, Target, join, nearest};
+use ukembed_diagnostics::{Diagnostic, Place, Rule, Source, Target, join, nearest};
 
 pub(crate) struct Naming {
     pub targets: Vec<Target>,

@@ -44,12 +44,8 @@ impl Policy {
         }
         Error::unless_empty(faults)?;
         let demands = Demands { level: demands.level.or(manifest.level), ..demands.clone() };
-        Ok(Self {
-            level: demands.level.unwrap_or(last_resort),
-            demands,
-            allowed,
-            local: SortedSet::default(),
-        })
+        let level = demands.level.unwrap_or(last_resort);
+        Ok(Self { level, demands, allowed, local: SortedSet::default() })
     }
 
     /// What reading the catalog and selecting from it found.
@@ -63,11 +59,8 @@ impl Policy {
             )));
         }
         let mut findings = selection.catalog.warnings.clone();
-        findings.extend(selection.unserved(if require_targets {
-            Severity::Error
-        } else {
-            Severity::Warning
-        }));
+        let severity = if require_targets { Severity::Error } else { Severity::Warning };
+        findings.extend(selection.unserved(severity));
         Ok(findings)
     }
 

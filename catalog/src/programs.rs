@@ -1,7 +1,6 @@
 //! The programs that `[probes]` names. They are compiled, and never embedded.
 
-use crate::test_data::spelling;
-use crate::walk::entries;
+use crate::walk::{entries, spelling};
 use crate::{Catalog, Test};
 use std::path::PathBuf;
 use ukembed_diagnostics::{Diagnostic, Result, Rule, Source};

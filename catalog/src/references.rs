@@ -52,12 +52,11 @@ pub fn strings(text: &[u8]) -> Vec<Vec<u8>> {
         let before = &text[..text.len() - rest.len()];
         let start = before.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
         let _ = rest.skip_until(b'\n');
-        found.extend(lexemes(&text[start..text.len() - rest.len()]).filter_map(|(_, lexeme)| {
-            match lexeme {
-                Lexeme::String(value) => Some(value),
-                Lexeme::Comment(_) => None,
+        for (_, lexeme) in lexemes(&text[start..text.len() - rest.len()]) {
+            if let Lexeme::String(value) = lexeme {
+                found.push(value);
             }
-        }));
+        }
     }
     found
 }

@@ -1,8 +1,8 @@
 //! SDK versions, and conditions on them.
 
-use crate::toml::Item;
+use crate::toml::{self, Item};
 use semver::{Version, VersionReq};
-use ukembed_diagnostics::{Diagnostic, Error, Result};
+use ukembed_diagnostics::{Error, Result};
 
 /// The SDK versions that a build is for.
 #[derive(Clone, Debug, Default)]
@@ -11,16 +11,14 @@ pub struct Sdks(Vec<(String, Version)>);
 impl Sdks {
     /// Reads items such as `rocm=6.3.2`. A later one for the same SDK wins.
     pub fn parse(items: &[String]) -> Result<Self> {
-        let parse = |item: &String| {
-            let (name, text) = item.split_once('=').filter(|(name, _)| !name.trim().is_empty())?;
-            Some((name.trim().to_ascii_lowercase(), version(text)?))
-        };
-        let invalid = |item| {
-            Error::Setup(format!("`{item}` is not an SDK and its version, such as rocm=6.3.2"))
-        };
         let mut sdks = Vec::new();
         for item in items {
-            sdks.push(parse(item).ok_or_else(|| invalid(item))?);
+            let (name, text) = item.split_once('=').unwrap_or_default();
+            let Some(version) = version(text).filter(|_| !name.trim().is_empty()) else {
+                let why = format!("`{item}` is not an SDK and its version, such as rocm=6.3.2");
+                return Err(Error::Setup(why));
+            };
+            sdks.push((name.trim().to_ascii_lowercase(), version));
         }
         Ok(Self(sdks))
     }
@@ -48,8 +46,9 @@ fn version(text: &str) -> Option<Version> {
 pub(crate) struct Condition(Vec<(String, VersionReq)>);
 
 impl Condition {
-    pub(crate) fn read(table: Item<'_>) -> std::result::Result<Self, Box<Diagnostic>> {
-        let requirement = |entry: Item<'_>| {
+    pub(crate) fn read(table: Item<'_>) -> toml::Result<Self> {
+        let mut requirements = Vec::new();
+        for entry in table.entries()? {
             let text = entry.string()?.trim();
             // A bare version would be Cargo's caret requirement, which few would mean here.
             let parsed =
@@ -57,29 +56,22 @@ impl Condition {
             let parsed = parsed.ok_or_else(|| {
                 entry.expected("a comparison, such as \">=6.3.2\" or \">=6.3, <7\"")
             })?;
-            Ok((entry.key.to_ascii_lowercase(), parsed))
-        };
-        table
-            .entries()?
-            .into_iter()
-            .map(requirement)
-            .collect::<std::result::Result<_, _>>()
-            .map(Self)
+            requirements.push((entry.key.to_ascii_lowercase(), parsed));
+        }
+        Ok(Self(requirements))
     }
 
     /// Whether it holds, or else the SDK whose version would tell.
     pub(crate) fn holds(&self, sdks: &Sdks) -> std::result::Result<bool, &str> {
-        if self
-            .0
-            .iter()
-            .any(|(sdk, wanted)| sdks.version_of(sdk).is_some_and(|v| !wanted.matches(v)))
-        {
-            return Ok(false);
+        let mut unknown = None;
+        for (sdk, wanted) in &self.0 {
+            match sdks.version_of(sdk) {
+                Some(version) if !wanted.matches(version) => return Ok(false),
+                Some(_) => {}
+                None => unknown = unknown.or(Some(sdk.as_str())),
+            }
         }
-        self.0
-            .iter()
-            .find(|(sdk, _)| sdks.version_of(sdk).is_none())
-            .map_or(Ok(true), |(sdk, _)| Err(sdk))
+        unknown.map_or(Ok(true), Err)
     }
 }
 

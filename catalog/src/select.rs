@@ -3,8 +3,7 @@
 use crate::{Catalog, ComponentSet, File, FileId, SortedSet, TargetList, Test, is_test_input};
 use std::fmt;
 use std::sync::Arc;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Severity, Source, Target, join};
+use ukembed_diagnostics::{Diagnostic, Rule, Severity, Source, Target, join};
 
 /// What was selected for one target.
 #[derive(Debug)]
@@ -179,20 +178,15 @@ impl<'a> Selection<'a> {
         let bare = |view: &&View| view.files.iter().all(|id| self.catalog.files[*id].is_shared());
         let targets: Vec<_> =
             self.views.iter().filter(bare).filter_map(|view| view.target.clone()).collect();
-        (!targets.is_empty()).then(|| {
-            let offered = self.catalog.named_targets();
-            let message = format!(
-                "{} has no file of its own for {}",
-                self.catalog.root.display(),
-                join(&targets)
-            );
-            Diagnostic::new(severity, Rule::UnservedTarget, message).targets(targets).help(
-                if offered.is_empty() {
-                    "no file in it names a target".into()
-                } else {
-                    format!("it has files for {}", join(offered))
-                },
-            )
-        })
+        if targets.is_empty() {
+            return None;
+        }
+        let root = self.catalog.root.display();
+        let message = format!("{root} has no file of its own for {}", join(&targets));
+        let help = match &*self.catalog.named_targets() {
+            [] => "no file in it names a target".into(),
+            offered => format!("it has files for {}", join(offered)),
+        };
+        Some(Diagnostic::new(severity, Rule::UnservedTarget, message).targets(targets).help(help))
     }
 }

@@ -1,7 +1,6 @@
 //! Target lists as people and tools write them.
 
-use crate::SortedSet;
-use crate::Targets;
+use crate::{SortedSet, Targets};
 use ukembed_diagnostics::{Error, Result, Target};
 
 /// TheRock's families: each processor's series, and its kind of device.

@@ -3,10 +3,9 @@
 use crate::Level;
 use std::sync::Arc;
 use toml_span::value::Value;
-use ukembed_diagnostics::Rule;
-use ukembed_diagnostics::{Diagnostic, Place, Source, join};
+use ukembed_diagnostics::{Diagnostic, Place, Rule, Source, join};
 
-type Result<T> = std::result::Result<T, Box<Diagnostic>>;
+pub type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
 /// A value in a file, and the key that it is under.
 #[derive(Clone, Copy)]
@@ -100,12 +99,11 @@ impl<'a> Item<'a> {
     /// Each string of an array, with its own place.
     pub fn strings(self) -> Result<Vec<(&'a str, Item<'a>)>> {
         let expected = || self.expected("an array of strings");
-        let item = |value: &'a Value<'a>| {
-            Ok((
-                value.as_str().ok_or_else(expected)?,
-                Item { offset: value.span.start, value, ..self },
-            ))
-        };
-        self.value.as_array().ok_or_else(expected)?.iter().map(item).collect()
+        let mut strings = Vec::new();
+        for value in self.value.as_array().ok_or_else(expected)? {
+            let item = Item { offset: value.span.start, value, ..self };
+            strings.push((value.as_str().ok_or_else(expected)?, item));
+        }
+        Ok(strings)
     }
 }

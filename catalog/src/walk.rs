@@ -93,3 +93,16 @@ pub(crate) fn entries_where(root: &Path, is_wanted: &dyn Fn(&OsStr) -> bool) -> 
     }
     Ok(found)
 }
+
+/// A path as one line of text, with `/` between folders.
+pub(crate) fn spelling(path: &Path) -> String {
+    let mut text = String::new();
+    for c in path.to_string_lossy().chars() {
+        match c {
+            _ if std::path::is_separator(c) => text.push('/'),
+            _ if c.is_control() => text += &c.escape_unicode().to_string(),
+            _ => text.push(c),
+        }
+    }
+    text
+}

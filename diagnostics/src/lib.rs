@@ -7,7 +7,6 @@ mod diagnostic;
 mod error;
 #[cfg(not(feature = "snippets"))]
 mod plain;
-mod render;
 mod rule;
 #[cfg(feature = "snippets")]
 mod snippets;

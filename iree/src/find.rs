@@ -1,11 +1,13 @@
 //! Which IREE to use.
 
+use crate::install;
 use crate::spelling::{PINNED_RELEASE, RUNNER};
 use crate::toolchain::Toolchain;
-use crate::{install, launcher};
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
-use ukembed_host::{Error, Result, env};
+use ukembed_host::{Error, Result, env, process};
 
 pub const IREE_DIR: &str = "UKEMBED_IREE_DIR";
 
@@ -52,5 +54,31 @@ fn native_folder(mut opt: PathBuf) -> Option<PathBuf> {
     {
         opt = real;
     }
-    launcher::native_dir(&opt).or(opt.parent().map(Path::to_owned))
+    behind_launcher(&opt).or(opt.parent().map(Path::to_owned))
+}
+
+/// `find_spec` locates the package without importing it, which is the slow part.
+const FIND_PACKAGE: &str =
+    "import importlib.util as u; print(u.find_spec('iree.compiler').submodule_search_locations[0])";
+
+/// The folder of the native tools, if `tool` is pip's launcher for one of them or pyenv's shim.
+/// They start several times faster.
+fn behind_launcher(tool: &Path) -> Option<PathBuf> {
+    let mut head = Vec::new();
+    std::fs::File::open(tool).ok()?.take(4096).read_to_end(&mut head).ok()?;
+    let head = String::from_utf8_lossy(&head);
+    let interpreter = head.strip_prefix("#!")?.lines().next()?.trim();
+    if !head.contains("iree.compiler.tools") && !head.contains("PYENV_ROOT") {
+        return None;
+    }
+    // pip starts with `#!/bin/sh` when the interpreter's path is long or has spaces.
+    let python = match Path::new(interpreter) {
+        python if interpreter.contains("python") && python.is_file() => python.to_owned(),
+        _ => tool.canonicalize().ok()?.with_file_name("python3"),
+    };
+    let mut find = Command::new(python);
+    find.args(["-c", FIND_PACKAGE]);
+    let output = process::run(&mut find, Vec::new(), Duration::from_secs(60)).ok()?;
+    let dir = Path::new(str::from_utf8(&output.stdout).ok()?.trim_end()).join("_mlir_libs");
+    (output.succeeded() && dir.join("iree-opt").is_file()).then_some(dir)
 }

@@ -96,29 +96,17 @@ fn download(wheel: &str, staging: &Path) -> Result<()> {
     let python = env::program("python3")
         .ok_or(Error("installing IREE needs python3 with pip, and PATH has none".into()))?;
     let mut pip = Command::new(python);
-    pip.args([
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--no-input",
-        "--no-deps",
-        "--no-compile",
-        "--no-user",
-    ]);
-    pip.args(["--only-binary=:all:", "--target"]).arg(staging.join("wheel")).arg(wheel);
+    pip.args(["-m", "pip", "install", "--quiet", "--no-input", "--no-deps", "--no-compile"]);
+    pip.args(["--no-user", "--only-binary=:all:", "--target"])
+        .arg(staging.join("wheel"))
+        .arg(wheel);
     // pip unpacks into its temporary folder, which may be small, and then moves the files.
     pip.env("TMPDIR", staging).env("PIP_REQUIRE_VIRTUALENV", "0");
     let output = process::run(&mut pip, Vec::new(), Duration::from_secs(3600))?;
     if output.succeeded() {
-        Ok(())
-    } else {
-        Err(Error(format!(
-            "pip could not install {wheel}: it {}\n{}",
-            output.end,
-            output.excerpt()
-        )))
+        return Ok(());
     }
+    Err(Error(format!("pip could not install {wheel}: it {}\n{}", output.end, output.excerpt())))
 }
 
 /// Drops the Python bindings, and puts the rest on disk before it becomes visible.

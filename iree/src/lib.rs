@@ -8,7 +8,6 @@ mod facts;
 pub mod filecheck;
 mod find;
 mod install;
-mod launcher;
 mod lower;
 mod messages;
 mod parse;

@@ -87,10 +87,8 @@ impl Toolchain {
         let text = String::from_utf8_lossy(&output.stdout);
         let release =
             text.split_once(BEFORE_RELEASE).and_then(|(_, rest)| rest.split_whitespace().next());
-        Ok(release
-            .filter(|word| word.starts_with(|c: char| c.is_ascii_digit()))
-            .unwrap_or("unknown")
-            .into())
+        let is_number = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit());
+        Ok(release.filter(is_number).unwrap_or("unknown").into())
     }
 
     /// Fails when `iree-opt` cannot even read an empty module, so that no file gets the blame.

@@ -48,13 +48,11 @@ impl Usage {
             let most = self.matrix_instructions.entry(name.clone()).or_default();
             *most = (*most).max(*count);
         }
-        Self {
-            vector_registers: self.vector_registers.max(other.vector_registers),
-            scalar_registers: self.scalar_registers.max(other.scalar_registers),
-            spills: self.spills.max(other.spills),
-            scratch: self.scratch.max(other.scratch),
-            workgroup_memory: self.workgroup_memory.max(other.workgroup_memory),
-            ..self
-        }
+        self.vector_registers = self.vector_registers.max(other.vector_registers);
+        self.scalar_registers = self.scalar_registers.max(other.scalar_registers);
+        self.spills = self.spills.max(other.spills);
+        self.scratch = self.scratch.max(other.scratch);
+        self.workgroup_memory = self.workgroup_memory.max(other.workgroup_memory);
+        self
     }
 }

@@ -54,13 +54,8 @@ impl<'a> Layout<'a> {
     ) -> Self {
         let catalog = selection.catalog;
         let views = |has: &dyn Fn(&View) -> bool| {
-            selection
-                .views
-                .iter()
-                .enumerate()
-                .filter(|(_, view)| has(view))
-                .map(|(bit, _)| 1 << bit)
-                .sum()
+            let chosen = selection.views.iter().enumerate().filter(|(_, view)| has(view));
+            chosen.map(|(bit, _)| 1 << bit).sum()
         };
         let positions = |ids: &[usize]| -> Vec<usize> {
             ids.iter().filter_map(|id| selection.files.binary_search(id).ok()).collect()

@@ -39,10 +39,8 @@ pub(crate) fn payloads<'a>(
     }
     if compress {
         jobs::for_each(all.len(), &|position| {
-            let payload = &all[position];
-            payload
-                .deflated
-                .get_or_init(|| miniz_oxide::deflate::compress_to_vec(payload.bytes, 9));
+            let Payload { bytes, deflated, .. } = &all[position];
+            deflated.get_or_init(|| miniz_oxide::deflate::compress_to_vec(bytes, 9));
         });
     }
     all

@@ -1,9 +1,8 @@
 //! What only the command line needs, and build scripts do not compile.
 
-mod allowances;
 mod inputs;
-mod lock_text;
+mod lock;
 mod resolve;
 
-pub use allowances::allowances;
+pub use lock::allowances;
 pub use resolve::Resolution;

@@ -30,27 +30,25 @@ pub struct Resolution<'a> {
 }
 
 impl<'a> Resolution<'a> {
-    /// `disabled` is a list as `UKEMBED_DISABLE` takes it.
+    /// `disabled_names` is a list as `UKEMBED_DISABLE` takes it.
     pub fn new(
         selection: &'a Selection<'a>,
         preference: &Preference,
         device: Target,
-        disabled: &str,
+        disabled_names: &str,
     ) -> Self {
         let components = &selection.catalog.manifest.components;
-        let position =
-            |name: &str| components.iter().position(|c| c.name.eq_ignore_ascii_case(name));
-        let unknown = |name| {
-            Diagnostic::warning(
-                Rule::UnknownComponent,
-                format!("UKEMBED_DISABLE names `{name}`, which is no component"),
-            )
-            .suggest(name, components.iter().map(|component| &component.name))
-        };
-        let mut warnings: Vec<_> =
-            split_names(disabled).filter(|name| position(name).is_none()).map(unknown).collect();
-        let disabled =
-            split_names(disabled).map(position).fold(ComponentSet::NONE, ComponentSet::with);
+        let mut warnings = Vec::new();
+        let mut disabled = ComponentSet::NONE;
+        for name in split_names(disabled_names) {
+            let position = components.iter().position(|it| it.name.eq_ignore_ascii_case(name));
+            disabled = disabled.with(position);
+            if position.is_none() {
+                let message = format!("UKEMBED_DISABLE names `{name}`, which is no component");
+                let warning = Diagnostic::warning(Rule::UnknownComponent, message);
+                warnings.push(warning.suggest(name, components.iter().map(|it| &it.name)));
+            }
+        }
         let view = selection.view_for(&device);
         warnings.extend(not_built(selection, &device));
         let active = preference.active(components, view, disabled);
@@ -114,7 +112,7 @@ impl<'a> Resolution<'a> {
             for (id, file) in ids.iter().map(|id| (*id, &catalog.files[*id])) {
                 let own = chain.iter().find(|target| file.targets.contains(target));
                 let namers =
-                    || file.named_by.iter().filter(|id| self.view.gets(catalog, **id, self.active));
+                    file.named_by.iter().filter(|id| self.view.gets(catalog, **id, self.active));
                 let why = match (self.outcome(id), own) {
                     (_, None) if !file.is_shared() => format!("is for {}", join(&file.targets)),
                     (Outcome::Chosen, Some(target)) => {
@@ -124,18 +122,13 @@ impl<'a> Resolution<'a> {
                         "wins: shared by every device".into()
                     }
                     (Outcome::Chosen, None) => {
-                        format!(
-                            "wins: named by {}",
-                            join(namers().map(|id| catalog.files[*id].path()))
-                        )
+                        let paths = namers.map(|id| catalog.files[*id].path());
+                        format!("wins: named by {}", join(paths))
                     }
                     (Outcome::NotBuilt, _) => "was left out by the target list".into(),
                     (Outcome::SwitchedOff(i), _) => {
-                        format!(
-                            "is in `{}`, which is {}",
-                            catalog.manifest.components[i].name,
-                            self.status(i)
-                        )
+                        let name = &catalog.manifest.components[i].name;
+                        format!("is in `{name}`, which is {}", self.status(i))
                     }
                     (Outcome::Replaced(by), _) => {
                         format!("is less specific than {}", catalog.files[by].path())

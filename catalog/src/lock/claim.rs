@@ -3,7 +3,8 @@
 use super::format::{LOCK, Lock};
 use super::standing::{RENEW, note, path_of_lock};
 use crate::named_files::objects;
-use crate::{Level, Policy, Selection, View};
+use crate::{Level, Policy, Selection};
+use std::path::Path;
 use std::sync::Arc;
 use ukembed_diagnostics::{Diagnostic, Place, Rule, Severity, Source, Target, join};
 
@@ -88,6 +89,8 @@ impl<'a> Claim<'a> {
             let Some(target) = view.target.as_ref().filter(|it| !named.contains(it)) else {
                 continue;
             };
+            let files: Vec<_> =
+                view.files.iter().map(|id| &selection.catalog.files[*id].source).collect();
             match view.chain.iter().find(|fallback| named.contains(fallback)) {
                 Some(fallback)
                     if self.has_processor_of(fallback) && !self.has_processor_of(target) =>
@@ -96,13 +99,9 @@ impl<'a> Claim<'a> {
                     let warning = Diagnostic::warning(Rule::Unchecked, message)
                         .targets([target.clone()])
                         .note(format!("IREE {} does not know {target}", self.lock.iree));
-                    self.unchecked.push(Unchecked::new(
-                        sources(selection, view),
-                        Level::Check,
-                        warning,
-                    ));
+                    self.unchecked.push(Unchecked::new(files, Level::Check, warning));
                 }
-                None if sources(selection, view).iter().any(|it| self.is_untargeted(it)) => {
+                None if files.iter().any(|it| self.is_untargeted(it)) => {
                     self.unverified_targets.push(target.clone())
                 }
                 _ => {}
@@ -122,10 +121,7 @@ impl<'a> Claim<'a> {
     }
 
     fn has_processor_of(&self, target: &Target) -> bool {
-        target
-            .processors()
-            .iter()
-            .any(|processor| self.lock.processors.contains(&processor.to_string()))
+        target.processors().iter().any(|it| self.lock.processors.contains(&it.to_string()))
     }
 
     /// The earlier formats say only that it was unchecked.
@@ -167,10 +163,7 @@ impl<'a> Claim<'a> {
         for source in selection.sources() {
             let undone = if self.lock.version == 2 && !self.lock.contents.has_reads_of(source) {
                 Level::Lit
-            } else if objects(&source.text())
-                .iter()
-                .any(|path| std::path::Path::new(path).is_file())
-            {
+            } else if objects(&source.text()).iter().any(|path| Path::new(path).is_file()) {
                 Level::Lower
             } else {
                 continue;
@@ -180,10 +173,6 @@ impl<'a> Claim<'a> {
             self.unchecked.push(Unchecked::new(vec![source], undone, finding));
         }
     }
-}
-
-fn sources<'a>(selection: &Selection<'a>, view: &View) -> Vec<&'a Arc<Source>> {
-    view.files.iter().map(|id| &selection.catalog.files[*id].source).collect()
 }
 
 fn weaker_level(selection: &Selection<'_>, locked: Level) -> Diagnostic {

@@ -1,10 +1,12 @@
 //! The digests of all that a verdict on a catalog depends on.
 
-use crate::Catalog;
+use crate::listing::Listing;
 use crate::named_files::{from_catalog, objects, read_by_run_lines};
-use crate::test_data::{spelling, test_data};
+use crate::walk::{entries_where, spelling};
+use crate::{Catalog, Test};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use ukembed_diagnostics::{Error, Result, Source, hex, sha256};
@@ -40,15 +42,35 @@ impl Contents {
         let (programs, _) = catalog.read_programs()?;
         for source in catalog.sources().chain(programs.iter().map(|program| &program.source)) {
             for path in objects(&source.text()) {
-                contents.add_object(spelling(Path::new(&path)))?;
+                let path = spelling(Path::new(&path));
+                contents.objects.insert(path.clone(), object_digest(&path)?);
             }
         }
         Ok(contents)
     }
 
+    /// The files under `test/` that are not MLIR, since RUN lines read them, and programs in bytecode.
     fn add_test_folders(&mut self, catalog: &Catalog) -> Result<()> {
-        for (path, disk) in test_data(catalog)? {
+        // Editors and file managers leave hidden files about, so one counts only if a RUN line names it.
+        let is_named = |name: &OsStr| catalog.mentions(&name.to_string_lossy());
+        let folders = match &catalog.test_folders {
+            Some(folders) => folders.clone(),
+            None => Listing::of(&catalog.root)?.test_folders,
+        };
+        for (path, disk) in catalog.bytecode_programs()? {
             self.test_data.insert(path, digest_of(&disk)?);
+        }
+        for folder in folders {
+            for entry in entries_where(&catalog.root.join(&folder), &is_named)? {
+                let path = folder.join(entry.path);
+                let disk = catalog.root.join(&path);
+                let path = spelling(&path);
+                let holds =
+                    |tests: &[Test]| tests.binary_search_by(|it| it.source.path.cmp(&path)).is_ok();
+                if disk.is_file() && !holds(&catalog.tests) && !holds(&catalog.programs) {
+                    self.test_data.insert(path, digest_of(&disk)?);
+                }
+            }
         }
         Ok(())
     }
@@ -59,12 +81,6 @@ impl Contents {
             env::stamp(&disk);
             self.test_data.insert(path, digest_of(&disk)?);
         }
-        Ok(())
-    }
-
-    fn add_object(&mut self, path: String) -> Result<()> {
-        let digest = object_digest(&path)?;
-        self.objects.insert(path, digest);
         Ok(())
     }
 
@@ -99,7 +115,7 @@ impl Contents {
             now.add_test_data(catalog, path.clone())?;
         }
         for path in self.objects.keys() {
-            now.add_object(path.clone())?;
+            now.objects.insert(path.clone(), object_digest(path)?);
         }
 
         let mut differences = Vec::new();

@@ -4,7 +4,7 @@ use super::contents::{Contents, StringsByPath};
 use crate::toml::{self, Item};
 use crate::{Catalog, Level, SortedSet};
 use std::sync::Arc;
-use ukembed_diagnostics::{Diagnostic, Result, Rule, Source, hex, join, sha256};
+use ukembed_diagnostics::{Result, Rule, Source, hex, join, sha256};
 
 pub const LOCK: &str = "ukembed.lock";
 /// The format that is written. Raise it only for a change that an older reader must not overlook:
@@ -12,8 +12,6 @@ pub const LOCK: &str = "ukembed.lock";
 pub const VERSION: u64 = 3;
 /// A lock without this line may be from a ukembed that read `[probes]` and compiled none of them.
 pub(crate) const PROGRAMS: &str = "programs = \"compiled\"\n";
-
-type Read<T> = std::result::Result<T, Box<Diagnostic>>;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Lock {
@@ -42,11 +40,11 @@ pub struct Lock {
 
 impl Lock {
     /// The catalog's lock, if it has one. The inner error is a lock that cannot be used.
-    pub fn read(catalog: &Catalog) -> Result<Option<Read<Self>>> {
+    pub fn read(catalog: &Catalog) -> Result<Option<toml::Result<Self>>> {
         Ok(Source::read_optional(&catalog.root, LOCK)?.as_ref().map(Self::parse))
     }
 
-    fn parse(source: &Arc<Source>) -> Read<Self> {
+    fn parse(source: &Arc<Source>) -> toml::Result<Self> {
         toml::read(source, Rule::Lock, |top| {
             let version = top.get("version")?.number()?;
             if !(1..=VERSION).contains(&version) {
@@ -120,7 +118,7 @@ impl Lock {
     }
 }
 
-pub(crate) fn names(list: Item<'_>) -> Read<SortedSet<String>> {
+pub(crate) fn names(list: Item<'_>) -> toml::Result<SortedSet<String>> {
     let mut names = SortedSet::default();
     for (name, _) in list.strings()? {
         names.insert(name.into());
@@ -128,7 +126,7 @@ pub(crate) fn names(list: Item<'_>) -> Read<SortedSet<String>> {
     Ok(names)
 }
 
-fn strings_by_key(table: Item<'_>) -> Read<StringsByPath> {
+fn strings_by_key(table: Item<'_>) -> toml::Result<StringsByPath> {
     let mut strings = StringsByPath::new();
     for file in table.entries()? {
         strings.insert(file.key.into(), file.string()?.into());
@@ -209,7 +207,7 @@ untargeted = ["b.mlir"]
 "lib/sum.bc" = "33"
 "#;
 
-    pub(crate) fn parse(text: &str) -> Read<Lock> {
+    pub(crate) fn parse(text: &str) -> toml::Result<Lock> {
         Lock::parse(&Source::new(LOCK.into(), LOCK.into(), text.into()))
     }
 

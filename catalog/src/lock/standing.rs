@@ -100,11 +100,8 @@ impl Lock {
         if differences.is_empty() {
             return None;
         }
-        let message = format!(
-            "{} was written {}",
-            path_of_lock(catalog).display(),
-            differences.join("; and ")
-        );
+        let path = path_of_lock(catalog);
+        let message = format!("{} was written {}", path.display(), differences.join("; and "));
         Some(note(message).help(RENEW))
     }
 }

@@ -1,7 +1,11 @@
-//! The result of a comparison.
+//! The result of a comparison, and its text and Markdown.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
+use ukembed_diagnostics::{join, plural};
+
+/// GitHub refuses a comment of more than 65,536 characters.
+const MOST_MARKDOWN_BYTES: usize = 60_000;
 
 /// In the order in which they are shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,7 +27,7 @@ pub(super) enum Section {
 }
 
 impl Section {
-    pub(super) fn title(self) -> &'static str {
+    fn title(self) -> &'static str {
         match self {
             Self::Setting => "Setting",
             Self::NewErrors => "New errors",
@@ -41,22 +45,22 @@ impl Section {
         }
     }
 
-    pub(super) fn is_regression(self) -> bool {
+    fn is_regression(self) -> bool {
         matches!(self, Self::NewErrors | Self::LostCoverage | Self::LostKernels)
     }
 }
 
 /// One line, of the form "about on targets: what".
-pub(super) struct Change {
-    pub section: Section,
-    pub about: String,
-    pub targets: Vec<String>,
-    pub what: String,
+struct Change {
+    section: Section,
+    about: String,
+    targets: Vec<String>,
+    what: String,
 }
 
 #[derive(Default)]
 pub struct Diff {
-    pub(super) changes: Vec<Change>,
+    changes: Vec<Change>,
     positions: HashMap<(Section, String, String), usize>,
 }
 
@@ -94,4 +98,67 @@ impl Diff {
             targets.push(target.into());
         }
     }
+
+    /// Empty if nothing changed, and all could be compared.
+    pub fn to_text(&self) -> String {
+        let paragraph = |(section, lines): (Section, Vec<String>)| {
+            format!("{}:\n  {}\n", section.title(), lines.join("\n  "))
+        };
+        Vec::from_iter(self.sections().into_iter().map(paragraph)).join("\n")
+    }
+
+    /// The lines are in code blocks, so a name is never taken for markup or for a user to notify.
+    pub fn to_markdown(&self) -> String {
+        let mut text = format!("### ukembed: {}\n", self.summary());
+        let sections = self.sections();
+        let room = MOST_MARKDOWN_BYTES / sections.len().max(1);
+        for (section, lines) in sections {
+            let mark = if section.is_regression() { "-" } else { "*" };
+            let mut block = String::new();
+            for (position, line) in lines.iter().enumerate() {
+                if block.len() + line.len() > room {
+                    block += &format!("{mark} and {} more\n", lines.len() - position);
+                    break;
+                }
+                block += &format!("{mark} {line}\n");
+            }
+            text += &format!("\n#### {}\n\n```diff\n{block}```\n", section.title());
+        }
+        text
+    }
+
+    /// Such as "3 changes, with 1 regression".
+    pub fn summary(&self) -> String {
+        let count = |is_counted: &dyn Fn(Section) -> bool| {
+            self.changes.iter().filter(|change| is_counted(change.section)).count()
+        };
+        let all = count(&|section| ![Section::Setting, Section::Limits].contains(&section));
+        match (all, count(&Section::is_regression)) {
+            (0, _) if count(&|section| section == Section::Limits) > 0 => {
+                "no change in what could be compared".into()
+            }
+            (0, _) => "no change".into(),
+            (all, 0) => format!("{}, and no regression", plural(all, "change")),
+            (all, worse) => {
+                format!("{}, with {}", plural(all, "change"), plural(worse, "regression"))
+            }
+        }
+    }
+
+    fn sections(&self) -> BTreeMap<Section, Vec<String>> {
+        let mut sections: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for change in &self.changes {
+            sections.entry(change.section).or_default().push(line(change));
+        }
+        sections
+    }
+}
+
+fn line(Change { about, targets, what, .. }: &Change) -> String {
+    let line = match (about.is_empty(), targets.is_empty()) {
+        (true, _) => what.clone(),
+        (false, true) => format!("{about}: {what}"),
+        (false, false) => format!("{about} on {}: {what}", join(targets)),
+    };
+    line.replace(char::is_control, " ")
 }

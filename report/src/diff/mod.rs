@@ -11,7 +11,6 @@ mod pairing;
 mod shapes;
 mod stored;
 mod subjects;
-mod text;
 
 pub use changes::Diff;
 
@@ -22,15 +21,16 @@ use subjects::Subjects;
 use ukembed_diagnostics::{Error, Result, join_some};
 
 pub fn diff(old: &Path, new: &Path) -> Result<Diff> {
+    let unlike = |first: &str, second: &str| {
+        let [old, new] = [old, new].map(Path::display);
+        Error::Setup(format!("{old} is a report of `{first}`, and {new} is a report of `{second}`"))
+    };
     let mut diff = Diff::default();
     match (stored::read(old)?, stored::read(new)?) {
         (AnyReport::Verify(old), AnyReport::Verify(new)) => compare(&old, &new, &mut diff)?,
         (AnyReport::Match(old), AnyReport::Match(new)) => ops::compare(&old, &new, &mut diff),
-        (before, after) => {
-            let [old, new] = [(old, before), (new, after)]
-                .map(|(path, it)| format!("{} is a report of `{}`", path.display(), it.command()));
-            return Err(Error::Setup(format!("{old}, and {new}")));
-        }
+        (AnyReport::Verify(_), AnyReport::Match(_)) => return Err(unlike("verify", "match")),
+        (AnyReport::Match(_), AnyReport::Verify(_)) => return Err(unlike("match", "verify")),
     }
     Ok(diff)
 }

@@ -20,15 +20,6 @@ pub(super) struct Stored {
     pub report: Report,
 }
 
-impl AnyReport {
-    pub(super) fn command(&self) -> &'static str {
-        match self {
-            Self::Verify(_) => "verify",
-            Self::Match(_) => "match",
-        }
-    }
-}
-
 pub(super) fn read(path: &Path) -> Result<AnyReport> {
     let name = path.display().to_string();
     let refuse = |why: &str| Error::Setup(format!("{name} {why}\n{HOW_TO_GET_ONE}"));

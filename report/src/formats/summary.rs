@@ -27,10 +27,8 @@ pub fn summary(verdict: &Verification) -> String {
     }
     let (reached, kernels) = kernels_that_reached_the_level(verdict);
     if reached < kernels {
-        text += &format!(
-            "; {reached} of {} reached `{level}` on every probe",
-            plural(kernels, "kernel")
-        );
+        let kernels = plural(kernels, "kernel");
+        text += &format!("; {reached} of {kernels} reached `{level}` on every probe");
     }
     for (count, noun) in [
         (tally(Status::Unchecked), "partly unchecked file"),

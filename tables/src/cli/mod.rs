@@ -3,13 +3,11 @@
 mod c;
 mod cmake;
 mod depfile;
-mod emission;
 mod json;
 #[cfg(test)]
 mod properties;
-mod replacing;
 mod write;
 
 pub use c::c_embed_data;
-pub use emission::{Emission, Emit};
+pub use write::{Emission, Emit};
 pub(crate) use write::{check, write};

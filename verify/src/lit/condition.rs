@@ -80,12 +80,7 @@ impl Parser<'_> {
             return Err("expected a feature's name".into());
         }
         let regex = Regex::new(&format!("^{pattern}$")).map_err(|error| error.to_string())?;
-        Ok(self
-            .features
-            .iter()
-            .map(String::as_str)
-            .chain(["true"])
-            .any(|name| regex.is_match(name)))
+        Ok(regex.is_match("true") || self.features.iter().any(|name| regex.is_match(name)))
     }
 }
 

@@ -17,13 +17,8 @@ pub(super) fn ignored(source: &Arc<Source>) -> Vec<Diagnostic> {
     let is_in_run_line = |(at, _): (usize, &str)| {
         text[..at].rsplit('\n').next().is_some_and(|line| line.contains("RUN:"))
     };
-    if !has_checks
-        && text
-            .match_indices("%s ")
-            .chain(text.match_indices("%s\n"))
-            .chain(text.match_indices("%s\r"))
-            .all(is_in_run_line)
-    {
+    let are_all_in_run_lines = |word| text.match_indices(word).all(is_in_run_line);
+    if !has_checks && ["%s ", "%s\n", "%s\r"].into_iter().all(are_all_in_run_lines) {
         return Vec::new();
     }
     let prefixes = enabled_prefixes(&text);
@@ -109,11 +104,8 @@ impl<'a> Comment<'a> {
         let body = comment.trim_start_matches(['/', ' ', '\t']);
         let end = body.find(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c));
         let (word, rest) = body.split_at(end.unwrap_or(body.len()));
-        Some(Self {
-            word,
-            column: line.len() - body.len() + 1,
-            rest: rest.trim_start_matches("{LITERAL}"),
-        })
+        let column = line.len() - body.len() + 1;
+        Some(Self { word, column, rest: rest.trim_start_matches("{LITERAL}") })
     }
 
     fn has_colon(&self) -> bool {
@@ -125,14 +117,11 @@ impl<'a> Comment<'a> {
         let command = self.rest.trim_start_matches([' ', '\t', ':', ';']);
         let is_command =
             (self.word == "RUN" || command.starts_with("iree-")) && command.contains("%s");
-        if is_right
-            || !is_command
-            || edit_distance(&self.word.to_uppercase(), "RUN") > 1
-            || self.word.len() > 3
-        {
+        if is_right || !is_command || self.word.len() > 3 {
             return None;
         }
-        Some(("lit does not run this line".into(), "start it with `RUN:`".into()))
+        let is_slip = edit_distance(&self.word.to_uppercase(), "RUN") <= 1;
+        is_slip.then(|| ("lit does not run this line".into(), "start it with `RUN:`".into()))
     }
 
     fn as_check(&self, prefix: &str, all: &BTreeSet<&str>) -> Complaint {
@@ -142,28 +131,21 @@ impl<'a> Comment<'a> {
                 return None;
             }
             let meant = self.meant_directive(prefix)?;
-            return Some((
-                format!("FileCheck ignores `{word}:`, which is no directive"),
-                format!("did you mean `{meant}:`?"),
-            ));
+            let message = format!("FileCheck ignores `{word}:`, which is no directive");
+            return Some((message, format!("did you mean `{meant}:`?")));
         }
         if !is_directive(word, prefix) || (word == prefix && self.is_prose()) {
             return None;
         }
-        Some((
-            format!("FileCheck ignores this `{word}`, which has no colon right after it"),
-            format!("write `{word}:`"),
-        ))
+        let message = format!("FileCheck ignores this `{word}`, which has no colon right after it");
+        Some((message, format!("write `{word}:`")))
     }
 
     /// Whether a bare prefix starts a sentence. One such as `GFX942` often does.
     fn is_prose(&self) -> bool {
         if self.word == DEFAULT_PREFIX {
-            return self
-                .rest
-                .split_whitespace()
-                .next()
-                .is_none_or(|next| PROSE.split(' ').any(|word| word == next));
+            let next = self.rest.split_whitespace().next();
+            return next.is_none_or(|next| PROSE.split(' ').any(|word| word == next));
         }
         let has_patterns = ["{{", "[[", "%"].iter().any(|mark| self.rest.contains(mark));
         !has_patterns && !self.rest.trim_start().starts_with([':', ';'])

@@ -3,7 +3,6 @@
 use super::reads;
 use super::script::{Line, Script};
 use super::shell::{self, Run};
-use super::verdict::{TestResult, Verdict};
 use crate::cache::Key;
 use crate::options::RAISE_TIMEOUT;
 use crate::session::Session;
@@ -14,6 +13,43 @@ use ukembed_diagnostics::{Diagnostic, Error, Place, Result, Rule, Source};
 use ukembed_host::env;
 use ukembed_host::process::{End, cut_line, excerpt};
 use ukembed_iree::{filecheck, messages};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Pass,
+    XFail,
+    Unsupported,
+    Unresolved,
+    Timeout,
+    Fail,
+    XPass,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "PASS",
+            Self::XFail => "XFAIL",
+            Self::Unsupported => "UNSUPPORTED",
+            Self::Unresolved => "UNRESOLVED",
+            Self::Timeout => "TIMEOUT",
+            Self::Fail => "FAIL",
+            Self::XPass => "XPASS",
+        }
+    }
+
+    pub fn is_failure(self) -> bool {
+        self > Self::Unsupported
+    }
+}
+
+#[derive(Debug)]
+pub struct TestResult {
+    pub source: Arc<Source>,
+    pub verdict: Verdict,
+    /// Why it failed or was not run.
+    pub finding: Option<Diagnostic>,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -98,10 +134,8 @@ impl<'a> Runner<'a> {
         }
         let after = std::fs::read(&source.disk).map_err(Error::io("read", &source.disk))?;
         if after != source.bytes || modified() != before {
-            return Err(Error::Setup(format!(
-                "{} changed while its RUN lines ran; try again",
-                source.disk.display()
-            )));
+            let file = source.disk.display();
+            return Err(Error::Setup(format!("{file} changed while its RUN lines ran; try again")));
         }
         if run.end != End::Exited(0) {
             self.session.check_health()?;

@@ -19,6 +19,7 @@ pub(super) struct Script {
     /// The REQUIRES or UNSUPPORTED that keeps it from running.
     pub unsupported: Option<Line>,
     pub retries: u32,
+    definitions: Definitions,
 }
 
 const KEYWORDS: [&str; 8] = [
@@ -35,12 +36,9 @@ const KEYWORDS: [&str; 8] = [
 impl Script {
     /// The error is what makes lit call a test unresolved.
     pub(super) fn parse(text: &str, features: &[String]) -> Result<Self, Line> {
-        let (mut script, mut definitions) = (Self::default(), Definitions::default());
-        for (keyword, line) in directives(text)? {
-            let number = line.number;
-            script
-                .add(keyword, line, &mut definitions, features)
-                .map_err(|text| Line { number, text })?;
+        let mut script = Self::default();
+        for (keyword, Line { number, text }) in directives(text)? {
+            script.add(keyword, number, &text, features).map_err(|text| Line { number, text })?;
         }
         Ok(script)
     }
@@ -48,16 +46,16 @@ impl Script {
     fn add(
         &mut self,
         keyword: &str,
-        line: Line,
-        definitions: &mut Definitions,
+        number: usize,
+        text: &str,
         features: &[String],
     ) -> Result<(), String> {
-        let Line { number, text } = &line;
         match keyword {
-            "RUN:" => self
-                .commands
-                .push(Line { number: *number, text: definitions.expand(text, features)? }),
-            "DEFINE:" | "REDEFINE:" => definitions.define(text, keyword == "DEFINE:")?,
+            "RUN:" => {
+                let text = self.definitions.expand(text, features)?;
+                self.commands.push(Line { number, text });
+            }
+            "DEFINE:" | "REDEFINE:" => self.definitions.define(text, keyword == "DEFINE:")?,
             "ALLOW_RETRIES:" => {
                 self.retries = text.trim().parse().map_err(|_| "ALLOW_RETRIES needs a number")?
             }
@@ -68,10 +66,7 @@ impl Script {
                     let slot =
                         if keyword == "XFAIL:" { &mut self.xfail } else { &mut self.unsupported };
                     if holds != (keyword == "REQUIRES:") {
-                        slot.get_or_insert(Line {
-                            number: *number,
-                            text: format!("{keyword} {item}"),
-                        });
+                        slot.get_or_insert(Line { number, text: format!("{keyword} {item}") });
                     }
                 }
             }

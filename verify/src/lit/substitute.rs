@@ -6,7 +6,7 @@ use super::condition;
 const PERCENT: &str = "\0";
 
 /// What DEFINE and REDEFINE have set, the latest first, which is the order in which they expand.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Definitions(Vec<(String, String)>);
 
 impl Definitions {
@@ -52,9 +52,8 @@ fn branches(command: &str, features: &[String]) -> Result<String, String> {
             }
             None => ("", rest),
         };
-        command =
-            [before, if condition::holds(condition, features)? { then } else { otherwise }, rest]
-                .concat();
+        let branch = if condition::holds(condition, features)? { then } else { otherwise };
+        command = [before, branch, rest].concat();
     }
     Ok(command)
 }

@@ -38,11 +38,8 @@ pub fn c_embed_data(args: &[OsString]) -> Result<()> {
     if !header.is_empty() {
         let size =
             format!("static inline size_t {name}_size(void) {{ return {}; }}\n", inputs.len());
-        outputs.add(
-            header.into(),
-            format!("#pragma once\n{start}{}", with_c_linkage(&(declaration.clone() + &size)))
-                .into(),
-        );
+        let declarations = with_c_linkage(&(declaration.clone() + &size));
+        outputs.add(header.into(), format!("#pragma once\n{start}{declarations}").into());
     }
     if !source.is_empty() {
         let read =

@@ -63,12 +63,8 @@ pub(super) fn define(out: &mut String, name: &str, files: &[Row<'_>]) {
     }
     let _ = writeln!(out, "\nstatic const iree_file_toc_t {name}_toc[] = {{");
     for (i, row) in files.iter().enumerate() {
-        let _ = writeln!(
-            out,
-            "    {{{}, (const char*){name}_data_{i}, {}}},",
-            literal(row.name),
-            row.bytes.len()
-        );
+        let path = literal(row.name);
+        let _ = writeln!(out, "    {{{path}, (const char*){name}_data_{i}, {}}},", row.bytes.len());
     }
     *out += "    {NULL, NULL, 0},\n};\n";
 }
@@ -108,11 +104,7 @@ fn push_literal(out: &mut String, bytes: &[u8]) {
             b'\n' => *out += "\\n",
             b' '..=b'~' => out.push(char::from(*byte)),
             // Octal, because a hex escape would swallow the digits that follow it.
-            _ => out.extend(
-                ['\\']
-                    .into_iter()
-                    .chain([6, 3, 0].map(|shift| char::from(b'0' + (byte >> shift & 7)))),
-            ),
+            _ => _ = write!(out, "\\{byte:03o}"),
         }
     }
     out.push('"');

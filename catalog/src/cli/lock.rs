@@ -1,11 +1,42 @@
-//! The rules that a lock allows, which renewing it keeps.
+//! Renewing a lock: its text, and the allowances that it keeps from the old one.
 
-use crate::lock::format::{LOCK, names};
+use crate::lock::format::{LOCK, Lock, PROGRAMS, VERSION, list, names, quote};
 use crate::{Catalog, SortedSet, toml};
+use std::fmt;
 use ukembed_diagnostics::{Result, Rule, Source};
 
-/// Those besides the manifest's. `None` when the catalog has no lock, or one from which not even
-/// these can be read.
+impl fmt::Display for Lock {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "# Written by `ukembed lock`. While it matches this folder, builds need no IREE."
+        )?;
+        writeln!(f, "# After a merge, run `ukembed lock` again. It keeps `allow`.")?;
+        writeln!(f, "version = {VERSION}")?;
+        writeln!(f, "ukembed = {}", quote(&self.ukembed))?;
+        writeln!(f, "seal = {}", quote(&self.seal()))?;
+        writeln!(f, "iree = {}", quote(&self.iree))?;
+        writeln!(f, "level = {}", quote(&self.level))?;
+        writeln!(f, "allow = {}", list(&self.allow))?;
+        writeln!(f, "warnings = {}", self.warnings)?;
+        writeln!(f, "unchecked = {}", list(&self.unchecked))?;
+        writeln!(f, "processors = {}", list(&self.processors))?;
+        writeln!(f, "untargeted = {}", list(&self.untargeted))?;
+        if self.has_compiled_programs {
+            f.write_str(PROGRAMS)?;
+        }
+        for (name, table) in self.tables() {
+            writeln!(f, "\n[{name}]")?;
+            for (path, value) in table {
+                writeln!(f, "{} = {}", quote(path), quote(value))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The rules that a lock allows, besides the manifest's. `None` when the catalog has no lock, or
+/// one from which not even these can be read.
 pub fn allowances(catalog: &Catalog) -> Result<Option<Vec<String>>> {
     let path = catalog.root.join(LOCK);
     if !path.is_file() {
@@ -58,4 +89,12 @@ fn the_stricter_side_of_a_conflict_counts() {
                 =======\nlevel = 'run'\nallow = ['b', 'c']\n>>>>>>> other\n[files]\n";
     assert_eq!(parse(text), Some(["b".into()].into()));
     assert_eq!(parse("garbage"), None);
+}
+
+#[test]
+fn format_3_reads_back_whole_however_it_was_saved() {
+    use crate::lock::format::tests::{FORMAT_3, parse, saved_forms};
+    for text in saved_forms(FORMAT_3) {
+        assert_eq!(parse(&text).unwrap().to_string(), FORMAT_3);
+    }
 }
