@@ -131,6 +131,7 @@ fn op(form: Form) -> Values {
         ("outer_size", "1, "),
         ("outer_loop", "o, "),
         ("outer_iterator", "\"parallel\", "),
+        ("not_unrolled", " {loop_annotation = #llvm.loop_annotation<unroll = <disable = true>>}"),
         ("kernel_remark", include_str!("text/blocked_kernel_remark.mlir.in")),
         ("pattern_remark", include_str!("text/blocked_pattern_remark.mlir.in")),
     ];
