@@ -19,4 +19,4 @@ mod turn;
 
 pub use error::{Error, Result};
 pub use printable::printable;
-pub use temporary::{Claim, Scratch};
+pub use temporary::{Reservation, Scratch};

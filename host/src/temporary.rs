@@ -49,16 +49,16 @@ impl Drop for Scratch {
 }
 
 /// An empty file that holds a name against other processes.
-pub struct Claim {
+pub struct Reservation {
     path: PathBuf,
     is_kept: bool,
     _hold: Hold,
 }
 
-impl Claim {
+impl Reservation {
     /// Of any number of processes that try for one path, all but one get `AlreadyExists`.
     pub fn new(path: &Path) -> io::Result<Self> {
-        Self::open(path.into()).map(|(claim, _)| claim)
+        Self::open(path.into()).map(|(reservation, _)| reservation)
     }
 
     fn open(path: PathBuf) -> io::Result<(Self, File)> {
@@ -73,7 +73,7 @@ impl Claim {
     }
 }
 
-impl Drop for Claim {
+impl Drop for Reservation {
     fn drop(&mut self) {
         if !self.is_kept {
             let _ = fs::remove_file(&self.path);
@@ -82,15 +82,15 @@ impl Drop for Claim {
 }
 
 /// A hidden file that can take another's place in one step.
-pub(crate) struct Staged(Claim);
+pub(crate) struct Staged(Reservation);
 
 impl Staged {
     /// Writes `bytes` in `folder`, and returns the open file too.
     pub(crate) fn new_in(folder: &Path, bytes: &[u8]) -> io::Result<(Self, File)> {
         let path = folder.join(format!("{STAGED_PREFIX}{}{STAGED_SUFFIX}", random_word()));
-        let (claim, mut file) = Claim::open(path)?;
+        let (reservation, mut file) = Reservation::open(path)?;
         file.write_all(bytes)?;
-        Ok((Self(claim), file))
+        Ok((Self(reservation), file))
     }
 
     pub(crate) fn replace(&self, path: &Path) -> io::Result<()> {

@@ -5,7 +5,7 @@ use crate::wording;
 use ukembed_catalog::Selection;
 use ukembed_diagnostics::{Result, join};
 use ukembed_model::{Contraction, Extent, Family, Part, Pattern, Slot, Test};
-use ukembed_verify::program::PlacedPattern;
+use ukembed_verify::linked::PlacedPattern;
 use ukembed_verify::stages::verify_and_inspect;
 use ukembed_verify::{Options, Runner, Verification};
 

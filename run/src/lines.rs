@@ -6,7 +6,7 @@ use ukembed_model::ir::Loc;
 use ukembed_model::{Generic, allocations_used_at};
 use ukembed_probes::probe::ENTRY_POINT;
 use ukembed_verify::cases::{Case, Compiled, Finding};
-use ukembed_verify::program::PlacedFunction;
+use ukembed_verify::linked::PlacedFunction;
 use ukembed_verify::session::Session;
 
 /// A case's code, compiled once more with today's lines of its kernel.

@@ -8,7 +8,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use ukembed_catalog::{MANIFEST, Targets};
 use ukembed_diagnostics::{Error, Result, Target, join};
-use ukembed_host::Claim;
+use ukembed_host::Reservation;
 use ukembed_host::output::Outputs;
 
 const MANIFEST_TEXT: &str = include_str!("text/ukembed.toml.in");
@@ -33,14 +33,14 @@ pub fn write_starter(dir: &Path, device: &str, input: Input) -> Result<Vec<PathB
 
     // Every starter has a manifest, so of two runs at once only one gets further.
     let manifest = dir.join(MANIFEST);
-    let claim = Claim::new(&manifest).map_err(|cause| match cause.kind() {
+    let reservation = Reservation::new(&manifest).map_err(|cause| match cause.kind() {
         ErrorKind::AlreadyExists => taken(&manifest),
         _ => Error::io("write", &manifest)(cause),
     })?;
     // A path such as `new/../kernels` leads somewhere only now that its folders are made.
     check_free(paths.iter().filter(|path| **path != manifest))?;
     outputs.write()?;
-    claim.keep();
+    reservation.keep();
     Ok(paths)
 }
 

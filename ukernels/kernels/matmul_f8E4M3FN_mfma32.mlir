@@ -125,6 +125,7 @@ util.func private @matmul_f8E4M3FN_mfma32(
 
 // The same for a dynamic M, which IREE splits into blocks of 128 rows. Each slice of C keeps all three
 // dimensions: with fewer, IREE 3.14 cannot fuse the op that follows the matmul.
+// K is static here, and LLVM would unroll its loop until registers spill, so the loop forbids that.
 util.func private @matmul_f8E4M3FN_mfma32_blocked(
     %a: tensor<1x128x?xf8E4M3FN>, %b: tensor<128x?xf8E4M3FN>, %c: tensor<1x128x128xf32>)
     -> tensor<1x128x128xf32> {
@@ -208,7 +209,7 @@ util.func private @matmul_f8E4M3FN_mfma32_blocked(
         scf.yield %product : vector<4x4x1x4xf32>
       }
       scf.yield %stepped : vector<4x4x1x4xf32>
-    }
+    } {loop_annotation = #llvm.loop_annotation<unroll = <disable = true>>}
 
     %finished = vector.shape_cast %total : vector<4x4x1x4xf32> to vector<4x16xf32>
     %room = tensor.empty() : tensor<1x4x16xf32>

@@ -2,14 +2,14 @@
 
 use crate::coverage::Outcome;
 use crate::encoding;
+use crate::linked::Modules;
 use crate::options::RAISE_TIMEOUT;
 use crate::record::Record;
 use crate::session::Session;
 use nanoserde::{DeBin, SerBin};
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::sync::Arc;
-use ukembed_catalog::{FileId, Level, Selection};
+use ukembed_catalog::{Level, Selection};
 use ukembed_diagnostics::{Diagnostic, Place, Result, Rule, Source, join, nearest_few};
 use ukembed_host::jobs;
 use ukembed_host::process::{End, Output, cut_line};
@@ -25,8 +25,6 @@ const LARGE_BATCH: usize = 2 << 20;
 /// The time that `iree-opt` takes grows with the square of the files in a batch.
 const FILES_TO_A_BATCH: usize = 500;
 const NEAREST_NAMES: usize = 3;
-
-pub type Modules = BTreeMap<FileId, Module>;
 
 #[derive(Default)]
 pub struct ParsedFiles<'a> {

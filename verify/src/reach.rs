@@ -2,7 +2,7 @@
 
 use crate::check::Checked;
 use crate::coverage::Outcome;
-use crate::program::PlacedPattern;
+use crate::linked::PlacedPattern;
 use crate::record::Record;
 use crate::scope::Scope;
 use crate::session::Session;

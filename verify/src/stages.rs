@@ -1,9 +1,9 @@
 //! The stages of a verification, in order.
 
 use crate::cases::{Runner, verify_cases};
+use crate::linked::{Linked, Modules};
 use crate::options::Options;
-use crate::parse::{self, Modules};
-use crate::program::Program;
+use crate::parse;
 use crate::record::Record;
 use crate::session::Session;
 use crate::verification::Verification;
@@ -56,7 +56,7 @@ pub fn all(
 ) -> Result<Verification> {
     let modules = on_files(session, selection, &mut record)?;
     if session.level >= Level::Check {
-        on_patterns(session, runner, &Program::new(selection, &modules), &mut record, inspect)?;
+        on_patterns(session, runner, &Linked::new(selection, &modules), &mut record, inspect)?;
     } else {
         record.keep_to_scope(&[]);
     }
@@ -92,11 +92,11 @@ pub fn on_files(
 pub fn on_patterns<'p, 'a>(
     session: &Session<'_>,
     runner: Option<&dyn Runner>,
-    program: &'p Program<'a>,
+    linked: &'p Linked<'a>,
     record: &mut Record,
     inspect: Inspect<'_>,
 ) -> Result<Vec<check::Subject<'p, 'a>>> {
-    let (checked, findings) = check::check(session, program, &record.policy)?;
+    let (checked, findings) = check::check(session, linked, &record.policy)?;
     record.add_all(findings);
     let wanted = Vec::from_iter(checked.subjects.iter().filter(|it| record.scope.concerns(it)));
     record.keep_to_scope(&wanted);
@@ -104,7 +104,7 @@ pub fn on_patterns<'p, 'a>(
     inspect(&wanted);
     if session.level >= Level::Lower {
         record.announce(session.options);
-        verify_cases(session, runner, program, &checked, record)?;
+        verify_cases(session, runner, linked, &checked, record)?;
     } else {
         record.rows.extend(wanted.iter().map(|subject| subject.row()));
     }

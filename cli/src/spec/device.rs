@@ -5,7 +5,7 @@ use ukembed_catalog::cli::Resolution;
 use ukembed_catalog::{Catalog, Level, Manifest, Preference, Sdks, TargetList};
 use ukembed_diagnostics::{Result, Target};
 use ukembed_run::Emulator;
-use ukembed_verify::program::Program;
+use ukembed_verify::linked::Linked;
 use ukembed_verify::record::Record;
 use ukembed_verify::session::Session;
 use ukembed_verify::spec::translate::Member;
@@ -48,14 +48,14 @@ impl Device {
         record.add_all(resolution.warnings.iter().cloned());
 
         let modules = stages::on_files(&session, &selection, &mut record)?;
-        let program = Program::new(&selection, &modules);
+        let linked = Linked::new(&selection, &modules);
         let subjects =
-            stages::on_patterns(&session, Some(&Emulator), &program, &mut record, &mut |_| {})?;
+            stages::on_patterns(&session, Some(&Emulator), &linked, &mut record, &mut |_| {})?;
         let faulty = subjects.iter().filter(|subject| subject.has_fault);
         let faulty: BTreeSet<_> = faulty.filter_map(|subject| Some(subject.pattern?.id)).collect();
         let files: BTreeSet<_> = resolution.files().collect();
         let mut members = Vec::new();
-        for placed in &program.patterns {
+        for placed in &linked.patterns {
             if files.contains(&placed.file) && !faulty.contains(&placed.id) {
                 let kernel = placed.kernels.iter().find(|kernel| files.contains(&kernel.file));
                 members.push(Member { placed, kernel });

@@ -2,7 +2,7 @@
 
 use ukembed_diagnostics::{Diagnostic, Rule, Severity};
 use ukembed_model::{Meeting, OpKind, PatternIndex, meet};
-use ukembed_verify::program::PlacedPattern;
+use ukembed_verify::linked::PlacedPattern;
 
 /// IREE applies its own patterns before and after it splits dynamic sizes, and a spec only after.
 ///

@@ -2,7 +2,7 @@
 
 use crate::check::{Idle, Subject};
 use crate::coverage::Outcome;
-use crate::program::{Pair, PlacedPattern, Program};
+use crate::linked::{Linked, Pair, PlacedPattern};
 use crate::reach::Reach;
 use ukembed_catalog::Level;
 use ukembed_diagnostics::{Diagnostic, Rule, Severity};
@@ -25,7 +25,7 @@ pub(super) enum Plan {
 
 pub(super) fn plan(
     subject: &Subject<'_, '_>,
-    program: &Program<'_>,
+    linked: &Linked<'_>,
     reach: Option<&Reach>,
     level: Level,
 ) -> Plan {
@@ -34,8 +34,7 @@ pub(super) fn plan(
         Some(Reach::Reached(form)) => Some(form),
         None => None,
     };
-    if let Some(fault) =
-        subject.pattern.and_then(|placed| names_an_op_that_is_gone(placed, program))
+    if let Some(fault) = subject.pattern.and_then(|placed| names_an_op_that_is_gone(placed, linked))
     {
         return Plan::NeedsProgram(fault.into());
     }
@@ -49,7 +48,7 @@ pub(super) fn plan(
                     }
                     return Plan::Probes(probes);
                 }
-                Err(why) => return through_a_spec(subject, program, placed, why),
+                Err(why) => return through_a_spec(subject, linked, placed, why),
             }
         }
         // `check` has said that its kernel was not found.
@@ -62,7 +61,7 @@ pub(super) fn plan(
         (Some(placed), None)
             if placed.pattern.config().is_some() || placed.pattern.kernel().is_some() =>
         {
-            return through_a_spec(subject, program, placed, "it selects no MLIR kernel".into());
+            return through_a_spec(subject, linked, placed, "it selects no MLIR kernel".into());
         }
         (None, Some(kernel)) => {
             let message = format!("`{}` was not lowered: no pattern selects it", kernel.name());
@@ -90,13 +89,13 @@ pub(super) fn plan(
 /// `why` says why it has no probe that is annotated from the start.
 fn through_a_spec(
     subject: &Subject<'_, '_>,
-    program: &Program<'_>,
+    linked: &Linked<'_>,
     placed: &PlacedPattern<'_>,
     why: String,
 ) -> Plan {
     let pattern = placed.pattern;
     let found = match pattern.config() {
-        Some(_) if is_for_preprocessing(placed, program) => Err("it is for preprocessing".into()),
+        Some(_) if is_for_preprocessing(placed, linked) => Err("it is for preprocessing".into()),
         Some(_) if !pattern.is_pdl() || subject.kernel.is_none() => {
             examples(pattern, &placed.space)
         }
@@ -119,16 +118,13 @@ fn through_a_spec(
     }))
 }
 
-fn is_for_preprocessing(placed: &PlacedPattern<'_>, program: &Program<'_>) -> bool {
-    !placed.pattern.is_pdl() && program.modules[&placed.file].symbols.contains(PREPROCESSING_ENTRY)
+fn is_for_preprocessing(placed: &PlacedPattern<'_>, linked: &Linked<'_>) -> bool {
+    !placed.pattern.is_pdl() && linked.modules[&placed.file].symbols.contains(PREPROCESSING_ENTRY)
 }
 
-fn names_an_op_that_is_gone(
-    placed: &PlacedPattern<'_>,
-    program: &Program<'_>,
-) -> Option<Diagnostic> {
+fn names_an_op_that_is_gone(placed: &PlacedPattern<'_>, linked: &Linked<'_>) -> Option<Diagnostic> {
     let pattern = placed.pattern;
-    if pattern.is_pdl() || pattern.config().is_none() || is_for_preprocessing(placed, program) {
+    if pattern.is_pdl() || pattern.config().is_none() || is_for_preprocessing(placed, linked) {
         return None;
     }
     let named = pattern.root_name().map(|op| (&op.name, op.at));

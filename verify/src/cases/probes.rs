@@ -3,7 +3,7 @@
 use super::case::{Case, Origin, Program};
 use super::pipeline::Evidence;
 use super::subject::CaseSubject;
-use crate::program::Pair;
+use crate::linked::Pair;
 use crate::session::Session;
 use std::sync::Arc;
 use ukembed_diagnostics::Result;

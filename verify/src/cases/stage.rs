@@ -10,7 +10,7 @@ use super::rows::{self, Ids};
 use super::runner::Runner;
 use super::subject::CaseSubject;
 use crate::check::Checked;
-use crate::program::Program;
+use crate::linked::Linked;
 use crate::reach;
 use crate::record::Record;
 use crate::session::Session;
@@ -20,11 +20,11 @@ use ukembed_diagnostics::Result;
 pub(crate) fn verify_cases(
     session: &Session<'_>,
     runner: Option<&dyn Runner>,
-    program: &Program<'_>,
+    linked: &Linked<'_>,
     checked: &Checked<'_, '_>,
     record: &mut Record,
 ) -> Result<()> {
-    let plans = plans(session, program, checked, record)?;
+    let plans = plans(session, linked, checked, record)?;
     record.announce(session.options);
     let mut with_probes = Vec::new();
     let mut with_examples = Vec::new();
@@ -48,7 +48,7 @@ pub(crate) fn verify_cases(
         pipeline.take(stage, probe_cases(&probes, batch, &pipeline), &record.policy)?;
     }
     let mut cases = probe_cases(&probes, Batch::Further, &pipeline);
-    cases.extend(given::cases(session, program, checked, record)?);
+    cases.extend(given::cases(session, linked, checked, record)?);
     let mut missing_examples = HashMap::new();
     for ((subject, _), found) in
         with_examples.iter().zip(examples::cases(session, checked, &with_examples)?)
@@ -63,7 +63,7 @@ pub(crate) fn verify_cases(
     record.announce(session.options);
     pipeline.take("Trying further probes", cases, &record.policy)?;
 
-    let catalog = program.selection.catalog;
+    let catalog = linked.selection.catalog;
     let mut recorder = rows::Recorder::new(&catalog.manifest, &plans, missing_examples, record);
     for (position, evidence) in pipeline.evidence.into_iter().enumerate() {
         recorder.add(position, &checked.subjects[position], evidence);
@@ -76,7 +76,7 @@ pub(crate) fn verify_cases(
 /// would fail again here, for the same reason.
 fn plans(
     session: &Session<'_>,
-    program: &Program<'_>,
+    linked: &Linked<'_>,
     checked: &Checked<'_, '_>,
     record: &mut Record,
 ) -> Result<HashMap<Ids, Plan>> {
@@ -84,7 +84,7 @@ fn plans(
     let mut plans = HashMap::new();
     for subject in checked.subjects.iter().filter(|it| !it.has_fault && record.scope.concerns(it)) {
         let reach = subject.pattern.and_then(|placed| reach.get(&placed.id));
-        plans.entry(subject.ids()).or_insert_with(|| plan(subject, program, reach, session.level));
+        plans.entry(subject.ids()).or_insert_with(|| plan(subject, linked, reach, session.level));
     }
     Ok(plans)
 }

@@ -1,8 +1,8 @@
 //! A pattern and its kernel on one processor, and findings about them.
 
 use crate::check::Checked;
+use crate::linked::{PlacedFunction, PlacedPattern};
 use crate::options::RAISE_TIMEOUT;
-use crate::program::{PlacedFunction, PlacedPattern};
 use ukembed_catalog::Level;
 use ukembed_diagnostics::{Diagnostic, Rule, Severity, Target};
 use ukembed_host::process::End;

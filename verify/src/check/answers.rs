@@ -1,7 +1,7 @@
 //! The toolchain's answers to all that the rules will ask, gathered first so that the rules run no tool.
 
-use super::workload::Workload;
-use crate::program::{PlacedFunction, Program};
+use super::gpu_code::GpuCode;
+use crate::linked::{Linked, PlacedFunction};
 use crate::session::Session;
 use std::collections::BTreeSet;
 use ukembed_diagnostics::{Result, Target};
@@ -37,39 +37,39 @@ enum Answer {
 impl Answers {
     pub(super) fn ask(
         session: &Session<'_>,
-        program: &Program<'_>,
-        workloads: &[Workload<'_, '_>],
+        linked: &Linked<'_>,
+        all_code: &[GpuCode<'_, '_>],
     ) -> Result<Self> {
         let mut answers = Self::default();
         let mut processors = BTreeSet::new();
-        for workload in workloads.iter().filter(|workload| workload.has_demands()) {
-            processors.extend(workload.processors());
+        for code in all_code.iter().filter(|code| code.has_demands()) {
+            processors.extend(code.processors());
         }
         let questions = processors.iter().cloned().map(Query::Processor);
         let questions = questions.chain([Query::OpsAndTiles, Query::Release]);
-        answers.add(session, program, questions.collect())?;
+        answers.add(session, linked, questions.collect())?;
 
         // Such a layout can reach processors that the catalog has no file for.
-        if program.functions.iter().any(|function| answers.is_layout_for_any_processor(function)) {
-            let mut others = program.selection.catalog.manifest.targets.all();
+        if linked.functions.iter().any(|function| answers.is_layout_for_any_processor(function)) {
+            let mut others = linked.selection.catalog.manifest.targets.all();
             others.retain(|target| {
                 !target.is_generic()
                     && !spelling::is_too_old(target.as_str())
                     && !processors.contains(target)
             });
-            answers.add(session, program, others.into_iter().map(Query::Processor).collect())?;
+            answers.add(session, linked, others.into_iter().map(Query::Processor).collect())?;
         }
-        answers.try_unlisted_intrinsics(session, workloads)?;
+        answers.try_unlisted_intrinsics(session, all_code)?;
         Ok(answers)
     }
 
     fn add(
         &mut self,
         session: &Session<'_>,
-        program: &Program<'_>,
+        linked: &Linked<'_>,
         questions: Vec<Query>,
     ) -> Result<()> {
-        let ask = |question: &Query| ask(session, program, question);
+        let ask = |question: &Query| ask(session, linked, question);
         for answer in session.map("Asking IREE", &questions, ask)? {
             match answer {
                 Answer::Processor(processor, Some(facts)) => {
@@ -87,12 +87,12 @@ impl Answers {
     fn try_unlisted_intrinsics(
         &mut self,
         session: &Session<'_>,
-        workloads: &[Workload<'_, '_>],
+        all_code: &[GpuCode<'_, '_>],
     ) -> Result<()> {
         let mut unlisted: Vec<(Target, Intrinsic)> = Vec::new();
-        for workload in workloads {
-            for intrinsic in workload.intrinsics.iter().map(|used| used.intrinsic.real()) {
-                for processor in workload.processors() {
+        for code in all_code {
+            for intrinsic in code.intrinsics.iter().map(|used| used.intrinsic.real()) {
+                for processor in code.processors() {
                     let Some(facts) = self.facts(&processor) else { continue };
                     let trial = (processor, intrinsic.clone());
                     if !facts.intrinsics.contains(&intrinsic) && !unlisted.contains(&trial) {
@@ -151,27 +151,27 @@ impl Answers {
     }
 }
 
-fn ask(session: &Session<'_>, program: &Program<'_>, question: &Query) -> Result<Answer> {
+fn ask(session: &Session<'_>, linked: &Linked<'_>, question: &Query) -> Result<Answer> {
     Ok(match question {
         Query::Processor(processor) => {
             Answer::Processor(processor.clone(), session.facts(processor)?)
         }
-        Query::OpsAndTiles => ask_ops_and_tiles(session, program)?,
+        Query::OpsAndTiles => ask_ops_and_tiles(session, linked)?,
         Query::Release => Answer::Release(session.release()?),
     })
 }
 
-fn ask_ops_and_tiles(session: &Session<'_>, program: &Program<'_>) -> Result<Answer> {
+fn ask_ops_and_tiles(session: &Session<'_>, linked: &Linked<'_>) -> Result<Answer> {
     let mut ops = BTreeSet::new();
     let mut kernels = Vec::new();
     let mut questions = Vec::new();
-    for placed in &program.patterns {
+    for placed in &linked.patterns {
         for op in &placed.pattern.op_names {
             ops.insert(op.name.clone());
         }
     }
     questions.extend(ops.iter().map(|op| Question::op(op)));
-    for placed in &program.functions {
+    for placed in &linked.functions {
         if let Some(question) = ukembed_probes::layout_question(placed.function) {
             kernels.push(placed.id);
             questions.push(question);
@@ -179,7 +179,7 @@ fn ask_ops_and_tiles(session: &Session<'_>, program: &Program<'_>) -> Result<Ans
     }
     let replies = session.replies(&questions)?;
     let (about_ops, about_kernels) = replies.split_at(ops.len());
-    let (mut existing_ops, mut tile_fits) = (BTreeSet::new(), vec![None; program.functions.len()]);
+    let (mut existing_ops, mut tile_fits) = (BTreeSet::new(), vec![None; linked.functions.len()]);
     for (op, reply) in ops.into_iter().zip(about_ops) {
         if reply.op_exists() {
             existing_ops.insert(op);

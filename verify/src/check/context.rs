@@ -1,34 +1,34 @@
 //! What a rule can look at.
 
 use super::answers::Answers;
-use super::workload::Workload;
-use crate::program::{Program, targets};
+use super::gpu_code::GpuCode;
+use crate::linked::{Linked, targets};
 use ukembed_catalog::Manifest;
 use ukembed_diagnostics::{Diagnostic, Rule, Severity, Target, join};
 use ukembed_iree::Facts;
 use ukembed_model::ir::Loc;
 
 pub(super) struct Context<'a> {
-    pub program: &'a Program<'a>,
+    pub linked: &'a Linked<'a>,
     pub answers: &'a Answers,
 }
 
 impl<'a> Context<'a> {
     pub(super) fn manifest(&self) -> &'a Manifest {
-        &self.program.selection.catalog.manifest
+        &self.linked.selection.catalog.manifest
     }
 
-    /// One error for each complaint that `test` has about some of the workload's processors. The
+    /// One error for each complaint that `test` has about some of the code's processors. The
     /// message is those processors and then the complaint.
     pub(super) fn errors_by_processor(
         &self,
-        workload: &Workload<'_, '_>,
+        code: &GpuCode<'_, '_>,
         rule: Rule,
         at: Loc,
         test: &dyn Fn(&Target, &Facts) -> Option<String>,
     ) -> Vec<Diagnostic> {
         let mut complaints: Vec<(String, Vec<Target>)> = Vec::new();
-        for processor in workload.processors() {
+        for processor in code.processors() {
             let Some(facts) = self.answers.facts(&processor) else { continue };
             let Some(complaint) = test(&processor, facts) else { continue };
             match complaints.binary_search_by(|(known, _)| known.cmp(&complaint)) {
@@ -38,10 +38,10 @@ impl<'a> Context<'a> {
         }
         let mut errors = Vec::new();
         for (complaint, processors) in complaints {
-            let mut served = targets(workload.views());
+            let mut served = targets(code.views());
             served.retain(|target| target.processors().iter().any(|p| processors.contains(p)));
             let message = format!("on {}, {complaint}", join(&processors));
-            let error = workload.finding(Severity::Error, rule, at, message);
+            let error = code.finding(Severity::Error, rule, at, message);
             errors.push(error.targets(served).caused_by(complaint));
         }
         errors

@@ -3,11 +3,11 @@
 mod answers;
 mod context;
 mod findings;
+mod gpu_code;
 mod rules;
 mod stage;
 mod subjects;
 mod tiles;
-mod workload;
 
 pub use stage::{Checked, check};
 pub use subjects::{Fit, Idle, Subject};

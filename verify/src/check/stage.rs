@@ -6,10 +6,10 @@
 use super::answers::Answers;
 use super::context::Context;
 use super::findings::{About, Findings};
+use super::gpu_code::all_gpu_code;
 use super::rules;
 use super::subjects::{Subject, subjects};
-use super::workload::workloads;
-use crate::program::{Pair, PlacedPattern, Program};
+use crate::linked::{Linked, Pair, PlacedPattern};
 use crate::session::Session;
 use ukembed_catalog::{Level, Policy};
 use ukembed_diagnostics::{Diagnostic, Result};
@@ -21,20 +21,20 @@ pub struct Checked<'p, 'a> {
 
 pub fn check<'p, 'a>(
     session: &Session<'_>,
-    program: &'p Program<'a>,
+    linked: &'p Linked<'a>,
     policy: &Policy,
 ) -> Result<(Checked<'p, 'a>, Vec<Diagnostic>)> {
-    let workloads = workloads(program);
-    let answers = Answers::ask(session, program, &workloads)?;
-    let context = Context { program, answers: &answers };
+    let all_code = all_gpu_code(linked);
+    let answers = Answers::ask(session, linked, &all_code)?;
+    let context = Context { linked, answers: &answers };
     let mut findings = Findings::new(policy);
 
     check_each_alone(&context, &mut findings);
-    for placed in &program.patterns {
+    for placed in &linked.patterns {
         check_what_it_does(placed, &context, &mut findings);
     }
     let sound: Vec<_> =
-        program.patterns.iter().filter(|placed| is_sound_somewhere(placed, &findings)).collect();
+        linked.patterns.iter().filter(|placed| is_sound_somewhere(placed, &findings)).collect();
     for rule in rules::RIVALS {
         rule(&sound, &context).into_iter().for_each(|finding| findings.push(finding));
     }
@@ -43,20 +43,20 @@ pub fn check<'p, 'a>(
     for rule in rules::CATALOG {
         rule(&context).into_iter().for_each(|finding| findings.push(finding));
     }
-    for workload in &workloads {
-        findings.apply(workload.parts.about(), rules::FIT, |rule| rule(workload, &context));
+    for code in &all_code {
+        findings.apply(code.parts.about(), rules::FIT, |rule| rule(code, &context));
     }
 
-    let subjects = subjects(&context, &program.functions, &workloads, &mut findings);
-    let diagnostics = rules::merge_missing_files(findings.all, program, policy);
+    let subjects = subjects(&context, &linked.functions, &all_code, &mut findings);
+    let diagnostics = rules::merge_missing_files(findings.all, linked, policy);
     Ok((Checked { subjects, answers }, diagnostics))
 }
 
 fn check_each_alone(context: &Context<'_>, findings: &mut Findings<'_>) {
-    for placed in &context.program.patterns {
+    for placed in &context.linked.patterns {
         findings.apply(About::Pattern(placed.id), rules::PATTERN, |rule| rule(placed, context));
     }
-    for placed in &context.program.functions {
+    for placed in &context.linked.functions {
         let Some(info) = &placed.function.info else { continue };
         let about = About::Function(placed.id);
         findings.apply(about, rules::ARCHS, |rule| rule(placed, info, context));

@@ -2,9 +2,9 @@
 
 use super::context::Context;
 use super::findings::{About, Finding, Findings};
-use super::workload::{Parts, Workload};
+use super::gpu_code::{GpuCode, Parts};
 use crate::coverage::{Outcome, Row, Status};
-use crate::program::{Pair, PlacedFunction, PlacedPattern};
+use crate::linked::{Pair, PlacedFunction, PlacedPattern};
 use std::collections::{BTreeSet, HashSet};
 use ukembed_catalog::{FileId, Level, View};
 use ukembed_diagnostics::{Diagnostic, Place, Rule, Severity, Target, join};
@@ -70,7 +70,7 @@ impl Subject<'_, '_> {
 pub(super) fn subjects<'p, 'a>(
     context: &Context<'_>,
     functions: &'p [PlacedFunction<'a>],
-    workloads: &[Workload<'p, 'a>],
+    all_code: &[GpuCode<'p, 'a>],
     findings: &mut Findings<'_>,
 ) -> Vec<Subject<'p, 'a>> {
     let mut builder = Builder {
@@ -81,19 +81,17 @@ pub(super) fn subjects<'p, 'a>(
         unknown: Vec::new(),
         partly_known: BTreeSet::new(),
     };
-    let helpers = context.program.helpers();
+    let helpers = context.linked.helpers();
     let is_kernel = |function: &PlacedFunction<'_>| !helpers.contains(&function.id);
     let mut fitted = HashSet::new();
-    for workload in workloads {
-        match workload.parts {
-            Parts::Pattern(placed) => builder.add_pattern(workload, placed),
-            Parts::Pair(_) => builder.add(workload, workload.views()),
-            Parts::Function(function) if is_kernel(function) => {
-                builder.add(workload, workload.views())
-            }
+    for code in all_code {
+        match code.parts {
+            Parts::Pattern(placed) => builder.add_pattern(code, placed),
+            Parts::Pair(_) => builder.add(code, code.views()),
+            Parts::Function(function) if is_kernel(function) => builder.add(code, code.views()),
             Parts::Function(_) => {}
         }
-        fitted.extend(workload.parts.kernel().map(|kernel| kernel.id));
+        fitted.extend(code.parts.kernel().map(|kernel| kernel.id));
     }
     for function in
         functions.iter().filter(|function| !fitted.contains(&function.id) && is_kernel(function))
@@ -126,7 +124,7 @@ struct Builder<'c, 'f, 'p, 'a> {
 
 impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
     /// A pattern stands alone in the views where it has no kernel.
-    fn add_pattern(&mut self, workload: &Workload<'p, 'a>, placed: &'p PlacedPattern<'a>) {
+    fn add_pattern(&mut self, code: &GpuCode<'p, 'a>, placed: &'p PlacedPattern<'a>) {
         let mut views = placed.views.clone();
         for kernel in &placed.kernels {
             views.retain(|view| kernel.views.iter().all(|served| served.target != view.target));
@@ -134,7 +132,7 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
         let pattern = placed.pattern;
         let first = self.subjects.len();
         let refers_to_mlir = !placed.kernel_files.is_empty() || pattern.mlir_descriptor().is_some();
-        self.add(workload, &views);
+        self.add(code, &views);
         let is_bitcode = pattern.descriptor().is_some() && pattern.mlir_descriptor().is_none();
         if views.is_empty() || !refers_to_mlir || is_bitcode {
             return;
@@ -143,7 +141,7 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
             format!("{} was not compared with its kernel, which was not found", placed.label());
         let mut files = placed.kernel_files.iter().flat_map(|(_, files)| files);
         let is_explained = self.findings.has_fault(About::Pattern(placed.id))
-            || files.any(|file| self.context.program.is_unreadable(*file));
+            || files.any(|file| self.context.linked.is_unreadable(*file));
         for subject in &mut self.subjects[first..] {
             subject.lacks_its_kernel = true;
             subject.outcome.worsen(&Outcome::Unchecked(message.clone()));
@@ -151,19 +149,19 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
         if !is_explained {
             let at = pattern.kernel().map_or(pattern.at, |descriptor| descriptor.at);
             let diagnostic = placed.unchecked(at, message).caused_by("no kernel".into());
-            let diagnostic = diagnostic.targets(crate::program::targets(&views));
+            let diagnostic = diagnostic.targets(crate::linked::targets(&views));
             self.findings.push(Finding::on_file(diagnostic));
         }
     }
 
-    fn add(&mut self, workload: &Workload<'p, 'a>, views: &[&View]) {
-        let file = match workload.parts {
+    fn add(&mut self, code: &GpuCode<'p, 'a>, views: &[&View]) {
+        let file = match code.parts {
             Parts::Pattern(placed) | Parts::Pair(Pair { placed, .. }) => placed.file,
             Parts::Function(function) => function.file,
         };
         let mut targets = Vec::new();
         for target in views.iter().map(|view| view.target.as_ref()) {
-            if !workload.has_demands() {
+            if !code.has_demands() {
                 add_in_order(&mut targets, (target.cloned(), Fit::Needless));
                 continue;
             }
@@ -181,16 +179,16 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
                 Fit::Unchecked => Outcome::Unchecked(self.why_unknown(target.as_ref())),
                 Fit::Needless | Fit::Checked => Outcome::Passed,
             };
-            self.push(workload.parts, target, fit, &outcome);
+            self.push(code.parts, target, fit, &outcome);
         }
     }
 
     /// A function that was not fitted to any target, since nothing says which it is for.
     fn add_idle_function(&mut self, function: &'p PlacedFunction<'a>) {
-        let program = self.context.program;
-        let mut naming = program.unread_files_naming(function);
-        let outcome = naming.find(|file| program.is_unreadable(*file)).map(|file| {
-            let path = &program.source(file).path;
+        let linked = self.context.linked;
+        let mut naming = linked.unread_files_naming(function);
+        let outcome = naming.find(|file| linked.is_unreadable(*file)).map(|file| {
+            let path = &linked.source(file).path;
             Outcome::Unchecked(format!("{path}, which may select it, was not read"))
         });
         let outcome = outcome.unwrap_or(Outcome::Passed);
@@ -198,15 +196,15 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
     }
 
     fn why_idle(&self, function: &PlacedFunction<'_>) -> Idle {
-        let program = self.context.program;
-        let naming: Vec<_> = program.unread_files_naming(function).collect();
+        let linked = self.context.linked;
+        let naming: Vec<_> = linked.unread_files_naming(function).collect();
         let mut findings = self.findings.about(About::Function(function.id));
         let unused = findings.find(|finding| finding.rule == Rule::UnusedKernel);
         if unused.is_some_and(|finding| self.findings.policy.allows(finding)) {
             Idle::Allowed
         } else if unused.is_some()
             || self.has_fault
-            || naming.iter().any(|file| program.is_unreadable(*file))
+            || naming.iter().any(|file| linked.is_unreadable(*file))
         {
             Idle::Reported
         } else if naming.is_empty() {
@@ -251,7 +249,7 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
     /// Says, once for each file, which of its targets the rules of fit could not be applied to.
     fn warn_of_unknown_targets(&mut self) {
         for (file, target) in &self.unknown {
-            let source = self.context.program.source(*file);
+            let source = self.context.linked.source(*file);
             let scope = target.as_ref().map_or("other devices", Target::as_str);
             let message = format!("cannot check that {} fits {scope}", source.path);
             let warning = Diagnostic::warning(Rule::Unchecked, message).at(Place::file(source));

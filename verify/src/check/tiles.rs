@@ -1,6 +1,6 @@
 //! The dimensions of an op's operands, beside those of its kernel's parameters.
 
-use crate::program::Pair;
+use crate::linked::Pair;
 
 pub(super) struct Dimension {
     /// Such as "dimension 1 of operand 0".

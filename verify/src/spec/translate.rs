@@ -1,6 +1,6 @@
 //! Which PDL patterns a spec can hold, and in what order.
 
-use crate::program::{PlacedFunction, PlacedPattern};
+use crate::linked::{PlacedFunction, PlacedPattern};
 use crate::session::Session;
 use std::cmp::Reverse;
 use std::ops::ControlFlow;

@@ -14,10 +14,11 @@ use std::process::Command;
 
 type Part = fn(&Bench) -> Result;
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 10] = [
     ("verify", verifying::against_lit),
     ("scale", verifying::scale),
     ("run", running::against_lower),
+    ("loop", running::edit_loop),
     ("edit", embedding::edit_in_a_build_script),
     ("match", matching::against_compile),
     ("rust", embedding::rust),

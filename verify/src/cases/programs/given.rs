@@ -5,8 +5,8 @@ use super::group::{self, Group, Members};
 use crate::cases::case::{Case, Origin};
 use crate::check::{Checked, Fit};
 use crate::encoding;
+use crate::linked::Linked;
 use crate::options::RAISE_TIMEOUT;
-use crate::program::Program;
 use crate::record::Record;
 use crate::session::Session;
 use ukembed_catalog::{Selection, TargetList, Test};
@@ -20,11 +20,11 @@ const NAMED: usize = 3;
 
 pub fn cases<'a>(
     session: &Session<'_>,
-    program: &Program<'_>,
+    linked: &Linked<'_>,
     checked: &'a Checked<'_, '_>,
     record: &mut Record,
 ) -> Result<Vec<Case<'a>>> {
-    let catalog = program.selection.catalog;
+    let catalog = linked.selection.catalog;
     let (mut programs, warnings) = catalog.read_programs()?;
     if record.scope.paths().is_none() {
         record.add_all(warnings);
@@ -37,7 +37,7 @@ pub fn cases<'a>(
     if programs.is_empty() {
         return Ok(Vec::new());
     }
-    let all = group::of_devices(program, checked);
+    let all = group::of_devices(linked, checked);
     let groups =
         session.map("Writing specs", &all, |members| Group::new(session, checked, members))?;
     let is_for = |given: &Test, processor: &Target| {
@@ -78,7 +78,7 @@ pub fn cases<'a>(
         while let Some(((_, group), divided)) = results.next_if(|((of, _), _)| *of == position) {
             reading.add(group, divided);
         }
-        let mut findings = reading.findings(session, program.selection)?;
+        let mut findings = reading.findings(session, linked.selection)?;
         if is_partial[position] || !is_named[position] && reading.groups.is_empty() {
             findings.retain(|finding| finding.rule != Rule::UnusedProgram);
         }

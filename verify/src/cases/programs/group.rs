@@ -1,7 +1,7 @@
 //! Subjects that one spec holds together.
 
 use crate::check::{Checked, Subject};
-use crate::program::Program;
+use crate::linked::Linked;
 use crate::session::Session;
 use crate::spec::marked::MarkedSpec;
 use crate::spec::translate::Member;
@@ -75,13 +75,13 @@ pub(super) fn of_same_file(position: usize, checked: &Checked<'_, '_>) -> Option
 
 /// Sets of subjects that some device gets at once, so that each subject is in one at least. There are
 /// several for a processor only where files replace each other, as those of conflicting components do.
-pub(super) fn of_devices(program: &Program<'_>, checked: &Checked<'_, '_>) -> Vec<Members> {
+pub(super) fn of_devices(linked: &Linked<'_>, checked: &Checked<'_, '_>) -> Vec<Members> {
     let subjects = &checked.subjects;
     let go_together = |a: usize, b: usize| {
         let (Some(one), Some(other)) = (subjects[a].pattern, subjects[b].pattern) else {
             return false;
         };
-        one.id != other.id && !program.views_with_both(one.file, other.file).is_empty()
+        one.id != other.id && !linked.views_with_both(one.file, other.file).is_empty()
     };
     let mut all: Vec<Members> = Vec::new();
     for (first, subject) in subjects.iter().enumerate() {

@@ -1,8 +1,8 @@
 //! A kernel's `archs` that are misspelt, or that differ from the targets on which a pattern selects it.
 
 use crate::check::context::{Context, with_help};
-use crate::check::workload::Workload;
-use crate::program::PlacedFunction;
+use crate::check::gpu_code::GpuCode;
+use crate::linked::PlacedFunction;
 use ukembed_catalog::{FileId, Targets};
 use ukembed_diagnostics::{Diagnostic, Rule, Target, join};
 use ukembed_model::{Archs, KernelInfo};
@@ -100,8 +100,8 @@ fn split_by_selection(
     processors: Vec<Target>,
     context: &Context<'_>,
 ) -> (Vec<Target>, Vec<Target>) {
-    let program = context.program;
-    let catalog = program.selection.catalog;
+    let linked = context.linked;
+    let catalog = linked.selection.catalog;
     processors.into_iter().partition(|processor| {
         let chain = catalog.manifest.targets.chain(processor);
         // A file that the target list leaves out may select it for the targets that it names.
@@ -109,13 +109,13 @@ fn split_by_selection(
             let targets = &catalog.files[file].targets;
             targets.is_empty() || targets.iter().any(|target| chain.contains(target))
         };
-        program.is_selected_in(kernel, program.selection.view_for(processor))
-            || program.unread_files_naming(kernel).any(is_for_processor)
+        linked.is_selected_in(kernel, linked.selection.view_for(processor))
+            || linked.unread_files_naming(kernel).any(is_for_processor)
     })
 }
 
-pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_>) -> Vec<Diagnostic> {
-    let Some(kernel) = workload.parts.kernel() else { return Vec::new() };
+pub(super) fn check(code: &GpuCode<'_, '_>, context: &Context<'_>) -> Vec<Diagnostic> {
+    let Some(kernel) = code.parts.kernel() else { return Vec::new() };
     let archs = kernel.function.archs();
     if archs.is_empty() || !archs.iter().all(|name| is_target(name, &context.manifest().targets)) {
         return Vec::new();
@@ -125,6 +125,6 @@ pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_>) -> Vec<D
         (!is_listed)
             .then(|| format!("`{}` cannot be used: its `archs` are {}", kernel.name(), join(archs)))
     };
-    let faults = context.errors_by_processor(workload, Rule::Archs, kernel.function.at, &left_out);
+    let faults = context.errors_by_processor(code, Rule::Archs, kernel.function.at, &left_out);
     with_help(faults, "add each processor to `archs`, or select another kernel")
 }

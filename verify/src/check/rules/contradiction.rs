@@ -1,7 +1,7 @@
 //! Conditions that no op meets together.
 
 use crate::check::context::Context;
-use crate::program::PlacedPattern;
+use crate::linked::PlacedPattern;
 use ukembed_diagnostics::{Diagnostic, Rule, plural};
 use ukembed_model::ir::Loc;
 use ukembed_model::{ConditionId, Family, Impossible, OpKind, Test};

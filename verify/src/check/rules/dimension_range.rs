@@ -1,7 +1,7 @@
 //! A dimension, an operand or a result that the op does not have, so that a test of it never passes.
 
 use crate::check::context::Context;
-use crate::program::{PlacedFunction, PlacedPattern};
+use crate::linked::{PlacedFunction, PlacedPattern};
 use ukembed_diagnostics::{Diagnostic, Rule, plural};
 use ukembed_model::{Impossible, KernelInfo, LoopBounds, Shaped, SizeTest, Test};
 

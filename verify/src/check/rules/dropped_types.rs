@@ -2,7 +2,7 @@
 
 use crate::check::context::Context;
 use crate::check::findings::Finding;
-use crate::program::PlacedPattern;
+use crate::linked::PlacedPattern;
 use std::collections::BTreeSet;
 use ukembed_catalog::{Catalog, ComponentSet, FileId, View};
 use ukembed_diagnostics::{Diagnostic, Place, Rule, join};
@@ -18,9 +18,9 @@ struct Service {
 type Services<'p, 'a> = Vec<Vec<(Service, &'p PlacedPattern<'a>)>>;
 
 pub(super) fn check(context: &Context<'_>) -> Vec<Finding> {
-    let program = context.program;
-    let mut services: Services<'_, '_> = vec![Vec::new(); program.selection.catalog.files.len()];
-    for placed in program.patterns.iter().filter(|placed| !placed.space.elements.is_empty()) {
+    let linked = context.linked;
+    let mut services: Services<'_, '_> = vec![Vec::new(); linked.selection.catalog.files.len()];
+    for placed in linked.patterns.iter().filter(|placed| !placed.space.elements.is_empty()) {
         let types =
             format!("[{}]", join(placed.space.elements.values().map(|(element, _)| element)));
         let service = Service { types, has_kernel: placed.pattern.kernel().is_some() };
@@ -29,9 +29,9 @@ pub(super) fn check(context: &Context<'_>) -> Vec<Finding> {
         }
     }
     let mut findings = Vec::new();
-    for view in program.views() {
-        for file in view.files.iter().filter(|file| program.modules.contains_key(file)) {
-            let warning = losses(program.selection.catalog, view, *file, &services);
+    for view in linked.views() {
+        for file in view.files.iter().filter(|file| linked.modules.contains_key(file)) {
+            let warning = losses(linked.selection.catalog, view, *file, &services);
             findings.extend(warning.map(Finding::on_file));
         }
     }

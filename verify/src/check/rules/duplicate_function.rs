@@ -2,19 +2,19 @@
 
 use crate::check::context::Context;
 use crate::check::findings::{About, Finding};
-use crate::program::{PlacedFunction, Program, targets};
+use crate::linked::{Linked, PlacedFunction, targets};
 use ukembed_diagnostics::{Rule, Severity};
 
 pub(super) fn check(context: &Context<'_>) -> Vec<Finding> {
-    let program = context.program;
+    let linked = context.linked;
     let mut findings = Vec::new();
-    for name in program.function_names() {
+    for name in linked.function_names() {
         // The functions seen so far, by fingerprint. Only one that a pattern selects can collide.
         let mut selected = Versions::new();
         let mut idle = Versions::new();
-        for second in program.functions_named(name) {
-            let is_selected = program.is_selected(second);
-            let clash_with = |earlier, how| first_clash(earlier, second, how, program);
+        for second in linked.functions_named(name) {
+            let is_selected = linked.is_selected(second);
+            let clash_with = |earlier, how| first_clash(earlier, second, how, linked);
             findings.extend(if is_selected {
                 clash_with(&selected, Selected::Both)
                     .or_else(|| clash_with(&selected, Selected::One))
@@ -48,22 +48,22 @@ fn first_clash(
     earlier: &Versions<'_, '_>,
     second: &PlacedFunction<'_>,
     selected: Selected,
-    program: &Program<'_>,
+    linked: &Linked<'_>,
 ) -> Option<Finding> {
     let different =
         earlier.iter().filter(|it| it[0].function.fingerprint != second.function.fingerprint);
-    different.flatten().find_map(|first| clash(first, second, selected, program))
+    different.flatten().find_map(|first| clash(first, second, selected, linked))
 }
 
 fn clash(
     first: &PlacedFunction<'_>,
     second: &PlacedFunction<'_>,
     selected: Selected,
-    program: &Program<'_>,
+    linked: &Linked<'_>,
 ) -> Option<Finding> {
-    let mut views = program.views_with_both(first.file, second.file);
+    let mut views = linked.views_with_both(first.file, second.file);
     views.retain(|view| {
-        [first, second].iter().filter(|one| program.is_selected_in(one, view)).count()
+        [first, second].iter().filter(|one| linked.is_selected_in(one, view)).count()
             == selected as usize
     });
     if views.is_empty() {

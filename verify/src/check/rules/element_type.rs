@@ -1,7 +1,7 @@
 //! Element types on which a pattern, its kernel or its intrinsic disagree.
 
 use crate::check::context::Context;
-use crate::program::{Pair, PlacedFunction, PlacedPattern};
+use crate::linked::{Pair, PlacedFunction, PlacedPattern};
 use ukembed_diagnostics::{Diagnostic, Rule, join};
 use ukembed_model::{Family, IntrinsicUse, KernelInfo, MatmulRole};
 

@@ -1,7 +1,7 @@
 //! Bounds and divisors that no size meets together.
 
 use crate::check::context::Context;
-use crate::program::{PlacedFunction, PlacedPattern};
+use crate::linked::{PlacedFunction, PlacedPattern};
 use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_model::{ConditionId, Extent, Impossible, KernelInfo, SizeTest, Test};
 

@@ -1,7 +1,7 @@
 //! An annotation with no guard. The op still matches afterwards, so the greedy driver never settles.
 
 use crate::check::context::Context;
-use crate::program::PlacedPattern;
+use crate::linked::PlacedPattern;
 use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_model::{Annotated, AttributeTest};
 

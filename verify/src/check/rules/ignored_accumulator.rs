@@ -1,6 +1,6 @@
 //! A kernel that starts from zero, behind a pattern that lets the op start from something else.
 
-use crate::program::Pair;
+use crate::linked::Pair;
 use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_model::OpKind;
 

@@ -1,7 +1,7 @@
 //! Half of a reference to a kernel, or an attribute that IREE does not read where it stands.
 
 use crate::check::context::Context;
-use crate::program::{PlacedFunction, PlacedPattern};
+use crate::linked::{PlacedFunction, PlacedPattern};
 use ukembed_diagnostics::{Diagnostic, Rule, join};
 use ukembed_iree::spelling::{VOCABULARY, key_of};
 use ukembed_model::{Annotated, Annotation, AnnotationValue, KernelInfo, Part, Pattern};

@@ -2,7 +2,7 @@
 
 use crate::check::context::Context;
 use crate::check::findings::{About, Finding};
-use crate::program::{PlacedPattern, Program, targets};
+use crate::linked::{Linked, PlacedPattern, targets};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use ukembed_catalog::{Catalog, FileId, Policy, View};
@@ -11,7 +11,7 @@ use ukembed_model::Named;
 
 pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_>) -> Vec<Diagnostic> {
     let Some(named) = placed.pattern.kernel_file() else { return Vec::new() };
-    let catalog = context.program.selection.catalog;
+    let catalog = context.linked.selection.catalog;
     let without = placed.views_without_kernel_file();
     if without.is_empty() {
         Vec::from_iter(switched_off(placed, &named, catalog))
@@ -58,7 +58,7 @@ fn switched_off(
 /// Leaves one error for each file that a file of patterns misses. Those that are allowed stay apart.
 pub(crate) fn merge(
     findings: Vec<Finding>,
-    program: &Program<'_>,
+    linked: &Linked<'_>,
     policy: &Policy,
 ) -> Vec<Diagnostic> {
     let mut merged = Vec::<Diagnostic>::new();
@@ -67,9 +67,9 @@ pub(crate) fn merge(
         if let [About::Pattern(id)] = about[..]
             && diagnostic.rule == Rule::MissingFile
             && policy.is_fault(&diagnostic)
-            && let Some(named) = program.patterns[id].pattern.kernel_file()
+            && let Some(named) = linked.patterns[id].pattern.kernel_file()
         {
-            let placed = &program.patterns[id];
+            let placed = &linked.patterns[id];
             match firsts.entry((placed.file, named.name)) {
                 Entry::Vacant(first) => drop(first.insert(merged.len())),
                 Entry::Occupied(first) => {

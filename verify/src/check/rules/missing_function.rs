@@ -2,16 +2,16 @@
 
 use crate::check::context::Context;
 use crate::check::findings::Finding;
-use crate::program::{PlacedPattern, Program, targets};
+use crate::linked::{Linked, PlacedPattern, targets};
 use std::collections::BTreeSet;
 use ukembed_catalog::FileId;
 use ukembed_diagnostics::{Diagnostic, Place, Rule, join, join_some};
 use ukembed_model::{Descriptor, Named};
 
 pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_>) -> Vec<Diagnostic> {
-    let program = context.program;
-    let mut faults = unserialized(placed, program);
-    faults.extend(missing_strategy(placed, program));
+    let linked = context.linked;
+    let mut faults = unserialized(placed, linked);
+    faults.extend(missing_strategy(placed, linked));
     let Some(descriptor) = placed.pattern.mlir_descriptor() else { return faults };
     if placed.pattern.kernel_file().is_some() {
         let mut files = BTreeSet::new();
@@ -19,10 +19,10 @@ pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_>) -> Vec<Di
             files.extend(in_view.iter().copied());
         }
         for file in files {
-            faults.extend(not_in_file(placed, descriptor, file, program));
+            faults.extend(not_in_file(placed, descriptor, file, linked));
         }
     } else {
-        faults.extend(in_no_file(placed, descriptor, program));
+        faults.extend(in_no_file(placed, descriptor, linked));
     }
     faults
 }
@@ -31,17 +31,17 @@ fn not_in_file(
     placed: &PlacedPattern<'_>,
     Descriptor { function: name, at, .. }: &Descriptor,
     file: FileId,
-    program: &Program<'_>,
+    linked: &Linked<'_>,
 ) -> Option<Diagnostic> {
-    let module = program.modules.get(&file)?;
+    let module = linked.modules.get(&file)?;
     // One that is there and nested has its own error.
-    if program.function_in(file, name).is_some() {
+    if linked.function_in(file, name).is_some() {
         return None;
     }
-    let message = format!("{} has no function `{name}`", program.source(file).path);
+    let message = format!("{} has no function `{name}`", linked.source(file).path);
     let fault = placed.error(Rule::MissingFunction, *at, message);
     let known: Vec<_> = module.functions.iter().map(|function| &function.name).collect();
-    Some(match program.functions_named(name).next() {
+    Some(match linked.functions_named(name).next() {
         Some(other) => fault
             .related(other.start(), "it is here")
             .help(format!("name {} instead", other.source.name())),
@@ -54,22 +54,22 @@ fn not_in_file(
 fn in_no_file(
     placed: &PlacedPattern<'_>,
     Descriptor { function: name, at, .. }: &Descriptor,
-    program: &Program<'_>,
+    linked: &Linked<'_>,
 ) -> Option<Diagnostic> {
     let without = placed.views_without_kernel_file();
     // A file that did not parse may hold it.
-    if without.is_empty() || program.modules.len() < program.selection.files.len() {
+    if without.is_empty() || linked.modules.len() < linked.selection.files.len() {
         return None;
     }
     let message = format!("no file for {} has a function `{name}`", join(&without));
     let fault = placed.error(Rule::MissingFunction, *at, message);
-    let others = program.function_names().filter(|other| other != name);
+    let others = linked.function_names().filter(|other| other != name);
     Some(fault.targets(targets(&without)).help("add it, or correct the name").suggest(name, others))
 }
 
-fn missing_strategy(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Option<Diagnostic> {
+fn missing_strategy(placed: &PlacedPattern<'_>, linked: &Linked<'_>) -> Option<Diagnostic> {
     let config = placed.pattern.config()?;
-    let symbols = &program.modules[&placed.file].symbols;
+    let symbols = &linked.modules[&placed.file].symbols;
     let name = config.strategy.as_ref()?;
     if placed.pattern.is_pdl() || symbols.contains(name) {
         return None;
@@ -80,7 +80,7 @@ fn missing_strategy(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Option
 }
 
 /// What a strategy needs and its action leaves behind. By the time it runs, the spec is gone.
-fn unserialized(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Vec<Diagnostic> {
+fn unserialized(placed: &PlacedPattern<'_>, linked: &Linked<'_>) -> Vec<Diagnostic> {
     let Some(matcher) = placed.pattern.matcher() else { return Vec::new() };
     let (Some(strategy), Some(serialized)) = (&matcher.strategy, &matcher.serialized) else {
         return Vec::new();
@@ -89,11 +89,11 @@ fn unserialized(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Vec<Diagno
     let mut seen = BTreeSet::new();
     let mut faults = Vec::new();
     while let Some(Named { name, at }) = open.pop() {
-        if !program.modules[&placed.file].symbols.contains(name) || !seen.insert(name.as_str()) {
+        if !linked.modules[&placed.file].symbols.contains(name) || !seen.insert(name.as_str()) {
             continue;
         }
         let functions =
-            program.functions_named(name).filter(|function| function.file == placed.file);
+            linked.functions_named(name).filter(|function| function.file == placed.file);
         open.extend(functions.flat_map(|placed| &placed.function.references));
         if !serialized.symbols.contains(name) {
             let message = format!("this module lacks `{name}`");
@@ -108,8 +108,8 @@ fn unserialized(placed: &PlacedPattern<'_>, program: &Program<'_>) -> Vec<Diagno
 /// The symbols that a tuning spec asks of itself.
 pub(super) fn check_imports(context: &Context<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (file, module) in context.program.modules {
-        let source = context.program.source(*file);
+    for (file, module) in context.linked.modules {
+        let source = context.linked.source(*file);
         for Named { name, at } in &module.imports {
             if !module.symbols.contains(name) {
                 let message = format!("{} has no symbol `{name}`", source.path);

@@ -1,16 +1,16 @@
 //! A matrix instruction that the target does not have.
 
 use crate::check::context::Context;
-use crate::check::workload::Workload;
+use crate::check::gpu_code::GpuCode;
 use ukembed_diagnostics::{Diagnostic, Rule, Severity, Target, join};
 use ukembed_model::{Intrinsic, IntrinsicUse};
 
-pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_>) -> Vec<Diagnostic> {
+pub(super) fn check(code: &GpuCode<'_, '_>, context: &Context<'_>) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
-    for IntrinsicUse { intrinsic, at, .. } in &workload.intrinsics {
+    for IntrinsicUse { intrinsic, at, .. } in &code.intrinsics {
         let name = &intrinsic.name;
         let errors_where = |answer: Option<bool>, rule, complaint: String| {
-            context.errors_by_processor(workload, rule, *at, &|processor, _| {
+            context.errors_by_processor(code, rule, *at, &|processor, _| {
                 (context.answers.has(processor, intrinsic) == answer).then(|| complaint.clone())
             })
         };

@@ -35,8 +35,8 @@ pub(super) use signature::operands_correspond;
 
 use super::context::Context;
 use super::findings::Finding;
-use super::workload::Workload;
-use crate::program::{Pair, PlacedFunction, PlacedPattern};
+use super::gpu_code::GpuCode;
+use crate::linked::{Pair, PlacedFunction, PlacedPattern};
 use ukembed_diagnostics::Diagnostic;
 use ukembed_model::KernelInfo;
 
@@ -46,7 +46,7 @@ type KernelRule = fn(&PlacedFunction<'_>, &KernelInfo, &Context<'_>) -> Vec<Diag
 type PairRule = fn(Pair<'_, '_>) -> Vec<Diagnostic>;
 type RivalRule = fn(&[&PlacedPattern<'_>], &Context<'_>) -> Vec<Finding>;
 type CatalogRule = fn(&Context<'_>) -> Vec<Finding>;
-type FitRule = fn(&Workload<'_, '_>, &Context<'_>) -> Vec<Diagnostic>;
+type FitRule = fn(&GpuCode<'_, '_>, &Context<'_>) -> Vec<Diagnostic>;
 
 /// A pattern's conditions make sense, and what it refers to exists.
 pub(super) const PATTERN: &[PatternRule] = &[

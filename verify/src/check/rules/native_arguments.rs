@@ -2,7 +2,7 @@
 
 use super::unknown_native::declaration;
 use crate::check::context::Context;
-use crate::program::PlacedPattern;
+use crate::linked::PlacedPattern;
 use ukembed_catalog::Manifest;
 use ukembed_diagnostics::{Diagnostic, Rule, join, plural};
 use ukembed_iree::spelling::VOCABULARY;

@@ -1,7 +1,7 @@
 //! A pattern or a kernel in a module within the file's own. IREE reads the top level only.
 
 use crate::check::context::Context;
-use crate::program::PlacedPattern;
+use crate::linked::PlacedPattern;
 use ukembed_diagnostics::{Diagnostic, Rule};
 
 const HELP: &str = "a file may have one `module` around all that it holds, and no other";
@@ -20,7 +20,7 @@ fn nested_kernel(placed: &PlacedPattern<'_>, context: &Context<'_>) -> Option<Di
     let descriptor = placed.pattern.mlir_descriptor()?;
     let is_named = |file| placed.kernel_files.iter().any(|(_, files)| files.contains(&file));
     let is_found = |file| placed.kernels.iter().any(|kernel| kernel.file == file);
-    let mut functions = context.program.functions_named(&descriptor.function);
+    let mut functions = context.linked.functions_named(&descriptor.function);
     let nested = functions.find(|function| is_named(function.file) && !is_found(function.file))?;
     let message = format!("IREE does not find `{}`, which is in a nested module", nested.name());
     let mut fault = placed

@@ -2,7 +2,7 @@
 //! By then each op that can get a kernel or a configuration works on ranked tensors and returns them.
 
 use crate::check::context::Context;
-use crate::program::PlacedPattern;
+use crate::linked::PlacedPattern;
 use ukembed_diagnostics::{Diagnostic, Rule, Severity, plural};
 use ukembed_iree::spelling::MAPS_KEY;
 use ukembed_model::{
@@ -65,7 +65,7 @@ fn wrong_guard(
     let is_own = || {
         let sets_it = |other: &PlacedPattern<'_>| other.id != placed.id && other.pattern.sets(key);
         pattern.annotations.iter().any(|set| set.part.is_some() && set.key == *key)
-            && !context.program.patterns.iter().any(sets_it)
+            && !context.linked.patterns.iter().any(sets_it)
     };
     // With no sound guard it is an endless rewrite, and with one on the same key a contradiction.
     let has_other_guard = pattern.blocks(pattern) && !pattern.guards().any(|guard| guard == key);

@@ -2,20 +2,20 @@
 
 use crate::check::context::Context;
 use crate::check::findings::Finding;
-use crate::program::{PlacedPattern, Program, by_benefit, targets};
+use crate::linked::{Linked, PlacedPattern, by_benefit, targets};
 use ukembed_diagnostics::{Diagnostic, Rule, Severity, join};
 use ukembed_model::{Meeting, PatternIndex, Shaped, meet};
 
 pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_>) -> Vec<Finding> {
     // One warning for each pattern, whichever device shows it first.
-    let mut warnings = vec![None; context.program.patterns.len()];
-    for view in context.program.views() {
+    let mut warnings = vec![None; context.linked.patterns.len()];
+    for view in context.linked.views() {
         let mut tried = by_benefit(patterns, view);
         tried.retain(|placed| placed.pattern.first_unmodelled().is_none());
         for group in tried.chunk_by(|a, b| a.pattern.benefit() == b.pattern.benefit()) {
             let index = PatternIndex::new(group.iter().map(|placed| placed.with_space()));
             for (position, second) in group.iter().enumerate() {
-                let warn = |first: usize| warning(group[first], second, context.program);
+                let warn = |first: usize| warning(group[first], second, context.linked);
                 if warnings[second.id].is_none() {
                     warnings[second.id] = index.find(second.with_space(), position, warn);
                 }
@@ -28,9 +28,9 @@ pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_>) -> V
 fn warning(
     first: &PlacedPattern<'_>,
     second: &PlacedPattern<'_>,
-    program: &Program<'_>,
+    linked: &Linked<'_>,
 ) -> Option<Diagnostic> {
-    let views = program.views_with_both(first.file, second.file);
+    let views = linked.views_with_both(first.file, second.file);
     if views.is_empty() || !first.pattern.shares_a_key_with(second.pattern) {
         return None;
     }

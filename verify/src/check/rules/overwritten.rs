@@ -4,7 +4,7 @@
 use super::overlap::describe;
 use crate::check::context::Context;
 use crate::check::findings::Finding;
-use crate::program::{PlacedPattern, Program, by_benefit, targets};
+use crate::linked::{Linked, PlacedPattern, by_benefit, targets};
 use std::ops::ControlFlow;
 use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_iree::spelling::{GENERIC_OP, is_gone_by_second_pass};
@@ -14,8 +14,8 @@ use ukembed_model::{
 
 pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_>) -> Vec<Finding> {
     // For each pattern, an error if there is one, and otherwise that it could not be reported.
-    let mut found = vec![None; context.program.patterns.len()];
-    for view in context.program.views() {
+    let mut found = vec![None; context.linked.patterns.len()];
+    for view in context.linked.views() {
         let applied = by_benefit(patterns, view);
         let generalized: Vec<_> =
             applied.iter().map(|placed| generalized(placed.pattern)).collect();
@@ -26,7 +26,7 @@ pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_>) -> V
         for_each_succession(&spaces, |higher, lower| {
             let as_applied = generalized[higher].as_ref();
             let lower = applied[lower];
-            let Some(finding) = finding(applied[higher], as_applied, lower, context.program) else {
+            let Some(finding) = finding(applied[higher], as_applied, lower, context.linked) else {
                 return ControlFlow::Continue(());
             };
             if finding.is_error() {
@@ -61,9 +61,9 @@ fn finding(
     higher: &PlacedPattern<'_>,
     generalized: Option<&Pattern>,
     lower: &PlacedPattern<'_>,
-    program: &Program<'_>,
+    linked: &Linked<'_>,
 ) -> Option<Diagnostic> {
-    let views = program.views_with_both(higher.file, lower.file);
+    let views = linked.views_with_both(higher.file, lower.file);
     // With equal benefits, that is an overlap.
     if views.is_empty()
         || higher.pattern.benefit() == lower.pattern.benefit()

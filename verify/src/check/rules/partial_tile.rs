@@ -1,7 +1,7 @@
 //! A size that whole tiles do not cover. The kernel would read and write past the end of the last one.
 
 use crate::check::tiles::{Dimension, dimensions};
-use crate::program::Pair;
+use crate::linked::Pair;
 use ukembed_diagnostics::{Diagnostic, Rule};
 
 pub(super) fn check(pair: Pair<'_, '_>) -> Vec<Diagnostic> {

@@ -1,6 +1,6 @@
 //! A kernel whose parameters or results do not have the number, kind or rank of the op's.
 
-use crate::program::Pair;
+use crate::linked::Pair;
 use ukembed_diagnostics::{Diagnostic, Rule, join, plural};
 use ukembed_model::{DescriptorKind, Family, Type, TypeKind};
 

@@ -2,7 +2,7 @@
 
 use crate::check::context::Context;
 use crate::check::tiles::{Dimension, dimensions};
-use crate::program::{Pair, PlacedFunction, PlacedPattern};
+use crate::linked::{Pair, PlacedFunction, PlacedPattern};
 use ukembed_diagnostics::{Diagnostic, Rule, Severity, plural};
 use ukembed_iree::TileFit;
 use ukembed_model::{IntrinsicFamily, KernelInfo, Layout, OpKind};

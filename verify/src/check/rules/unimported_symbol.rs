@@ -1,6 +1,6 @@
 //! A kernel that needs something else from its file. IREE imports the named function alone.
 
-use crate::program::Pair;
+use crate::linked::Pair;
 use std::collections::BTreeSet;
 use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_model::Named;

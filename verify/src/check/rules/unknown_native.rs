@@ -1,7 +1,7 @@
 //! A native that the pass does not register. It parses, and PDL then runs another in its place.
 
 use crate::check::context::Context;
-use crate::program::PlacedPattern;
+use crate::linked::PlacedPattern;
 use ukembed_catalog::{Manifest, Native};
 use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_iree::spelling::VOCABULARY;
@@ -22,7 +22,7 @@ pub(super) fn check(placed: &PlacedPattern<'_>, context: &Context<'_>) -> Vec<Di
         || placed.pattern.natives.iter().filter(|call| declaration(call, manifest).is_none());
     let mut faults = Vec::new();
     for call in undeclared() {
-        match (call.callee(VOCABULARY.natives), context.program.pass_of(placed.file)) {
+        match (call.callee(VOCABULARY.natives), context.linked.pass_of(placed.file)) {
             (None, _) => faults.push(unknown(placed, call, manifest)),
             (Some(builtin), Some(pass)) if builtin.pass != pass => {
                 faults.push(of_other_pass(placed, call, pass))

@@ -1,7 +1,7 @@
 //! The name of an op that does not exist. It is only a string, so the pattern parses and never matches.
 
 use crate::check::context::Context;
-use crate::program::PlacedPattern;
+use crate::linked::PlacedPattern;
 use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_iree::spelling::COMMON_OPS;
 use ukembed_model::OpName;

@@ -2,22 +2,22 @@
 
 use crate::check::context::Context;
 use crate::check::findings::{About, Finding};
-use crate::program::PlacedFunction;
+use crate::linked::PlacedFunction;
 use std::collections::HashSet;
 use ukembed_diagnostics::{Rule, Severity};
 use ukembed_model::AnnotationValue;
 
 pub(super) fn check(context: &Context<'_>) -> Vec<Finding> {
-    let program = context.program;
+    let linked = context.linked;
     let mut used = HashSet::new();
-    for (file, module) in program.modules {
+    for (file, module) in linked.modules {
         let references = module.functions.iter().flat_map(|function| &function.references);
         used.extend(references.chain(&module.imports).map(|named| (*file, named.name.as_str())));
     }
     // A broken reference has its own error, and was probably meant for one of these.
     let mut meant_files = HashSet::new();
     let mut meant_names = HashSet::new();
-    for placed in program.patterns.iter().filter(|placed| placed.kernels.is_empty()) {
+    for placed in linked.patterns.iter().filter(|placed| placed.kernels.is_empty()) {
         meant_files.extend(placed.kernel_files.iter().flat_map(|(_, files)| files.iter().copied()));
         for annotation in &placed.pattern.annotations {
             if let AnnotationValue::Descriptor(descriptor) = &annotation.value {
@@ -26,13 +26,13 @@ pub(super) fn check(context: &Context<'_>) -> Vec<Finding> {
         }
     }
     let is_unused = |function: &&PlacedFunction<'_>| {
-        !(program.is_selected(function)
+        !(linked.is_selected(function)
             || used.contains(&(function.file, function.name()))
             || meant_files.contains(&function.file)
             || meant_names.contains(function.name())
-            || program.unread_files_naming(function).next().is_some())
+            || linked.unread_files_naming(function).next().is_some())
     };
-    program.functions.iter().filter(is_unused).map(warning).collect()
+    linked.functions.iter().filter(is_unused).map(warning).collect()
 }
 
 fn warning(placed: &PlacedFunction<'_>) -> Finding {

@@ -1,17 +1,17 @@
 //! More workgroup memory than the target has.
 
 use crate::check::context::{Context, with_help};
-use crate::check::workload::{Parts, Workload};
-use crate::program::PlacedPattern;
+use crate::check::gpu_code::{GpuCode, Parts};
+use crate::linked::PlacedPattern;
 use ukembed_diagnostics::{Diagnostic, Rule, Severity};
 use ukembed_model::{Allocation, Config, Family, Space};
 
-pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_>) -> Vec<Diagnostic> {
+pub(super) fn check(code: &GpuCode<'_, '_>, context: &Context<'_>) -> Vec<Diagnostic> {
     let mut allocations = Vec::new();
-    if let Parts::Pattern(placed) = workload.parts {
+    if let Parts::Pattern(placed) = code.parts {
         allocations.extend(promoted(placed));
     }
-    for function in &workload.functions {
+    for function in &code.functions {
         allocations.extend_from_slice(&function.allocations);
     }
     let Some(largest) = allocations.iter().max_by_key(|allocation| allocation.bytes) else {
@@ -20,7 +20,7 @@ pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_>) -> Vec<D
     let needed =
         allocations.iter().filter_map(|allocation| allocation.bytes).fold(0, u64::saturating_add);
     let faults =
-        context.errors_by_processor(workload, Rule::WorkgroupMemory, largest.at, &|_, facts| {
+        context.errors_by_processor(code, Rule::WorkgroupMemory, largest.at, &|_, facts| {
             let has = facts.workgroup_memory;
             (needed > has)
                 .then(|| format!("a workgroup has {has} bytes of memory, and this needs {needed}"))
@@ -28,7 +28,7 @@ pub(super) fn check(workload: &Workload<'_, '_>, context: &Context<'_>) -> Vec<D
     let mut findings = with_help(faults, "stage smaller tiles");
     for allocation in allocations.iter().filter(|allocation| allocation.bytes.is_none()) {
         let message = "the size of this workgroup memory is not static".into();
-        findings.push(workload.finding(Severity::Warning, Rule::Unchecked, allocation.at, message));
+        findings.push(code.finding(Severity::Warning, Rule::Unchecked, allocation.at, message));
     }
     findings
 }

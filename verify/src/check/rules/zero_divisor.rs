@@ -1,7 +1,7 @@
 //! A test for a multiple of zero, or of less, which no size passes.
 
 use crate::check::context::Context;
-use crate::program::{PlacedFunction, PlacedPattern};
+use crate::linked::{PlacedFunction, PlacedPattern};
 use ukembed_diagnostics::{Diagnostic, Rule};
 use ukembed_model::KernelInfo;
 

@@ -5,4 +5,4 @@ mod placed;
 mod whole;
 
 pub use placed::{Pair, PlacedFunction, PlacedPattern, by_benefit, targets};
-pub use whole::Program;
+pub use whole::{Linked, Modules};

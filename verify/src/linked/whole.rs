@@ -2,15 +2,16 @@
 
 use super::link::Linker;
 use super::placed::{PlacedFunction, PlacedPattern};
-use crate::parse::Modules;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 use ukembed_catalog::{FileId, Selection, TargetList, View};
 use ukembed_diagnostics::Source;
 use ukembed_iree::spelling::VOCABULARY;
 use ukembed_model::{Module, NativeKind, Pass, Space};
 
-pub struct Program<'a> {
+pub type Modules = BTreeMap<FileId, Module>;
+
+pub struct Linked<'a> {
     pub selection: &'a Selection<'a>,
     /// A file that failed to parse has none.
     pub modules: &'a Modules,
@@ -29,7 +30,7 @@ pub struct Program<'a> {
     passes: Vec<Option<Pass>>,
 }
 
-impl<'a> Program<'a> {
+impl<'a> Linked<'a> {
     pub fn new(selection: &'a Selection<'a>, modules: &'a Modules) -> Self {
         let mut patterns = Vec::new();
         let mut functions = Vec::new();

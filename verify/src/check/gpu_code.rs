@@ -1,7 +1,7 @@
 //! What the rules of target fit look at: something that will run on a GPU, and where.
 
 use super::findings::About;
-use crate::program::{Pair, PlacedFunction, PlacedPattern, Program, targets};
+use crate::linked::{Linked, Pair, PlacedFunction, PlacedPattern, targets};
 use std::collections::{BTreeSet, HashSet};
 use ukembed_catalog::View;
 use ukembed_diagnostics::{Diagnostic, Rule, Severity, Target};
@@ -16,7 +16,7 @@ pub(super) enum Parts<'p, 'a> {
     Function(&'p PlacedFunction<'a>),
 }
 
-pub(super) struct Workload<'p, 'a> {
+pub(super) struct GpuCode<'p, 'a> {
     pub parts: Parts<'p, 'a>,
     /// The kernel, and the functions of its file that it calls.
     pub functions: Vec<&'a Function>,
@@ -49,43 +49,43 @@ impl<'p, 'a> Parts<'p, 'a> {
 }
 
 /// Every pattern alone, and every function with the patterns that select it.
-pub(super) fn workloads<'p, 'a>(program: &'p Program<'a>) -> Vec<Workload<'p, 'a>> {
+pub(super) fn all_gpu_code<'p, 'a>(linked: &'p Linked<'a>) -> Vec<GpuCode<'p, 'a>> {
     // A shared file's spare functions may be meant for any target.
     let is_spare = |function: &&PlacedFunction<'_>| {
-        !program.is_selected(function)
-            && !program.selection.catalog.files[function.file].is_shared()
-            && program.unread_files_naming(function).next().is_none()
+        !linked.is_selected(function)
+            && !linked.selection.catalog.files[function.file].is_shared()
+            && linked.unread_files_naming(function).next().is_none()
     };
     let mut all = Vec::new();
-    for placed in &program.patterns {
-        all.push(Workload::new(Parts::Pattern(placed), program));
+    for placed in &linked.patterns {
+        all.push(GpuCode::new(Parts::Pattern(placed), linked));
     }
-    for pair in program.patterns.iter().flat_map(PlacedPattern::pairs) {
-        all.push(Workload::new(Parts::Pair(pair), program));
+    for pair in linked.patterns.iter().flat_map(PlacedPattern::pairs) {
+        all.push(GpuCode::new(Parts::Pair(pair), linked));
     }
-    for function in program.functions.iter().filter(is_spare) {
-        all.push(Workload::new(Parts::Function(function), program));
+    for function in linked.functions.iter().filter(is_spare) {
+        all.push(GpuCode::new(Parts::Function(function), linked));
     }
     all
 }
 
-impl<'p, 'a> Workload<'p, 'a> {
-    fn new(parts: Parts<'p, 'a>, program: &'p Program<'a>) -> Self {
-        let mut workload = Self { parts, functions: Vec::new(), intrinsics: Vec::new() };
+impl<'p, 'a> GpuCode<'p, 'a> {
+    fn new(parts: Parts<'p, 'a>, linked: &'p Linked<'a>) -> Self {
+        let mut code = Self { parts, functions: Vec::new(), intrinsics: Vec::new() };
         if let Some(kernel) = parts.kernel() {
-            for PlacedFunction { function, .. } in program.with_callees([kernel]) {
-                workload.functions.push(function);
-                workload.intrinsics.extend_from_slice(&function.intrinsics);
-                workload.intrinsics.extend(intrinsic_of_layout(function));
+            for PlacedFunction { function, .. } in linked.with_callees([kernel]) {
+                code.functions.push(function);
+                code.intrinsics.extend_from_slice(&function.intrinsics);
+                code.intrinsics.extend(intrinsic_of_layout(function));
             }
         } else if let Some(placed) = parts.pattern() {
             for annotation in &placed.pattern.annotations {
-                workload.intrinsics.extend_from_slice(&annotation.intrinsics);
+                code.intrinsics.extend_from_slice(&annotation.intrinsics);
             }
         }
         let mut seen = HashSet::new();
-        workload.intrinsics.retain(|used| seen.insert(used.intrinsic.name.clone()));
-        workload
+        code.intrinsics.retain(|used| seen.insert(used.intrinsic.name.clone()));
+        code
     }
 
     pub(super) fn views(&self) -> &'p [&'a View] {
