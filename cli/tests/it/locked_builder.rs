@@ -9,7 +9,10 @@ impl Project {
     pub fn make_locked_crate(&self, name: &str, calls: &str, main: &str) {
         self.make_crate(name, calls, main);
         let manifest = self.read("Cargo.toml").replace("ukembed-build", "ukembed-tables");
-        self.write("Cargo.toml", manifest.replace("/embed\"", "/tables\""));
+        let manifest = manifest.replace("/embed\"", "/tables\"");
+        // Cargo warns of a profile for a crate that is not in the build.
+        let lines = manifest.lines().filter(|line| !line.contains("opt-level"));
+        self.write("Cargo.toml", Vec::from_iter(lines).join("\n"));
         let script = self.read("build.rs");
         self.write("build.rs", script.replace("ukembed_build::Build", "ukembed_tables::Locked"));
     }
