@@ -1,8 +1,9 @@
 //! One finding about a catalog, and help with wording it.
 
 use crate::{Rule, Source, Target};
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 use std::sync::Arc;
+use ukembed_host::join;
 
 const MOST_CANDIDATES: usize = 200;
 
@@ -205,18 +206,6 @@ pub fn nearest_few<'k>(word: &str, mut known: Vec<&'k str>, count: usize) -> Vec
 /// The edits between the two, and then the letters of `name` that `word` lacks.
 fn unlikeness(word: &str, name: &str) -> (usize, usize) {
     (edit_distance(name, word), name.chars().filter(|c| !word.contains(*c)).count())
-}
-
-/// "a, b, c"
-pub fn join<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    // This is compiled for each caller, and a loop is much less to compile than `collect`.
-    let mut text = String::new();
-    let mut separator = "";
-    for item in items {
-        let _ = write!(text, "{separator}{item}");
-        separator = ", ";
-    }
-    text
 }
 
 /// Like [`join`] for a list that may be long: "a, b, c and 20 more".

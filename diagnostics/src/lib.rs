@@ -15,9 +15,10 @@ mod target;
 
 pub use causes::{Cause, causes};
 pub use diagnostic::{
-    Diagnostic, Place, Severity, edit_distance, join, join_some, nearest, nearest_few, plural,
+    Diagnostic, Place, Severity, edit_distance, join_some, nearest, nearest_few, plural,
 };
 pub use error::{Error, Result};
 pub use rule::{Group, Rule};
 pub use source::{FILE_BYTES, Source, hex, sha256};
 pub use target::Target;
+pub use ukembed_host::join;

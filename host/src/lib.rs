@@ -9,14 +9,14 @@ pub mod file_clock;
 mod interrupt;
 pub mod jobs;
 pub mod output;
-mod printable;
 pub mod process;
 #[cfg(feature = "tools")]
 pub mod script;
 mod temporary;
+mod text;
 pub mod trace;
 mod turn;
 
 pub use error::{Error, Result};
-pub use printable::printable;
 pub use temporary::{Reservation, Scratch};
+pub use text::{join, printable};

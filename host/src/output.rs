@@ -1,9 +1,9 @@
 //! Writing outputs whole, or not at all.
 
 use crate::error::{Error, Result};
-use crate::printable::printable;
 pub use crate::temporary::STAGED_PREFIX;
 use crate::temporary::Staged;
+use crate::text::printable;
 use crate::turn::Turn;
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};

@@ -15,7 +15,8 @@ pub fn lint() -> Result {
     bazel()?;
     workflow()?;
     // A build script compiles a crate with fewer features than the workspace does.
-    let builders = [["--package", "ukembed-tables"], ["--package", "ukembed-build"]];
+    let builders =
+        [["--package", "ukembed-tables"], ["--package=ukembed-build", "--no-default-features"]];
     for scope in [["--workspace", "--all-targets"]].iter().chain(&builders) {
         run(cargo().arg("clippy").args(scope).args(["--locked", "--", "-D", "warnings"]))?;
     }

@@ -1,9 +1,9 @@
 //! A dispatch as an executable that `iree-compile` takes alone.
 
 use super::binding::{Binding, bindings};
-use crate::mlir::list;
 use crate::probe::ENTRY_POINT;
 use crate::probe::program::binding;
+use ukembed_host::join;
 use ukembed_iree::configure::Dispatch;
 use ukembed_model::Shaped;
 use ukembed_model::ir::quote;
@@ -27,7 +27,7 @@ impl Executable {
             "{}<constants = {}, bindings = [{}]>",
             layout.head(),
             layout.get("constants").map_or("0", |count| count.0),
-            list(bindings.iter().map(|it| binding(it.is_written())))
+            join(bindings.iter().map(|it| binding(it.is_written())))
         );
         let mut text = String::from(dispatch.executable.source);
         for (position, binding) in bindings.iter().enumerate() {

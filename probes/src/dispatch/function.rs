@@ -3,7 +3,7 @@
 use super::arithmetic::Arithmetic;
 use super::binding::Binding;
 use crate::launch::Buffer;
-use crate::mlir::list;
+use ukembed_host::join;
 use ukembed_iree::spelling::{
     ASSUME_OP, CONSTANT_LOAD_OP, LOAD_OP, STORE_OP, SUBSPAN_OP, WORKLOAD_OP,
 };
@@ -92,8 +92,8 @@ impl TensorFunction {
 
     /// Functions, of which [`FUNCTION`] takes each buffer as bytes and returns the slices.
     fn returning(&self, buffers: &[Buffer], slices: &[Slice]) -> String {
-        let names = list((0..buffers.len()).map(|position| format!("%bytes{position}")));
-        let inputs = list(buffers.iter().map(as_bytes));
+        let names = join((0..buffers.len()).map(|position| format!("%bytes{position}")));
+        let inputs = join(buffers.iter().map(as_bytes));
         let mut functions = String::new();
         let mut calls = String::new();
         let mut types = Vec::new();
@@ -110,8 +110,8 @@ impl TensorFunction {
 {calls}return {results} : {types}
 }}\n",
             parameters = parameters(buffers),
-            types = list(types),
-            results = list((0..slices.len()).map(|position| format!("%slice{position}"))),
+            types = join(types),
+            results = join((0..slices.len()).map(|position| format!("%slice{position}"))),
         )
     }
 
@@ -147,7 +147,7 @@ return %slice : {part}
 
 fn parameters(buffers: &[Buffer]) -> String {
     let declare = |(position, buffer)| format!("%bytes{position}: {}", as_bytes(buffer));
-    list(buffers.iter().enumerate().map(declare))
+    join(buffers.iter().enumerate().map(declare))
 }
 
 fn as_bytes(buffer: &Buffer) -> String {
@@ -179,7 +179,7 @@ impl<'a> Writer<'_, '_, 'a> {
             ASSUME_OP | WORKLOAD_OP => format!(
                 "{result}:{} = \"builtin.unrealized_conversion_cast\"({}) : {}",
                 op.results.len(),
-                list(&op.operands),
+                join(&op.operands),
                 op.signature
             ),
             SUBSPAN_OP => {
@@ -235,14 +235,14 @@ fn slice_op(op_name: &str, tensors: &[(String, &str)], access: &Op<'_>) -> Optio
     }
     Some(format!(
         "\"{op_name}\"({}) <{{operandSegmentSizes = array<i32: {}>, {}}}> : ({})",
-        list(
+        join(
             tensors
                 .iter()
                 .map(|(value, _)| value.clone())
                 .chain(indices.iter().map(Value::to_string))
         ),
-        list(tensors.iter().map(|_| 1).chain(dynamic.iter().map(|group| group.len()))),
-        list(properties),
-        list(tensors.iter().map(|(_, tensor)| *tensor).chain(indices.iter().map(|_| "index"))),
+        join(tensors.iter().map(|_| 1).chain(dynamic.iter().map(|group| group.len()))),
+        join(properties),
+        join(tensors.iter().map(|(_, tensor)| *tensor).chain(indices.iter().map(|_| "index"))),
     ))
 }

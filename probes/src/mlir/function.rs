@@ -1,8 +1,8 @@
 //! A function on tensors, as a program would have it.
 
-use super::list::list;
 use super::ops::{self, Input};
 use super::tensor::Tensor;
+use ukembed_host::join;
 use ukembed_model::Element;
 
 #[derive(Clone, Default, PartialEq)]
@@ -67,12 +67,12 @@ impl Function {
     }
 
     pub(crate) fn text(&self, name: &str) -> String {
-        let types = list(self.results.iter().map(|(_, kind)| kind));
+        let types = join(self.results.iter().map(|(_, kind)| kind));
         format!(
             "func.func @{name}({}) -> ({types}) {{\n{}return {} : {types}\n}}\n",
-            list(&self.parameters),
+            join(&self.parameters),
             self.body,
-            list(self.results.iter().map(|(name, _)| name))
+            join(self.results.iter().map(|(name, _)| name))
         )
     }
 }

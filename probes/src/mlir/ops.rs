@@ -1,7 +1,7 @@
 //! Ops, as text. Each matmul takes `%operand0` and so on, and defines `%result`.
 
-use super::list::list;
 use super::tensor::Tensor;
+use ukembed_host::join;
 use ukembed_iree::spelling::{DATA_TILED_OP, GENERIC_OP, fixed_maps};
 use ukembed_model::{AffineMap, Element, Layout, Shaped};
 
@@ -41,7 +41,7 @@ pub(crate) fn contraction(
     }
     let has_own_maps = !maps.is_empty() && fixed_maps(name).is_none();
     let maps =
-        if has_own_maps { format!(" indexing_maps = [{}]", list(maps)) } else { String::new() };
+        if has_own_maps { format!(" indexing_maps = [{}]", join(maps)) } else { String::new() };
     format!(
         "%result = {name}{maps} {{{attributes}}}
     ins(%operand0, %operand1 : {lhs}, {rhs}) outs(%operand2 : {result}) -> {result}\n"
@@ -100,12 +100,12 @@ fn generic(
 ^bb0({}, %out: {element}):
 {body}
 }} -> {output}\n",
-        list(maps),
-        list((0..maps[last].loops).map(kind)),
-        list(&values[..last]),
-        list(&types[..last]),
+        join(maps),
+        join((0..maps[last].loops).map(kind)),
+        join(&values[..last]),
+        join(&types[..last]),
         values[last],
-        list((0..last).map(|input| format!("%in{input}: {}", types[input].element))),
+        join((0..last).map(|input| format!("%in{input}: {}", types[input].element))),
         element = output.element,
     )
 }
@@ -141,11 +141,11 @@ pub(crate) fn data_tiled(layout: &Layout, types: &[Shaped], attributes: &str) ->
     iterator_types = [{}],
     kind = {}, operandSegmentSizes = array<i32: {inputs}, 1>,
     semantics = #iree_gpu.mma_semantics<distributed = false, opaque = false>}}> {{{attributes}}} : ({}) -> {}\n",
-        list((0..types.len()).map(|operand| format!("%operand{operand}"))),
-        list(layout.outer_loops().iter().map(|outer| AffineMap::projection(loops, outer))),
-        list((0..loops).map(|index| format!("#linalg.iterator_type<{}>", kind(index)))),
+        join((0..types.len()).map(|operand| format!("%operand{operand}"))),
+        join(layout.outer_loops().iter().map(|outer| AffineMap::projection(loops, outer))),
+        join((0..loops).map(|index| format!("#linalg.iterator_type<{}>", kind(index)))),
         layout.text,
-        list(types),
+        join(types),
         types[inputs],
     )
 }
@@ -163,7 +163,7 @@ pub(crate) fn attention(maps: &[AffineMap], operands: &[Tensor]) -> String {
 iree_linalg_ext.yield %score : f32
 }}) : ({}, {scale}, {output}) -> {output}\n",
         output.empty(),
-        list(&maps[..5]),
-        list(&operands[..3]),
+        join(&maps[..5]),
+        join(&operands[..3]),
     )
 }

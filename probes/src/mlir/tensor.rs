@@ -1,7 +1,7 @@
 //! Tensors, with the sizes that a program's text gives them.
 
-use super::list::list;
 use std::fmt;
+use ukembed_host::join;
 use ukembed_model::{Element, Shaped};
 
 /// The value that holds a dynamic extent's size.
@@ -62,7 +62,7 @@ impl Tensor {
     }
 
     pub(crate) fn dynamic_sizes(&self) -> String {
-        list(self.sizes.iter().filter(|size| size.dynamic.is_some()))
+        join(self.sizes.iter().filter(|size| size.dynamic.is_some()))
     }
 
     /// The op that makes room for one.

@@ -3,8 +3,9 @@
 use super::kind::ProbeKind;
 use super::shape::{Probe, ProbeOp};
 use super::swizzle::Swizzle;
+use crate::mlir::Tensor;
 use crate::mlir::ops::{self, Input};
-use crate::mlir::{Tensor, list};
+use ukembed_host::join;
 use ukembed_model::{Element, Shaped};
 
 /// The accumulators that get a consumer.
@@ -133,10 +134,10 @@ fn unpack(consumed: &Tensor, rows: &[usize], columns: &[usize]) -> String {
 %output = linalg.unpack %tiles outer_dims_perm = [0, 1] inner_dims_pos = [0, 1] inner_tiles = [{}]
     into %output_room : {tiles} -> {output}\n",
         sorted.empty(),
-        list(&order),
-        list(2..first_column),
-        list(first_column..order.len()),
+        join(&order),
+        join(2..first_column),
+        join(first_column..order.len()),
         output.empty(),
-        list(&tiles.sizes[2..]),
+        join(&tiles.sizes[2..]),
     )
 }

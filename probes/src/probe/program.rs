@@ -2,7 +2,8 @@
 //! and the kernel beside it.
 
 use super::shape::{Probe, ProbeOp};
-use crate::mlir::{Tensor, list, ops, size_name};
+use crate::mlir::{Tensor, ops, size_name};
+use ukembed_host::join;
 use ukembed_iree::spelling::{CONTRACT_OP, DISPATCH};
 use ukembed_iree::{Compilable, Configuration, Facts};
 use ukembed_model::ir::quote;
@@ -41,8 +42,8 @@ hal.executable public @probe {{
 }}
 ",
         constants = sizes.len(),
-        bindings = list(bindings),
-        arguments = list(sizes),
+        bindings = join(bindings),
+        arguments = join(sizes),
     )
 }
 
@@ -155,12 +156,12 @@ fn buffer_type(tensor: &Tensor, access: &str) -> String {
 
 fn whole_slice(tensor: &Tensor) -> String {
     let rank = tensor.sizes.len();
-    let (zeros, ones) = (list(vec![0; rank]), list(vec![1; rank]));
-    format!("offsets = [{zeros}], sizes = [{}], strides = [{ones}]", list(&tensor.sizes))
+    let (zeros, ones) = (join(vec![0; rank]), join(vec![1; rank]));
+    format!("offsets = [{zeros}], sizes = [{}], strides = [{ones}]", join(&tensor.sizes))
 }
 
 /// What the pattern leaves on the op. IREE takes the file's name off again once it has the kernel.
 fn attributes(pattern: &Pattern) -> String {
     let kept = pattern.final_annotations().into_iter().filter(|set| set.part != Some(Part::File));
-    list(kept.filter_map(|set| Some(format!("{} = {}", quote(&set.key), set.text.as_ref()?))))
+    join(kept.filter_map(|set| Some(format!("{} = {}", quote(&set.key), set.text.as_ref()?))))
 }

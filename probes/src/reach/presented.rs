@@ -1,8 +1,8 @@
 //! The ops that IREE presents to patterns when it is given a source, and the form of one that is taken.
 
 use super::source::is_joined_to_next;
-use crate::mlir::list;
 use nanoserde::{DeBin, SerBin};
+use ukembed_host::join;
 use ukembed_iree::configure::{Stages, dispatches, read_op};
 use ukembed_model::ir::{self, Definitions};
 use ukembed_model::{AffineMap, DispatchOp, Pattern, Space, Test, evaluate};
@@ -44,8 +44,8 @@ impl Presented {
     /// The op that the pattern would have had to take, in words.
     pub fn op_for(&self, pattern: &Pattern) -> Option<String> {
         let op = if pattern.only_specializes() { self.first.first() } else { self.second.first() }?;
-        let operands = list(op.operands.iter().map(|operand| operand.kind.sizes_and_element()));
-        Some(format!("a `{}` of {operands}, with the maps [{}]", op.name, list(&op.maps)))
+        let operands = join(op.operands.iter().map(|operand| operand.kind.sizes_and_element()));
+        Some(format!("a `{}` of {operands}, with the maps [{}]", op.name, join(&op.maps)))
     }
 }
 

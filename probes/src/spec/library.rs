@@ -1,7 +1,7 @@
 //! The symbols of a catalog's own tuning spec, moved into another spec.
 
 use super::action::leave_mark;
-use crate::mlir::list;
+use ukembed_host::join;
 use ukembed_iree::spelling::{SPEC_ENTRY, SPEC_ENTRY_KEY, VOCABULARY};
 use ukembed_model::ir::{self, Op, STDIN, Text, quote};
 use ukembed_model::{Generic, Matcher, Pattern};
@@ -99,7 +99,7 @@ impl Library {
         };
         sequences += &format!(
             "  transform.named_sequence @ukembed_apply_{id}({}) {{\n{marking}\n{}\ntransform.yield\n  }}\n\n",
-            list(parameters),
+            join(parameters),
             action.call()
         );
         Ok(MarkedPair { pair: format!("@{entry} -> @ukembed_apply_{id}"), sequences })
@@ -137,19 +137,19 @@ impl Symbol {
         format!(
             "{results}transform.include @{} failures(propagate) ({}) : ({}) -> ({})",
             quote(&self.name),
-            list((0..self.parameters.len()).map(|at| format!("%in{at}"))),
-            list(&self.parameters),
-            list(&self.results)
+            join((0..self.parameters.len()).map(|at| format!("%in{at}"))),
+            join(&self.parameters),
+            join(&self.results)
         )
     }
 
     /// A matcher that yields what this one does, and then the op that it matched.
     fn yielding_its_op(&self, name: &str, root_type: &str) -> String {
-        let types = list(self.results.iter().map(String::as_str).chain([root_type]));
+        let types = join(self.results.iter().map(String::as_str).chain([root_type]));
         let values: String = (0..self.results.len()).map(|at| format!("%out#{at}, ")).collect();
         format!(
             "  transform.named_sequence @{name}({}) -> ({types}) {{\n{}\ntransform.yield {values}%in0 : {types}\n  }}\n\n",
-            list(self.declared_parameters()),
+            join(self.declared_parameters()),
             self.call()
         )
     }

@@ -1,7 +1,7 @@
 //! A pattern's conditions, as the body of a matcher of `%op`.
 
 use super::types::{NUMBER, OP, VALUE};
-use crate::mlir::list;
+use ukembed_host::join;
 use ukembed_iree::spelling::{is_gone_by_second_pass, name_of_match};
 use ukembed_model::ir::quote;
 use ukembed_model::{
@@ -156,7 +156,7 @@ fn contraction(wanted: &Contraction) -> Result<String, String> {
     Ok(format!(
         "%sizes:4 = {matcher} %op, lhs_type = {lhs}, rhs_type = {rhs}, output_type = {output},
     indexing_maps = [{}] : {OP} -> {NUMBER}",
-        list(&wanted.maps)
+        join(&wanted.maps)
     ))
 }
 
