@@ -40,7 +40,7 @@ impl Default for Grid {
 }
 
 /// Which workgroups are run.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Sample {
     Last,
     /// All of two by two, each of which is ragged in a way of its own.

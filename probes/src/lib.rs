@@ -1,8 +1,8 @@
-//! Writes all the MLIR that ukembed gives to IREE: probes, examples, programs that ask whether an op
+//! Writes the MLIR that ukembed has IREE compile: probes, examples, programs that ask whether an op
 //! gets to a pattern, dispatches cut out of programs, and tuning specs.
 //!
 //! `mlir/` has the text of tensors, ops and functions, and the other folders choose which to write.
-//! The sizes of probes are listed in `probe/sizes/mod.rs`.
+//! The sizes of probes are listed in `probe/sizes/`.
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 

@@ -5,7 +5,7 @@ use ukembed_emulate::{Kernel, Place};
 use ukembed_model::ir::Loc;
 use ukembed_model::{Generic, allocations_used_at};
 use ukembed_probes::probe::ENTRY_POINT;
-use ukembed_verify::cases::{Case, Compiled, Finding};
+use ukembed_verify::cases::{Case, Compiled, RunFinding};
 use ukembed_verify::linked::PlacedFunction;
 use ukembed_verify::session::Session;
 
@@ -48,7 +48,7 @@ pub(crate) fn locate(
     session: &Session<'_>,
     case: &Case<'_>,
     compiled: &Compiled,
-    finding: &mut Finding,
+    finding: &mut RunFinding,
 ) -> Result<()> {
     let Some(kernel) = case.subject.kernel.filter(|_| !finding.instructions.is_empty()) else {
         return Ok(());

@@ -12,7 +12,7 @@ use ukembed_emulate::{
 };
 use ukembed_probes::launch::Launch;
 use ukembed_verify::RAISE_TIMEOUT;
-use ukembed_verify::cases::{Case, Finding, Run};
+use ukembed_verify::cases::{Case, Run, RunFinding};
 use ukembed_verify::session::Session;
 
 const CHECK_INDICES: &str =
@@ -110,7 +110,7 @@ impl Observations {
 }
 
 impl Observation {
-    fn finding(self, case: &Case<'_>) -> Finding {
+    fn finding(self, case: &Case<'_>) -> RunFinding {
         let subject = &case.subject;
         let rule = Rule::with_id(&self.rule).unwrap_or(Rule::WrongResult);
         let severity = if self.is_guarded { Severity::Warning } else { Severity::Error };
@@ -126,7 +126,7 @@ impl Observation {
                 join(&case.launch.operands)
             ));
         diagnostic.notes.extend(self.notes);
-        Finding {
+        RunFinding {
             diagnostic,
             instructions: self.instructions,
             is_in_workgroup_memory: self.is_in_workgroup_memory,

@@ -11,7 +11,7 @@ use ukembed_host::env;
 use ukembed_probes::launch::Grid;
 use ukembed_probes::oracle::Oracle;
 use ukembed_probes::probe::ENTRY_POINT;
-use ukembed_verify::cases::{Case, Compiled, Finding, Run, Runner, fingerprint};
+use ukembed_verify::cases::{Case, Compiled, Run, RunFinding, Runner, fingerprint};
 use ukembed_verify::session::Session;
 
 /// Runs machine code on the CPU.
@@ -45,7 +45,7 @@ impl Runner for Emulator {
         session: &Session<'_>,
         case: &Case<'_>,
         compiled: &Compiled,
-        finding: &mut Finding,
+        finding: &mut RunFinding,
     ) -> Result<()> {
         lines::locate(session, case, compiled, finding)
     }

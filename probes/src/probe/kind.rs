@@ -1,6 +1,11 @@
-//! The names of probes.
+//! The names of probes, and which of their workgroups are run.
 
+use crate::launch::Sample;
 use std::fmt;
+
+/// What rows are named whatever sizes their pattern admits, besides the dispatches of programs.
+const NAMES_FOR_ANY_SIZE: [&str; 7] =
+    ["smallest", "several-tiles", "dynamic", "fused-trunc", "fused-bias", "typical", "example"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ProbeKind {
@@ -12,29 +17,33 @@ pub enum ProbeKind {
     FusedBias,
     /// With this size of the reduction. It and those below are for `run` only.
     Reduction(i64),
-    /// With sizes a little over a multiple of the tile and the step, and a little under one.
-    JustOver,
-    JustUnder,
-    /// With that input, or the result, over 4 GiB.
-    HugeLhs,
-    HugeRhs,
     /// With sizes like those in a model. A kernel's cost is counted on it.
     Typical,
+    /// With other sizes, under this name.
+    Named(&'static str, Sample),
 }
 
 impl ProbeKind {
-    /// Whether it is tried even if no other probe of its kernel compiles.
-    pub fn is_basic(self) -> bool {
+    /// The others are tried only if one of these compiles.
+    pub fn is_tried_first(self) -> bool {
         matches!(self, Self::Smallest | Self::SeveralTiles | Self::Dynamic)
     }
 
-    /// Whether a probe of this name is there only while its pattern admits certain sizes.
+    /// Whether a row of this name is there only while its pattern admits certain sizes.
     pub fn is_named_for_a_size(name: &str) -> bool {
-        ["k-", "just-", "huge-"].iter().any(|start| name.starts_with(start)) && !name.contains(':')
+        !NAMES_FOR_ANY_SIZE.contains(&name) && !name.contains(':')
     }
 
     pub fn is_fused(self) -> bool {
         matches!(self, Self::FusedTrunc | Self::FusedBias)
+    }
+
+    pub(super) fn sample(self) -> Sample {
+        match self {
+            Self::Named(_, sample) => sample,
+            Self::Reduction(_) | Self::Typical => Sample::Last,
+            _ => Sample::Spread,
+        }
     }
 }
 
@@ -47,11 +56,8 @@ impl fmt::Display for ProbeKind {
             Self::FusedTrunc => "fused-trunc",
             Self::FusedBias => "fused-bias",
             Self::Reduction(size) => return write!(f, "k-{size}"),
-            Self::JustOver => "just-over",
-            Self::JustUnder => "just-under",
-            Self::HugeLhs => "huge-lhs",
-            Self::HugeRhs => "huge-rhs",
             Self::Typical => "typical",
+            Self::Named(name, _) => name,
         })
     }
 }

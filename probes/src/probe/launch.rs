@@ -1,10 +1,9 @@
 //! How a probe is run, and the product that its result is held against.
 
 use super::consumer::Consumer;
-use super::kind::ProbeKind;
 use super::shape::{Probe, ProbeOp};
 use super::swizzle::Swizzle;
-use crate::launch::{Buffer, Grid, Launch, Sample};
+use crate::launch::{Buffer, Grid, Launch};
 use crate::oracle::{Oracle, ProductOracle};
 use crate::product::{Axis, Epilogue, Product};
 use ukembed_model::{Element, Shaped};
@@ -36,7 +35,7 @@ impl Probe {
             buffers: buffers.into_iter().enumerate().map(buffer).collect(),
             constants: constants.unwrap_or_default(),
             grid: Grid::Tiles,
-            sample: sample(self.kind),
+            sample: self.kind.sample(),
         };
         (launch, oracle)
     }
@@ -67,16 +66,6 @@ impl Probe {
             add_consumer(&mut product, &consumer, &dimensions);
         }
         Ok(product)
-    }
-}
-
-fn sample(kind: ProbeKind) -> Sample {
-    match kind {
-        ProbeKind::Reduction(_) | ProbeKind::HugeLhs | ProbeKind::HugeRhs | ProbeKind::Typical => {
-            Sample::Last
-        }
-        ProbeKind::JustOver | ProbeKind::JustUnder => Sample::Corners,
-        _ => Sample::Spread,
     }
 }
 

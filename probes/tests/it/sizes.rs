@@ -52,7 +52,7 @@ fn further_probes_count_steps_and_pass_4_gib() {
     let expected = "k-8 k-16 k-24 k-32 k-40 k-48 k-56 k-64 k-96 k-128 k-160 k-192 k-224 k-256 k-1032 \
                     just-over just-under huge-lhs huge-rhs typical";
     assert_eq!(names.join(" "), expected);
-    let huge = probes.iter().find(|probe| probe.kind == ProbeKind::HugeRhs).unwrap();
+    let huge = probes.iter().find(|probe| probe.kind.to_string() == "huge-rhs").unwrap();
     assert!(huge.shapes()[1].bytes() > Some(4 << 30));
 }
 
@@ -63,7 +63,7 @@ fn further_probes_keep_to_what_the_pattern_admits() {
     bound(&mut pattern, 1, Bounds::exactly(64));
     let probes = further(&pattern, &kernel, None);
     let kinds: Vec<_> = probes.iter().map(|probe| probe.kind).collect();
-    assert_eq!(kinds, [ProbeKind::HugeRhs, ProbeKind::Typical]);
+    assert_eq!(Vec::from_iter(kinds.iter().map(ToString::to_string)), ["huge-rhs", "typical"]);
     for probe in probes {
         let sizes: Vec<_> = probe.sizes.iter().copied().map(Some).collect();
         assert!(Space::of(&pattern).with_sizes(&sizes).is_some(), "{}", describe(&probe));

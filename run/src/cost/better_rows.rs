@@ -1,4 +1,4 @@
-//! Finding a row length with which an allocation's reads would not conflict, by moving their addresses.
+//! RunFinding a row length with which an allocation's reads would not conflict, by moving their addresses.
 
 use super::widths::{regroup, widest};
 use crate::lines::{SourceLines, allocations_at};

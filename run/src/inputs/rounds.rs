@@ -1,6 +1,7 @@
 //! The rounds of inputs that a case is run on. Each shows faults that the first one hides.
 //!
-//! To add a kind of input, give a case that needs it one more round in [`Rounds::further`].
+//! To add a kind of input, give a case that needs it one more round in [`Rounds::further`]. A
+//! product gets `exact` numbers, whatever its origin, and any other op gets `seeded` ones.
 
 use super::exact::Precision;
 use super::operands::Operands;

@@ -22,6 +22,6 @@ mod subject;
 pub use case::{Case, Origin, Program};
 pub use compile::{Compiled, compile};
 pub use fingerprint::fingerprint;
-pub use runner::{Finding, Run, Runner};
+pub use runner::{Run, RunFinding, Runner};
 pub(crate) use stage::verify_cases;
 pub use subject::CaseSubject;

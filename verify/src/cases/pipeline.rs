@@ -4,7 +4,7 @@
 use super::attempt::{Attempt, attempt};
 use super::case::{Case, Origin};
 use super::kept_probes::keep_failed;
-use super::runner::{Finding, Runner};
+use super::runner::{RunFinding, Runner};
 use crate::cost::Cost;
 use crate::session::Session;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -93,7 +93,7 @@ impl<'a> Pipeline<'a> {
         // A program has sizes of its own, and may well do what no probe did.
         let Origin::Probe(kind) = case.origin else { return false };
         let has_compiled_any = earlier.iter().any(|it| it.usage.is_some());
-        earlier.iter().any(|it| it.ran_out_of_time) || !kind.is_basic() && !has_compiled_any
+        earlier.iter().any(|it| it.ran_out_of_time) || !kind.is_tried_first() && !has_compiled_any
     }
 
     fn conclude(&mut self, case: Case<'a>, attempt: Attempt, policy: &Policy) -> Result<()> {
@@ -155,7 +155,7 @@ impl<'a> Pipeline<'a> {
         Ok(concluded)
     }
 
-    fn will_be_shown(&self, case: &Case<'_>, finding: &Finding, policy: &Policy) -> bool {
+    fn will_be_shown(&self, case: &Case<'_>, finding: &RunFinding, policy: &Policy) -> bool {
         let finding = &finding.diagnostic;
         !policy.allows(finding) && self.evidence[case.subject.position].is_new(finding)
     }

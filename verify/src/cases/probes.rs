@@ -17,8 +17,8 @@ use ukembed_probes::probe::{Dropped, Probe, ProbeKind};
 pub(super) enum Batch {
     /// It gives a verdict on its kernel soonest.
     Smallest,
-    OtherBasic,
-    /// These depend on which of the basic ones compiled.
+    OtherFirst,
+    /// These depend on which of the first ones compiled.
     Further,
 }
 
@@ -26,7 +26,7 @@ impl Batch {
     fn of(kind: ProbeKind) -> Self {
         match kind {
             ProbeKind::Smallest => Self::Smallest,
-            _ if kind.is_basic() => Self::OtherBasic,
+            _ if kind.is_tried_first() => Self::OtherFirst,
             _ => Self::Further,
         }
     }

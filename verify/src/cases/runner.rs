@@ -17,27 +17,27 @@ pub trait Runner: Sync {
         session: &Session<'_>,
         case: &Case<'_>,
         compiled: &Compiled,
-        finding: &mut Finding,
+        finding: &mut RunFinding,
     ) -> Result<()>;
 }
 
 #[derive(Default)]
 pub struct Run {
-    pub findings: Vec<Finding>,
+    pub findings: Vec<RunFinding>,
     /// Whether its values were judged, whatever that found.
     pub is_finished: bool,
     pub ran_out_of_time: bool,
     pub cost: Cost,
 }
 
-pub struct Finding {
+pub struct RunFinding {
     pub diagnostic: Diagnostic,
     /// Each instruction that it is about, by its position in the code, with a label for its line.
     pub instructions: Vec<(usize, String)>,
     pub is_in_workgroup_memory: bool,
 }
 
-impl From<Diagnostic> for Finding {
+impl From<Diagnostic> for RunFinding {
     fn from(diagnostic: Diagnostic) -> Self {
         Self { diagnostic, instructions: Vec::new(), is_in_workgroup_memory: false }
     }

@@ -43,7 +43,7 @@ pub(crate) fn verify_cases(
 
     let mut pipeline = Pipeline::new(session, runner, checked.subjects.len());
     for (batch, stage) in
-        [(Batch::Smallest, "Trying each kernel"), (Batch::OtherBasic, "Trying basic probes")]
+        [(Batch::Smallest, "Trying each kernel"), (Batch::OtherFirst, "Trying basic probes")]
     {
         pipeline.take(stage, probe_cases(&probes, batch, &pipeline), &record.policy)?;
     }

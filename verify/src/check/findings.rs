@@ -14,13 +14,13 @@ pub(super) enum About {
     Pair(usize, usize),
 }
 
-pub(super) struct Finding {
+pub(super) struct RuleFinding {
     /// Empty for one about a file.
     pub about: Vec<About>,
     pub diagnostic: Diagnostic,
 }
 
-impl Finding {
+impl RuleFinding {
     pub(super) fn on_file(diagnostic: Diagnostic) -> Self {
         Self { about: Vec::new(), diagnostic }
     }
@@ -39,7 +39,7 @@ impl Finding {
 
 pub(super) struct Findings<'p> {
     pub policy: &'p Policy,
-    pub all: Vec<Finding>,
+    pub all: Vec<RuleFinding>,
     /// Positions in `all`.
     index: HashMap<About, Vec<usize>>,
 }
@@ -55,7 +55,7 @@ impl<'p> Findings<'p> {
         Self { policy, all: Vec::new(), index: HashMap::new() }
     }
 
-    pub(super) fn push(&mut self, finding: Finding) {
+    pub(super) fn push(&mut self, finding: RuleFinding) {
         for about in &finding.about {
             self.index.entry(*about).or_default().push(self.all.len());
         }
@@ -64,7 +64,7 @@ impl<'p> Findings<'p> {
 
     pub(super) fn add(&mut self, about: About, diagnostics: Vec<Diagnostic>) {
         for diagnostic in diagnostics {
-            self.push(Finding { about: vec![about], diagnostic });
+            self.push(RuleFinding { about: vec![about], diagnostic });
         }
     }
 

@@ -1,7 +1,7 @@
 //! Each pattern, with each of its kernels, on each of its targets: what a row of coverage is about.
 
 use super::context::Context;
-use super::findings::{About, Finding, Findings};
+use super::findings::{About, Findings, RuleFinding};
 use super::gpu_code::{GpuCode, Parts};
 use crate::coverage::{Outcome, Row, Status};
 use crate::linked::{Pair, PlacedFunction, PlacedPattern};
@@ -150,7 +150,7 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
             let at = pattern.kernel().map_or(pattern.at, |descriptor| descriptor.at);
             let diagnostic = placed.unchecked(at, message).caused_by("no kernel".into());
             let diagnostic = diagnostic.targets(crate::linked::targets(&views));
-            self.findings.push(Finding::on_file(diagnostic));
+            self.findings.push(RuleFinding::on_file(diagnostic));
         }
     }
 
@@ -254,7 +254,7 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
             let message = format!("cannot check that {} fits {scope}", source.path);
             let warning = Diagnostic::warning(Rule::Unchecked, message).at(Place::file(source));
             let warning = warning.targets(target.clone()).note(self.why_unknown(target.as_ref()));
-            self.findings.push(Finding::on_file(warning));
+            self.findings.push(RuleFinding::on_file(warning));
         }
         let answers = self.context.answers;
         for generic in &self.partly_known {
@@ -266,7 +266,7 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
                 answers.release
             );
             let note = Diagnostic::new(Severity::Note, Rule::Unchecked, message);
-            self.findings.push(Finding::on_file(note.targets(members)));
+            self.findings.push(RuleFinding::on_file(note.targets(members)));
         }
     }
 }

@@ -3,22 +3,44 @@
 use super::planner::Planner;
 use crate::probe::kind::ProbeKind;
 use crate::probe::shape::{Dropped, Probe};
+use crate::reach::OpForm;
+use ukembed_model::{Function, Pattern};
+
+type Plan = fn(&Planner<'_>) -> Vec<Result<Probe, Dropped>>;
+
+/// A probe that cannot be made is reported.
+const PLANS: &[Plan] = &[smallest, several_tiles, dynamic, fused];
+
+/// The basic probes. `form` is how IREE presents an op to the pattern, and is guessed where it is not
+/// known. The outer error says why there can be no probe of any kind.
+pub fn plan_in_form(
+    pattern: &Pattern,
+    kernel: &Function,
+    form: Option<&OpForm>,
+) -> Result<Vec<Result<Probe, Dropped>>, String> {
+    let planner = Planner::new(pattern, kernel, form)?;
+    let mut probes = Vec::new();
+    for plan in PLANS {
+        probes.append(&mut plan(&planner));
+    }
+    Ok(probes)
+}
 
 /// What a probe's accumulator is filled with when the pattern leaves that open.
 const SOME_START: f64 = 5.0;
 
-pub(super) fn smallest(planner: &Planner<'_>) -> Vec<Result<Probe, Dropped>> {
+fn smallest(planner: &Planner<'_>) -> Vec<Result<Probe, Dropped>> {
     vec![planner.probe(ProbeKind::Smallest, &|_| Vec::new(), None)]
 }
 
 /// The second smallest reduction finds a kernel whose step is larger than the pattern's divisor.
-pub(super) fn several_tiles(planner: &Planner<'_>) -> Vec<Result<Probe, Dropped>> {
+fn several_tiles(planner: &Planner<'_>) -> Vec<Result<Probe, Dropped>> {
     let wishes = |index| [tiles(planner, index, &[3, 2]), steps(planner, index, 1)].concat();
     vec![planner.probe(ProbeKind::SeveralTiles, &wishes, Some(SOME_START))]
 }
 
 /// None if the pattern gets no op with a dynamic size. Its program also serves the further probes.
-pub(super) fn dynamic(planner: &Planner<'_>) -> Vec<Result<Probe, Dropped>> {
+fn dynamic(planner: &Planner<'_>) -> Vec<Result<Probe, Dropped>> {
     let dynamic: Vec<_> = (0..planner.space.loops).filter(|i| planner.can_be_dynamic(*i)).collect();
     if dynamic.is_empty() {
         return Vec::new();
@@ -37,7 +59,7 @@ pub(super) fn dynamic(planner: &Planner<'_>) -> Vec<Result<Probe, Dropped>> {
 ///
 /// Where IREE makes the pattern's op by splitting a dynamic size, they have that size. It would
 /// collapse a static op of that kind, along with its consumer.
-pub(super) fn fused(planner: &Planner<'_>) -> Vec<Result<Probe, Dropped>> {
+fn fused(planner: &Planner<'_>) -> Vec<Result<Probe, Dropped>> {
     let split = planner.form.map_or(&[][..], |form| &form.split);
     let planner = planner.keeping_to_form(&|index| split.iter().any(|outer| outer + 1 == index));
     let wishes = |index| tiles(&planner, index, &[3, 2]);

@@ -1,8 +1,13 @@
 //! The probes that `run` adds to those of `lower`: more sizes, where a pattern admits them.
+//!
+//! To add a size, write a function that asks [`probe`] for it under a name, and list that in [`PLANS`].
 
 use super::planner::Planner;
+use crate::launch::Sample;
 use crate::probe::kind::ProbeKind;
 use crate::probe::shape::{Probe, ProbeOp};
+use crate::reach::OpForm;
+use ukembed_model::{Function, Pattern};
 
 /// Each count of steps is tried, up to this one.
 const MOST_STEPS: i64 = 8;
@@ -21,6 +26,24 @@ const MOST_BYTES: u64 = 900 << 30;
 const HUGE_REDUCTION: i64 = 256;
 /// Each size of the typical probe. A row of that length fills whole cache lines, and shares none.
 const TYPICAL: i64 = 1024;
+
+const PLANS: &[fn(&Planner<'_>) -> Vec<Probe>] = &[reductions, ragged, huge, typical];
+
+/// The further probes, which have no dynamic size. Of two with the same sizes, the first stays.
+pub fn further(pattern: &Pattern, kernel: &Function, form: Option<&OpForm>) -> Vec<Probe> {
+    let mut probes: Vec<Probe> = Vec::new();
+    let Ok(planner) = Planner::new(pattern, kernel, form) else { return probes };
+    for plan in PLANS {
+        for probe in plan(&planner) {
+            let is_new = probes.iter().all(|it| it.sizes != probe.sizes && it.kind != probe.kind);
+            // Cost is counted on the typical one, whatever other has its sizes.
+            if is_new || probe.kind == ProbeKind::Typical {
+                probes.push(probe);
+            }
+        }
+    }
+    probes
+}
 
 /// The loop that the probes lengthen.
 #[derive(Clone, Copy)]
@@ -81,7 +104,7 @@ fn reduction_of(planner: &Planner<'_>, elements: i64) -> Vec<(usize, i64)> {
 }
 
 /// Each of the first few counts of steps, and a long one.
-pub(super) fn reductions(planner: &Planner<'_>) -> Vec<Probe> {
+fn reductions(planner: &Planner<'_>) -> Vec<Probe> {
     let mut probes = Vec::new();
     let Some(Reduction { extent, step, elements }) = reduction(planner) else { return probes };
     let bounds = &planner.space.extents[extent];
@@ -108,7 +131,7 @@ pub(super) fn reductions(planner: &Planner<'_>) -> Vec<Probe> {
 }
 
 /// One in which the last tiles and the last step are nearly empty, and one in which they are nearly full.
-pub(super) fn ragged(planner: &Planner<'_>) -> Vec<Probe> {
+fn ragged(planner: &Planner<'_>) -> Vec<Probe> {
     // The tile of each tiled extent and the step of the reduction, and how many of them to go past.
     let mut units = Vec::new();
     for index in 0..planner.space.loops {
@@ -125,14 +148,16 @@ pub(super) fn ragged(planner: &Planner<'_>) -> Vec<Probe> {
             just_under.push((index, whole.saturating_add((unit - extent.multiple).max(1))));
         }
     }
-    let mut probes = Vec::from_iter(probe(planner, ProbeKind::JustOver, &just_over));
-    probes.extend(probe(planner, ProbeKind::JustUnder, &just_under));
+    let mut probes = Vec::new();
+    for (name, wishes) in [("just-over", just_over), ("just-under", just_under)] {
+        probes.extend(probe(planner, ProbeKind::Named(name, Sample::Corners), &wishes));
+    }
     probes.retain(|probe| units.iter().any(|(index, unit, _)| probe.sizes[*index] % unit != 0));
     probes
 }
 
 /// As near to a cube of `TYPICAL` as the pattern admits.
-pub(super) fn typical(planner: &Planner<'_>) -> Vec<Probe> {
+fn typical(planner: &Planner<'_>) -> Vec<Probe> {
     let mut wishes = reduction_of(planner, TYPICAL);
     let Some(small) = probe(planner, ProbeKind::Typical, &wishes) else { return Vec::new() };
     let space = &planner.space;
@@ -151,10 +176,11 @@ pub(super) fn typical(planner: &Planner<'_>) -> Vec<Probe> {
     vec![probe(planner, ProbeKind::Typical, &wishes).unwrap_or(small)]
 }
 
-/// One for each input.
-pub(super) fn huge(planner: &Planner<'_>) -> Vec<Probe> {
+/// One for each input, in which it or the result is over 4 GiB.
+fn huge(planner: &Planner<'_>) -> Vec<Probe> {
     let mut probes = Vec::new();
-    for (input, kind) in [(0, ProbeKind::HugeLhs), (1, ProbeKind::HugeRhs)] {
+    for (input, name) in [(0, "huge-lhs"), (1, "huge-rhs")] {
+        let kind = ProbeKind::Named(name, Sample::Last);
         let extents = planner.space.operands[&input].iter();
         let mut parallel = extents.filter(|index| result_extents(planner).contains(index));
         probes.extend(parallel.find_map(|extent| huge_along(planner, kind, input, *extent)));

@@ -1,4 +1,4 @@
-//! Finding, for a pattern that has no probe of its own, an example that it takes.
+//! RunFinding, for a pattern that has no probe of its own, an example that it takes.
 
 use super::dispatches::divide;
 use super::group::{self, Group};

@@ -1,7 +1,7 @@
 //! A file that replaces a less specific one and serves fewer element types, so a newer chip loses kernels.
 
 use crate::check::context::Context;
-use crate::check::findings::Finding;
+use crate::check::findings::RuleFinding;
 use crate::linked::PlacedPattern;
 use std::collections::BTreeSet;
 use ukembed_catalog::{Catalog, ComponentSet, FileId, View};
@@ -17,7 +17,7 @@ struct Service {
 /// For each file, what it serves and the first pattern that does.
 type Services<'p, 'a> = Vec<Vec<(Service, &'p PlacedPattern<'a>)>>;
 
-pub(super) fn check(context: &Context<'_>) -> Vec<Finding> {
+pub(super) fn check(context: &Context<'_>) -> Vec<RuleFinding> {
     let linked = context.linked;
     let mut services: Services<'_, '_> = vec![Vec::new(); linked.selection.catalog.files.len()];
     for placed in linked.patterns.iter().filter(|placed| !placed.space.elements.is_empty()) {
@@ -32,7 +32,7 @@ pub(super) fn check(context: &Context<'_>) -> Vec<Finding> {
     for view in linked.views() {
         for file in view.files.iter().filter(|file| linked.modules.contains_key(file)) {
             let warning = losses(linked.selection.catalog, view, *file, &services);
-            findings.extend(warning.map(Finding::on_file));
+            findings.extend(warning.map(RuleFinding::on_file));
         }
     }
     findings

@@ -1,11 +1,11 @@
 //! Two different functions with one name. IREE imports kernels by name alone, so the first one wins.
 
 use crate::check::context::Context;
-use crate::check::findings::{About, Finding};
+use crate::check::findings::{About, RuleFinding};
 use crate::linked::{Linked, PlacedFunction, targets};
 use ukembed_diagnostics::{Rule, Severity};
 
-pub(super) fn check(context: &Context<'_>) -> Vec<Finding> {
+pub(super) fn check(context: &Context<'_>) -> Vec<RuleFinding> {
     let linked = context.linked;
     let mut findings = Vec::new();
     for name in linked.function_names() {
@@ -49,7 +49,7 @@ fn first_clash(
     second: &PlacedFunction<'_>,
     selected: Selected,
     linked: &Linked<'_>,
-) -> Option<Finding> {
+) -> Option<RuleFinding> {
     let different =
         earlier.iter().filter(|it| it[0].function.fingerprint != second.function.fingerprint);
     different.flatten().find_map(|first| clash(first, second, selected, linked))
@@ -60,7 +60,7 @@ fn clash(
     second: &PlacedFunction<'_>,
     selected: Selected,
     linked: &Linked<'_>,
-) -> Option<Finding> {
+) -> Option<RuleFinding> {
     let mut views = linked.views_with_both(first.file, second.file);
     views.retain(|view| {
         [first, second].iter().filter(|one| linked.is_selected_in(one, view)).count()
@@ -80,7 +80,7 @@ fn clash(
     let finding = second.finding(severity, Rule::DuplicateFunction, second.function.at, message);
     let finding =
         first.against(finding, first.function.at, "the other one").targets(targets(&views));
-    Some(Finding {
+    Some(RuleFinding {
         about: vec![About::Function(first.id), About::Function(second.id)],
         diagnostic: finding.help("rename one of them"),
     })

@@ -1,7 +1,7 @@
 //! A pattern that names a file which its device does not get.
 
 use crate::check::context::Context;
-use crate::check::findings::{About, Finding};
+use crate::check::findings::{About, RuleFinding};
 use crate::linked::{Linked, PlacedPattern, targets};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -57,13 +57,13 @@ fn switched_off(
 
 /// Leaves one error for each file that a file of patterns misses. Those that are allowed stay apart.
 pub(crate) fn merge(
-    findings: Vec<Finding>,
+    findings: Vec<RuleFinding>,
     linked: &Linked<'_>,
     policy: &Policy,
 ) -> Vec<Diagnostic> {
     let mut merged = Vec::<Diagnostic>::new();
     let mut firsts = HashMap::new();
-    for Finding { about, diagnostic } in findings {
+    for RuleFinding { about, diagnostic } in findings {
         if let [About::Pattern(id)] = about[..]
             && diagnostic.rule == Rule::MissingFile
             && policy.is_fault(&diagnostic)

@@ -1,7 +1,7 @@
 //! The name of a function that is not where it is said to be.
 
 use crate::check::context::Context;
-use crate::check::findings::Finding;
+use crate::check::findings::RuleFinding;
 use crate::linked::{Linked, PlacedPattern, targets};
 use std::collections::BTreeSet;
 use ukembed_catalog::FileId;
@@ -106,7 +106,7 @@ fn unserialized(placed: &PlacedPattern<'_>, linked: &Linked<'_>) -> Vec<Diagnost
 }
 
 /// The symbols that a tuning spec asks of itself.
-pub(super) fn check_imports(context: &Context<'_>) -> Vec<Finding> {
+pub(super) fn check_imports(context: &Context<'_>) -> Vec<RuleFinding> {
     let mut findings = Vec::new();
     for (file, module) in context.linked.modules {
         let source = context.linked.source(*file);
@@ -116,7 +116,7 @@ pub(super) fn check_imports(context: &Context<'_>) -> Vec<Finding> {
                 let fault = Diagnostic::error(Rule::MissingFunction, message);
                 let fault =
                     fault.at(Place::new(source, at.line, at.column)).help("define it in this file");
-                findings.push(Finding::on_file(fault.suggest(name, &module.symbols)));
+                findings.push(RuleFinding::on_file(fault.suggest(name, &module.symbols)));
             }
         }
     }

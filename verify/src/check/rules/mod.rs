@@ -34,7 +34,7 @@ pub(super) use missing_file::merge as merge_missing_files;
 pub(super) use signature::operands_correspond;
 
 use super::context::Context;
-use super::findings::Finding;
+use super::findings::RuleFinding;
 use super::gpu_code::GpuCode;
 use crate::linked::{Pair, PlacedFunction, PlacedPattern};
 use ukembed_diagnostics::Diagnostic;
@@ -44,8 +44,8 @@ type PatternRule = fn(&PlacedPattern<'_>, &Context<'_>) -> Vec<Diagnostic>;
 type InfoRule = fn(&PlacedFunction<'_>, &KernelInfo) -> Vec<Diagnostic>;
 type KernelRule = fn(&PlacedFunction<'_>, &KernelInfo, &Context<'_>) -> Vec<Diagnostic>;
 type PairRule = fn(Pair<'_, '_>) -> Vec<Diagnostic>;
-type RivalRule = fn(&[&PlacedPattern<'_>], &Context<'_>) -> Vec<Finding>;
-type CatalogRule = fn(&Context<'_>) -> Vec<Finding>;
+type RivalRule = fn(&[&PlacedPattern<'_>], &Context<'_>) -> Vec<RuleFinding>;
+type CatalogRule = fn(&Context<'_>) -> Vec<RuleFinding>;
 type FitRule = fn(&GpuCode<'_, '_>, &Context<'_>) -> Vec<Diagnostic>;
 
 /// A pattern's conditions make sense, and what it refers to exists.

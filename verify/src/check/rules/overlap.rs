@@ -1,12 +1,12 @@
 //! Two patterns of equal benefit that certainly match one op, so that their order decides.
 
 use crate::check::context::Context;
-use crate::check::findings::Finding;
+use crate::check::findings::RuleFinding;
 use crate::linked::{Linked, PlacedPattern, by_benefit, targets};
 use ukembed_diagnostics::{Diagnostic, Rule, Severity, join};
 use ukembed_model::{Meeting, PatternIndex, Shaped, meet};
 
-pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_>) -> Vec<Finding> {
+pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_>) -> Vec<RuleFinding> {
     // One warning for each pattern, whichever device shows it first.
     let mut warnings = vec![None; context.linked.patterns.len()];
     for view in context.linked.views() {
@@ -22,7 +22,7 @@ pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_>) -> V
             }
         }
     }
-    Finding::on_patterns(warnings)
+    RuleFinding::on_patterns(warnings)
 }
 
 fn warning(

@@ -3,7 +3,7 @@
 
 use super::overlap::describe;
 use crate::check::context::Context;
-use crate::check::findings::Finding;
+use crate::check::findings::RuleFinding;
 use crate::linked::{Linked, PlacedPattern, by_benefit, targets};
 use std::ops::ControlFlow;
 use ukembed_diagnostics::{Diagnostic, Rule};
@@ -12,7 +12,7 @@ use ukembed_model::{
     Annotation, Meeting, OpKind, OpName, Pattern, Test, for_each_succession, meet,
 };
 
-pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_>) -> Vec<Finding> {
+pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_>) -> Vec<RuleFinding> {
     // For each pattern, an error if there is one, and otherwise that it could not be reported.
     let mut found = vec![None; context.linked.patterns.len()];
     for view in context.linked.views() {
@@ -37,7 +37,7 @@ pub(super) fn check(patterns: &[&PlacedPattern<'_>], context: &Context<'_>) -> V
             ControlFlow::Continue(())
         });
     }
-    Finding::on_patterns(found)
+    RuleFinding::on_patterns(found)
 }
 
 /// What IREE's second pass sees of the ops that a pattern has annotated in the first. `None` where

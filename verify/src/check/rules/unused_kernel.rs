@@ -1,13 +1,13 @@
 //! A function that nothing selects or calls. It is embedded, and checked against no pattern.
 
 use crate::check::context::Context;
-use crate::check::findings::{About, Finding};
+use crate::check::findings::{About, RuleFinding};
 use crate::linked::PlacedFunction;
 use std::collections::HashSet;
 use ukembed_diagnostics::{Rule, Severity};
 use ukembed_model::AnnotationValue;
 
-pub(super) fn check(context: &Context<'_>) -> Vec<Finding> {
+pub(super) fn check(context: &Context<'_>) -> Vec<RuleFinding> {
     let linked = context.linked;
     let mut used = HashSet::new();
     for (file, module) in linked.modules {
@@ -35,11 +35,11 @@ pub(super) fn check(context: &Context<'_>) -> Vec<Finding> {
     linked.functions.iter().filter(is_unused).map(warning).collect()
 }
 
-fn warning(placed: &PlacedFunction<'_>) -> Finding {
+fn warning(placed: &PlacedFunction<'_>) -> RuleFinding {
     let message = format!("no pattern selects `{}`", placed.name());
     let warning =
         placed.finding(Severity::Warning, Rule::UnusedKernel, placed.function.at, message);
-    Finding {
+    RuleFinding {
         about: vec![About::Function(placed.id)],
         diagnostic: warning.help("add one, or remove the function"),
     }
