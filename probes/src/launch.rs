@@ -24,19 +24,14 @@ pub struct Buffer {
 }
 
 /// How many workgroups there are, and how much each has to do.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub enum Grid {
     /// One for each tile of the oracle's product.
+    #[default]
     Tiles,
     /// As many as IREE's own formula gives for this workload. They share about so many scalar
     /// `operations`, which is `None` where that cannot be told.
     Formula { workload: Vec<i64>, operations: Option<u64> },
-}
-
-impl Default for Grid {
-    fn default() -> Self {
-        Self::Formula { workload: Vec::new(), operations: None }
-    }
 }
 
 /// Which workgroups are run.

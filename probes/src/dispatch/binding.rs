@@ -2,7 +2,20 @@
 
 use ukembed_iree::spelling::SUBSPAN_OP;
 use ukembed_model::Shaped;
-use ukembed_model::ir::{Op, Text};
+use ukembed_model::ir::{Definitions, Op, Text, Value};
+
+/// A dispatch's function, with what each question about it needs.
+pub(super) struct Body<'o, 'a> {
+    pub function: &'o Op<'a>,
+    pub definitions: Definitions<'o, 'a>,
+    pub bindings: Vec<Binding<'o, 'a>>,
+}
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn position_of(&self, buffer: Value<'a>) -> Option<usize> {
+        self.bindings.iter().position(|binding| binding.op.results.contains(&buffer))
+    }
+}
 
 pub(super) struct Binding<'o, 'a> {
     pub op: &'o Op<'a>,

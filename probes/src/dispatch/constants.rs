@@ -1,9 +1,9 @@
-//! Choosing the push constants of a dispatch: its dynamic sizes, and its scalars.
+//! The push constants of a dispatch, which hold its dynamic sizes and its scalars: which value
+//! comes from which, and what to choose for each.
 
-use super::binding::Binding;
-use super::values::word_of;
+use super::binding::Body;
 use ukembed_iree::spelling::{ASSUME_OP, CONSTANT_LOAD_OP, VOCABULARY, WORKLOAD_OP};
-use ukembed_model::ir::{Definitions, Op, Text};
+use ukembed_model::ir::{Definitions, Op, Text, Value};
 use ukembed_model::{Bounds, Extent};
 
 /// What one push constant is for.
@@ -21,17 +21,14 @@ pub(super) struct Constants {
 }
 
 impl Constants {
-    pub(super) fn of<'a>(
-        function: &Op<'a>,
-        definitions: &Definitions<'_, 'a>,
-        bindings: &[Binding<'_, 'a>],
-    ) -> Result<Self, String> {
+    pub(super) fn of(body: &Body<'_, '_>) -> Result<Self, String> {
+        let Body { function, definitions, bindings } = body;
         let layout = bindings.first().and_then(|first| first.op.get("layout"));
         let count = layout.and_then(|layout| layout.get("constants")?.int()).unwrap_or(0);
         let mut constants =
             Self { words: vec![(Role::Integer, Bounds::default()); count as usize] };
         for op in function.walk().into_iter().filter(|op| op.name != CONSTANT_LOAD_OP) {
-            constants.learn_from(op, definitions)?;
+            constants.learn_from(op, body)?;
         }
         for binding in bindings {
             for size in binding.op.segments().last().copied().unwrap_or_default() {
@@ -41,11 +38,8 @@ impl Constants {
         Ok(constants)
     }
 
-    fn learn_from<'a>(
-        &mut self,
-        op: &Op<'a>,
-        definitions: &Definitions<'_, 'a>,
-    ) -> Result<(), String> {
+    fn learn_from<'a>(&mut self, op: &Op<'a>, body: &Body<'_, 'a>) -> Result<(), String> {
+        let definitions = &body.definitions;
         let word = op.operands.first().and_then(|operand| word_of(operand, definitions));
         match op.name {
             WORKLOAD_OP => self.set_role(word, Role::Size),
@@ -122,6 +116,31 @@ fn one_half(float: &str) -> Option<&'static [u32]> {
         "bf16" => Some(&[0x3f00]),
         "f32" => Some(&[0x3f00_0000]),
         "f64" => Some(&[0, 0x3fe0_0000]),
+        _ => None,
+    }
+}
+
+/// The push constant that holds `value`. Of a value in two, it is the low one, which is first.
+pub(super) fn word_of<'a>(value: &Value<'a>, definitions: &Definitions<'_, 'a>) -> Option<usize> {
+    let op = definitions.get(value)?;
+    match op.name {
+        CONSTANT_LOAD_OP => op.int("ordinal")?.try_into().ok(),
+        ASSUME_OP => word_of(op.operands.get(value.index as usize)?, definitions),
+        WORKLOAD_OP | "arith.index_castui" | "arith.index_cast" | "arith.extui"
+        | "arith.trunci" | "arith.ori" => word_of(op.operands.first()?, definitions),
+        _ => None,
+    }
+}
+
+/// An integer, when the push constants are these.
+pub(super) fn number_of<'a>(value: &Value<'a>, body: &Body<'_, 'a>, words: &[u32]) -> Option<i64> {
+    if let Some(word) = word_of(value, &body.definitions) {
+        return words.get(word).copied().map(i64::from);
+    }
+    let op = body.definitions.get(value)?;
+    match op.name {
+        WORKLOAD_OP => number_of(op.operands.first()?, body, words),
+        "arith.constant" => op.int("value"),
         _ => None,
     }
 }

@@ -1,7 +1,7 @@
 //! Recognising a dispatch that does nothing but add the products of two buffers to a third.
 
-use super::binding::Binding;
-use super::values::word_of;
+use super::binding::Body;
+use super::constants::word_of;
 use crate::launch::Buffer;
 use crate::product::{Axis, Product};
 use ukembed_iree::spelling::{LOAD_OP, MAPS_KEY, STORE_OP};
@@ -9,12 +9,11 @@ use ukembed_model::ir::{Definitions, Op, Value};
 use ukembed_model::{AffineMap, Element};
 
 /// With the position among `buffers` of each of its operands.
-pub(super) fn plain_product<'a>(
-    function: &Op<'a>,
-    definitions: &Definitions<'_, 'a>,
-    bindings: &[Binding<'_, 'a>],
+pub(super) fn plain_product(
+    body: &Body<'_, '_>,
     buffers: &[Buffer],
 ) -> Option<(Product<Element>, Vec<usize>)> {
+    let Body { function, definitions, bindings } = body;
     let stores: Vec<_> = function.children().filter(|op| op.name == STORE_OP).collect();
     let [store] = stores[..] else { return None };
     let op = definitions.get(&store.operands[0]).filter(|op| op.name.starts_with("linalg."))?;
@@ -24,9 +23,9 @@ pub(super) fn plain_product<'a>(
     }
     let loaded = |value| {
         let load = definitions.get(&value).filter(|op| op.name == LOAD_OP)?;
-        whole_buffer(load, load.operands[0], definitions, bindings)
+        whole_buffer(load, load.operands[0], body)
     };
-    let output = whole_buffer(store, store.operands[1], definitions, bindings)?;
+    let output = whole_buffer(store, store.operands[1], body)?;
     let start = match loaded(accumulator) {
         Some(buffer) if buffer == output => None,
         _ => Some(filled_with(accumulator, definitions)?),
@@ -42,9 +41,8 @@ pub(super) fn plain_product<'a>(
         && loops[2].iter().all(|index| loops[0].contains(index) || loops[1].contains(index));
     let held = operands.map(|position| &buffers[position]);
     let types = held.iter().map(|buffer| buffer.element.clone()).collect();
-    is_plain.then(|| {
-        (Product { axes: axes(&loops, held), types, start, epilogue: None }, operands.into())
-    })
+    let product = || Product { axes: axes(&loops, held), types, start, epilogue: None };
+    is_plain.then(|| (product(), operands.into()))
 }
 
 /// `loops` has, for each operand, the loop along each of its dimensions.
@@ -60,17 +58,13 @@ fn axes(loops: &[Vec<usize>; 3], buffers: [&Buffer; 3]) -> Vec<Axis> {
 }
 
 /// The position of `buffer`, if the load or store `op` covers all of it.
-fn whole_buffer<'a>(
-    op: &Op<'a>,
-    buffer: Value<'a>,
-    definitions: &Definitions<'_, 'a>,
-    bindings: &[Binding<'_, 'a>],
-) -> Option<usize> {
-    let position = bindings.iter().position(|binding| binding.op.results.contains(&buffer))?;
-    let binding = &bindings[position];
+fn whole_buffer<'a>(op: &Op<'a>, buffer: Value<'a>, body: &Body<'_, 'a>) -> Option<usize> {
+    let position = body.position_of(buffer)?;
+    let binding = &body.bindings[position];
     let are_all = |key, wanted| Some(op.get(key)?.ints()?.iter().all(|number| *number == wanted));
-    let words =
-        |values: &[Value<'a>]| Vec::from_iter(values.iter().map(|it| word_of(it, definitions)));
+    let words = |values: &[Value<'a>]| {
+        Vec::from_iter(values.iter().map(|it| word_of(it, &body.definitions)))
+    };
     let dynamic_sizes = *op.segments().iter().nth_back(1)?;
     let moved = if op.name == LOAD_OP { op.result_types() } else { op.operand_types() };
     let is_whole = are_all("static_offsets", 0)?

@@ -49,11 +49,8 @@ impl Executable {
 /// The binding at the start of the buffer at `position`.
 fn bound_alone(binding: &Binding<'_, '_>, position: usize) -> Option<String> {
     let op = binding.op;
-    let mut text = op.source.replacen(
-        &format!("binding = {}", op.get("binding")?),
-        &format!("binding = {position} : index"),
-        1,
-    );
+    let old = format!("binding = {}", op.get("binding")?);
+    let mut text = op.source.replacen(&old, &format!("binding = {position} : index"), 1);
     if !op.segments().first()?.is_empty() {
         let start = text.find('(')? + 1;
         let end = start + text[start..].find([',', ')'])?;

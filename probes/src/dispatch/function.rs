@@ -1,7 +1,7 @@
 //! A dispatch as a plain function on tensors, which any back end can compile.
 
 use super::arithmetic::Arithmetic;
-use super::binding::Binding;
+use super::binding::Body;
 use crate::launch::Buffer;
 use ukembed_host::join;
 use ukembed_iree::spelling::{
@@ -47,20 +47,19 @@ pub struct TensorFunction {
 
 impl TensorFunction {
     /// The error says why it cannot be one.
-    pub(super) fn of<'a>(
-        function: &Op<'a>,
-        bindings: &[Binding<'_, 'a>],
+    pub(super) fn of(
+        source: &Body<'_, '_>,
         buffers: &[Buffer],
         constants: &[u32],
     ) -> Result<Self, String> {
+        let Body { function, bindings, .. } = source;
         let arithmetic = Arithmetic::of(function)?;
         let contents = bindings.iter().map(|binding| binding.op.results[0].to_string()).collect();
-        let mut writer = Writer { bindings, buffers, constants, contents };
+        let mut writer = Writer { source, buffers, constants, contents };
         let mut body = String::new();
         for op in function.children().filter(|op| op.name != "func.return") {
-            body += &writer
-                .rewrite(op)
-                .ok_or_else(|| format!("ukembed cannot follow its {}", op.name))?;
+            let rewritten = writer.rewrite(op);
+            body += &rewritten.ok_or_else(|| format!("ukembed cannot follow its {}", op.name))?;
             body.push('\n');
         }
         for (position, (binding, buffer)) in bindings.iter().zip(buffers).enumerate() {
@@ -120,11 +119,9 @@ impl TensorFunction {
     fn of_slice(&self, name: &str, buffers: &[Buffer], slice: &Slice) -> String {
         let mut casts = String::new();
         for (position, buffer) in buffers.iter().enumerate() {
-            casts += &format!(
-                "%buffer{position} = flow.tensor.bitcast %bytes{position} : {} -> {}\n",
-                as_bytes(buffer),
-                tensor(&buffer.sizes, buffer)
-            );
+            let cast = format!("{} -> {}", as_bytes(buffer), tensor(&buffer.sizes, buffer));
+            casts +=
+                &format!("%buffer{position} = flow.tensor.bitcast %bytes{position} : {cast}\n");
         }
         let Slice { buffer, starts, sizes } = slice;
         let source = &buffers[*buffer];
@@ -160,7 +157,7 @@ fn tensor(sizes: &[u64], buffer: &Buffer) -> String {
 }
 
 struct Writer<'w, 'o, 'a> {
-    bindings: &'w [Binding<'o, 'a>],
+    source: &'w Body<'o, 'a>,
     buffers: &'w [Buffer],
     constants: &'w [u32],
     /// For each buffer, the value that it holds by now.
@@ -183,9 +180,9 @@ impl<'a> Writer<'_, '_, 'a> {
                 op.signature
             ),
             SUBSPAN_OP => {
-                let position = self.position(op.results[0])?;
+                let position = self.source.position_of(op.results[0])?;
                 let buffer = &self.buffers[position];
-                let dynamic = self.bindings[position].tensor;
+                let dynamic = self.source.bindings[position].tensor;
                 let sized = tensor(&buffer.sizes, buffer);
                 format!("{result} = tensor.cast %buffer{position} : {sized} to {dynamic}")
             }
@@ -198,21 +195,17 @@ impl<'a> Writer<'_, '_, 'a> {
         })
     }
 
-    fn position(&self, buffer: Value<'a>) -> Option<usize> {
-        self.bindings.iter().position(|binding| binding.op.results.contains(&buffer))
-    }
-
     fn load(&self, op: &Op<'a>) -> Option<String> {
-        let position = self.position(*op.operands.first()?)?;
-        let source = (self.contents[position].clone(), self.bindings[position].tensor.0);
+        let position = self.source.position_of(*op.operands.first()?)?;
+        let source = (self.contents[position].clone(), self.source.bindings[position].tensor.0);
         let slice = slice_op("tensor.extract_slice", &[source], op)?;
         Some(format!("{} = {slice} -> {}", op.results.first()?.name, op.result_types().first()?))
     }
 
     fn store(&mut self, op: &Op<'a>) -> Option<String> {
         let value = op.operands.first()?;
-        let position = self.position(*op.operands.get(1)?)?;
-        let whole = self.bindings[position].tensor.0;
+        let position = self.source.position_of(*op.operands.get(1)?)?;
+        let whole = self.source.bindings[position].tensor.0;
         let operands = [
             (value.to_string(), op.operand_types().first()?.0),
             (self.contents[position].clone(), whole),
@@ -229,18 +222,14 @@ fn slice_op(op_name: &str, tensors: &[(String, &str)], access: &Op<'_>) -> Optio
     let segments = access.segments();
     let dynamic = segments.last_chunk::<3>()?;
     let indices = dynamic.concat();
+    let values = tensors.iter().map(|(value, _)| value.clone());
     let mut properties = Vec::new();
     for key in ["static_offsets", "static_sizes", "static_strides"] {
         properties.push(format!("{key} = {}", access.get(key)?));
     }
     Some(format!(
         "\"{op_name}\"({}) <{{operandSegmentSizes = array<i32: {}>, {}}}> : ({})",
-        join(
-            tensors
-                .iter()
-                .map(|(value, _)| value.clone())
-                .chain(indices.iter().map(Value::to_string))
-        ),
+        join(values.chain(indices.iter().map(Value::to_string))),
         join(tensors.iter().map(|_| 1).chain(dynamic.iter().map(|group| group.len()))),
         join(properties),
         join(tensors.iter().map(|(_, tensor)| *tensor).chain(indices.iter().map(|_| "index"))),

@@ -1,11 +1,10 @@
 //! What a dispatch is run with, and what is known of what it computes.
 
-use super::binding::{Binding, bindings};
-use super::constants::Constants;
+use super::binding::{Binding, Body, bindings};
+use super::constants::{Constants, number_of};
 use super::contraction::plain_product;
 use super::function::TensorFunction;
 use super::operations::operations;
-use super::values::number_of;
 use crate::launch::{Buffer, Grid, Launch, Sample};
 use crate::oracle::{Oracle, ProductOracle};
 use ukembed_iree::configure::Dispatch;
@@ -25,30 +24,27 @@ pub fn launch_and_oracle(dispatch: &Dispatch<'_, '_>) -> (Launch, Oracle) {
 /// The error says why it cannot be run.
 fn plan(function: &Op<'_>) -> Result<(Launch, Oracle), String> {
     let bindings = bindings(function)?;
-    let definitions = Definitions::of(function);
-    if let Some(encoded) = bindings.iter().find(|it| it.tensor.body().split().count() > 1) {
+    let body = Body { function, bindings, definitions: Definitions::of(function) };
+    if let Some(encoded) = body.bindings.iter().find(|it| it.tensor.body().split().count() > 1) {
         return Err(format!("its {} has an encoding", encoded.tensor));
     }
-    let open = Constants::of(function, &definitions, &bindings)?;
+    let open = Constants::of(&body)?;
     let mut constants = Vec::new();
     let mut buffers: Vec<Buffer> = Vec::new();
     for wish in SIZE_WISHES {
         constants = open.choose(wish).ok_or("no sizes below 2^32 meet its assumptions")?;
-        let buffer = |binding| buffer(binding, function, &definitions, &constants);
-        buffers = bindings
-            .iter()
-            .map(buffer)
-            .collect::<Option<_>>()
-            .ok_or("it computes the size of a buffer")?;
+        let buffer = |binding| buffer(binding, &body, &constants);
+        let sized: Option<_> = body.bindings.iter().map(buffer).collect();
+        buffers = sized.ok_or("it computes the size of a buffer")?;
         let is_too_large = |(binding, buffer): (&Binding<'_, '_>, &Buffer)| {
             binding.shape.dims.contains(&None) && buffer.elements() > MOST_ELEMENTS
         };
-        if !bindings.iter().zip(&buffers).any(is_too_large) {
+        if !body.bindings.iter().zip(&buffers).any(is_too_large) {
             break;
         }
     }
-    let on_cpu = TensorFunction::of(function, &bindings, &buffers, &constants)?;
-    let oracle = match plain_product(function, &definitions, &bindings, &buffers) {
+    let on_cpu = TensorFunction::of(&body, &buffers, &constants)?;
+    let oracle = match plain_product(&body, &buffers) {
         Some((product, bindings)) => {
             buffers[bindings[product.accumulator()]].is_written_whole = true;
             Oracle::Product(Box::new(ProductOracle {
@@ -60,28 +56,21 @@ fn plan(function: &Op<'_>) -> Result<(Launch, Oracle), String> {
         }
         None => Oracle::CpuBackEnd(on_cpu),
     };
-    let grid = Grid::Formula {
-        workload: workload(function, &definitions, &constants),
-        operations: operations(function, &buffers),
-    };
+    let workload = workload(&body, &constants);
+    let grid = Grid::Formula { workload, operations: operations(function, &buffers) };
     let operands = buffers.iter().map(Buffer::shape).collect();
     Ok((Launch { operands, buffers, constants, grid, sample: Sample::AllIfCheap }, oracle))
 }
 
-fn buffer<'a>(
-    binding: &Binding<'_, 'a>,
-    function: &Op<'a>,
-    definitions: &Definitions<'_, 'a>,
-    constants: &[u32],
-) -> Option<Buffer> {
+fn buffer<'a>(binding: &Binding<'_, 'a>, body: &Body<'_, 'a>, constants: &[u32]) -> Option<Buffer> {
     let mut dynamic = binding.op.segments().last()?.iter();
     let mut sizes = Vec::new();
     for dim in &binding.shape.dims {
-        let size = dim.or_else(|| number_of(dynamic.next()?, definitions, constants))?;
+        let size = dim.or_else(|| number_of(dynamic.next()?, body, constants))?;
         sizes.push(size.try_into().ok()?);
     }
     let fills_it = |store: &Op<'a>| {
-        let stored = definitions.get(&store.operands[0]);
+        let stored = body.definitions.get(&store.operands[0]);
         let is_computed = stored.is_some_and(|op| op.name.starts_with("linalg."));
         store.operands.get(1) == binding.op.results.first()
             && store.operand_types().first() == Some(&binding.tensor)
@@ -91,21 +80,17 @@ fn buffer<'a>(
         sizes,
         element: binding.shape.element.clone(),
         is_written: binding.is_written(),
-        is_written_whole: function.children().filter(|op| op.name == STORE_OP).any(fills_it),
+        is_written_whole: body.function.children().filter(|op| op.name == STORE_OP).any(fills_it),
     })
 }
 
 /// A value that the function does not use cannot matter, and is 1.
-fn workload<'a>(
-    function: &Op<'a>,
-    definitions: &Definitions<'_, 'a>,
-    constants: &[u32],
-) -> Vec<i64> {
+fn workload(body: &Body<'_, '_>, constants: &[u32]) -> Vec<i64> {
     let mut workload = Vec::new();
-    for op in function.children().filter(|op| op.name == WORKLOAD_OP) {
+    for op in body.function.children().filter(|op| op.name == WORKLOAD_OP) {
         let ordinal = op.int("ordinal").unwrap_or_default().unsigned_abs() as usize;
         workload.resize(workload.len().max(ordinal + 1), 1);
-        workload[ordinal] = number_of(&op.results[0], definitions, constants).unwrap_or(1);
+        workload[ordinal] = number_of(&op.results[0], body, constants).unwrap_or(1);
     }
     workload
 }

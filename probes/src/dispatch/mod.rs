@@ -8,7 +8,6 @@ mod executable;
 mod function;
 mod launch;
 mod operations;
-mod values;
 
 pub use arithmetic::Arithmetic;
 pub use executable::Executable;

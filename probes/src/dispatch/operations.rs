@@ -27,9 +27,8 @@ fn points(op: &Op<'_>, longest: u64) -> u64 {
     let size = |dim: &Option<i64>| dim.map_or(longest, i64::unsigned_abs);
     let mut operands: Vec<Vec<u64>> = Vec::new();
     for operand in op.operand_types() {
-        operands.push(
-            Shaped::read(operand).map_or(Vec::new(), |it| it.dims.iter().map(size).collect()),
-        );
+        let shape = Shaped::read(operand);
+        operands.push(shape.map_or(Vec::new(), |it| it.dims.iter().map(size).collect()));
     }
     let largest = operands.iter().map(|sizes| product(sizes)).max().unwrap_or(0);
     let Some(maps) = op.get(MAPS_KEY).and_then(AffineMap::read_all) else {
