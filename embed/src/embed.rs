@@ -36,10 +36,8 @@ pub fn embed(request: &Request, encoding: Encoding, options: &Options) -> Result
         Encoding::Bytecode => verify(&plan.selection, options, RUNNER)?,
     };
     if report.passed() {
-        let bytecode = match encoding {
-            Encoding::Text => None,
-            Encoding::Bytecode => Some(bytecode(&plan.selection, options)?),
-        };
+        let is_bytecode = encoding == Encoding::Bytecode;
+        let bytecode = if is_bytecode { Some(bytecode(&plan.selection, options)?) } else { None };
         let level = report.level_passed(&plan.selection);
         plan.write(&Verified { level, iree_release: report.iree_release.clone(), bytecode })?;
     }

@@ -6,6 +6,13 @@ use crate::Place;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unmodelled(pub String);
 
+/// The reason why a case is not run.
+impl From<Unmodelled> for String {
+    fn from(what: Unmodelled) -> Self {
+        format!("the emulator does not model {}", what.0)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FaultKind {
     /// Two waves touch the same bytes, one of them writing, and no barrier is between.

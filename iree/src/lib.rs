@@ -21,7 +21,7 @@ pub use facts::Facts;
 pub use find::{HOW_TO_GET_IREE, IREE_DIR};
 pub use install::{install, install_runner, wheel_of};
 pub use lower::{
-    Code, Compilable, Configuration, Failure, KERNEL, Lowered, holds_kernel, is_whole_op,
+    Code, Compilable, Compiled, Configuration, Failure, KERNEL, Lowered, holds_kernel, is_whole_op,
 };
 pub use messages::{Message, messages};
 pub use parse::Parsed;

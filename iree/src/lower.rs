@@ -64,15 +64,18 @@ fn flags(spec: Option<&Path>) -> Vec<String> {
 }
 
 pub enum Lowered {
-    Compiled {
-        code: Code,
-        usage: Usage,
-        /// Whether code from the kernel was left after the last pass that keeps locations.
-        has_kernel: bool,
-    },
+    Compiled(Compiled),
     Failed(Failure),
     /// This release does not read the probe, or does not leave what ukembed reads. The text says which.
     Unusable(String),
+}
+
+#[derive(SerBin, DeBin)]
+pub struct Compiled {
+    pub code: Code,
+    pub usage: Usage,
+    /// Whether code from the kernel was left after the last pass that keeps locations.
+    pub has_kernel: bool,
 }
 
 /// The machine code of a probe.
@@ -143,7 +146,7 @@ impl Toolchain {
         };
         let grid = vec![workgroups(&ir, 'x'), workgroups(&ir, 'y'), workgroups(&ir, 'z')];
         let code = Code { assembly, grid, counted: dumps.counted };
-        Ok(Lowered::Compiled { code, usage, has_kernel: holds_kernel(&located) })
+        Ok(Lowered::Compiled(Compiled { code, usage, has_kernel: holds_kernel(&located) }))
     }
 
     fn explain_failure(

@@ -74,8 +74,8 @@ impl<'a> Emulation<'a> {
                 runs: workgroup.written.iter().filter(|run| run.buffer == buffer).collect(),
             }))
         };
-        let (results, inputs): (Vec<_>, Vec<_>) =
-            (0..buffers.len()).partition(|it| self.launch.buffers[*it].is_written);
+        let is_written = |buffer: &usize| self.launch.buffers[*buffer].is_written;
+        let (results, inputs): (Vec<_>, Vec<_>) = (0..buffers.len()).partition(is_written);
         for buffer in results {
             let output = self.output(buffer, buffers[buffer]);
             if has_all && verdict.stop.is_none() {
@@ -85,10 +85,8 @@ impl<'a> Emulation<'a> {
             }
         }
         inputs.into_iter().for_each(|buffer| check_input(&writes_in(buffer), &mut verdict));
-        if !has_all
-            && verdict.differences.is_empty()
-            && workgroups.iter().any(|it| it.written.is_empty())
-        {
+        let has_idle = workgroups.iter().any(|it| it.written.is_empty());
+        if has_idle && !has_all && verdict.differences.is_empty() {
             let why = "one of its workgroups writes nothing, and there are too many to see whether others do its work";
             verdict.undecided.get_or_insert(why.into());
         }
@@ -149,24 +147,15 @@ impl<'a> Emulation<'a> {
         should_stop: &'i dyn Fn() -> bool,
     ) -> Invocation<'i> {
         let constants = &self.launch.constants;
-        Invocation {
-            grid: self.grid,
-            workgroups,
-            buffers,
-            constants,
-            step_limit: self.step_limit(),
-            should_stop,
-        }
+        let step_limit = self.step_limit();
+        Invocation { grid: self.grid, workgroups, buffers, constants, step_limit, should_stop }
     }
 
     /// Without matrix instructions, it is enough for one lane to do all the work.
     fn step_limit(&self) -> u64 {
-        let steps_for = |operations: u64| {
-            if self.kernel.has_matrix_code() {
-                operations / 4
-            } else {
-                operations.saturating_mul(32)
-            }
+        let steps_for = |operations: u64| match self.kernel.has_matrix_code() {
+            true => operations / 4,
+            false => operations.saturating_mul(32),
         };
         let steps = match (&self.launch.grid, self.oracle) {
             (Grid::Tiles, Oracle::Product(oracle)) => steps_for(oracle.product.products_in_tile()),

@@ -35,11 +35,8 @@ pub(crate) fn for_tiles(code: &Code, tiles: u64) -> std::result::Result<[u32; 3]
         [most, None, None] => [tiles.min(most.unwrap_or(u32::MAX).into()) as u32, 1, 1],
         _ => stated(code),
     };
-    if count(grid) == tiles {
-        Ok(grid)
-    } else {
-        Err(Unmodelled("a grid that is not one workgroup for each tile".into()))
-    }
+    let why = || Unmodelled("a grid that is not one workgroup for each tile".into());
+    (count(grid) == tiles).then_some(grid).ok_or_else(why)
 }
 
 /// IREE's own formula, folded for this workload. `None` if it does not fold to numbers.
@@ -48,10 +45,8 @@ pub(crate) fn by_formula(
     code: &Code,
     workload: &[i64],
 ) -> Result<Option<[u32; 3]>> {
-    let Some(function) = code.counted.as_ref().and_then(|ir| counting_function(ir, workload))
-    else {
-        return Ok(None);
-    };
+    let function = code.counted.as_ref().and_then(|ir| counting_function(ir, workload));
+    let Some(function) = function else { return Ok(None) };
     let key = session.cache.key("grid", &[fingerprint(&function).as_bytes()]);
     let folded = session.cache.get_or_try(&key, || {
         let output = session.tools.run("iree-opt", FOLDING_FLAGS, function.into())?;
@@ -68,11 +63,8 @@ fn counting_function(executable: &str, workload: &[i64]) -> Option<String> {
     let (last, ops) = count.ops.split_last()?;
     let mut body = String::new();
     for (position, (size, _)) in sizes.iter().enumerate() {
-        body += &format!(
-            "{} = arith.constant {} : index\n",
-            size.name,
-            workload.get(position).unwrap_or(&1)
-        );
+        let value = workload.get(position).unwrap_or(&1);
+        body += &format!("{} = arith.constant {value} : index\n", size.name);
     }
     body.extend(ops.iter().flat_map(|op| [op.source, "\n"]));
     Some(format!(

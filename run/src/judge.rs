@@ -1,6 +1,6 @@
 //! Playing a case's rounds of inputs, and comparing what each wrote with its reference.
 
-use crate::compare::{DifferenceKind, Rounding, Wanted};
+use crate::compare::{Rounding, Wanted};
 use crate::emulation::{CHEAP_WORK, Emulation};
 use crate::grid::count;
 use crate::inputs::rounds::{Round, Rounds};
@@ -8,7 +8,7 @@ use crate::parts::Part;
 use crate::reference::cpu::{self, CpuProgram};
 use crate::reference::product;
 use crate::tensor::Tensor;
-use crate::verdict::Verdict;
+use crate::verdict::{DifferenceKind, Verdict};
 use ukembed_diagnostics::Result;
 use ukembed_emulate::{Buffer, MOST_MEMORY, Stop, Unmodelled};
 use ukembed_iree::Toolchain;
@@ -29,14 +29,13 @@ pub(crate) fn judge(tools: &Toolchain, emulation: &Emulation<'_>) -> Result<Verd
     // A product reads all of its operands, so there is no need to run until the memory is used up.
     let share = bytes(emulation) / count(emulation.grid);
     if matches!(emulation.oracle, Oracle::Product(_)) && share > MOST_MEMORY / MEMORY_FOR_A_BYTE {
-        return Ok(Verdict { stop: Some(Stop::OutOfMemory), ..Verdict::default() });
+        return Ok(Verdict::stopped(Stop::OutOfMemory));
     }
-    let unmodelled = |what: Unmodelled| Ok(Verdict::unmodelled(what));
+    let unmodelled = |what: Unmodelled| Ok(Verdict::stopped(Stop::Unmodelled(what)));
     let mut judge = Judge { tools, emulation, cpu: None };
-    Rounds::new(emulation.oracle, emulation.launch, &emulation.tensors)
-        .map_or_else(unmodelled, |rounds| {
-            rounds.first().map_or_else(unmodelled, |first| judge.play_all(&first, &rounds))
-        })
+    Rounds::of(emulation).map_or_else(unmodelled, |rounds| {
+        rounds.first().map_or_else(unmodelled, |first| judge.play_all(&first, &rounds))
+    })
 }
 
 fn bytes(emulation: &Emulation<'_>) -> u64 {
@@ -69,9 +68,8 @@ impl Judge<'_> {
             tell_rounding_from_wrong(&mut verdict, self.play(&small)?.verdict);
         }
         // The further rounds have negative numbers too.
-        if let Some(positive) =
-            rounds.positive().filter(|_| lacks_numbers && verdict.differences.is_empty())
-        {
+        let needs_positive = lacks_numbers && verdict.differences.is_empty();
+        if let Some(positive) = rounds.positive().filter(|_| needs_positive) {
             let positive = self.play(&positive)?.verdict;
             verdict.undecided.clone_from(&positive.undecided);
             verdict.add_round(positive);
@@ -137,22 +135,16 @@ impl Judge<'_> {
                 }
             }
             Round::Seeded { function, .. } => {
-                match round.with_buffers(|it| self.on_cpu(function, parts, it))? {
-                    Ok(results) => {
-                        let tensors = &self.emulation.tensors;
-                        let rounding = Some(Rounding::of(&function.arithmetic, tensors));
-                        for (part, bytes) in parts.iter().zip(results) {
-                            all.push(Wanted {
-                                values: tensors[part.buffer].decode(&bytes),
-                                rounding,
-                                ..Wanted::default()
-                            });
-                        }
-                    }
-                    Err(why) => {
-                        verdict.undecided = Some(why);
-                        verdict.lacks_reference = true;
-                    }
+                let results = round.with_buffers(|it| self.on_cpu(function, parts, it))?;
+                let tensors = &self.emulation.tensors;
+                let rounding = Some(Rounding::of(&function.arithmetic, tensors));
+                for (part, bytes) in parts.iter().zip(results.iter().flatten()) {
+                    let values = tensors[part.buffer].decode(bytes);
+                    all.push(Wanted { values, rounding, ..Wanted::default() });
+                }
+                if let Err(why) = results {
+                    verdict.undecided = Some(why);
+                    verdict.lacks_reference = true;
                 }
             }
         }

@@ -19,10 +19,8 @@ impl SourceLines {
         let parts = [processor, &format!("{program:?}"), &compiled.code.assembly];
         let key = session.cache.key("lines", &parts.map(str::as_bytes));
         let with_lines = session.cache.get_or_try(&key, || {
-            session
-                .tools
-                .assembly_with_lines(processor, &program)
-                .map(|assembly| assembly.ok_or(()))
+            let assembly = session.tools.assembly_with_lines(processor, &program);
+            assembly.map(|assembly| assembly.ok_or(()))
         })?;
         Ok(Self(with_lines.ok().and_then(|assembly| same_code(&compiled.code.assembly, &assembly))))
     }

@@ -1,16 +1,13 @@
 //! What a run found, in words that name no kernel, case or line. So it holds for each case that
 //! has the same machine code, and can be cached.
 
-use crate::compare::{Difference, DifferenceKind};
+use crate::emulation::Emulation;
 use crate::grid::{count, workgroup_number};
-use crate::verdict::Verdict;
+use crate::verdict::{Difference, DifferenceKind, Verdict};
 use nanoserde::{DeBin, SerBin};
 use ukembed_catalog::Level;
-use ukembed_diagnostics::{Rule, Severity, join};
-use ukembed_emulate::{
-    Access, Action, Fault, FaultKind, Kernel, Location, MOST_MEMORY, Stop, Unmodelled,
-};
-use ukembed_probes::launch::Launch;
+use ukembed_diagnostics::{Rule, Severity};
+use ukembed_emulate::{Access, Action, Fault, FaultKind, Location, MOST_MEMORY, Stop};
 use ukembed_verify::RAISE_TIMEOUT;
 use ukembed_verify::cases::{Case, Run, RunFinding};
 use ukembed_verify::session::Session;
@@ -50,13 +47,6 @@ struct Observation {
     is_in_workgroup_memory: bool,
 }
 
-/// What the verdict's places and workgroups refer to.
-pub(crate) struct Observer<'a> {
-    pub kernel: &'a Kernel,
-    pub launch: &'a Launch,
-    pub grid: [u32; 3],
-}
-
 impl End {
     /// That of a run that stopped so, or did not stop.
     pub(crate) fn of(stop: Option<Stop>) -> Self {
@@ -64,17 +54,13 @@ impl End {
             None => Self::Finished,
             Some(Stop::Fault) => Self::AtFault,
             Some(Stop::Asked) => Self::OutOfTime,
-            Some(Stop::Unmodelled(what)) => Self::Undecided(unmodelled(&what)),
+            Some(Stop::Unmodelled(what)) => Self::Undecided(what.into()),
             Some(Stop::OutOfMemory) => Self::Undecided(format!(
                 "it needs more than the emulator's limit of {} GiB of memory",
                 MOST_MEMORY >> 30
             )),
         }
     }
-}
-
-pub(crate) fn unmodelled(what: &Unmodelled) -> String {
-    format!("the emulator does not model {}", what.0)
 }
 
 impl Observations {
@@ -85,18 +71,14 @@ impl Observations {
     pub(crate) fn into_run(self, session: &Session<'_>, case: &Case<'_>) -> Run {
         // IREE's own code leaves the edges of a tile to the hardware's range check.
         let is_meant = |it: &Observation| it.is_guarded && case.subject.kernel.is_none();
-        let mut findings = Vec::from_iter(
-            self.all.into_iter().filter(|it| !is_meant(it)).map(|it| it.finding(case)),
-        );
+        let shown = self.all.into_iter().filter(|it| !is_meant(it));
+        let mut findings = Vec::from_iter(shown.map(|it| it.finding(case)));
         match &self.end {
             End::Finished | End::AtFault => {}
             End::Undecided(why) => findings.push(case.subject.not_done(Level::Run, why).into()),
             End::OutOfTime => {
-                let why = format!(
-                    "{} took more than {:?}",
-                    case.origin.described(),
-                    session.options.timeout
-                );
+                let limit = session.options.timeout;
+                let why = format!("{} took more than {limit:?}", case.origin.described());
                 findings.push(case.subject.not_done(Level::Run, &why).help(RAISE_TIMEOUT).into());
             }
         }
@@ -116,15 +98,9 @@ impl Observation {
         let severity = if self.is_guarded { Severity::Warning } else { Severity::Error };
         let message = format!("on {}, {} {}", subject.processor, subject.name(), self.what);
         let workgroup = self.workgroup.map(|it| format!("{it}, of ")).unwrap_or_default();
-        let mut diagnostic = subject
-            .finding(severity, rule, message)
-            .caused_by(subject.name())
-            .help(self.help)
-            .note(format!(
-                "in {workgroup}{} ({})",
-                case.origin.described(),
-                join(&case.launch.operands)
-            ));
+        let finding = subject.finding(severity, rule, message).caused_by(subject.name());
+        let note = format!("in {workgroup}{}", case.described_with(&case.launch.operands));
+        let mut diagnostic = finding.help(self.help).note(note);
         diagnostic.notes.extend(self.notes);
         RunFinding {
             diagnostic,
@@ -134,7 +110,8 @@ impl Observation {
     }
 }
 
-impl Observer<'_> {
+/// A verdict's places and workgroups refer to the emulation that gave it.
+impl Emulation<'_> {
     pub(crate) fn observe(&self, verdict: Verdict) -> Observations {
         let mut all = Vec::from_iter(verdict.faults.iter().map(|fault| self.of_fault(fault)));
         all.extend(verdict.differences.into_iter().map(|it| self.of_difference(it)));
@@ -147,56 +124,49 @@ impl Observer<'_> {
 
     fn of_fault(&self, fault: &Fault) -> Observation {
         let (rule, help) = rule_of_fault(fault.kind);
-        let mut observation = Observation {
-            is_guarded: fault.kind == FaultKind::GuardedOutOfBounds,
-            is_in_workgroup_memory: matches!(fault.location, Some(Location::Workgroup { .. })),
-            ..self.observation(rule, help, fault.message.clone(), Some(fault.at.workgroup))
-        };
-        observation.notes.extend(fault.location.map(|location| self.describe(location)));
+        let mut notes = Vec::from_iter(fault.location.map(|location| self.describe(location)));
+        let mut instructions = Vec::new();
         for access in [Some(fault.at), fault.earlier].into_iter().flatten() {
             let who = self.who(access, fault.at);
             let instruction =
                 self.kernel.instructions().get(access.place.0).map_or("", String::as_str);
-            observation.notes.push(format!("{who} is at `{instruction}`"));
-            observation
-                .instructions
-                .push((access.place.0, format!("{who} {} here", verb(access.action))));
+            notes.push(format!("{who} is at `{instruction}`"));
+            let label = format!("{who} {} here", verb(access.action));
+            instructions.push((access.place.0, label));
         }
-        observation
+        Observation {
+            rule: rule.id().into(),
+            is_guarded: fault.kind == FaultKind::GuardedOutOfBounds,
+            what: fault.message.clone(),
+            help: help.into(),
+            workgroup: Some(self.which(fault.at.workgroup)),
+            notes,
+            instructions,
+            is_in_workgroup_memory: matches!(fault.location, Some(Location::Workgroup { .. })),
+        }
     }
 
     fn of_difference(&self, difference: Difference) -> Observation {
         let (rule, help) = rule_of_difference(difference.kind);
-        let mut observation =
-            self.observation(rule, help, difference.message, difference.workgroup);
+        let mut notes = Vec::new();
         if difference.kind == DifferenceKind::LostPrecision {
-            observation
-                .notes
-                .push("with small whole numbers as inputs, every element is right".into());
+            notes.push("with small whole numbers as inputs, every element is right".into());
         }
-        observation.notes.extend(difference.map);
-        observation
-            .instructions
-            .extend(difference.store.map(|at| (at.0, "that element is stored here".into())));
-        observation
-    }
-
-    fn observation(
-        &self,
-        rule: Rule,
-        help: &str,
-        what: String,
-        workgroup: Option<[u32; 3]>,
-    ) -> Observation {
-        let described =
-            |id| format!("workgroup {} of {}", workgroup_number(id, self.grid), count(self.grid));
+        notes.extend(difference.map);
+        let store = difference.store.map(|at| (at.0, "that element is stored here".into()));
         Observation {
             rule: rule.id().into(),
-            what,
+            what: difference.message,
             help: help.into(),
-            workgroup: workgroup.map(described),
+            workgroup: difference.workgroup.map(|id| self.which(id)),
+            notes,
+            instructions: Vec::from_iter(store),
             ..Observation::default()
         }
+    }
+
+    fn which(&self, workgroup: [u32; 3]) -> String {
+        format!("workgroup {} of {}", workgroup_number(workgroup, self.grid), count(self.grid))
     }
 
     fn describe(&self, location: Location) -> String {

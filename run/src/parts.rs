@@ -1,9 +1,9 @@
 //! Which elements of a buffer the workgroups that were run had to write, and whether they did.
 
-use crate::compare::{Difference, DifferenceKind, Stored};
+use crate::compare::Stored;
 use crate::region::Region;
 use crate::tensor::Tensor;
-use crate::verdict::Verdict;
+use crate::verdict::{Difference, DifferenceKind, Verdict};
 use ukembed_emulate::{Buffer, Written};
 
 /// The most elements of one buffer that are compared at once.
@@ -54,18 +54,14 @@ impl<'t> Output<'t, '_> {
                 Some("a workgroup's stores lie too far apart to be compared".into());
             return Vec::new();
         }
-        let is_in_one = |tile: &Region, region: &Region| {
-            tile.tile_at(region.position(0)).count_of(region.last_position()).is_some()
-        };
-        match largest {
-            Some(tile)
-                if tile.tiles() == self.workgroups
-                    && boxes.iter().flatten().all(|it| is_in_one(tile, it)) =>
-            {
-                self.tiles(tile, all, verdict)
+        if let Some(tile) = largest.filter(|tile| tile.tiles() == self.workgroups) {
+            let is_in_one_tile =
+                |it: &Region| tile.tile_at(it.position(0)).count_of(it.last_position()).is_some();
+            if boxes.iter().flatten().all(is_in_one_tile) {
+                return self.tiles(tile, all, verdict);
             }
-            _ => self.boxes(boxes, all, verdict),
         }
+        self.boxes(boxes, all, verdict)
     }
 
     /// IREE may deal tiles to workgroups in any order, so a workgroup's is the one that it wrote in.
@@ -101,21 +97,15 @@ impl<'t> Output<'t, '_> {
     ) -> Vec<Part<'t>> {
         let mut parts = Vec::new();
         for (region, writes) in boxes.into_iter().zip(all) {
-            let stored =
-                region.map(|it| Stored::new(self.tensor, Some(self.buffer), it, &writes.runs));
-            parts.extend(stored.map(|stored| Part {
-                buffer: self.buffer,
-                workgroup: Some(writes.workgroup),
-                stored,
-            }));
+            let Some(region) = region else { continue };
+            let stored = Stored::new(self.tensor, Some(self.buffer), region, &writes.runs);
+            parts.push(Part { buffer: self.buffer, workgroup: Some(writes.workgroup), stored });
         }
         // The first workgroup has a whole share, so no other stores more than `most`.
         let most = parts.iter().map(|part| part.stored.count()).max().unwrap_or(0);
         let elements = self.tensor.elements();
-        if self.before.is_none()
-            && verdict.stop.is_none()
-            && most.saturating_mul(self.workgroups) < elements
-        {
+        let falls_short = most.saturating_mul(self.workgroups) < elements;
+        if falls_short && self.before.is_none() && verdict.stop.is_none() {
             let message = format!(
                 "never writes some of the {elements} elements of operand {}: each of {} workgroups writes up to {most}",
                 self.buffer, self.workgroups

@@ -1,6 +1,6 @@
 //! A box of a buffer's elements, whatever their layout.
 
-use ukembed_probes::product::{INPUTS, Product};
+use ukembed_probes::product::{Axis, INPUTS, Product};
 
 /// Its elements are counted with the last span moving fastest.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,7 +45,7 @@ impl Region {
         for axis in product.parallel_axes() {
             let stride = axis.strides[product.accumulator()];
             let span = Span { size: axis.size, stride, start: 0, length: axis.tile };
-            groups[group_of(INPUTS.map(|input| axis.strides[input] != 0))].push(span);
+            groups[group_of(axis)].push(span);
         }
         Self { column_spans: groups[2].len(), spans: groups.concat() }
     }
@@ -80,9 +80,8 @@ impl Region {
 
     /// How many such tiles there are.
     pub fn tiles(&self) -> u64 {
-        self.spans
-            .iter()
-            .fold(1, |count, span| count.saturating_mul(span.size.div_ceil(span.length)))
+        let along = self.spans.iter().map(|span| span.size.div_ceil(span.length));
+        along.fold(1, u64::saturating_mul)
     }
 
     pub fn elements(&self) -> u64 {
@@ -122,8 +121,8 @@ impl Region {
 }
 
 /// 0 for a batch, 1 for a row and 2 for a column, by which of the two inputs have the axis.
-pub(crate) fn group_of(is_in_inputs: [bool; 2]) -> usize {
-    match is_in_inputs {
+pub(crate) fn group_of(axis: &Axis) -> usize {
+    match INPUTS.map(|input| axis.strides[input] != 0) {
         [true, true] => 0,
         [true, false] => 1,
         [false, _] => 2,

@@ -3,7 +3,7 @@
 
 use crate::emulation::Emulation;
 use crate::judge::judge;
-use crate::observation::{Observations, Observer, unmodelled};
+use crate::observation::Observations;
 use crate::{cost, grid, lines};
 use ukembed_diagnostics::Result;
 use ukembed_emulate::{Kernel, Stop};
@@ -22,7 +22,7 @@ impl Runner for Emulator {
         let undecided = |why: String| Observations::undecided(why).into_run(session, case);
         let kernel = match Kernel::read(&compiled.code.assembly, ENTRY_POINT) {
             Ok(kernel) => kernel,
-            Err(what) => return Ok(undecided(unmodelled(&what))),
+            Err(what) => return Ok(undecided(what.into())),
         };
         let mut run = match emulation(session, case, compiled, &kernel)? {
             Ok(emulation) => {
@@ -61,18 +61,15 @@ fn emulation<'a>(
     let grid = match (&case.launch.grid, &case.oracle) {
         (_, Oracle::Unknown(why)) => Err(why.clone()),
         (Grid::Tiles, Oracle::Product(oracle)) => {
-            grid::for_tiles(&compiled.code, oracle.product.tiles())
-                .map_err(|what| unmodelled(&what))
+            grid::for_tiles(&compiled.code, oracle.product.tiles()).map_err(String::from)
         }
         (Grid::Formula { workload, .. }, _) => {
             grid::by_formula(session, &compiled.code, workload)?.ok_or_else(|| grid::UNKNOWN.into())
         }
         (Grid::Tiles, Oracle::CpuBackEnd(_)) => Err(grid::UNKNOWN.into()),
     };
-    Ok(grid.and_then(|grid| {
-        Emulation::new(kernel, &case.launch, &case.oracle, grid, session.options.timeout)
-            .map_err(|what| unmodelled(&what))
-    }))
+    let limit = session.options.timeout;
+    Ok(grid.and_then(|grid| Ok(Emulation::new(kernel, &case.launch, &case.oracle, grid, limit)?)))
 }
 
 /// All that the verdict of an emulation depends on.
@@ -102,9 +99,7 @@ fn observe(
         let emulation = emulation.restarted();
         let verdict = judge(&session.tools, &emulation)?;
         let is_cut_short = verdict.lacks_reference || verdict.stop == Some(Stop::Asked);
-        let observer =
-            Observer { kernel: emulation.kernel, launch: emulation.launch, grid: emulation.grid };
-        let observations = observer.observe(verdict);
+        let observations = emulation.observe(verdict);
         Result::Ok(if is_cut_short { Err(observations) } else { Ok(observations) })
     })?;
     Ok(observed.unwrap_or_else(|cut_short| cut_short))

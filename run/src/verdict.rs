@@ -1,7 +1,6 @@
 //! What running a case showed.
 
-use crate::compare::{Difference, DifferenceKind};
-use ukembed_emulate::{Fault, FaultKind, Stop, Unmodelled};
+use ukembed_emulate::{Fault, FaultKind, Place, Stop};
 
 #[derive(Default)]
 pub struct Verdict {
@@ -16,8 +15,8 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub(crate) fn unmodelled(what: Unmodelled) -> Self {
-        Self { stop: Some(Stop::Unmodelled(what)), ..Self::default() }
+    pub(crate) fn stopped(stop: Stop) -> Self {
+        Self { stop: Some(stop), ..Self::default() }
     }
 
     pub(crate) fn undecided(why: &str) -> Self {
@@ -40,10 +39,8 @@ impl Verdict {
     ) {
         for difference in differences {
             if self.difference(difference.kind).is_none() {
-                self.differences.push(Difference {
-                    workgroup: difference.workgroup.or(workgroup),
-                    ..difference
-                });
+                let workgroup = difference.workgroup.or(workgroup);
+                self.differences.push(Difference { workgroup, ..difference });
             }
         }
     }
@@ -62,5 +59,35 @@ impl Verdict {
             self.lacks_reference = true;
             self.undecided = round.undecided;
         }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DifferenceKind {
+    Wrong,
+    /// It is wrong, and right on small whole numbers.
+    LostPrecision,
+    Unwritten,
+    /// A write outside the workgroup's tile.
+    Stray,
+}
+
+/// One way in which what was stored is not what should be.
+#[derive(Clone, Debug)]
+pub struct Difference {
+    pub kind: DifferenceKind,
+    /// What the kernel does, such as "never writes 12 of a tile's 256 elements".
+    pub message: String,
+    /// The instruction that stored the element in the message.
+    pub store: Option<Place>,
+    /// A picture of the region.
+    pub map: Option<String>,
+    /// The one that it was in, if it is of one.
+    pub workgroup: Option<[u32; 3]>,
+}
+
+impl Difference {
+    pub(crate) fn new(kind: DifferenceKind, message: String) -> Self {
+        Self { kind, message, store: None, map: None, workgroup: None }
     }
 }

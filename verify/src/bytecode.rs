@@ -18,22 +18,14 @@ pub fn bytecode(selection: &Selection<'_>, options: &Options) -> Result<Vec<Vec<
 
 fn encode(session: &Session<'_>, source: &Arc<Source>) -> Result<Vec<u8>> {
     let key = session.cache.key("bytecode", &[source.sha256()]);
-    if let Some(bytes) = session.cache.get_bytes(&key) {
-        return Ok(bytes);
-    }
-    match session.tools.bytecode(&source.bytes)? {
-        Ok(bytes) => {
-            session.cache.put_bytes(&key, &bytes);
-            Ok(bytes)
-        }
+    session.cache.get_or(&key, || match session.tools.bytecode(&source.bytes)? {
+        Ok(bytes) => Ok(bytes),
         Err(output) => {
             session.check_health()?;
             let message = format!("{} does not survive a round trip through bytecode", source.path);
             let fault = Diagnostic::error(Rule::Parse, message).at(Place::file(source));
-            Err(fault
-                .note(format!("iree-opt {}\n{}", output.end, output.excerpt()))
-                .help("embed it as text")
-                .into())
+            let said = format!("iree-opt {}\n{}", output.end, output.excerpt());
+            Err(fault.note(said).help("embed it as text").into())
         }
-    }
+    })
 }

@@ -126,10 +126,8 @@ pub fn trim(dir: &Path, max_bytes: u64, is_entry: impl Fn(&str) -> bool) {
     let entries = fs::read_dir(dir).into_iter().flatten().filter_map(|entry| {
         let entry = entry.ok()?;
         let name = entry.file_name().into_string().ok()?;
-        let metadata = entry
-            .metadata()
-            .ok()
-            .filter(|_| is_entry(&name) || name.starts_with(output::STAGED_PREFIX))?;
+        let is_ours = is_entry(&name) || name.starts_with(output::STAGED_PREFIX);
+        let metadata = entry.metadata().ok().filter(|_| is_ours)?;
         Some((metadata.modified().ok()?, metadata.len().next_multiple_of(BLOCK), entry.path()))
     });
     let mut entries: Vec<_> = entries.collect();

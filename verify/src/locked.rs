@@ -28,6 +28,11 @@ pub fn verify_unless_locked(
     if record.has_no_files() && !matches!(standing, Standing::Covers(_)) {
         return Ok(record.into_verification(None));
     }
+    let open_despite = |lock: &str| {
+        let why = format!("iree-opt was not found, and no lock can stand in for it\n{lock}");
+        Session::try_open(options, level)?
+            .ok_or_else(|| Error::Setup(format!("{why}\n{HOW_TO_GET_IREE}")))
+    };
     let session = match standing {
         Standing::Covers(claim) => {
             let is_enough =
@@ -42,22 +47,13 @@ pub fn verify_unless_locked(
             session
         }
         Standing::Stale(why) => {
-            let session = Session::try_open(options, level)?
-                .ok_or_else(|| nothing_can_verify(&format!("{why}\nWith IREE, {RENEW}.")))?;
+            let session = open_despite(&format!("{why}\nWith IREE, {RENEW}."))?;
             record.add(note(why).help(RENEW));
             session
         }
-        Standing::Absent(why) | Standing::Weak { why, .. } => {
-            Session::try_open(options, level)?.ok_or_else(|| nothing_can_verify(&why))?
-        }
+        Standing::Absent(why) | Standing::Weak { why, .. } => open_despite(&why)?,
     };
     stages::all(&session, runner, selection, record, &mut |_| {})
-}
-
-fn nothing_can_verify(about_the_lock: &str) -> Error {
-    Error::Setup(format!(
-        "iree-opt was not found, and no lock can stand in for it\n{about_the_lock}\n{HOW_TO_GET_IREE}"
-    ))
 }
 
 /// A locked build needs no IREE, so it neither fails for a broken one nor reruns for another.
@@ -78,7 +74,7 @@ fn trust(claim: Claim<'_>, selection: &Selection<'_>, mut record: Record) -> Ver
             record.finish_file(source, unchecked.undone, &outcome);
         }
         if unchecked.was_allowed {
-            record.add_allowed(unchecked.finding);
+            record.verification.allowed.push(unchecked.finding);
         } else {
             record.add(unchecked.finding);
         }

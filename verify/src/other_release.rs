@@ -15,15 +15,12 @@ pub fn explanation(
     let lock =
         Lock::read(catalog).ok()?.and_then(Result::ok).filter(|lock| lock.iree != release)?;
     let files = plural(rejected.len(), "file");
-    let mut finding = Diagnostic::new(
-        Severity::Note,
-        Rule::OtherRelease,
-        format!(
-            "{} was written with IREE {}, and IREE {release} rejects {files}: syntax differs between releases",
-            path_of_lock(catalog).display(),
-            lock.iree
-        ),
+    let message = format!(
+        "{} was written with IREE {}, and IREE {release} rejects {files}: syntax differs between releases",
+        path_of_lock(catalog).display(),
+        lock.iree
     );
+    let mut finding = Diagnostic::new(Severity::Note, Rule::OtherRelease, message);
     let edited = rejected.iter().filter(|source| !lock.contents.holds(source)).count();
     if edited > 0 {
         finding =

@@ -53,9 +53,8 @@ pub fn parse<'a>(
     record: &mut Record,
 ) -> Result<ParsedFiles<'a>> {
     let sources: Vec<_> = selection.files().map(|file| &file.source).collect();
-    let parser = Parser { session, wants_modules: session.level >= Level::Check };
     let mut parsed = ParsedFiles::default();
-    for ((id, source), parse) in selection.files.iter().zip(&sources).zip(parser.all(&sources)?) {
+    for ((id, source), parse) in selection.files.iter().zip(&sources).zip(all(session, &sources)?) {
         if parse.is_ok() {
             parsed.valid.push(*source);
         } else if encoding_fault(source).is_none() {
@@ -71,9 +70,8 @@ pub fn parse<'a>(
             Ok(Kept::Unreadable(why)) => {
                 let message =
                     format!("what iree-opt printed for {} could not be read", source.path);
-                record.add(
-                    Diagnostic::warning(Rule::Unchecked, message).at(Place::file(source)).note(why),
-                )
+                let warning = Diagnostic::warning(Rule::Unchecked, message);
+                record.add(warning.at(Place::file(source)).note(why))
             }
         };
         // Only the rules need what was printed.
@@ -82,73 +80,65 @@ pub fn parse<'a>(
     Ok(parsed)
 }
 
-struct Parser<'s> {
-    session: &'s Session<'s>,
-    wants_modules: bool,
+/// From the cache, else in batches, else one by one.
+fn all(session: &Session<'_>, sources: &[&Arc<Source>]) -> Result<Vec<Parse>> {
+    let mut parses: Vec<_> = sources.iter().map(|source| known(session, source)).collect();
+    let open = |parses: &[Option<Parse>]| -> Vec<usize> {
+        (0..sources.len()).filter(|i| parses[*i].is_none()).collect()
+    };
+
+    let batches = batches(open(&parses), |i| sources[i].bytes.len());
+    let found = session.map("Parsing", &batches, |batch| {
+        together(session, &batch.iter().map(|i| sources[*i]).collect::<Vec<_>>())
+    })?;
+    for (i, kept) in batches.concat().into_iter().zip(found.into_iter().flatten()) {
+        parses[i] = kept.map(Ok);
+    }
+
+    let rest = open(&parses);
+    let found = session.map("Parsing singly", &rest, |i| alone(session, sources[*i]))?;
+    for (i, parse) in rest.into_iter().zip(found) {
+        parses[i] = Some(parse);
+    }
+    Ok(parses.into_iter().flatten().collect())
 }
 
-impl Parser<'_> {
-    /// From the cache, else in batches, else one by one.
-    fn all(&self, sources: &[&Arc<Source>]) -> Result<Vec<Parse>> {
-        let mut parses: Vec<_> = sources.iter().map(|source| self.known(source)).collect();
-        let open = |parses: &[Option<Parse>]| -> Vec<usize> {
-            (0..sources.len()).filter(|i| parses[*i].is_none()).collect()
-        };
+fn key(session: &Session<'_>, source: &Source) -> crate::cache::Key {
+    let kind = if session.level >= Level::Check { "module" } else { "parse" };
+    session.cache.key(kind, &[source.sha256()])
+}
 
-        let batches = batches(open(&parses), |i| sources[i].bytes.len());
-        let found = self.session.map("Parsing", &batches, |batch| {
-            self.together(&batch.iter().map(|i| sources[*i]).collect::<Vec<_>>())
-        })?;
-        for (i, kept) in batches.concat().into_iter().zip(found.into_iter().flatten()) {
-            parses[i] = kept.map(Ok);
+fn known(session: &Session<'_>, source: &Arc<Source>) -> Option<Parse> {
+    match encoding_fault(source) {
+        Some(fault) => Some(Err(vec![fault])),
+        None => session.cache.get(&key(session, source)).map(Ok),
+    }
+}
+
+fn together(session: &Session<'_>, sources: &[&Arc<Source>]) -> Result<Vec<Option<Kept>>> {
+    let files: Vec<_> = sources.iter().map(|source| source.bytes.as_slice()).collect();
+    let found = sources.iter().zip(session.tools.parse_together(&files)?);
+    Ok(found.map(|(source, generic)| Some(keep(session, source, &generic?))).collect())
+}
+
+fn alone(session: &Session<'_>, source: &Arc<Source>) -> Result<Parse> {
+    Ok(match session.tools.parse(&source.bytes)? {
+        Parsed::Valid(generic) => Ok(keep(session, source, &generic)),
+        Parsed::Invalid(output) => {
+            session.check_health()?;
+            Err(faults(source, &output, &session.release()?))
         }
+    })
+}
 
-        let rest = open(&parses);
-        let found = self.session.map("Parsing singly", &rest, |i| self.alone(sources[*i]))?;
-        for (i, parse) in rest.into_iter().zip(found) {
-            parses[i] = Some(parse);
-        }
-        Ok(parses.into_iter().flatten().collect())
-    }
-
-    fn key(&self, source: &Source) -> crate::cache::Key {
-        self.session
-            .cache
-            .key(if self.wants_modules { "module" } else { "parse" }, &[source.sha256()])
-    }
-
-    fn known(&self, source: &Arc<Source>) -> Option<Parse> {
-        match encoding_fault(source) {
-            Some(fault) => Some(Err(vec![fault])),
-            None => self.session.cache.get(&self.key(source)).map(Ok),
-        }
-    }
-
-    fn together(&self, sources: &[&Arc<Source>]) -> Result<Vec<Option<Kept>>> {
-        let files: Vec<_> = sources.iter().map(|source| source.bytes.as_slice()).collect();
-        let found = sources.iter().zip(self.session.tools.parse_together(&files)?);
-        Ok(found.map(|(source, generic)| Some(self.keep(source, &generic?))).collect())
-    }
-
-    fn alone(&self, source: &Arc<Source>) -> Result<Parse> {
-        Ok(match self.session.tools.parse(&source.bytes)? {
-            Parsed::Valid(generic) => Ok(self.keep(source, &generic)),
-            Parsed::Invalid(output) => {
-                self.session.check_health()?;
-                Err(faults(source, &output, &self.session.release()?))
-            }
-        })
-    }
-
-    fn keep(&self, source: &Source, generic: &Generic) -> Kept {
-        let kept = match self.wants_modules {
-            true => Module::read(generic, &source.text(), &VOCABULARY)
-                .map_or_else(Kept::Unreadable, Kept::Module),
-            false => Kept::Nothing,
-        };
-        self.session.cache.put(&self.key(source), &kept);
-        kept
-    }
+fn keep(session: &Session<'_>, source: &Source, generic: &Generic) -> Kept {
+    let kept = match session.level >= Level::Check {
+        true => Module::read(generic, &source.text(), &VOCABULARY)
+            .map_or_else(Kept::Unreadable, Kept::Module),
+        false => Kept::Nothing,
+    };
+    session.cache.put(&key(session, source), &kept);
+    kept
 }
 
 /// Deals the files, largest first, into batches of about equal size.

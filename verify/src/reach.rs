@@ -170,11 +170,8 @@ fn names_a_replaced_op(placed: &PlacedPattern<'_>) -> Option<Diagnostic> {
     if placed.pattern.only_specializes() {
         return None;
     }
-    let message = format!(
-        "no op gets to {}: at its default flags, IREE replaces each `{}` with `{GENERIC_OP}`",
-        placed.label(),
-        op.name
-    );
+    let why = format!("IREE replaces each `{}` with `{GENERIC_OP}`", op.name);
+    let message = format!("no op gets to {}: at its default flags, {why}", placed.label());
     let fault = placed.error(Rule::NeverMatches, op.at, message).caused_by(op.name.clone());
     Some(fault.help(format!("match `{GENERIC_OP}`")))
 }
@@ -192,10 +189,8 @@ fn finding(
 }
 
 fn never_reached(placed: &PlacedPattern<'_>, example: &str) -> Diagnostic {
-    let message = format!(
-        "no op gets to {}: at its default flags, IREE gives such an op another form",
-        placed.label()
-    );
+    let why = "at its default flags, IREE gives such an op another form";
+    let message = format!("no op gets to {}: {why}", placed.label());
     finding(placed, Severity::Error, Rule::NeverMatches, message)
         .caused_by(example.into())
         .note(format!("one that the pattern matches becomes {example}"))

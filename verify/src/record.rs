@@ -1,30 +1,23 @@
 //! What the stages have done and found so far.
 
 use crate::check::{Fit, Subject};
-use crate::coverage::{Figures, Outcome, Row, Status, TargetsVerified};
+use crate::coverage::{Outcome, Status};
 use crate::options::Options;
 use crate::scope::Scope;
 use crate::verification::Verification;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use ukembed_catalog::{Level, Policy, Selection};
 use ukembed_diagnostics::{Diagnostic, Result, Rule, Source};
 
 pub struct Record {
     pub policy: Policy,
     pub scope: Scope,
-    /// For each file that is to be verified, how parsing it and running its RUN lines ended.
-    files: BTreeMap<String, Outcome>,
-    /// Those of them on which no work has ended yet.
+    /// So far, its files say only how parsing them and running their RUN lines ended.
+    pub verification: Verification,
+    /// The files on which no work has ended yet.
     untouched: HashSet<String>,
-    /// For each file that is partly unchecked, the first level that it did not finish.
-    undone: BTreeMap<String, Level>,
-    targets: TargetsVerified,
-    pub rows: Vec<Row>,
-    pub figures: Vec<Figures>,
+    /// The policy is applied to these at the end.
     findings: Vec<Diagnostic>,
-    allowed: Vec<Diagnostic>,
-    /// How many were dropped, as the scope does not concern them.
-    errors_elsewhere: usize,
 }
 
 impl Record {
@@ -33,23 +26,13 @@ impl Record {
         let mut record = Self {
             policy: options.policy(&selection.catalog.manifest)?,
             scope: Scope::new(selection.catalog, &options.only)?,
-            files: BTreeMap::new(),
+            verification: Verification::default(),
             untouched: HashSet::new(),
-            undone: BTreeMap::new(),
-            targets: TargetsVerified::default(),
-            rows: Vec::new(),
-            figures: Vec::new(),
             findings: Vec::new(),
-            allowed: Vec::new(),
-            errors_elsewhere: 0,
         };
-        for source in selection.sources() {
-            if !record.scope.holds(source) {
-                continue;
-            }
-            record
-                .files
-                .insert(source.path.clone(), Outcome::Unchecked("it was not verified".into()));
+        for source in selection.sources().into_iter().filter(|it| record.scope.holds(it)) {
+            let outcome = Outcome::Unchecked("it was not verified".into());
+            record.verification.files.insert(source.path.clone(), outcome);
             record.untouched.insert(source.path.clone());
         }
         record.add_all(record.policy.findings_about(selection)?);
@@ -57,7 +40,7 @@ impl Record {
     }
 
     pub fn has_no_files(&self) -> bool {
-        self.scope.paths().map_or(self.files.is_empty(), <[String]>::is_empty)
+        self.scope.paths().map_or(self.verification.files.is_empty(), <[String]>::is_empty)
     }
 
     /// Drops what was found so far about other files. `subjects` are those that the scope concerns.
@@ -74,7 +57,7 @@ impl Record {
             if is_a_rows_reason || self.scope.keeps(&finding, &patterns) {
                 self.findings.push(finding);
             } else if self.policy.fails(&finding) {
-                self.errors_elsewhere += 1;
+                self.verification.errors_elsewhere += 1;
             }
         }
         for subject in subjects {
@@ -100,20 +83,15 @@ impl Record {
         worst
     }
 
-    /// Adds a finding that was allowed when the lock was written.
-    pub fn add_allowed(&mut self, finding: Diagnostic) {
-        self.allowed.push(finding);
-    }
-
     pub fn add_target_of(&mut self, subject: &Subject<'_, '_>) {
         match (&subject.target, subject.fit) {
             (Some(processor), Fit::Checked) => {
-                self.targets.processors.insert(processor.to_string());
+                self.verification.targets.processors.insert(processor.to_string());
             }
             (None, Fit::Unchecked) => {
                 let row = subject.row();
                 let files = row.pattern.into_iter().chain(row.kernel).map(|item| item.file);
-                self.targets.untargeted_files.extend(files);
+                self.verification.targets.untargeted_files.extend(files);
             }
             _ => {}
         }
@@ -128,25 +106,18 @@ impl Record {
     /// The order in which rules ran shows nowhere.
     fn sort_findings(&mut self) {
         self.findings.sort_by_cached_key(|finding| {
-            (
-                finding.rule != Rule::OtherRelease,
-                finding.place.as_ref().map(|at| (at.source.path.clone(), at.line, at.column)),
-                finding.rule.id(),
-            )
+            let place =
+                finding.place.as_ref().map(|at| (at.source.path.clone(), at.line, at.column));
+            (finding.rule != Rule::OtherRelease, place, finding.rule.id())
         });
-    }
-
-    fn leave_undone(&mut self, path: &str, level: Level) {
-        let first = self.undone.entry(path.into()).or_insert(level);
-        *first = level.min(*first);
     }
 
     /// Notes how some work of `level` on a file as a whole ended. A file with none is not passed.
     pub fn finish_file(&mut self, source: &Source, level: Level, outcome: &Outcome) {
         if outcome.status() == Status::Unchecked {
-            self.leave_undone(&source.path, level);
+            self.verification.leave_undone(&source.path, level);
         }
-        let Some(so_far) = self.files.get_mut(&source.path) else { return };
+        let Some(so_far) = self.verification.files.get_mut(&source.path) else { return };
         if self.untouched.remove(&source.path) {
             *so_far = Outcome::Passed;
         }
@@ -155,55 +126,36 @@ impl Record {
 
     pub fn into_verification(mut self, iree_release: Option<String>) -> Verification {
         self.sort_findings();
-        let rows = std::mem::take(&mut self.rows);
-        for row in rows.iter().filter(|row| row.outcome.status() == Status::Unchecked) {
-            for item in row.pattern.iter().chain(&row.kernel) {
-                self.leave_undone(&item.file, row.first_undone());
-            }
-        }
-        for path in std::mem::take(&mut self.untouched) {
-            self.leave_undone(&path, Level::Lit);
-        }
-        let Self { policy, scope, mut files, figures, findings, mut allowed, .. } = self;
-        let level = policy.level;
-        let mut worsen = |path: &str, outcome: &Outcome| {
-            if let Some(so_far) = files.get_mut(path) {
-                so_far.worsen(outcome);
-            }
-        };
+        let Self { policy, scope, mut verification, untouched, findings } = self;
+        let rows = std::mem::take(&mut verification.rows);
         for row in &rows {
-            row.pattern.iter().chain(&row.kernel).for_each(|item| worsen(&item.file, &row.outcome));
+            for item in row.pattern.iter().chain(&row.kernel) {
+                verification.worsen(&item.file, &row.outcome);
+                if row.outcome.status() == Status::Unchecked {
+                    verification.leave_undone(&item.file, row.first_undone());
+                }
+            }
         }
-
-        let mut diagnostics = Vec::new();
+        for path in untouched {
+            verification.leave_undone(&path, Level::Lit);
+        }
         for finding in findings {
             if policy.allows(&finding) {
-                allowed.push(finding);
+                verification.allowed.push(finding);
                 continue;
             }
             let finding = policy.as_shown(finding);
             if finding.is_error() {
                 // Of a part of the catalog, a file can be just the other end of an error.
                 let ends = if scope.paths().is_some() { &finding.related[..] } else { &[] };
+                let failed = Outcome::Failed(finding.message.clone());
                 for place in finding.place.iter().chain(ends.iter().map(|(place, _)| place)) {
-                    worsen(&place.source.path, &Outcome::Failed(finding.message.clone()));
+                    verification.worsen(&place.source.path, &failed);
                 }
             }
-            diagnostics.push(finding);
+            verification.diagnostics.push(finding);
         }
-        Verification {
-            errors_elsewhere: self.errors_elsewhere,
-            only: scope.paths().map(Vec::from),
-            level,
-            iree_release,
-            locked: None,
-            undone: self.undone,
-            targets: self.targets,
-            files,
-            rows,
-            figures,
-            diagnostics,
-            allowed,
-        }
+        let only = scope.paths().map(Vec::from);
+        Verification { level: policy.level, iree_release, rows, only, ..verification }
     }
 }

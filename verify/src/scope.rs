@@ -109,10 +109,7 @@ impl Part {
 /// A path is taken from the working folder, as a shell or Git gives it, or else from the catalog.
 fn find(root: &Path, path: &Path) -> Result<PathBuf> {
     path.canonicalize().or_else(|_| root.join(path).canonicalize()).map_err(|_| {
-        let root = root.display();
-        Error::Setup(format!(
-            "`--only` names {}, which is neither here nor in {root}",
-            path.display()
-        ))
+        let [path, root] = [path, root].map(Path::display);
+        Error::Setup(format!("`--only` names {path}, which is neither here nor in {root}"))
     })
 }

@@ -57,16 +57,14 @@ impl<'a> Session<'a> {
 
     /// Whether an intrinsic compiles for a processor. One that gets no answer is tried again next time.
     pub fn compiles(&self, processor: &Target, intrinsic: &Intrinsic) -> Result<Option<bool>> {
-        let key = self
-            .cache
-            .key("intrinsic", &[processor.as_str().as_bytes(), intrinsic.name.as_bytes()]);
+        let processor = processor.as_str();
+        let key = self.cache.key("intrinsic", &[processor.as_bytes(), intrinsic.name.as_bytes()]);
         if let Some(answer) = self.cache.get(&key) {
             return Ok(Some(answer));
         }
-        Ok(self
-            .tools
-            .compiles(processor.as_str(), &ukembed_probes::intrinsic_trials(intrinsic))?
-            .inspect(|answer| self.cache.put(&key, answer)))
+        let answer =
+            self.tools.compiles(processor, &ukembed_probes::intrinsic_trials(intrinsic))?;
+        Ok(answer.inspect(|answer| self.cache.put(&key, answer)))
     }
 
     /// A reply to each question. Those that the cache lacks are asked in one process, each once.
@@ -99,12 +97,10 @@ impl<'a> Session<'a> {
     /// A valid file in generic form.
     pub fn generic(&self, source: &Source) -> Result<Generic> {
         let key = self.cache.key("generic", &[&source.bytes]);
-        let (text, lines_before) =
-            self.cache.get_or(&key, || match self.tools.parse(&source.bytes)? {
-                Parsed::Valid(generic) => Ok((generic.text, generic.lines_before)),
-                Parsed::Invalid(_) => Err(printed_differently(source)),
-            })?;
-        Ok(Generic { text, lines_before })
+        self.cache.get_or(&key, || match self.tools.parse(&source.bytes)? {
+            Parsed::Valid(generic) => Ok(generic),
+            Parsed::Invalid(_) => Err(printed_differently(source)),
+        })
     }
 
     /// Text that changes with each object file that compiling these texts would read.

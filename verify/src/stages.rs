@@ -106,7 +106,7 @@ pub fn on_patterns<'p, 'a>(
         record.announce(session.options);
         verify_cases(session, runner, linked, &checked, record)?;
     } else {
-        record.rows.extend(wanted.iter().map(|subject| subject.row()));
+        record.verification.rows.extend(wanted.iter().map(|subject| subject.row()));
     }
     Ok(checked.subjects)
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ukembed_catalog::{Level, Selection};
 use ukembed_diagnostics::{Diagnostic, Severity};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Verification {
     pub level: Level,
     /// `None` when there was nothing to verify, or the catalog could not be read.
@@ -33,19 +33,17 @@ pub struct Verification {
 impl Verification {
     /// The report of a catalog that failed before any file was verified.
     pub fn of_faults(level: Level, diagnostics: Vec<Diagnostic>) -> Self {
-        Self {
-            level,
-            iree_release: None,
-            diagnostics,
-            allowed: Vec::new(),
-            locked: None,
-            undone: BTreeMap::new(),
-            targets: TargetsVerified::default(),
-            files: BTreeMap::new(),
-            rows: Vec::new(),
-            figures: Vec::new(),
-            only: None,
-            errors_elsewhere: 0,
+        Self { level, diagnostics, ..Self::default() }
+    }
+
+    pub(crate) fn leave_undone(&mut self, path: &str, level: Level) {
+        let first = self.undone.entry(path.into()).or_insert(level);
+        *first = level.min(*first);
+    }
+
+    pub(crate) fn worsen(&mut self, path: &str, outcome: &Outcome) {
+        if let Some(so_far) = self.files.get_mut(path) {
+            so_far.worsen(outcome);
         }
     }
 

@@ -5,6 +5,7 @@ use crate::spelling::{
     DUMP_AFTER_FLAG, DUMP_FOLDER_FLAG, LAST_SOURCE_PASS, PRINTED_FORM, SPEC_FLAG, TO_CONFIGURATIONS,
 };
 use crate::toolchain::Toolchain;
+use nanoserde::{DeBin, SerBin};
 use std::path::{Path, PathBuf};
 use ukembed_host::process::Output;
 use ukembed_host::{Error, Result, Scratch, output};
@@ -33,6 +34,7 @@ pub enum Configured {
 }
 
 /// The whole module at two stages, in generic form and with locations.
+#[derive(SerBin, DeBin)]
 pub struct Stages {
     /// At `executable-sources`: divided into dispatches, whose ops are as the program had them.
     pub sources: String,

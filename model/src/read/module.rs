@@ -4,9 +4,10 @@ use super::{function, pdl, places, transform};
 use crate::ir::{self, Op, STDIN};
 use crate::module::Module;
 use crate::vocabulary::Vocabulary;
+use nanoserde::{DeBin, SerBin};
 
 /// A valid file, as `iree-opt` prints it in generic form.
-#[derive(Debug)]
+#[derive(Debug, SerBin, DeBin)]
 pub struct Generic {
     pub text: String,
     /// How many lines came before the file in the input, which its locations count too.

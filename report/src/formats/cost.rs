@@ -33,15 +33,12 @@ fn paragraph(figures: &Figures) -> String {
     };
     let (ordinary, remark) = match &explanation.ordinary {
         Ordinary::Counted { occupancy, counts } => (cells(occupancy.as_ref(), counts), None),
-        Ordinary::NotCounted { why } => (
-            LABELS.map(|_| "-".into()),
-            Some(format!("IREE's ordinary code is not counted: {why}")),
-        ),
+        Ordinary::NotCounted { why } => (LABELS.map(|_| "-".into()), Some(why)),
     };
+    let remark = remark.map(|why| format!("IREE's ordinary code is not counted: {why}"));
+    let own = cells(cost.occupancy.as_ref(), counts);
     let mut rows = Vec::new();
-    for ((label, own), ordinary) in
-        LABELS.into_iter().zip(cells(cost.occupancy.as_ref(), counts)).zip(ordinary)
-    {
+    for ((label, own), ordinary) in LABELS.into_iter().zip(own).zip(ordinary) {
         rows.push([label.into(), own, ordinary]);
     }
     let table = columns(["", "the kernel", "IREE's ordinary code"], rows, 0..0);
@@ -102,12 +99,9 @@ fn blame(figures: &Figures, explanation: &Explanation) -> Vec<String> {
         lines.extend(remarks(accesses).into_iter().map(|remark| format!("{place}: {remark}")));
     }
     for rows in &explanation.better_rows {
-        lines.push(format!(
-            "{}: rows of {} elements, in place of {}, would have no conflicts",
-            place(rows.allocation),
-            rows.better_length,
-            rows.length
-        ));
+        let change = format!("{} elements, in place of {}", rows.better_length, rows.length);
+        let place = place(rows.allocation);
+        lines.push(format!("{place}: rows of {change}, would have no conflicts"));
     }
     let conflicts = figures.cost.accesses().and_then(|accesses| accesses.bank_conflicts);
     if explanation.is_padded_by_iree && conflicts.is_some_and(|conflicts| conflicts > 0.0) {

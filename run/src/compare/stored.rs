@@ -1,10 +1,10 @@
 //! What workgroups stored in a region of one buffer, against what should be there.
 
-use super::difference::{Difference, DifferenceKind};
 use super::map::{Mark, map};
 use super::tolerance::{Rounding, Tolerance};
 use crate::region::Region;
 use crate::tensor::Tensor;
+use crate::verdict::{Difference, DifferenceKind};
 use ukembed_emulate::{Buffer, Format, Place, Written};
 
 /// A buffer is filled in blocks of this many bytes.
@@ -72,10 +72,8 @@ impl<'a> Stored<'a> {
                 let (own, rest) = bytes.split_at(bytes.len().min(size as usize - first_byte));
                 match stored.region.count_of(position) {
                     Some(count) => stored.elements[count].put(first_byte, own, Some(run.place)),
-                    None => {
-                        stored.stray =
-                            stored.stray.or(Some(([runs[0].offset / size, position], run.place)))
-                    }
+                    None if stored.stray.is_some() => {}
+                    None => stored.stray = Some(([runs[0].offset / size, position], run.place)),
                 }
                 position += 1;
                 first_byte = 0;
@@ -120,20 +118,19 @@ impl<'a> Stored<'a> {
         let mut has_doubt = false;
         for (count, element) in self.elements.iter().enumerate() {
             // Back ends differ in what they make of a NaN and of an overflow.
-            marks.push(
-                match (self.value(element), values.get(count).filter(|it| it.is_finite())) {
-                    (None, _) => Mark::Unwritten,
-                    (_, None) => Mark::Right,
-                    (Some(got), Some(right)) if (got - right).abs() <= tolerance.around(*right) => {
-                        Mark::Right
-                    }
-                    (Some(got), Some(right)) if tolerance.may_be_rounding(got, *right) => {
-                        has_doubt = true;
-                        Mark::Right
-                    }
-                    _ => Mark::Wrong,
-                },
-            );
+            let right = values.get(count).copied().filter(|it| it.is_finite());
+            marks.push(match (self.value(element), right) {
+                (None, _) => Mark::Unwritten,
+                (_, None) => Mark::Right,
+                (Some(got), Some(right)) if (got - right).abs() <= tolerance.around(right) => {
+                    Mark::Right
+                }
+                (Some(got), Some(right)) if tolerance.may_be_rounding(got, right) => {
+                    has_doubt = true;
+                    Mark::Right
+                }
+                _ => Mark::Wrong,
+            });
         }
         let finite = values.iter().filter(|number| number.is_finite()).count();
         let lacks_numbers = finite * 4 < values.len() * 3;
@@ -171,13 +168,12 @@ impl<'a> Stored<'a> {
     fn wrong(&self, marks: &[Mark], wanted: &Wanted, tolerance: Tolerance) -> Option<Difference> {
         let (first, share, map) = self.describe(marks, Mark::Wrong)?;
         let element = &self.elements[first];
-        let mut message = format!(
-            "computes {share} wrongly: {:?} is {}, and should be {}",
-            self.indices(first),
-            self.shown(self.value(element)?),
-            self.shown(wanted.values[first])
-        );
-        let allowed = tolerance.around(wanted.values[first]);
+        let right = wanted.values[first];
+        let [got, expected] = [self.value(element)?, right].map(|number| self.shown(number));
+        let at = self.indices(first);
+        let mut message =
+            format!("computes {share} wrongly: {at:?} is {got}, and should be {expected}");
+        let allowed = tolerance.around(right);
         if allowed > 0.0 {
             message += &format!(" to within {allowed:.1e}");
         }
@@ -185,11 +181,8 @@ impl<'a> Stored<'a> {
         if wrong.all(|count| self.lacks_just_start(count, wanted)) {
             message += ". Each lacks just what the accumulator held";
         }
-        Some(Difference {
-            store: element.store,
-            map: Some(map),
-            ..Difference::new(DifferenceKind::Wrong, message)
-        })
+        let wrong = Difference::new(DifferenceKind::Wrong, message);
+        Some(Difference { store: element.store, map: Some(map), ..wrong })
     }
 
     fn indices(&self, count: usize) -> Vec<u64> {

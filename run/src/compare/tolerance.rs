@@ -34,13 +34,11 @@ impl Rounding {
         // A sum is along one dimension, or along all that a larger buffer has more than a smaller one.
         let counts = || tensors.iter().map(Tensor::elements);
         let ratio = counts().max().unwrap_or(1) / counts().min().unwrap_or(1);
+        let sizes = tensors.iter().flat_map(|tensor| tensor.sizes.iter().copied());
         Self {
             on_the_way: narrowest(&arithmetic.floats),
             has_narrow_sums: narrowest(&arithmetic.sums).is_some_and(|format| format.bits() <= 16),
-            terms: tensors
-                .iter()
-                .flat_map(|tensor| tensor.sizes.iter().copied())
-                .fold(ratio, u64::max),
+            terms: sizes.fold(ratio, u64::max),
             divides: arithmetic.divides,
             to_integers: arithmetic.makes_integers_of_floats,
         }

@@ -1,8 +1,7 @@
-//! RunFinding a row length with which an allocation's reads would not conflict, by moving their addresses.
+//! Finding a row length with which an allocation's reads would not conflict, by moving their addresses.
 
-use super::widths::{regroup, widest};
 use crate::lines::{SourceLines, allocations_at};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use ukembed_diagnostics::Result;
 use ukembed_emulate::cost::{Banks, Read, Traffic};
 use ukembed_iree::Usage;
@@ -13,6 +12,7 @@ use ukembed_verify::session::Session;
 
 /// LLVM may leave up to this many bytes between two allocations.
 const ALIGNMENT: u64 = 16;
+const WORD: u32 = 4;
 const WIDEST_READ: u32 = 16;
 
 pub(super) fn find(
@@ -41,9 +41,8 @@ pub(super) fn find(
         // Machine code does not say where an allocation starts, but its first element is read.
         let start = own.flat_map(|(_, read)| read.addresses).flatten().min();
         let Some(layout) = start.and_then(|start| Layout::of(allocation, start)) else { continue };
-        let reads = Vec::from_iter(
-            traffic.reads.keys().map(|it| &it.1).filter(|it| layout.holds(it)).cloned(),
-        );
+        let all_reads = traffic.reads.keys().map(|(_, read)| read);
+        let reads = Vec::from_iter(all_reads.filter(|read| layout.holds(read)).cloned());
         if let Some(row_bytes) = layout.better_row_bytes(&reads, banks, room) {
             room -= layout.growth(row_bytes);
             let elements = |bytes: u32| u64::from(bytes) * 8 / layout.element_bits;
@@ -104,11 +103,8 @@ impl Layout {
             let moved = Vec::from_iter(reads.iter().map(|read| self.moved(read, *row_bytes)));
             extra_phases(&regroup(&moved, most_bytes), banks) == Some(0)
         };
-        (used..used + banks.period())
-            .filter(|row_bytes| {
-                row_bytes.is_multiple_of(alignment) && self.growth(*row_bytes) <= room
-            })
-            .find(is_free_of_conflicts)
+        let fits = |bytes: &u32| bytes.is_multiple_of(alignment) && self.growth(*bytes) <= room;
+        (used..used + banks.period()).filter(fits).find(is_free_of_conflicts)
     }
 
     /// How far into a row the reads go.
@@ -134,4 +130,36 @@ impl Layout {
 
 fn extra_phases(reads: &[Read], banks: Banks) -> Option<u64> {
     reads.iter().map(|read| Some(banks.phases(read)?.extra)).sum()
+}
+
+type Addresses = [Option<u32>; 64];
+
+/// The same bytes, in the reads that LLVM would choose: each as wide as its alignment allows, up to `widest`.
+fn regroup(reads: &[Read], widest: u32) -> Vec<Read> {
+    let mut words = BTreeSet::new();
+    for read in reads {
+        words.extend(words_from(read.addresses, read.bytes));
+    }
+    let mut regrouped = Vec::new();
+    // The first has the lowest addresses.
+    while let Some(&addresses) = words.first() {
+        let fits = |bytes: &u32| {
+            addresses.iter().flatten().all(|address| address.is_multiple_of(*bytes))
+                && words_from(addresses, *bytes).all(|word| words.contains(&word))
+        };
+        let bytes = [16, 8].into_iter().filter(|bytes| *bytes <= widest).find(fits).unwrap_or(WORD);
+        for word in words_from(addresses, bytes) {
+            words.remove(&word);
+        }
+        regrouped.push(Read { bytes, is_transposing: false, addresses });
+    }
+    regrouped
+}
+
+fn words_from(addresses: Addresses, bytes: u32) -> impl Iterator<Item = Addresses> {
+    (0..bytes / WORD).map(move |word| addresses.map(|address| Some(address? + word * WORD)))
+}
+
+fn widest(reads: &[Read]) -> u32 {
+    reads.iter().map(|read| read.bytes).max().unwrap_or(WORD)
 }

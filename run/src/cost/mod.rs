@@ -1,11 +1,8 @@
 //! Counting what a case's code costs, and on request explaining that.
 
-mod accesses;
 mod better_rows;
 mod counts;
 mod explanation;
-mod ordinary;
-mod widths;
 
 pub(crate) use counts::occupancy;
 
@@ -25,9 +22,8 @@ pub(crate) fn count(
 ) -> Result<Cost> {
     let mut cost = Cost::default();
     if !session.options.explain_cost {
-        let key = session
-            .cache
-            .key("counts", &[identity.as_bytes(), emulation.kernel.cost_rules().as_bytes()]);
+        let rules = emulation.kernel.cost_rules();
+        let key = session.cache.key("counts", &[identity.as_bytes(), rules.as_bytes()]);
         cost.counts =
             session.cache.get_or(&key, || counts::of(&emulation).map(|(counts, _)| counts)).ok();
     } else if let Ok((counts, traffic)) = counts::of(&emulation) {

@@ -10,5 +10,5 @@ mod seeded;
 pub use exact::Precision;
 pub(crate) use exact::Spot;
 pub use operands::Operands;
-pub use peaks::{Peaks, RunnerUp};
+pub use peaks::{Peaks, RunnerUp, rounds_of_peaks};
 pub use seeded::{Numbers, Seeded};

@@ -27,7 +27,7 @@ pub enum RunnerUp {
 }
 
 /// How many rounds it takes for a peak to have been at each place of a row.
-pub(super) fn rounds(tensor: &Tensor) -> u64 {
+pub fn rounds_of_peaks(tensor: &Tensor) -> u64 {
     let length = tensor.sizes.last().copied().unwrap_or(1);
     let can_hold_peaks = tensor.format.bits() >= 8 && tensor.format != Format::F8E8M0;
     if !can_hold_peaks || length < LEAST_ROW || tensor.elements() == 0 {

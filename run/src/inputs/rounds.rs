@@ -5,13 +5,13 @@
 
 use super::exact::Precision;
 use super::operands::Operands;
-use super::peaks::{Peaks, RunnerUp};
+use super::peaks::{Peaks, RunnerUp, rounds_of_peaks};
 use super::seeded::{Numbers, Seeded};
 use crate::compare::Rounding;
+use crate::emulation::Emulation;
 use crate::tensor::{Tensor, format_of};
 use ukembed_emulate::{Buffer, Format, Unmodelled};
 use ukembed_probes::dispatch::TensorFunction;
-use ukembed_probes::launch::Launch;
 use ukembed_probes::oracle::{Oracle, ProductOracle};
 use ukembed_probes::product::Product;
 
@@ -71,12 +71,8 @@ enum Basis<'a> {
 }
 
 impl<'a> Rounds<'a> {
-    pub(crate) fn new(
-        oracle: &'a Oracle,
-        launch: &Launch,
-        tensors: &'a [Tensor],
-    ) -> Result<Self, Unmodelled> {
-        let basis = match oracle {
+    pub(crate) fn of(emulation: &'a Emulation<'_>) -> Result<Self, Unmodelled> {
+        let basis = match emulation.oracle {
             Oracle::Product(oracle) => match (exact_product(oracle), &oracle.otherwise) {
                 (Err(_), Some(function)) => Basis::Function(function),
                 (product, _) => Basis::Product(product?, oracle),
@@ -84,18 +80,20 @@ impl<'a> Rounds<'a> {
             Oracle::CpuBackEnd(function) => Basis::Function(function),
             Oracle::Unknown(_) => return Err(Unmodelled("a case with no oracle".into())),
         };
-        let mut results = launch.buffers.iter().filter(|buffer| buffer.is_written);
-        Ok(Self {
-            basis,
-            tensors,
-            has_integer_result: results.any(|buffer| !buffer.element.is_float()),
-        })
+        let mut results = emulation.launch.buffers.iter().filter(|buffer| buffer.is_written);
+        let has_integer_result = results.any(|buffer| !buffer.element.is_float());
+        Ok(Self { basis, tensors: &emulation.tensors, has_integer_result })
     }
 
     /// The one round that must be decided.
     pub(crate) fn first(&self) -> Result<Round<'_>, Unmodelled> {
         let function = match &self.basis {
-            Basis::Product(product, oracle) => return exact(product, oracle, Precision::Full),
+            Basis::Product(product, oracle) => {
+                return Ok(Round::Exact {
+                    operands: Operands::new(product, Precision::Full)?,
+                    oracle,
+                });
+            }
             Basis::Function(function) => function,
         };
         let seeding = if Rounding::of(&function.arithmetic, self.tensors).has_narrow_sums {
@@ -112,7 +110,7 @@ impl<'a> Rounds<'a> {
     /// is wrong, and read better.
     pub(crate) fn small(&self) -> Option<Round<'_>> {
         let Basis::Product(product, oracle) = &self.basis else { return None };
-        exact(product, oracle, Precision::Small).ok()
+        Some(Round::Exact { operands: Operands::new(product, Precision::Small).ok()?, oracle })
     }
 
     /// In place of the first, for an op that makes NaNs of negative numbers.
@@ -127,12 +125,8 @@ impl<'a> Rounds<'a> {
             // One exact round shows all that its numbers can.
             Basis::Product(..) => Box::new(std::iter::empty()),
             Basis::Function(function) => {
-                let seedings = self.further_seedings(function, most_peaks).into_iter();
-                Box::new(
-                    seedings
-                        .zip(1..)
-                        .map(move |(seeding, number)| self.seeded(function, seeding, number)),
-                )
+                let numbered = self.further_seedings(function, most_peaks).into_iter().zip(1..);
+                Box::new(numbered.map(|(seeding, number)| self.seeded(function, seeding, number)))
             }
         }
     }
@@ -159,11 +153,10 @@ impl<'a> Rounds<'a> {
             rounds.extend([RunnerUp::Close, RunnerUp::Equal].map(|it| Seeding::with_peaks(0, it)));
         }
         if arithmetic.finds_extremes || arithmetic.reduces_one_input {
-            let needed = self.largest().map_or(0, Seeded::rounds_of_peaks);
-            rounds.extend(
-                (0..needed.min(most_peaks))
-                    .map(|number| Seeding::with_peaks(number, RunnerUp::None)),
-            );
+            let needed = self.largest().map_or(0, rounds_of_peaks);
+            for number in 0..needed.min(most_peaks) {
+                rounds.push(Seeding::with_peaks(number, RunnerUp::None));
+            }
         }
         rounds
     }
@@ -185,11 +178,8 @@ impl<'a> Rounds<'a> {
                 return Seeded::new(tensor, Numbers::Indices, seed);
             }
             let is_largest = self.largest().is_some_and(|largest| largest.sizes == tensor.sizes);
-            let seeded = Seeded::new(
-                tensor,
-                if is_largest { seeding.largest } else { seeding.others },
-                seed,
-            );
+            let numbers = if is_largest { seeding.largest } else { seeding.others };
+            let seeded = Seeded::new(tensor, numbers, seed);
             match seeding.peaks.filter(|_| is_largest) {
                 Some(peaks) => seeded.with_peaks(peaks),
                 None => seeded,
@@ -204,12 +194,4 @@ fn exact_product(oracle: &ProductOracle) -> Result<Product<Format>, Unmodelled> 
     let product = oracle.product.with_types(format_of)?;
     Operands::new(&product, Precision::Full)?;
     Ok(product)
-}
-
-fn exact<'a>(
-    product: &'a Product<Format>,
-    oracle: &'a ProductOracle,
-    precision: Precision,
-) -> Result<Round<'a>, Unmodelled> {
-    Ok(Round::Exact { operands: Operands::new(product, precision)?, oracle })
 }

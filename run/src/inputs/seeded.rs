@@ -1,6 +1,6 @@
 //! Numbers for an op of any kind.
 
-use super::peaks::{self, Peaks};
+use super::peaks::{Peaks, rounds_of_peaks};
 use super::random::random;
 use crate::tensor::Tensor;
 use ukembed_emulate::{Buffer, Format};
@@ -56,12 +56,7 @@ impl Seeded {
 
     /// A tensor whose rows cannot hold them gets none.
     pub fn with_peaks(self, peaks: Peaks) -> Self {
-        Self { peaks: (peaks::rounds(&self.tensor) > 0).then_some(peaks), ..self }
-    }
-
-    /// How many rounds it takes for a peak to have been at each place of a row.
-    pub fn rounds_of_peaks(tensor: &Tensor) -> u64 {
-        peaks::rounds(tensor)
+        Self { peaks: (rounds_of_peaks(&self.tensor) > 0).then_some(peaks), ..self }
     }
 }
 

@@ -32,9 +32,8 @@ pub(crate) fn sizes_agree(
     function: &TensorFunction,
     launch: &Launch,
 ) -> Result<bool> {
-    Ok(tools
-        .run("iree-opt", FOLDING_FLAGS, function.returning_all(&launch.buffers).into())?
-        .succeeded())
+    let module = function.returning_all(&launch.buffers);
+    Ok(tools.run("iree-opt", FOLDING_FLAGS, module.into())?.succeeded())
 }
 
 impl CpuProgram {

@@ -47,8 +47,7 @@ impl Tile {
         for axis in product.parallel_axes() {
             let [first, last] = [region.position(0), region.last_position()]
                 .map(|it| product.index_along(axis, it));
-            groups[group_of(INPUTS.map(|input| axis.strides[input] != 0))]
-                .push((axis, first..last + 1));
+            groups[group_of(axis)].push((axis, first..last + 1));
         }
         let [batches, rows, columns] = groups.map(|axes| points(&axes[..]));
         Self { batches, rows, columns }

@@ -3,7 +3,7 @@
 use ukembed_emulate::Format::{self, *};
 use ukembed_emulate::{Buffer, Place, Written};
 use ukembed_run::compare::{Comparison, Rounding, Stored, Wanted};
-use ukembed_run::inputs::{Numbers, Peaks, RunnerUp, Seeded};
+use ukembed_run::inputs::{Numbers, Peaks, RunnerUp, Seeded, rounds_of_peaks};
 use ukembed_run::tensor::Tensor;
 
 fn bytes_of(buffer: &Seeded) -> Vec<u8> {
@@ -73,7 +73,7 @@ fn over_its_rounds_each_place_of_a_row_holds_the_one_greatest_element() {
     for format in [F32, Bf16, Int(8)] {
         let tensor = Tensor { sizes: vec![7, 50], format };
         let mut places = Vec::new();
-        for round in 0..Seeded::rounds_of_peaks(&tensor) {
+        for round in 0..rounds_of_peaks(&tensor) {
             let buffer = Seeded::new(&tensor, Numbers::Signed, round)
                 .with_peaks(Peaks { round, runner_up: RunnerUp::None });
             for row in tensor.decode(&bytes_of(&buffer)).chunks(50) {

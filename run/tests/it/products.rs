@@ -3,13 +3,12 @@
 use ukembed_emulate::Format::{self, *};
 use ukembed_emulate::{Buffer, Place, Written};
 use ukembed_probes::product::{Axis, Epilogue, Product};
-use ukembed_run::compare::DifferenceKind;
 use ukembed_run::inputs::{Operands, Precision};
 use ukembed_run::parts::{Output, Writes, check_input};
 use ukembed_run::reference::product::wanted;
 use ukembed_run::region::Region;
 use ukembed_run::tensor::Tensor;
-use ukembed_run::verdict::Verdict;
+use ukembed_run::verdict::{DifferenceKind, Verdict};
 
 const SIDE: u64 = 16;
 const TYPES: [(Format, Format); 12] = [

@@ -1,13 +1,13 @@
 //! Taking one case as far as the level asks: compile, measure, run and compare.
 
 use super::case::Case;
-use super::compile::{Compiled, compile};
+use super::compile::compile;
 use super::runner::{Run, Runner};
 use super::subject::CaseSubject;
 use crate::session::Session;
 use ukembed_catalog::Level;
 use ukembed_diagnostics::{Diagnostic, Error, Result};
-use ukembed_iree::{Lowered, holds_kernel};
+use ukembed_iree::{Compiled, Lowered, holds_kernel};
 
 /// How far a case got.
 pub(super) enum Attempt {
@@ -37,16 +37,12 @@ pub(super) fn attempt(
         return Ok(Attempt::NotCompiled(subject.not_done(Level::Lower, why)));
     }
     let compiled = match compile(session, subject, &program)? {
-        Ok(compiled) if !lacks_kernel(subject, &compiled) => compiled,
-        Err(Lowered::Failed(failure)) => {
-            return Ok(Attempt::Rejected(subject.does_not_compile(&failure)));
-        }
-        Err(Lowered::Unusable(said)) => {
+        Lowered::Compiled(compiled) if !lacks_kernel(subject, &compiled) => compiled,
+        Lowered::Compiled(_) => return Ok(Attempt::Rejected(subject.kernel_dropped())),
+        Lowered::Failed(why) => return Ok(Attempt::Rejected(subject.does_not_compile(&why))),
+        Lowered::Unusable(said) => {
             let why = format!("IREE {} cannot take ukembed's probe", session.release()?);
             return Ok(Attempt::NotCompiled(subject.not_done(Level::Lower, &why).note(said)));
-        }
-        Ok(_) | Err(Lowered::Compiled { .. }) => {
-            return Ok(Attempt::Rejected(subject.kernel_dropped()));
         }
     };
     let run = match session.level {

@@ -20,22 +20,15 @@ pub(super) fn findings(cases: &[Concluded<'_>], manifest: &Manifest) -> Vec<Diag
             None if figure == Figure::Spills && value > 0.0 => spills(&case.subject, value),
             _ => continue,
         };
-        findings.push(finding.note(format!(
-            "in {} ({})",
-            case.origin.described(),
-            join(&case.shapes)
-        )));
+        findings.push(finding.note(format!("in {}", case.described_with(&case.shapes))));
     }
     findings
 }
 
 fn over_budget(subject: &CaseSubject<'_>, budget: &Budget, value: f64) -> Diagnostic {
     let key = budget.figure.key();
-    let message = format!(
-        "{}, and its `{key}` budget is {}",
-        has(subject, budget.figure, value),
-        budget.limit
-    );
+    let amount = has(subject, budget.figure, value);
+    let message = format!("{amount}, and its `{key}` budget is {}", budget.limit);
     subject
         .finding(Severity::Error, Rule::Budget, message)
         .caused_by(format!("{} {key} {value}", subject.name()))
@@ -81,14 +74,13 @@ pub(super) fn unchecked(all: &[Figures], catalog: &Catalog, level: Level) -> Vec
     let manifest = &catalog.manifest;
     let mut notes = Vec::new();
     for budget in manifest.budgets.iter().filter(|budget| budget.figure.level() <= level) {
+        let key = budget.figure.key();
+        let note = |rest: String| {
+            let message = format!("the `{key}` budget was not checked{rest}");
+            Diagnostic::new(Severity::Note, Rule::Unchecked, message).at(budget.place.clone())
+        };
         if let Some(kernel) = budget.kernel.as_ref().filter(|kernel| !defines(catalog, kernel)) {
-            let message = format!(
-                "the `{}` budget was not checked: no file has `{kernel}`",
-                budget.figure.key()
-            );
-            notes.push(
-                Diagnostic::new(Severity::Note, Rule::Unchecked, message).at(budget.place.clone()),
-            );
+            notes.push(note(format!(": no file has `{kernel}`")));
         }
         let mut by_reason: Vec<(String, Vec<Target>)> = Vec::new();
         for figures in all {
@@ -104,11 +96,7 @@ pub(super) fn unchecked(all: &[Figures], catalog: &Catalog, level: Level) -> Vec
             }
         }
         for (why, targets) in by_reason {
-            let key = budget.figure.key();
-            let message =
-                format!("the `{key}` budget was not checked on {}: {why}", join(&targets));
-            let note = Diagnostic::new(Severity::Note, Rule::Unchecked, message);
-            notes.push(note.at(budget.place.clone()).targets(targets));
+            notes.push(note(format!(" on {}: {why}", join(&targets))).targets(targets));
         }
     }
     notes

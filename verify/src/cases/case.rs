@@ -2,7 +2,7 @@
 
 use super::subject::CaseSubject;
 use std::sync::Arc;
-use ukembed_diagnostics::Place;
+use ukembed_diagnostics::{Place, join};
 use ukembed_iree::{Compilable, Configuration};
 use ukembed_model::Shaped;
 use ukembed_probes::launch::Launch;
@@ -68,6 +68,11 @@ impl Origin {
 }
 
 impl Case<'_> {
+    /// What messages call it, followed by these of its shapes.
+    pub fn described_with(&self, shapes: &[Shaped]) -> String {
+        format!("{} ({})", self.origin.described(), join(shapes))
+    }
+
     /// The error says why there is nothing to compile.
     pub fn compilable(&self) -> Result<Compilable, &str> {
         match &self.program {

@@ -57,17 +57,14 @@ pub(super) fn figures(cases: &[Concluded<'_>]) -> Option<Figures> {
             worst_cases.push((figure, concluded.case.origin.name()));
         }
     }
+    let occupancy = worst(cases, Figure::Occupancy).and_then(|(it, _)| it.cost.occupancy.clone());
     Some(Figures {
         kernel: kernel.item(),
         source: kernel.source.clone(),
         pattern: subject.placed.pattern.name.clone(),
         target: subject.processor.clone(),
         usage: measured.fold(usage, Usage::max),
-        cost: Cost {
-            occupancy: worst(cases, Figure::Occupancy)
-                .and_then(|(it, _)| it.cost.occupancy.clone()),
-            ..counted.map(|it| it.cost.clone()).unwrap_or_default()
-        },
+        cost: Cost { occupancy, ..counted.map(|it| it.cost.clone()).unwrap_or_default() },
         worst_cases,
         measured_probes,
         probes: cases.len(),

@@ -4,7 +4,7 @@ use super::case::Case;
 use super::subject::CaseSubject;
 use crate::cache;
 use crate::session::Session;
-use ukembed_diagnostics::{Result, hex, join, sha256};
+use ukembed_diagnostics::{Result, hex, sha256};
 use ukembed_host::output;
 
 /// The most that the folder holds.
@@ -12,15 +12,14 @@ const KEPT_BYTES: u64 = 64 << 20;
 
 /// Saves the program of a case that did not compile, and returns notes on how to compile it.
 pub(super) fn keep_failed(session: &Session<'_>, case: &Case<'_>) -> Result<Vec<String>> {
-    let mut notes = vec![format!("with {} ({})", case.origin.described(), join(&case.shapes))];
+    let mut notes = vec![format!("with {}", case.described_with(&case.shapes))];
     let Ok(program) = case.compilable() else { return Ok(notes) };
     let folder =
         session.options.cache_dir().unwrap_or_else(std::env::temp_dir).join("ukembed-probes");
     let path = folder.join(file_name(&case.subject, &case.origin.name()));
     let spec_path = program.spec().map(|_| path.with_extension("spec.mlir"));
-    for (path, text) in
-        [(&path, &program.program)].into_iter().chain(spec_path.iter().zip(program.spec()))
-    {
+    let spec = spec_path.iter().zip(program.spec());
+    for (path, text) in [(&path, &program.program)].into_iter().chain(spec) {
         // Written even if unchanged, so that the probes of this run are the last to be trimmed.
         if let Err(why) = output::replace(path, text.as_bytes()) {
             notes.push(format!("the probe could not be kept in {}: {why}", folder.display()));
@@ -28,11 +27,8 @@ pub(super) fn keep_failed(session: &Session<'_>, case: &Case<'_>) -> Result<Vec<
         }
     }
     cache::trim(&folder, KEPT_BYTES, |name| name.ends_with(".mlir"));
-    let words = session.tools.lower_command(
-        case.subject.processor.as_str(),
-        &path,
-        spec_path.as_deref(),
-    )?;
+    let processor = case.subject.processor.as_str();
+    let words = session.tools.lower_command(processor, &path, spec_path.as_deref())?;
     let command = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
     notes.push(format!("to compile it again: {command}"));
     Ok(notes)

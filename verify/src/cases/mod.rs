@@ -20,8 +20,9 @@ mod stage;
 mod subject;
 
 pub use case::{Case, Origin, Program};
-pub use compile::{Compiled, compile};
+pub use compile::compile;
 pub use fingerprint::fingerprint;
 pub use runner::{Run, RunFinding, Runner};
 pub(crate) use stage::verify_cases;
 pub use subject::CaseSubject;
+pub use ukembed_iree::Compiled;

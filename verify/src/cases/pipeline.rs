@@ -4,7 +4,7 @@
 use super::attempt::{Attempt, attempt};
 use super::case::{Case, Origin};
 use super::kept_probes::keep_failed;
-use super::runner::{RunFinding, Runner};
+use super::runner::Runner;
 use crate::cost::Cost;
 use crate::session::Session;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -72,9 +72,13 @@ impl<'a> Pipeline<'a> {
             let is_useless = lock(&queue).pipeline.is_useless(&case, policy);
             let attempt =
                 if is_useless { Attempt::Skipped } else { attempt(session, runner, &case)? };
-            let mut queue = lock(&queue);
-            queue.waiting[position] = Some((case, attempt));
-            queue.conclude_in_order(policy)
+            let Queue { pipeline, waiting, next } = &mut *lock(&queue);
+            waiting[position] = Some((case, attempt));
+            while let Some((case, attempt)) = waiting.get_mut(*next).and_then(Option::take) {
+                *next += 1;
+                pipeline.conclude(case, attempt, policy)?;
+            }
+            Ok(())
         })?;
         Ok(())
     }
@@ -138,10 +142,11 @@ impl<'a> Pipeline<'a> {
             }
             Attempt::Compiled { compiled, run } => {
                 let run = run.unwrap_or_default();
+                let evidence = &self.evidence[case.subject.position];
                 for mut finding in run.findings {
-                    if let Some(runner) =
-                        self.runner.filter(|_| self.will_be_shown(case, &finding, policy))
-                    {
+                    let is_shown =
+                        !policy.allows(&finding.diagnostic) && evidence.is_new(&finding.diagnostic);
+                    if let Some(runner) = self.runner.filter(|_| is_shown) {
                         runner.locate(self.session, case, &compiled, &mut finding)?;
                     }
                     concluded.findings.push(finding.diagnostic);
@@ -153,21 +158,6 @@ impl<'a> Pipeline<'a> {
             }
         }
         Ok(concluded)
-    }
-
-    fn will_be_shown(&self, case: &Case<'_>, finding: &RunFinding, policy: &Policy) -> bool {
-        let finding = &finding.diagnostic;
-        !policy.allows(finding) && self.evidence[case.subject.position].is_new(finding)
-    }
-}
-
-impl Queue<'_, '_> {
-    fn conclude_in_order(&mut self, policy: &Policy) -> Result<()> {
-        while let Some((case, attempt)) = self.waiting.get_mut(self.next).and_then(Option::take) {
-            self.next += 1;
-            self.pipeline.conclude(case, attempt, policy)?;
-        }
-        Ok(())
     }
 }
 

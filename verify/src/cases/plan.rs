@@ -34,8 +34,7 @@ pub(super) fn plan(
         Some(Reach::Reached(form)) => Some(form),
         None => None,
     };
-    if let Some(fault) = subject.pattern.and_then(|placed| names_an_op_that_is_gone(placed, linked))
-    {
+    if let Some(fault) = subject.pattern.and_then(|it| names_an_op_that_is_gone(it, linked)) {
         return Plan::NeedsProgram(fault.into());
     }
     let warning = match (subject.pattern, subject.kernel) {
@@ -53,10 +52,8 @@ pub(super) fn plan(
         }
         // `check` has said that its kernel was not found.
         (Some(placed), None) if subject.lacks_its_kernel => {
-            return Plan::Nothing(Outcome::Unchecked(format!(
-                "{} was not lowered",
-                placed.label()
-            )));
+            let why = format!("{} was not lowered", placed.label());
+            return Plan::Nothing(Outcome::Unchecked(why));
         }
         (Some(placed), None)
             if placed.pattern.config().is_some() || placed.pattern.kernel().is_some() =>
@@ -110,12 +107,8 @@ fn through_a_spec(
         Some(kernel) => Pair { placed, kernel }.unchecked(pattern.at, message),
         None => placed.unchecked(pattern.at, message),
     };
-    let warning = warning.caused_by(why);
-    Plan::NeedsProgram(Box::new(if pattern.config().is_some() {
-        warning.help(GIVE_A_PROGRAM)
-    } else {
-        warning
-    }))
+    let help = pattern.config().map(|_| GIVE_A_PROGRAM.into());
+    Plan::NeedsProgram(Diagnostic { help, ..warning.caused_by(why) }.into())
 }
 
 fn is_for_preprocessing(placed: &PlacedPattern<'_>, linked: &Linked<'_>) -> bool {
@@ -132,9 +125,7 @@ fn names_an_op_that_is_gone(placed: &PlacedPattern<'_>, linked: &Linked<'_>) -> 
         pattern.dag().into_iter().flat_map(|dag| &dag.op_names).map(|name| (name, pattern.at));
     let (name, at) =
         named.into_iter().chain(in_dag).find(|(name, _)| is_gone_by_second_pass(name))?;
-    let message = format!(
-        "no op gets to {}: IREE has turned each `{name}` into another op before it runs a tuning spec",
-        placed.label()
-    );
+    let why = format!("IREE has turned each `{name}` into another op before it runs a tuning spec");
+    let message = format!("no op gets to {}: {why}", placed.label());
     Some(placed.error(Rule::NeverMatches, at, message).caused_by(name.clone()).help(SEE_THE_OP))
 }

@@ -61,9 +61,7 @@ impl<'a> Probes<'a> {
         for planned in self.planned {
             match planned {
                 Ok(probe) if Batch::of(probe.kind) == batch => cases.push(self.case(probe, so_far)),
-                Err(dropped) if Batch::of(dropped.kind) == batch => {
-                    cases.push(self.dropped(dropped))
-                }
+                Err(probe) if Batch::of(probe.kind) == batch => cases.push(self.dropped(probe)),
                 _ => {}
             }
         }

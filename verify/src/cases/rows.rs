@@ -15,25 +15,16 @@ use ukembed_diagnostics::{Diagnostic, Rule};
 pub(super) type Ids = (Option<usize>, Option<usize>);
 
 pub(super) struct Recorder<'r> {
-    manifest: &'r Manifest,
-    plans: &'r HashMap<Ids, Plan>,
+    pub manifest: &'r Manifest,
+    pub plans: &'r HashMap<Ids, Plan>,
     /// By a subject's position, why it got no example, if it was to have one.
-    missing_examples: HashMap<usize, Diagnostic>,
-    record: &'r mut Record,
+    pub missing_examples: HashMap<usize, Diagnostic>,
+    pub record: &'r mut Record,
     /// What came of saying that a pattern needs a program, which holds for all its targets.
-    needs_program: HashMap<Ids, Outcome>,
+    pub needs_program: HashMap<Ids, Outcome>,
 }
 
 impl<'r> Recorder<'r> {
-    pub(super) fn new(
-        manifest: &'r Manifest,
-        plans: &'r HashMap<Ids, Plan>,
-        missing_examples: HashMap<usize, Diagnostic>,
-        record: &'r mut Record,
-    ) -> Self {
-        Self { manifest, plans, missing_examples, record, needs_program: HashMap::new() }
-    }
-
     /// A subject gets a row for each case, or one that says why it has none.
     pub(super) fn add(
         &mut self,
@@ -43,17 +34,16 @@ impl<'r> Recorder<'r> {
     ) {
         for concluded in &evidence.cases {
             let row = self.row(subject, concluded);
-            self.record.rows.push(row);
+            self.record.verification.rows.push(row);
         }
         self.record.add_all(evidence.messages);
         self.record.add_all(budget::findings(&evidence.cases, self.manifest));
-        self.record.figures.extend(figures(&evidence.cases));
+        self.record.verification.figures.extend(figures(&evidence.cases));
 
         // A program makes up for an example, unless that does not compile.
         let has_no_case = evidence.cases.is_empty();
-        let missing_example = self.missing_examples.remove(&position);
-        let outcome = match missing_example.filter(|why| has_no_case || why.rule == Rule::Lowering)
-        {
+        let stands = |why: &Diagnostic| has_no_case || why.rule == Rule::Lowering;
+        let outcome = match self.missing_examples.remove(&position).filter(stands) {
             Some(why) => Some(self.record.add(why)),
             None if has_no_case && self.record.scope.concerns(subject) => {
                 self.without_case(subject)
@@ -62,7 +52,7 @@ impl<'r> Recorder<'r> {
         };
         let mut row = subject.row();
         outcome.inspect(|outcome| row.outcome.worsen(outcome));
-        self.record.rows.push(row);
+        self.record.verification.rows.push(row);
     }
 
     fn row(&self, subject: &Subject<'_, '_>, concluded: &Concluded<'_>) -> Row {

@@ -1,10 +1,10 @@
 //! What runs compiled cases. It is in a crate of its own, which a build script can go without.
 
 use super::case::Case;
-use super::compile::Compiled;
 use crate::cost::Cost;
 use crate::session::Session;
 use ukembed_diagnostics::{Diagnostic, Result};
+use ukembed_iree::Compiled;
 
 pub trait Runner: Sync {
     /// Runs the code, and holds what it wrote against the case's oracle.

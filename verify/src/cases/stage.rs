@@ -6,7 +6,7 @@ use super::pipeline::Pipeline;
 use super::plan::{Plan, plan};
 use super::probes::{Batch, Probes};
 use super::programs::{examples, given};
-use super::rows::{self, Ids};
+use super::rows::{Ids, Recorder};
 use super::runner::Runner;
 use super::subject::CaseSubject;
 use crate::check::Checked;
@@ -29,11 +29,10 @@ pub(crate) fn verify_cases(
     let mut with_probes = Vec::new();
     let mut with_examples = Vec::new();
     for (position, subject) in checked.subjects.iter().enumerate().filter(|(_, it)| !it.has_fault) {
-        match (CaseSubject::at(position, checked), plans.get(&subject.ids())) {
-            (Some(subject), Some(Plan::Probes(planned))) => with_probes.push((subject, planned)),
-            (Some(subject), Some(Plan::Examples(examples))) => {
-                with_examples.push((subject, examples))
-            }
+        let Some(on_processor) = CaseSubject::at(position, checked) else { continue };
+        match plans.get(&subject.ids()) {
+            Some(Plan::Probes(planned)) => with_probes.push((on_processor, planned)),
+            Some(Plan::Examples(examples)) => with_examples.push((on_processor, examples)),
             _ => {}
         }
     }
@@ -42,17 +41,15 @@ pub(crate) fn verify_cases(
     })?;
 
     let mut pipeline = Pipeline::new(session, runner, checked.subjects.len());
-    for (batch, stage) in
-        [(Batch::Smallest, "Trying each kernel"), (Batch::OtherFirst, "Trying basic probes")]
-    {
-        pipeline.take(stage, probe_cases(&probes, batch, &pipeline), &record.policy)?;
-    }
+    let smallest = probe_cases(&probes, Batch::Smallest, &pipeline);
+    pipeline.take("Trying each kernel", smallest, &record.policy)?;
+    let basic = probe_cases(&probes, Batch::OtherFirst, &pipeline);
+    pipeline.take("Trying basic probes", basic, &record.policy)?;
     let mut cases = probe_cases(&probes, Batch::Further, &pipeline);
     cases.extend(given::cases(session, linked, checked, record)?);
     let mut missing_examples = HashMap::new();
-    for ((subject, _), found) in
-        with_examples.iter().zip(examples::cases(session, checked, &with_examples)?)
-    {
+    let examples = examples::cases(session, checked, &with_examples)?;
+    for ((subject, _), found) in with_examples.iter().zip(examples) {
         match found {
             Some(Ok(case)) => cases.push(case),
             Some(Err(why)) => drop(missing_examples.insert(subject.position, why)),
@@ -64,11 +61,14 @@ pub(crate) fn verify_cases(
     pipeline.take("Trying further probes", cases, &record.policy)?;
 
     let catalog = linked.selection.catalog;
-    let mut recorder = rows::Recorder::new(&catalog.manifest, &plans, missing_examples, record);
+    let manifest = &catalog.manifest;
+    let needs_program = HashMap::new();
+    let mut recorder =
+        Recorder { manifest, plans: &plans, missing_examples, record, needs_program };
     for (position, evidence) in pipeline.evidence.into_iter().enumerate() {
         recorder.add(position, &checked.subjects[position], evidence);
     }
-    record.add_all(budget::unchecked(&record.figures, catalog, session.level));
+    record.add_all(budget::unchecked(&record.verification.figures, catalog, session.level));
     Ok(())
 }
 

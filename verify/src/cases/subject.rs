@@ -55,9 +55,8 @@ impl<'a> CaseSubject<'a> {
         let mut finding =
             self.placed.finding(severity, rule, selected_at.unwrap_or(pattern.at), message);
         if let Some(kernel) = self.kernel {
-            let (at, label) =
-                inside.map_or((kernel.function.at, "the kernel"), |at| (at, "here, in the kernel"));
-            finding = kernel.against(finding, at, label);
+            let label = if inside.is_some() { "here, in the kernel" } else { "the kernel" };
+            finding = kernel.against(finding, inside.unwrap_or(kernel.function.at), label);
         }
         finding.targets([self.processor.clone()])
     }

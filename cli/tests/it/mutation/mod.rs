@@ -119,7 +119,7 @@ impl Build {
             configuration: Configuration::Annotated,
         };
         match tools.lower(processor, &program, &probe::empty(&facts)).unwrap() {
-            Lowered::Compiled { code, .. } => Self { processor, probe, assembly: code.assembly },
+            Lowered::Compiled(it) => Self { processor, probe, assembly: it.code.assembly },
             _ => panic!("{kernel_file} does not compile for {processor}"),
         }
     }

@@ -1,6 +1,6 @@
 //! The dispatches of a program that a group's spec takes.
 
-use super::group::{Group, Members};
+use super::group::Group;
 use crate::cases::case::{Case, Origin, Program};
 use crate::cases::fingerprint::fingerprint;
 use crate::cases::subject::CaseSubject;
@@ -9,7 +9,9 @@ use crate::session::Session;
 use ukembed_diagnostics::{Error, Result};
 use ukembed_host::process::Output;
 use ukembed_iree::KERNEL;
-use ukembed_iree::configure::{Configured, Dispatch, Input, ModelPlace, Request, dispatches};
+use ukembed_iree::configure::{
+    Configured, Dispatch, Input, ModelPlace, Request, Stages, dispatches,
+};
 use ukembed_model::ir::{self, Op, quote};
 use ukembed_probes::dispatch::{Executable, launch_and_oracle};
 
@@ -31,60 +33,52 @@ pub(super) fn divide<'a>(
     group: &Group,
     program: &[u8],
 ) -> Result<Divided<'a>> {
-    let (sources, configurations) = match configure(session, group, program)? {
+    let stages = match configure(session, group, program)? {
         Ok(stages) => stages,
         Err(output) => return Ok(Err(output)),
     };
-    let sources = read(&sources)?;
+    let sources = read(&stages.sources)?;
     let sources = dispatches(&sources);
     let mut found = Vec::new();
-    for configured in dispatches(&read(&configurations)?) {
-        let Some(source) = sources.iter().find(|source| source.name == configured.name) else {
-            return Err(Error::Setup(format!(
-                "iree-compile renamed the dispatch {}",
-                configured.name
-            )));
-        };
+    for configured in dispatches(&read(&stages.configurations)?) {
+        let name = &configured.name;
+        let renamed = || Error::Setup(format!("iree-compile renamed the dispatch {name}"));
+        let source = sources.iter().find(|source| source.name == *name).ok_or_else(renamed)?;
         let mut takers: Vec<(CaseSubject<'a>, Option<ModelPlace>)> = Vec::new();
         for mark in &configured.marks {
             if let Some(position) = group.marked_by(mark.pattern, checked)
                 && takers.iter().all(|(known, _)| known.position != position)
             {
-                takers.extend(
-                    CaseSubject::at(position, checked).map(|it| (it, ModelPlace::of(mark.op))),
-                );
+                let taker = CaseSubject::at(position, checked);
+                takers.extend(taker.map(|it| (it, ModelPlace::of(mark.op))));
             }
         }
         // With no other pattern in its spec, an edit to another kernel does not compile it again.
-        let mut subjects = group.members.subjects.clone();
+        let mut subjects = group.subjects.clone();
         subjects.retain(|position| takers.iter().any(|(taker, _)| taker.position == *position));
-        let members = Members { processor: group.members.processor.clone(), subjects };
-        let spec = Group::new(session, checked, &members)?.spec.unwrap_or_default();
+        let own = Group::new(&group.processor, subjects).with_spec(session, checked)?;
+        let spec = own.spec.unwrap_or_default();
         for (subject, place) in takers {
-            found.push(DispatchCase {
-                case: case(subject, source, &spec),
-                dispatch: source.name.clone(),
-                place,
-            });
+            let case = case(subject, source, &spec);
+            found.push(DispatchCase { case, dispatch: name.clone(), place });
         }
     }
     Ok(Ok(found))
 }
 
-/// The program at `executable-sources` and at `executable-configurations`.
 fn configure(
     session: &Session<'_>,
     group: &Group,
     program: &[u8],
-) -> Result<std::result::Result<(String, String), Output>> {
-    let processor = group.members.processor.as_str();
+) -> Result<std::result::Result<Stages, Output>> {
+    let processor = group.processor.as_str();
     let spec = group.spec.as_deref();
     let patterns = fingerprint(spec.unwrap_or_default());
     let key = session.cache.key("stages", &[processor.as_bytes(), program, patterns.as_bytes()]);
     session.cache.get_or_try(&key, || {
         let request = Request { processor, input: Input::Bytes(program), flags: &[], spec };
         Ok(match session.tools.configure(&request)? {
-            Configured::Done(stages) => Ok((stages.sources, stages.configurations)),
+            Configured::Done(stages) => Ok(stages),
             Configured::Rejected(output) => Err(output),
         })
     })
@@ -97,11 +91,9 @@ fn read(stage: &str) -> Result<Op<'_>> {
 }
 
 fn case<'a>(subject: CaseSubject<'a>, dispatch: &Dispatch<'_, '_>, spec: &str) -> Case<'a> {
+    let spec = with_kernel_known(spec, &subject).into();
     let (program, shapes) = match Executable::of(dispatch) {
-        Ok(Executable { text, shapes }) => (
-            Program::Dispatch { executable: text, spec: with_kernel_known(spec, &subject).into() },
-            shapes,
-        ),
+        Ok(Executable { text, shapes }) => (Program::Dispatch { executable: text, spec }, shapes),
         Err(why) => (Program::Missing(why), Vec::new()),
     };
     let (launch, oracle) = launch_and_oracle(dispatch);

@@ -1,4 +1,4 @@
-//! RunFinding, for a pattern that has no probe of its own, an example that it takes.
+//! Finding, for a pattern that has no probe of its own, an example that it takes.
 
 use super::dispatches::divide;
 use super::group::{self, Group};
@@ -23,9 +23,9 @@ pub fn cases<'a>(
     subjects: &[(CaseSubject<'a>, &Examples)],
 ) -> Result<Vec<Option<Found<'a>>>> {
     session.map("Reading examples", subjects, |(subject, examples)| {
-        let Some(members) = group::of_same_file(subject.position, checked) else { return Ok(None) };
+        let Some(group) = group::of_same_file(subject.position, checked) else { return Ok(None) };
         let search = Search { session, checked, subject: *subject, examples };
-        Ok(Some(search.within(&Group::new(session, checked, &members)?)?))
+        Ok(Some(search.within(&group.with_spec(session, checked)?)?))
     })
 }
 
@@ -65,8 +65,8 @@ impl<'a> Search<'_, 'a> {
     fn blame(&self, group: &Group, program: &str, output: &Output) -> Result<Diagnostic> {
         self.session.check_health()?;
         let with = |subjects| {
-            let members = group::Members { processor: group.members.processor.clone(), subjects };
-            let group = Group::new(self.session, self.checked, &members)?;
+            let group =
+                Group::new(&group.processor, subjects).with_spec(self.session, self.checked)?;
             divide(self.session, self.checked, &group, program.as_bytes())
         };
         if matches!(self.session.tools.parse(program.as_bytes())?, Parsed::Invalid(_))

@@ -1,7 +1,7 @@
 //! The user's programs: those of `[probes]`, and those of one call.
 
 use super::dispatches::{DispatchCase, Divided, divide};
-use super::group::{self, Group, Members};
+use super::group::{self, Group};
 use crate::cases::case::{Case, Origin};
 use crate::check::{Checked, Fit};
 use crate::encoding;
@@ -38,8 +38,7 @@ pub fn cases<'a>(
         return Ok(Vec::new());
     }
     let all = group::of_devices(linked, checked);
-    let groups =
-        session.map("Writing specs", &all, |members| Group::new(session, checked, members))?;
+    let groups = session.map("Writing specs", &all, |it| it.clone().with_spec(session, checked))?;
     let is_for = |given: &Test, processor: &Target| {
         let chain = catalog.manifest.targets.chain(processor);
         given.targets.is_empty() || given.targets.iter().any(|target| chain.contains(target))
@@ -53,8 +52,8 @@ pub fn cases<'a>(
     let mut jobs = Vec::new();
     let mut is_partial = vec![false; programs.len()];
     for (position, given) in programs.iter().enumerate() {
-        for group in groups.iter().filter(|group| is_for(given, &group.members.processor)) {
-            if is_named[position] || group.members.subjects.iter().any(|it| is_wanted[*it]) {
+        for group in groups.iter().filter(|group| is_for(given, &group.processor)) {
+            if is_named[position] || group.subjects.iter().any(|it| is_wanted[*it]) {
                 jobs.push((position, group));
             } else {
                 is_partial[position] = true;
@@ -118,9 +117,8 @@ impl<'r, 'a> Reading<'r, 'a> {
             };
             if !self.cases.iter().any(is_known) {
                 // An exported program's locations may name the source that it came from.
-                let place = place
-                    .filter(|at| at.path == STDIN)
-                    .map(|at| Place::new(source, at.line, at.column));
+                let place = place.filter(|at| at.path == STDIN);
+                let place = place.map(|at| Place::new(source, at.line, at.column));
                 self.cases.push(Case { origin: Origin::Dispatch { name, place }, ..case });
             }
         }
@@ -156,16 +154,14 @@ impl<'r, 'a> Reading<'r, 'a> {
     ) -> Result<Diagnostic> {
         session.check_health()?;
         let source = &self.given.source;
-        let processor = &group.members.processor;
+        let processor = &group.processor;
         if let Some(cause) = encoding::fault(content(source)) {
             let fault = Diagnostic::error(Rule::Lowering, format!("{} {cause}", source.path));
             return Ok(fault.at(Place::file(source)).help(encoding::SAVE_AS_UTF8));
         }
-        let members = Members { processor: processor.clone(), subjects: Vec::new() };
-        let plain = Group { members, spec: None, left_out: Vec::new() };
+        let plain = Group::new(processor, Vec::new());
         let is_sound = divide(session, self.checked, &plain, content(source))?.is_ok();
-        let cause =
-            Failure::of(output).cause.unwrap_or_else(|| format!("iree-compile {}", output.end));
+        let cause = Failure::of(output).reason();
         let with = if is_sound { " with the catalog's patterns" } else { "" };
         let message = format!("{} does not compile{with}: {cause}", source.path);
         let inside = messages(&output.stderr).into_iter().find(|message| message.file == STDIN);
