@@ -111,8 +111,7 @@ pub struct Selection<'a> {
 impl Catalog {
     pub fn select(&self, list: TargetList) -> Selection<'_> {
         let targets = match &list {
-            // Any other target gets just what its fallback gets, so it needs no view of its own.
-            TargetList::All | TargetList::Blank(_) => self.named_targets(),
+            TargetList::All | TargetList::Blank(_) => self.own_targets(),
             TargetList::Only(targets) => targets.clone(),
             TargetList::Empty(_) => SortedSet::default(),
         };
@@ -136,6 +135,22 @@ impl Catalog {
         });
         let tests = tests.collect();
         Selection { catalog: self, list, views, files: files.into_iter().collect(), tests }
+    }
+
+    /// Those that have a view where all files are selected: the named ones, and each GPU that the
+    /// manifest gives the files of another. Any other GPU is verified as a member of its generic.
+    pub(crate) fn own_targets(&self) -> SortedSet<Target> {
+        let named = self.named_targets();
+        let mut own = named.clone();
+        for (target, _) in self.manifest.targets.declared() {
+            let chain = self.manifest.targets.chain(target);
+            if Target::builtin(target.as_str()).as_ref() == Some(target)
+                && chain.iter().any(|it| named.contains(it))
+            {
+                own.insert(target.clone());
+            }
+        }
+        own
     }
 
     /// The targets that its files' paths name.

@@ -82,23 +82,30 @@ impl<'a> Claim<'a> {
         claim
     }
 
-    /// A lock is made for the targets that paths name. A build can ask for others.
+    /// A lock is made for the catalog's own targets. A build can ask for others.
     fn add_targets(&mut self, selection: &Selection<'a>) {
-        let named = selection.catalog.named_targets();
+        let own = selection.catalog.own_targets();
+        // The earlier formats were made only for those that paths name.
+        let locked =
+            if self.lock.version >= 3 { own.clone() } else { selection.catalog.named_targets() };
         for view in &selection.views {
-            let Some(target) = view.target.as_ref().filter(|it| !named.contains(it)) else {
+            let Some(target) = view.target.as_ref().filter(|it| !locked.contains(it)) else {
                 continue;
             };
             let files: Vec<_> =
                 view.files.iter().map(|id| &selection.catalog.files[*id].source).collect();
-            match view.chain.iter().find(|fallback| named.contains(fallback)) {
+            match view.chain.iter().find(|fallback| own.contains(fallback)) {
                 Some(fallback)
-                    if self.has_processor_of(fallback) && !self.has_processor_of(target) =>
+                    if !locked.contains(fallback)
+                        || self.has_processor_of(fallback) && !self.has_processor_of(target) =>
                 {
                     let message = format!("{target} was not checked when {LOCK} was written");
-                    let warning = Diagnostic::warning(Rule::Unchecked, message)
-                        .targets([target.clone()])
-                        .note(format!("IREE {} does not know {target}", self.lock.iree));
+                    let mut warning =
+                        Diagnostic::warning(Rule::Unchecked, message).targets([target.clone()]);
+                    if locked.contains(fallback) {
+                        warning =
+                            warning.note(format!("IREE {} does not know {target}", self.lock.iree));
+                    }
                     self.unchecked.push(Unchecked::new(files, Level::Check, warning));
                 }
                 None if files.iter().any(|it| self.is_untargeted(it)) => {

@@ -144,3 +144,16 @@ fn the_cache_covers_the_tool_that_computes_the_reference() {
     p.script("iree/iree-run-module", "exit 1");
     p.run("verify k --deny-warnings").exits(1).says("gives no reference");
 }
+
+#[test]
+fn a_gpu_that_the_manifest_gives_the_files_of_another_is_verified_with_no_list() {
+    let p = Project::small(&[]);
+    p.write("k/ukembed.toml", "target.gfx1100.fallback = 'gfx942'");
+    for command in ["lock k", "embed k --out out"] {
+        p.run(command).exits(1).says("error[missing-intrinsic]").says("gfx1100");
+    }
+    p.write("k/ukembed.toml", "target.gfx90a.fallback = 'gfx942'\ntarget.npu.fallback = 'gfx942'");
+    p.run("lock k --level check --deny-warnings").passes();
+    assert!(p.read("k/ukembed.lock").contains(r#"processors = ["gfx90a", "gfx942"]"#));
+    p.with_no_iree("embed k --out out --targets gfx90a --deny-warnings").passes();
+}

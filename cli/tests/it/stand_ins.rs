@@ -57,7 +57,16 @@ fn change(p: &Project, rng: &mut Rng, part: usize) {
         3 => p.write("k/expected", pick(rng, &["right", "right", "wrong"])),
         _ => p.write(
             "k/ukembed.toml",
-            pick(rng, &["", "level = 'check'", "budget.vector-registers = 1"]),
+            pick(
+                rng,
+                &[
+                    "",
+                    "level = 'check'",
+                    "budget.vector-registers = 1",
+                    "target.gfx90a.fallback = 'gfx942'",
+                    "target.gfx1100.fallback = 'gfx942'",
+                ],
+            ),
         ),
     }
 }
