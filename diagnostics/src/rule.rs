@@ -256,7 +256,8 @@ rules! {
         BarrierMismatch = "barrier-mismatch",
         /// A workgroup has not ended after a million instructions, plus one for every four multiplications in its tile. Code with no matrix
         /// instructions gets 32 for each multiplication. In a program, each scalar operation of the workgroup's share counts as one, and it gets at
-        /// least 64 instructions for each element of its share of the buffers. A dispatch with loops of its own has only the time limit.
+        /// least 64 instructions for each element of its share of the buffers. So that a long reduction is stopped in time, its matrix instructions may do only
+        /// 2^30 multiplications, plus twice the operations of its share or of 32,768 results, whichever is more. A dispatch with loops of its own has only the time limit.
         StepLimit = "step-limit",
         /// A warning that no pattern or matcher takes anything in a program, or that a glob under `[probes]` names no file.
         /// `ukembed match` says why. It is a note where the program may be for files or targets that were left out, or that IREE does not know.

@@ -11,21 +11,29 @@ const TIME_BETWEEN_QUESTIONS: Duration = Duration::from_millis(2);
 pub(crate) struct Budget<'a> {
     pub counts: Counts,
     invocation: &'a Invocation<'a>,
-    steps_left: u64,
+    /// The counts when the workgroup started.
+    before: Counts,
     last_question: Option<Instant>,
 }
 
 impl<'a> Budget<'a> {
     pub(crate) fn new(invocation: &'a Invocation<'a>) -> Self {
-        Self { counts: Counts::default(), invocation, steps_left: 0, last_question: None }
-    }
-
-    pub(crate) fn step_limit(&self) -> u64 {
-        self.invocation.step_limit
+        Self {
+            counts: Counts::default(),
+            invocation,
+            before: Counts::default(),
+            last_question: None,
+        }
     }
 
     pub(crate) fn start_workgroup(&mut self) {
-        self.steps_left = self.step_limit();
+        self.before = self.counts;
+    }
+
+    /// Those of this workgroup.
+    #[inline]
+    pub(crate) fn steps(&self) -> u64 {
+        self.counts.instructions - self.before.instructions
     }
 
     /// Whether the workgroup may execute one more instruction.
@@ -36,10 +44,11 @@ impl<'a> Budget<'a> {
         {
             return Err(Stop::Asked);
         }
-        if self.steps_left == 0 {
+        let limits = &self.invocation.limits;
+        let multiplications = self.counts.multiplications - self.before.multiplications;
+        if self.steps() == limits.steps || multiplications > limits.multiplications {
             return Ok(false);
         }
-        self.steps_left -= 1;
         self.counts.instructions += 1;
         Ok(true)
     }

@@ -29,8 +29,19 @@ pub struct Invocation<'a> {
     pub buffers: &'a [&'a dyn Buffer],
     /// Its other arguments, in order.
     pub constants: &'a [u32],
-    /// The most instructions that the waves of one workgroup may execute together.
-    pub step_limit: u64,
+    pub limits: Limits,
     /// Asked every few milliseconds.
     pub should_stop: &'a dyn Fn() -> bool,
+}
+
+/// The most that the waves of one workgroup may do together.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub steps: u64,
+    /// In matrix instructions.
+    pub multiplications: u64,
+}
+
+impl Limits {
+    pub const NONE: Self = Self { steps: u64::MAX, multiplications: u64::MAX };
 }

@@ -30,7 +30,7 @@ mod workgroup;
 
 pub use fault::{Access, Action, Fault, FaultKind, Location, Unmodelled};
 pub use format::Format;
-pub use invocation::{Buffer, Invocation};
+pub use invocation::{Buffer, Invocation, Limits};
 pub use kernel::{Kernel, Place, SourceLine};
 pub use matrix::matrix_mnemonics;
 pub use memory::MOST_MEMORY;

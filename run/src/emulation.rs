@@ -1,13 +1,14 @@
 //! Running some of a case's workgroups, within the limits of steps, time and memory.
 
 use crate::grid::{count, workgroup_id};
+use crate::limits;
 use crate::parts::{MOST_ELEMENTS, Output, Part, Writes, check_input};
 use crate::region::Region;
 use crate::tensor::Tensor;
 use crate::verdict::Verdict;
 use std::time::{Duration, Instant};
 use ukembed_emulate::cost::Traffic;
-use ukembed_emulate::{Buffer, Counts, Invocation, Kernel, Outcome, Unmodelled};
+use ukembed_emulate::{Buffer, Counts, Invocation, Kernel, Limits, Outcome, Unmodelled};
 use ukembed_probes::launch::{Grid, Launch, Sample};
 use ukembed_probes::oracle::Oracle;
 
@@ -15,11 +16,6 @@ use ukembed_probes::oracle::Oracle;
 pub(crate) const CHEAP_WORK: u64 = 4_000_000;
 /// A matrix instruction takes as long as one other for each so many products.
 const PRODUCTS_IN_AN_INSTRUCTION: u64 = 128;
-/// The instructions that any workgroup may take, however little it computes.
-const BASE_STEPS: u64 = 1_000_000;
-/// What a workgroup may take for each element of its share of the buffers. An op that is far
-/// smaller than its tile takes more than its products say.
-const STEPS_FOR_AN_ELEMENT: u64 = 64;
 
 #[derive(Clone)]
 pub(crate) struct Emulation<'a> {
@@ -137,7 +133,7 @@ impl<'a> Emulation<'a> {
     pub(crate) fn record_loads(&self, buffers: &[&dyn Buffer]) -> (Outcome, Traffic) {
         let should_stop = || self.should_stop();
         let invocation = self.invocation(&[[0; 3]], buffers, &should_stop);
-        self.kernel.run_recording(&Invocation { step_limit: u64::MAX, ..invocation })
+        self.kernel.run_recording(&Invocation { limits: Limits::NONE, ..invocation })
     }
 
     fn invocation<'i>(
@@ -147,27 +143,8 @@ impl<'a> Emulation<'a> {
         should_stop: &'i dyn Fn() -> bool,
     ) -> Invocation<'i> {
         let constants = &self.launch.constants;
-        let step_limit = self.step_limit();
-        Invocation { grid: self.grid, workgroups, buffers, constants, step_limit, should_stop }
-    }
-
-    /// Without matrix instructions, it is enough for one lane to do all the work.
-    fn step_limit(&self) -> u64 {
-        let steps_for = |operations: u64| match self.kernel.has_matrix_code() {
-            true => operations / 4,
-            false => operations.saturating_mul(32),
-        };
-        let steps = match (&self.launch.grid, self.oracle) {
-            (Grid::Tiles, Oracle::Product(oracle)) => steps_for(oracle.product.products_in_tile()),
-            (Grid::Formula { operations: Some(operations), .. }, _) => {
-                let elements =
-                    self.tensors.iter().map(Tensor::elements).fold(0, u64::saturating_add);
-                steps_for(*operations).max(elements.saturating_mul(STEPS_FOR_AN_ELEMENT))
-                    / count(self.grid)
-            }
-            _ => u64::MAX,
-        };
-        steps.saturating_add(BASE_STEPS)
+        let limits = limits::of(self.kernel, self.launch, self.oracle, count(self.grid));
+        Invocation { grid: self.grid, workgroups, buffers, constants, limits, should_stop }
     }
 }
 

@@ -22,9 +22,14 @@ const MEMORY_FOR_A_BYTE: u64 = 3;
 pub(crate) fn judge(tools: &Toolchain, emulation: &Emulation<'_>) -> Result<Verdict> {
     if let Some(function) = emulation.oracle.function()
         && !emulation.launch.constants.is_empty()
-        && !cpu::sizes_agree(tools, function, emulation.launch)?
     {
-        return Ok(Verdict::undecided("no dynamic sizes were found that fit each other"));
+        match cpu::sizes_agree(tools, function, emulation.launch)? {
+            Ok(true) => {}
+            Ok(false) => {
+                return Ok(Verdict::undecided("no dynamic sizes were found that fit each other"));
+            }
+            Err(why) => return Ok(Verdict { lacks_reference: true, ..Verdict::undecided(&why) }),
+        }
     }
     // A product reads all of its operands, so there is no need to run until the memory is used up.
     let share = bytes(emulation) / count(emulation.grid);
@@ -69,15 +74,17 @@ impl Judge<'_> {
         }
         // The further rounds have negative numbers too.
         let needs_positive = lacks_numbers && verdict.differences.is_empty();
-        if let Some(positive) = rounds.positive().filter(|_| needs_positive) {
-            let positive = self.play(&positive)?.verdict;
-            verdict.undecided.clone_from(&positive.undecided);
-            verdict.add_round(positive);
-            return Ok(verdict);
+        let positive = rounds.positive().filter(|_| needs_positive);
+        if let Some(positive) = &positive {
+            let played = self.play(positive)?;
+            varies = played.varies;
+            verdict.undecided.clone_from(&played.verdict.undecided);
+            verdict.add_round(played.verdict);
         }
         let most_peaks = (CHEAP_WORK / work.max(1)).min(cpu::MOST_BYTES / bytes(self.emulation));
         let mut further = rounds.further(most_peaks.clamp(1, MOST_ROUNDS_OF_PEAKS));
-        while !verdict.is_settled()
+        while positive.is_none()
+            && !verdict.is_settled()
             && let Some(round) = further.next()
         {
             let played = self.play(&round)?;

@@ -12,6 +12,7 @@ mod emulation;
 mod grid;
 pub mod inputs;
 mod judge;
+mod limits;
 mod lines;
 mod observation;
 pub mod parts;

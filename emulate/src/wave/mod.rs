@@ -66,7 +66,7 @@ impl Wave {
             self.next += 1;
             if !context.budget.take_step()? {
                 let message =
-                    format!("has not ended after {} instructions", context.budget.step_limit());
+                    format!("has not ended after {} instructions", context.budget.steps());
                 return Err(self.fail(FaultKind::StepLimit, &message, &mut context.memory));
             }
 

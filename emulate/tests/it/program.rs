@@ -1,6 +1,6 @@
 //! Makes a kernel of a few instructions, and runs it.
 
-use ukembed_emulate::{Buffer, FaultKind, Invocation, Kernel, Outcome};
+use ukembed_emulate::{Buffer, FaultKind, Invocation, Kernel, Limits, Outcome};
 
 pub const FAMILIES: [&str; 6] = ["gfx908", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"];
 pub const BUFFER_BYTES: usize = 4096;
@@ -132,7 +132,7 @@ pub fn run_within(
         workgroups: &Vec::from_iter((0..workgroups).map(|x| [x, 0, 0])),
         buffers: &[input, &vec![0; BUFFER_BYTES]],
         constants: &[],
-        step_limit,
+        limits: Limits { steps: step_limit, ..Limits::NONE },
         should_stop: &|| false,
     })
 }

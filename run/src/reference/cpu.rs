@@ -31,9 +31,11 @@ pub(crate) fn sizes_agree(
     tools: &Toolchain,
     function: &TensorFunction,
     launch: &Launch,
-) -> Result<bool> {
+) -> Answer<bool> {
     let module = function.returning_all(&launch.buffers);
-    Ok(tools.run("iree-opt", FOLDING_FLAGS, module.into())?.succeeded())
+    let output = tools.run("iree-opt", FOLDING_FLAGS, module.into())?;
+    let has_judged = matches!(output.end, End::Exited(0 | 1));
+    Ok(if has_judged { Ok(output.succeeded()) } else { Err(failed("iree-opt", &output)) })
 }
 
 impl CpuProgram {

@@ -18,7 +18,7 @@ pub struct Case<'a> {
     pub oracle: Oracle,
     /// Its operands as its row shows them. A dynamic size is left open.
     pub shapes: Vec<Shaped>,
-    /// Whether its kernel's loads are counted on it. One case of each kernel is.
+    /// Whether its kernel's loads are counted on it. At least one case of each kernel is.
     pub is_counted: bool,
 }
 

@@ -1,7 +1,7 @@
 //! From each subject that `check` left to its cases, and from those to the record.
 
 use super::budget;
-use super::case::Case;
+use super::case::{Case, Origin};
 use super::pipeline::Pipeline;
 use super::plan::{Plan, plan};
 use super::probes::{Batch, Probes};
@@ -15,6 +15,7 @@ use crate::reach;
 use crate::record::Record;
 use crate::session::Session;
 use std::collections::HashMap;
+use ukembed_catalog::{Figure, Manifest};
 use ukembed_diagnostics::Result;
 
 pub(crate) fn verify_cases(
@@ -56,12 +57,12 @@ pub(crate) fn verify_cases(
             None => {}
         }
     }
-    count_a_case_of_each_kernel(&mut cases, &pipeline);
+    let catalog = linked.selection.catalog;
+    let manifest = &catalog.manifest;
+    choose_counted(&mut cases, &pipeline, manifest);
     record.announce(session.options);
     pipeline.take("Trying further probes", cases, &record.policy)?;
 
-    let catalog = linked.selection.catalog;
-    let manifest = &catalog.manifest;
     let needs_program = HashMap::new();
     let mut recorder =
         Recorder { manifest, plans: &plans, missing_examples, record, needs_program };
@@ -101,10 +102,15 @@ fn probe_cases<'a>(
     cases
 }
 
-/// A kernel with no probes has its loads counted on its first case.
-fn count_a_case_of_each_kernel(cases: &mut [Case<'_>], pipeline: &Pipeline<'_>) {
+/// A kernel with no probes has its loads counted on its first case. With a budget for them, they are
+/// also counted on each dispatch.
+fn choose_counted(cases: &mut [Case<'_>], pipeline: &Pipeline<'_>, manifest: &Manifest) {
     let mut has_case = Vec::from_iter(pipeline.evidence.iter().map(|it| !it.cases.is_empty()));
-    for case in cases.iter_mut().filter(|case| case.subject.kernel.is_some()) {
-        case.is_counted |= !std::mem::replace(&mut has_case[case.subject.position], true);
+    for case in cases {
+        let Some(kernel) = case.subject.kernel else { continue };
+        let has_budget = |figure| manifest.budget(kernel.name(), figure).is_some();
+        let is_budgeted = has_budget(Figure::BankConflicts) || has_budget(Figure::LoadEfficiency);
+        case.is_counted |= !std::mem::replace(&mut has_case[case.subject.position], true)
+            || is_budgeted && matches!(case.origin, Origin::Dispatch { .. });
     }
 }

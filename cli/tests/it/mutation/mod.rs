@@ -175,7 +175,7 @@ impl Build {
             workgroups: &[[0; 3]],
             buffers: &operands.iter().map(|bytes| bytes as &dyn Buffer).collect::<Vec<_>>(),
             constants: &[probe.sizes[K] as u32],
-            step_limit: 1_000_000,
+            limits: ukembed_emulate::Limits { steps: 1_000_000, multiplications: u64::MAX },
             should_stop: &|| false,
         });
         let fault = outcome.faults.first().map(|fault| fault.kind);

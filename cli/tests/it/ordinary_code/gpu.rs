@@ -74,7 +74,7 @@ impl Compiled {
             workgroups: &every_workgroup(grid),
             buffers: &inputs.iter().map(|bytes| bytes as &dyn Buffer).collect::<Vec<_>>(),
             constants: &[],
-            step_limit: STEP_LIMIT,
+            limits: ukembed_emulate::Limits { steps: STEP_LIMIT, multiplications: u64::MAX },
             should_stop: &|| false,
         });
         if let Some(fault) = outcome.faults.first() {

@@ -74,3 +74,59 @@ fn figures_and_budgets_cover_a_dispatch_and_name_it() {
     );
     assert!(of_all["vector_registers"].as_u64().unwrap() > registers);
 }
+
+#[test]
+fn an_endless_reduction_that_only_a_large_program_has_is_an_error() {
+    const ENDLESS: &str = "%long = arith.constant 4096 : index
+    %never = arith.constant 4611686018427387904 : index
+    %is_long = arith.cmpi eq, %k_size, %long : index
+    %end = arith.select %is_long, %never, %k_size : index
+    %total = scf.for %count = %c0 to %end";
+    let p = Project::starter(&[
+        Sub(KERNEL, "%total = scf.for %k = %c0 to %k_size", ENDLESS),
+        Sub(KERNEL, "%k_copy =", "%k = arith.remui %count, %k_size : index\n%k_copy ="),
+    ]);
+    p.write("long.mlir", matmul("long", ["256", "384", "4096"]));
+    let run = p.run("verify k --probe long.mlir --format json");
+    assert_eq!(dispatches(&run), ["run passed", "lower failed"]);
+    // Its share of multiplications stops it. That of instructions is a hundred million.
+    let said = run.fails_once(1, "error[step-limit]").stderr;
+    let steps = said.split("has not ended after ").nth(1).unwrap().split(' ').next().unwrap();
+    assert!(steps.parse::<u64>().unwrap() < 10_000_000, "{steps}");
+}
+
+#[test]
+fn a_budget_on_loads_holds_for_a_dispatch() {
+    let p = Project::small(&[]);
+    p.write(PROGRAM, matmul("plain", ["64", "64", "64"]));
+    p.write(MANIFEST, format!("budget.load-efficiency = 0.99{LISTED}"));
+    assert_eq!(dispatches(&p.run(RUN).exits(1)), ["run failed"]);
+}
+
+#[test]
+fn a_tool_that_fails_on_the_sizes_of_a_dispatch_leaves_nothing_in_the_cache() {
+    let p = Project::small(&[]);
+    let with_scalar = matmul("filled", ["16", "16", "16"])
+        .replacen("%c: ", "%start: f32, %room: ", 1)
+        .replace("  %sum =", "  %c = linalg.fill ins(%start : f32) outs(%room : tensor<16x16xf32>) -> tensor<16x16xf32>\n  %sum =");
+    p.write(PROGRAM, with_scalar);
+    p.write(MANIFEST, LISTED);
+    p.wrap_iree(
+        r#"case $* in *--canonicalize*) input=$here/input$$; cat >"$input"; exec <"$input"
+  [ -e "$here/crash" ] && grep -q @reference "$input" && kill -ABRT $$;; esac"#,
+    );
+    let runner = iree_dir().join("iree-run-module");
+    std::os::unix::fs::symlink(runner, p.path("iree/iree-run-module")).unwrap();
+    p.write("crash", "");
+    assert_eq!(dispatches(&p.run(RUN).says("gives no reference")), ["lower unchecked"]);
+    std::fs::remove_file(p.path("crash")).unwrap();
+    assert_eq!(dispatches(&p.run(RUN).passes()), ["run passed"]);
+}
+
+#[test]
+fn results_that_are_alike_on_positive_inputs_are_no_evidence() {
+    const GREATEST_ROOT: &str =
+        "%root = math.sqrt %x : $T\n%after = arith.maximumf %before, %root : $T";
+    let p = Rows { element: "bf16", length: 2048, step: GREATEST_ROOT }.leaving_out(7);
+    assert_eq!(dispatches(&p.run(RUN).says("are alike")), ["lower unchecked"]);
+}
