@@ -78,13 +78,9 @@ impl View {
     pub fn needs(&self, catalog: &Catalog, id: FileId) -> Vec<ComponentSet> {
         let file = &catalog.files[id];
         let own = ComponentSet::NONE.with(file.component);
-        let mut sets = vec![own];
-        for namer in &file.named_by {
-            let set = own.with(catalog.files[*namer].component);
-            if let Err(position) = sets.binary_search(&set) {
-                sets.insert(position, set);
-            }
-        }
+        let mut sets = SortedSet::from_iter([own]);
+        sets.extend(file.named_by.iter().map(|namer| own.with(catalog.files[*namer].component)));
+        let mut sets = sets.to_vec();
         let components = &catalog.manifest.components;
         sets.retain(|set| set.is_compatible(components) && self.gets(catalog, id, *set));
         sets
@@ -155,11 +151,7 @@ impl Catalog {
 
     /// The targets that its files' paths name.
     pub(crate) fn named_targets(&self) -> SortedSet<Target> {
-        let mut targets = SortedSet::default();
-        for file in &self.files {
-            targets.extend(file.targets.clone());
-        }
-        targets
+        self.files.iter().flat_map(|file| file.targets.clone()).collect()
     }
 }
 

@@ -5,8 +5,8 @@ use super::findings::{About, Findings, RuleFinding};
 use super::gpu_code::{GpuCode, Parts};
 use crate::coverage::{Outcome, Row, Status};
 use crate::linked::{Pair, PlacedFunction, PlacedPattern};
-use std::collections::{BTreeSet, HashSet};
-use ukembed_catalog::{FileId, Level, View};
+use std::collections::HashSet;
+use ukembed_catalog::{FileId, Level, SortedSet, View};
 use ukembed_diagnostics::{Diagnostic, Place, Rule, Severity, Target, join};
 
 pub struct Subject<'p, 'a> {
@@ -78,8 +78,8 @@ pub(super) fn subjects<'p, 'a>(
         has_fault: findings.all.iter().any(|it| findings.policy.is_fault(&it.diagnostic)),
         findings,
         subjects: Vec::new(),
-        unknown: Vec::new(),
-        partly_known: BTreeSet::new(),
+        unknown: SortedSet::default(),
+        partly_known: SortedSet::default(),
     };
     let helpers = context.linked.helpers();
     let is_kernel = |function: &PlacedFunction<'_>| !helpers.contains(&function.id);
@@ -103,13 +103,6 @@ pub(super) fn subjects<'p, 'a>(
     builder.subjects
 }
 
-/// A set in a vector, which is far less to compile than another kind of `BTreeSet`.
-fn add_in_order<T: Ord>(items: &mut Vec<T>, item: T) {
-    if let Err(position) = items.binary_search(&item) {
-        items.insert(position, item);
-    }
-}
-
 struct Builder<'c, 'f, 'p, 'a> {
     context: &'c Context<'c>,
     findings: &'c mut Findings<'f>,
@@ -117,9 +110,9 @@ struct Builder<'c, 'f, 'p, 'a> {
     has_fault: bool,
     subjects: Vec<Subject<'p, 'a>>,
     /// Each file with a target of which IREE knows no processor, in order.
-    unknown: Vec<(FileId, Option<Target>)>,
+    unknown: SortedSet<(FileId, Option<Target>)>,
     /// The generics of which IREE knows some members, and not all.
-    partly_known: BTreeSet<Target>,
+    partly_known: SortedSet<Target>,
 }
 
 impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
@@ -159,19 +152,19 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
             Parts::Pattern(placed) | Parts::Pair(Pair { placed, .. }) => placed.file,
             Parts::Function(function) => function.file,
         };
-        let mut targets = Vec::new();
+        let mut targets = SortedSet::default();
         for target in views.iter().map(|view| view.target.as_ref()) {
             if !code.has_demands() {
-                add_in_order(&mut targets, (target.cloned(), Fit::Needless));
+                targets.insert((target.cloned(), Fit::Needless));
                 continue;
             }
             let known = self.known_processors(target);
             if known.is_empty() {
-                add_in_order(&mut self.unknown, (file, target.cloned()));
-                add_in_order(&mut targets, (target.cloned(), Fit::Unchecked));
+                self.unknown.insert((file, target.cloned()));
+                targets.insert((target.cloned(), Fit::Unchecked));
             }
             for processor in known {
-                add_in_order(&mut targets, (Some(processor), Fit::Checked));
+                targets.insert((Some(processor), Fit::Checked));
             }
         }
         for (target, fit) in targets {
@@ -248,7 +241,7 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
 
     /// Says, once for each file, which of its targets the rules of fit could not be applied to.
     fn warn_of_unknown_targets(&mut self) {
-        for (file, target) in &self.unknown {
+        for (file, target) in self.unknown.iter() {
             let source = self.context.linked.source(*file);
             let scope = target.as_ref().map_or("other devices", Target::as_str);
             let message = format!("cannot check that {} fits {scope}", source.path);
@@ -257,7 +250,7 @@ impl<'p, 'a> Builder<'_, '_, 'p, 'a> {
             self.findings.push(RuleFinding::on_file(warning));
         }
         let answers = self.context.answers;
-        for generic in &self.partly_known {
+        for generic in self.partly_known.iter() {
             let mut members = generic.processors();
             members.retain(|member| answers.facts(member).is_none());
             let message = format!(
