@@ -11,7 +11,7 @@ fn traffic(program: &Program) -> Traffic {
         workgroups: &[[0; 3]],
         buffers: &[&vec![0; 1 << 16], &vec![0; BUFFER_BYTES]],
         constants: &[],
-        step_limit: 2000,
+        limits: ukembed_emulate::Limits { steps: 2000, multiplications: u64::MAX },
         should_stop: &|| false,
     });
     assert_eq!(outcome.stop, None, "{}", program.code);

@@ -147,7 +147,7 @@ fn an_endless_loop_stops_at_the_limit_or_when_asked() {
         workgroups: &[[0; 3]],
         buffers: &[&empty, &empty],
         constants: &[],
-        step_limit: u64::MAX,
+        limits: ukembed_emulate::Limits::NONE,
         should_stop: &|| questions.replace(questions.get() + 1) == 3,
     });
     assert_eq!((kinds(&outcome), outcome.stop), (vec![], Some(Stop::Asked)));
