@@ -58,7 +58,7 @@ impl Tensor {
     }
 }
 
-pub(crate) fn format_of(element: &Element) -> Result<Format, Unmodelled> {
+pub fn format_of(element: &Element) -> Result<Format, Unmodelled> {
     Ok(match element.name() {
         "i4" => Format::Int(4),
         "i8" => Format::Int(8),

@@ -89,19 +89,5 @@ impl fmt::Display for Tensor {
 }
 
 pub fn format_of(element: &str) -> Format {
-    match element {
-        "i8" => Format::Int(8),
-        "i32" => Format::Int(32),
-        "f4E2M1FN" => Format::F4E2M1,
-        "f8E4M3FN" => Format::F8E4M3,
-        "f8E5M2" => Format::F8E5M2,
-        "f8E4M3FNUZ" => Format::F8E4M3Fnuz,
-        "f8E5M2FNUZ" => Format::F8E5M2Fnuz,
-        "f8E8M0FNU" => Format::F8E8M0,
-        "f16" => Format::F16,
-        "bf16" => Format::Bf16,
-        "f32" => Format::F32,
-        "f64" => Format::F64,
-        other => panic!("the element type {other}"),
-    }
+    ukembed_run::tensor::format_of(&ukembed_model::Element::new(element)).expect(element)
 }
