@@ -1,6 +1,6 @@
 //! What a compiled case is started with: its sizes, its buffers and its grid.
 
-use ukembed_model::{Element, Shaped};
+use ukembed_model::{Bounds, Element, Shaped};
 
 /// The last sixteenth of an operand this large is out of the reach of 32 bits.
 pub(crate) const HUGE_BYTES: u64 = (4 << 30) / 15 * 16;
@@ -19,6 +19,8 @@ pub struct Launch {
     pub buffers: Vec<Buffer>,
     /// The sizes and scalars that the program takes at run time.
     pub constants: Vec<u32>,
+    /// Those of the constants that are inputs, and so may have other values.
+    pub scalars: Vec<Scalar>,
     pub grid: Grid,
     pub effort: Effort,
 }
@@ -30,6 +32,15 @@ pub struct Buffer {
     pub is_written: bool,
     /// Whether the program gives each of its elements a value.
     pub is_written_whole: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Scalar {
+    /// Its position among the constants. One of 64 bits also takes the next.
+    pub word: usize,
+    pub element: Element,
+    /// What the program assumes of its bits, as a number with no sign.
+    pub bounds: Bounds,
 }
 
 /// How many workgroups there are, and how much each has to do.

@@ -13,7 +13,7 @@ use ukembed_emulate::cost::Traffic;
 use ukembed_emulate::{
     Algebra, Buffer, Cell, Counts, Invocation, Kernel, Limits, Outcome, Unmodelled,
 };
-use ukembed_probes::launch::{Grid, Launch};
+use ukembed_probes::launch::{Effort, Grid, Launch};
 use ukembed_probes::oracle::Oracle;
 
 #[derive(Clone)]
@@ -76,6 +76,16 @@ impl<'a> Emulation<'a> {
     /// The same case, with other code.
     pub fn with_code(&self, kernel: &'a Kernel, launch: &'a Launch, grid: [u32; 3]) -> Self {
         Self { kernel, launch, grid, ..self.clone() }
+    }
+
+    /// The same case, with other scalars.
+    pub(crate) fn with_launch(&self, launch: &'a Launch) -> Self {
+        Self { launch, ..self.clone() }
+    }
+
+    /// The workgroups of the proof, or of the round that decides the case.
+    pub(crate) fn deciding_sample(&self) -> Sample {
+        if self.launch.effort == Effort::LastWorkgroup { Sample::Last } else { Sample::Grid }
     }
 
     /// The bytes of all buffers, shared out among the workgroups.

@@ -1,10 +1,9 @@
 //! The `run` level: runs a compiled case in the emulator, and judges what it wrote.
 //!
-//! `prove` tries to show it right for all inputs. `judge` chooses each round of `inputs` that is still
-//! needed, and `referee` plays it. `emulation` runs a `sample` of
-//! workgroups, and `parts` says which elements each had to write. A `reference` gives the right values,
-//! most often through `evaluate`, and `compare` holds the two against each other. `cost` counts loads.
-//! `runner` caches all that, by the machine code.
+//! `judge` first has `prove` try to show it right for all inputs. If that fails, `tester` chooses each round
+//! of `inputs`, and `referee` plays it. `emulation` runs a `sample` of workgroups, and `parts` says which
+//! elements each had to write. A `reference` gives the right values, most often through `evaluate`, and
+//! `compare` holds the two against each other. `cost` counts loads. `runner` caches all that, by the machine code.
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
@@ -29,6 +28,7 @@ pub mod region;
 mod runner;
 mod sample;
 pub mod tensor;
+mod tester;
 pub mod unproved;
 pub mod verdict;
 

@@ -22,7 +22,7 @@ use ukembed_verify::session::Session;
 /// What gives the right values in a round that is not exact.
 #[derive(Clone, Copy)]
 pub(crate) enum Reference<'a> {
-    Formula(&'a Meaning),
+    Formula(&'a Meaning<'a>),
     Cpu(&'a TensorFunction),
 }
 
@@ -56,6 +56,17 @@ impl<'a> Referee<'a> {
     ) -> Self {
         let typical = vec![None; emulation.tensors.len()];
         Self { session, case, emulation, rounding, typical, cpu: None, own_code: None }
+    }
+
+    /// One for the same case with other scalars.
+    pub(crate) fn of_other<'b>(&self, emulation: &'b Emulation<'b>) -> Referee<'b>
+    where
+        'a: 'b,
+    {
+        Referee {
+            typical: self.typical.clone(),
+            ..Referee::new(self.session, self.case, emulation, self.rounding)
+        }
     }
 
     /// An exact round needs no `reference`.
@@ -102,7 +113,7 @@ impl<'a> Referee<'a> {
         &self,
         round: &Round<'_>,
         sample: Sample,
-        meaning: &Meaning,
+        meaning: &Meaning<'_>,
         most: usize,
     ) -> Option<Vec<Lines>> {
         let parts = round.with_buffers(|buffers| self.emulation.run(buffers, sample).parts);
@@ -150,7 +161,7 @@ impl<'a> Referee<'a> {
 
     fn by_formula(
         &mut self,
-        meaning: &Meaning,
+        meaning: &Meaning<'_>,
         round: &Round<'_>,
         buffers: &[&dyn Buffer],
         parts: &[Part<'_>],
@@ -226,7 +237,7 @@ impl<'a> Referee<'a> {
             return Ok(());
         }
         if self.own_code.is_none() {
-            self.own_code = Some(OwnCode::of(self.session, self.case)?.ok());
+            self.own_code = Some(OwnCode::of(self.session, self.case, launch)?.ok());
         }
         let Some(Some(own_code)) = &self.own_code else { return Ok(()) };
         let own = own_code.stored(self.emulation, buffers, part, &wrong);

@@ -100,10 +100,6 @@ pub enum Evidence {
 }
 
 impl Evidence {
-    pub fn name(&self) -> &'static str {
-        if let Self::Proved = self { "proved" } else { "tested" }
-    }
-
     pub fn proof_ended(&self) -> Option<&str> {
         match self {
             Self::Proved => None,

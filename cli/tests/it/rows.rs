@@ -65,6 +65,29 @@ impl Rows {
         Project::new(&self.files(step))
     }
 
+    /// The op and the kernel also take two scalars of this type, which a step reads as `%s` and `%t`.
+    pub fn with_scalars(&self, scalar: &str, step: &str) -> Project {
+        let edits = [
+            (">, %start", ">, %s0: $S, %t0: $S, %start"),
+            (
+                "(i, j)>, affine_map<",
+                "(i, j)>, affine_map<(i, j) -> ()>, affine_map<(i, j) -> ()>, affine_map<",
+            ),
+            ("ins(%rows :", "ins(%rows, %s0, %t0 :"),
+            (">) outs(%start", ">, $S, $S) outs(%start"),
+            (", %before:", ", %s: $S, %t: $S, %before:"),
+            (
+                "  %op = pdl",
+                "  %scalar = pdl.type : $S\n  %s = pdl.operand : %scalar\n  %t = pdl.operand : %scalar\n  %op = pdl",
+            ),
+            ("(%rows, %start : ", "(%rows, %s, %t, %start : !pdl.value, !pdl.value, "),
+        ];
+        Project::new(&self.files(step).map(|(path, text)| {
+            let text = edits.iter().fold(text, |text, (old, new)| text.replace(old, new));
+            (path, text.replace("$S", scalar))
+        }))
+    }
+
     /// `step` is the kernel's.
     pub fn files(&self, step: &str) -> [(&'static str, String); 4] {
         let program = format!(

@@ -2,9 +2,10 @@
 //! comes from which, and what to choose for each.
 
 use super::binding::Body;
+use crate::launch::Scalar;
 use ukembed_iree::spelling::{ASSUME_OP, CONSTANT_LOAD_OP, LOAD_OP, VOCABULARY, WORKLOAD_OP};
 use ukembed_model::ir::{Definitions, Op, Text, Value};
-use ukembed_model::{Bounds, Extent};
+use ukembed_model::{Bounds, Element, Extent};
 
 /// It changes a sum and a product, and does not fit in a byte.
 const INTEGER: i64 = 259;
@@ -15,9 +16,11 @@ enum Role {
     Size,
     /// It may choose an element, so it must be small.
     Index,
-    Integer,
-    /// Part of a float, or the high half of an integer.
-    Bits(u32),
+    Integer(Element),
+    /// A float or its low half, with the bits that it gets.
+    Float(Element, u32),
+    /// The rest of the value before it.
+    HighHalf(u32),
 }
 
 pub(super) struct Constants {
@@ -30,8 +33,8 @@ impl Constants {
         let Body { function, definitions, bindings } = body;
         let layout = bindings.first().and_then(|first| first.op.get("layout"));
         let count = layout.and_then(|layout| layout.get("constants")?.int()).unwrap_or(0);
-        let mut constants =
-            Self { words: vec![(Role::Integer, Bounds::default()); count as usize] };
+        let unknown = (Role::Integer(Element::new("i32")), Bounds::default());
+        let mut constants = Self { words: vec![unknown; count as usize] };
         for op in function.walk().into_iter().filter(|op| op.name != CONSTANT_LOAD_OP) {
             constants.learn_from(op, body)?;
         }
@@ -46,6 +49,7 @@ impl Constants {
     fn learn_from<'a>(&mut self, op: &Op<'a>, body: &Body<'_, 'a>) -> Result<(), String> {
         let definitions = &body.definitions;
         let word = op.operands.first().and_then(|operand| word_of(operand, definitions));
+        let result = Element::new(op.result_types().first().copied().unwrap_or_default().0);
         match op.name {
             WORKLOAD_OP => self.set_role(word, Role::Size),
             ASSUME_OP => {
@@ -59,17 +63,24 @@ impl Constants {
                 }
             }
             "arith.index_castui" | "arith.index_cast" => self.set_role(word, Role::Index),
+            // One in a body may narrow an integer that is also used whole.
+            "arith.trunci" if body.function.children().any(|outer| std::ptr::eq(outer, op)) => {
+                self.set_role(word, Role::Integer(result));
+            }
             "arith.ori" if word.is_some() => {
                 let shifted = op.operands.get(1).and_then(|high| definitions.get(high));
                 let high = shifted.filter(|op| op.name == "arith.shli").map(|op| op.operands[0]);
-                self.set_role(high.and_then(|high| word_of(&high, definitions)), Role::Bits(0));
+                if let Some(high) = high.and_then(|high| word_of(&high, definitions)) {
+                    self.set_role(word, Role::Integer(result));
+                    self.set_role(Some(high), Role::HighHalf(0));
+                }
             }
             "arith.bitcast" if word.is_some() => {
-                let float = op.result_types().first().copied().unwrap_or_default();
-                let words =
-                    one_half(float.0).ok_or_else(|| format!("it takes a scalar of {float}"))?;
-                for (position, bits) in words.iter().enumerate() {
-                    self.set_role(word.map(|word| word + position), Role::Bits(*bits));
+                let why = || format!("it takes a scalar of {result}");
+                let (low, high) = one_half(result.name()).ok_or_else(why)?;
+                self.set_role(word, Role::Float(result, low));
+                if let Some(high) = high {
+                    self.set_role(word.map(|word| word + 1), Role::HighHalf(high));
                 }
             }
             _ => {}
@@ -79,9 +90,23 @@ impl Constants {
 
     fn set_role(&mut self, word: Option<usize>, role: Role) {
         let known = word.and_then(|word| self.words.get_mut(word));
-        if let Some(known) = known.filter(|known| !matches!(known.0, Role::Size)) {
-            known.0 = role;
+        match (known, role) {
+            (None | Some((Role::Size, _)), _) | (Some((Role::Index, _)), Role::Integer(_)) => {}
+            (Some(known), role) => known.0 = role,
         }
+    }
+
+    /// Each value that is no size.
+    pub(super) fn scalars(&self) -> Vec<Scalar> {
+        let scalar = |(word, (role, bounds)): (usize, &(Role, Bounds))| {
+            let element = match role {
+                Role::Size | Role::HighHalf(_) => return None,
+                Role::Index => Element::new("index"),
+                Role::Integer(element) | Role::Float(element, _) => element.clone(),
+            };
+            Some(Scalar { word, element, bounds: *bounds })
+        };
+        self.words.iter().enumerate().filter_map(scalar).collect()
     }
 
     /// Sizes that must be equal are separate constants. So all get one value, near `wish`, as far
@@ -94,11 +119,11 @@ impl Constants {
         let mut chosen = Vec::new();
         for (role, bounds) in &self.words {
             let value = match role {
-                Role::Bits(bits) => (*bits).into(),
+                Role::Float(_, bits) | Role::HighHalf(bits) => (*bits).into(),
                 _ if bounds.max == Some(0) => 0,
                 Role::Size => nearest(&(*bounds).into(), wish)?,
                 Role::Index => nearest(&(*bounds).into(), 1)?,
-                Role::Integer => nearest(&(*bounds).into(), INTEGER)?,
+                Role::Integer(_) => nearest(&(*bounds).into(), INTEGER)?,
             };
             chosen.push(u32::try_from(value).ok()?);
         }
@@ -117,13 +142,13 @@ fn at_first_call(assumptions: Text<'_>) -> Bounds {
     Bounds { multiple, min, max }
 }
 
-/// The words of 0.5, from the lowest.
-fn one_half(float: &str) -> Option<&'static [u32]> {
+/// The low word of 0.5, and its high one if it has two.
+fn one_half(float: &str) -> Option<(u32, Option<u32>)> {
     match float {
-        "f16" => Some(&[0x3800]),
-        "bf16" => Some(&[0x3f00]),
-        "f32" => Some(&[0x3f00_0000]),
-        "f64" => Some(&[0, 0x3fe0_0000]),
+        "f16" => Some((0x3800, None)),
+        "bf16" => Some((0x3f00, None)),
+        "f32" => Some((0x3f00_0000, None)),
+        "f64" => Some((0, Some(0x3fe0_0000))),
         _ => None,
     }
 }

@@ -9,7 +9,7 @@ use ukembed_iree::spelling::{
     ASSUME_OP, CONSTANT_LOAD_OP, IMPLIED_MAPS_KEY, LOAD_OP, MAPS_KEY, STORE_OP, WORKLOAD_OP,
 };
 use ukembed_model::ir::{Op, Text, Value};
-use ukembed_model::{AffineMap, Constant, Element, Literal, Shaped};
+use ukembed_model::{AffineMap, Constant, Element, Shaped};
 
 /// The flags that leave an op's meaning as it is. Any op may be contracted with the next.
 const PLAIN_FLAGS: [&str; 2] = ["none", "contract"];
@@ -165,10 +165,7 @@ impl<'a> Reader<'_, '_, 'a> {
             ASSUME_OP | WORKLOAD_OP => {
                 return self.scalar(op.operands.get(value.index as usize)?, draft, depth + 1);
             }
-            CONSTANT_LOAD_OP => {
-                let word = self.words.get(usize::try_from(op.int("ordinal")?).ok()?)?;
-                StepKind::Argument(Literal::Integer(word.cast_signed().into()))
-            }
+            CONSTANT_LOAD_OP => StepKind::Argument(op.int("ordinal")?.try_into().ok()?),
             "arith.constant" => {
                 StepKind::Constant(Constant::read_all(op.get("value")?).first()?.literal)
             }

@@ -4,7 +4,7 @@ use super::arithmetic::Arithmetic;
 use super::binding::Body;
 use super::formula::formula;
 use crate::formula::Formula;
-use crate::launch::Buffer;
+use crate::launch::{Buffer, Launch, Scalar};
 use ukembed_host::join;
 use ukembed_iree::spelling::{
     ASSUME_OP, CONSTANT_LOAD_OP, LOAD_OP, STORE_OP, SUBSPAN_OP, WORKLOAD_OP,
@@ -45,7 +45,7 @@ pub struct TensorFunction {
     pub arithmetic: Arithmetic,
     /// `None` if it has an op that is more than loops over a body, such as an attention.
     pub formula: Option<Formula>,
-    /// It takes `%buffer0` and so on, and defines `%after0` and so on.
+    /// It takes `%buffer0`, `%word0` and so on, and defines `%after0` and so on.
     pub body: String,
 }
 
@@ -59,7 +59,7 @@ impl TensorFunction {
         let Body { function, bindings, .. } = source;
         let arithmetic = Arithmetic::of(function)?;
         let contents = bindings.iter().map(|binding| binding.op.results[0].to_string()).collect();
-        let mut writer = Writer { source, buffers, constants, contents };
+        let mut writer = Writer { source, buffers, contents };
         let mut body = String::new();
         for op in function.children().filter(|op| op.name != "func.return") {
             let rewritten = writer.rewrite(op);
@@ -75,26 +75,38 @@ impl TensorFunction {
         Ok(Self { arithmetic, formula: formula(source, buffers, constants), body })
     }
 
+    /// Whether a scalar is data, and cannot say where an element is.
+    pub(super) fn computes_with(&self, scalar: &Scalar) -> bool {
+        match &self.formula {
+            Some(formula) => formula.reads_argument(scalar.word),
+            None => {
+                scalar.element.is_float()
+                    || scalar.element.name() != "index" && !self.arithmetic.gathers
+            }
+        }
+    }
+
     /// Like `returning`, with the whole of each buffer that is written.
-    pub fn returning_all(&self, buffers: &[Buffer]) -> String {
+    pub fn returning_all(&self, launch: &Launch) -> String {
         let mut slices = Vec::new();
-        for (buffer, it) in buffers.iter().enumerate().filter(|(_, it)| it.is_written) {
+        for (buffer, it) in launch.buffers.iter().enumerate().filter(|(_, it)| it.is_written) {
             slices.push(Slice { buffer, starts: vec![0; it.sizes.len()], sizes: it.sizes.clone() });
         }
-        self.returning(buffers, &slices)
+        self.returning(launch, &slices)
     }
 
     /// The functions of `returning`, with a transform that makes them compute no
     /// more than the slices.
-    pub fn computing_only(&self, buffers: &[Buffer], slices: &[Slice]) -> String {
-        let functions = self.returning(buffers, slices);
+    pub fn computing_only(&self, launch: &Launch, slices: &[Slice]) -> String {
+        let functions = self.returning(launch, slices);
         format!(
             "module attributes {{transform.with_named_sequence}} {{\n{functions}{ONLY_THE_SLICES}}}"
         )
     }
 
     /// Functions, of which [`FUNCTION`] takes each buffer as bytes and returns the slices.
-    fn returning(&self, buffers: &[Buffer], slices: &[Slice]) -> String {
+    fn returning(&self, launch: &Launch, slices: &[Slice]) -> String {
+        let buffers = &launch.buffers;
         let names = join((0..buffers.len()).map(|position| format!("%bytes{position}")));
         let inputs = join(buffers.iter().map(as_bytes));
         let mut functions = String::new();
@@ -102,7 +114,7 @@ impl TensorFunction {
         let mut types = Vec::new();
         for (position, slice) in slices.iter().enumerate() {
             let part = tensor(&slice.sizes, &buffers[slice.buffer]);
-            functions += &self.of_slice(&format!("slice{position}"), buffers, slice);
+            functions += &self.of_slice(&format!("slice{position}"), launch, slice);
             calls += &format!(
                 "%slice{position} = call @slice{position}({names}) : ({inputs}) -> {part}\n"
             );
@@ -120,18 +132,22 @@ impl TensorFunction {
 
     /// It cuts the slice in one op, into which the ops that compute it can be fused. MLIR fuses an op
     /// for the uses that it has at the time, so a second slice there would be cut from a whole result.
-    fn of_slice(&self, name: &str, buffers: &[Buffer], slice: &Slice) -> String {
-        let mut casts = String::new();
+    fn of_slice(&self, name: &str, launch: &Launch, slice: &Slice) -> String {
+        let buffers = &launch.buffers;
+        let mut given = String::new();
+        for (position, word) in launch.constants.iter().enumerate() {
+            given += &format!("%word{position} = arith.constant {word} : i32\n");
+        }
         for (position, buffer) in buffers.iter().enumerate() {
             let cast = format!("{} -> {}", as_bytes(buffer), tensor(&buffer.sizes, buffer));
-            casts +=
+            given +=
                 &format!("%buffer{position} = flow.tensor.bitcast %bytes{position} : {cast}\n");
         }
         let Slice { buffer, starts, sizes } = slice;
         let source = &buffers[*buffer];
         format!(
             "func.func private @{name}({parameters}) -> {part} {{
-{casts}{body}%slice = scf.execute_region -> {part} no_inline {{
+{given}{body}%slice = scf.execute_region -> {part} no_inline {{
 %cut = tensor.extract_slice %after{buffer}{starts:?} {sizes:?} {ones:?} : {whole} to {part}
 scf.yield %cut : {part}
 }}
@@ -163,7 +179,6 @@ fn tensor(sizes: &[u64], buffer: &Buffer) -> String {
 struct Writer<'w, 'o, 'a> {
     source: &'w Body<'o, 'a>,
     buffers: &'w [Buffer],
-    constants: &'w [u32],
     /// For each buffer, the value that it holds by now.
     contents: Vec<String>,
 }
@@ -172,10 +187,10 @@ impl<'a> Writer<'_, '_, 'a> {
     fn rewrite(&mut self, op: &Op<'a>) -> Option<String> {
         let result = op.results.first().map(|result| result.name).unwrap_or_default();
         Some(match op.name {
-            CONSTANT_LOAD_OP => {
-                let word = self.constants.get(usize::try_from(op.int("ordinal")?).ok()?)?;
-                format!("{result} = arith.constant {word} : {}", op.result_types().first()?)
-            }
+            CONSTANT_LOAD_OP => format!(
+                "{result} = builtin.unrealized_conversion_cast %word{} : i32 to i32",
+                op.int("ordinal")?
+            ),
             // A cast between equal types folds away, and leaves the constants to be folded.
             ASSUME_OP | WORKLOAD_OP => format!(
                 "{result}:{} = \"builtin.unrealized_conversion_cast\"({}) : {}",

@@ -51,10 +51,12 @@ fn plan(function: &Op<'_>, wishes: &[i64]) -> Result<(Launch, Oracle), String> {
         }
         None => Oracle::Function(TensorFunction::of(&body, &buffers, &constants)?),
     };
+    let mut scalars = open.scalars();
+    scalars.retain(|scalar| matches!(&oracle, Oracle::Function(it) if it.computes_with(scalar)));
     let workload = workload(&body, &constants);
     let grid = Grid::Formula { workload, operations: operations(function, &buffers) };
     let operands = buffers.iter().map(Buffer::shape).collect();
-    Ok((Launch { operands, buffers, constants, grid, effort: Effort::Full }, oracle))
+    Ok((Launch { operands, buffers, constants, scalars, grid, effort: Effort::Full }, oracle))
 }
 
 fn buffer<'a>(binding: &Binding<'_, 'a>, body: &Body<'_, 'a>, constants: &[u32]) -> Option<Buffer> {

@@ -63,8 +63,8 @@ pub enum StepKind {
     /// The index along this loop.
     Index(usize),
     Constant(Literal),
-    /// What the dispatch is given at run time, with the value that was chosen for it.
-    Argument(Literal),
+    /// The constant at this position of the launch.
+    Argument(usize),
     /// An op of `arith` or `math` on earlier steps. Only a comparison has a predicate.
     Op {
         name: String,
@@ -78,6 +78,12 @@ impl Formula {
     pub fn stored_in(&self, buffer: usize) -> Source {
         let store = self.stores.iter().find(|(position, _)| *position == buffer);
         store.map_or(Source::Buffer(buffer), |(_, source)| *source)
+    }
+
+    /// Whether a body reads the constant at this position of the launch.
+    pub(crate) fn reads_argument(&self, word: usize) -> bool {
+        let mut steps = self.nodes.iter().flat_map(|node| &node.steps);
+        steps.any(|step| matches!(step.kind, StepKind::Argument(it) if it == word))
     }
 
     /// Whether more than one of its nodes computes something.

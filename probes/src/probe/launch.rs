@@ -33,6 +33,7 @@ impl Probe {
             operands: self.shapes(),
             buffers: buffers.into_iter().enumerate().map(buffer).collect(),
             constants: constants.unwrap_or_default(),
+            scalars: Vec::new(),
             grid: Grid::Tiles,
             effort: self.kind.effort(),
         };

@@ -4,7 +4,7 @@ use super::changes::{Diff, Section};
 use super::pairing::pair;
 use super::stored::Stored;
 use super::subjects::{Subject, Subjects};
-use crate::schema::{File, Report, Row};
+use crate::schema::{Evidence, File, Report, Row};
 use ukembed_catalog::{Level, is_test};
 use ukembed_diagnostics::{join, join_some};
 use ukembed_probes::probe::ProbeKind;
@@ -99,16 +99,18 @@ fn compare_rows(old: &Subject<'_>, new: &Subject<'_>, diff: &mut Diff) {
 /// A kernel that now fails has its errors, which say more.
 fn compare_evidence(old: &Subject<'_>, new: &Subject<'_>, diff: &mut Diff) {
     let has_failed = |subject: &Subject<'_>| subject.rows.iter().any(|row| row.status == Failed);
-    let (section, what) = match [old, new].map(|it| it.figures?.evidence.as_deref()) {
+    let (section, what) = match [old, new].map(|it| it.figures?.evidence) {
         _ if has_failed(old) || has_failed(new) => return,
-        [Some("proved"), Some("tested")] => {
+        [Some(Evidence::Proved), Some(Evidence::Tested)] => {
             let why = new.rows.iter().find_map(|row| row.proof_ended.as_ref());
             (
                 Section::LostCoverage,
                 format!("proved -> tested{}", why.map_or(String::new(), |it| format!(" ({it})"))),
             )
         }
-        [Some("tested"), Some("proved")] => (Section::GainedCoverage, "tested -> proved".into()),
+        [Some(Evidence::Tested), Some(Evidence::Proved)] => {
+            (Section::GainedCoverage, "tested -> proved".into())
+        }
         _ => return,
     };
     diff.add_on(section, new.label(), new.target, what);

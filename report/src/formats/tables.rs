@@ -1,10 +1,11 @@
 //! A report's figures and coverage, in columns.
 
+use crate::schema::Evidence;
 use std::ops::Range;
 use ukembed_catalog::Figure;
 use ukembed_diagnostics::join;
 use ukembed_host::printable;
-use ukembed_verify::coverage::{Evidence, Figures, Item, Row};
+use ukembed_verify::coverage::{Figures, Item, Row};
 
 /// What stands in a cell that has no value.
 const NONE: &str = "-";
@@ -73,7 +74,7 @@ fn coverage_row(row: &Row) -> [String; 10] {
         row.probe.clone().unwrap_or(NONE.into()),
         row.reached.to_string(),
         row.outcome.status().name().into(),
-        row.evidence.as_ref().map_or(NONE, Evidence::name).into(),
+        row.evidence.as_ref().map_or(NONE, |it| Evidence::from(it).name()).into(),
         row.workgroups.map_or(NONE.into(), |it| format!("{}/{}", it.run, it.total)),
         if shapes.is_empty() { NONE.into() } else { shapes },
         reason.or(unproved.as_deref()).unwrap_or_default().into(),

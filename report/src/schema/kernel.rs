@@ -1,5 +1,6 @@
 //! An item of `kernels`. A cost that was not measured, or has no published rule, has no key.
 
+use super::evidence::Evidence;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use ukembed_catalog::{Figure, Level};
@@ -15,8 +16,8 @@ pub struct Kernel {
     pub target: String,
     pub probes: usize,
     pub measured_probes: usize,
-    /// `proved` or `tested`, at `run`.
-    pub evidence: Option<String>,
+    /// At `run`.
+    pub evidence: Option<Evidence>,
     pub vector_registers: u64,
     pub scalar_registers: u64,
     pub spills: u64,
@@ -43,9 +44,7 @@ impl From<&Figures> for Kernel {
             target: figures.target.to_string(),
             probes: figures.probes,
             measured_probes: figures.measured_probes,
-            evidence: figures
-                .is_proved
-                .map(|is_proved| if is_proved { "proved" } else { "tested" }.into()),
+            evidence: figures.is_proved.map(Evidence::of),
             vector_registers: usage.vector_registers,
             scalar_registers: usage.scalar_registers,
             spills: usage.spills,

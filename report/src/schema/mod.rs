@@ -4,12 +4,14 @@
 //! A field is a key. To add one, add the field and fill it in the `From` below its struct. Stored
 //! reports lack it, so it must be an `Option` or have a default.
 
+mod evidence;
 mod finding;
 mod kernel;
 pub mod matches;
 mod pattern;
 mod report;
 
+pub use evidence::Evidence;
 pub use finding::{Finding, Place};
 pub use kernel::Kernel;
 pub use pattern::{Pattern, Size};

@@ -1,5 +1,6 @@
 //! The report of `verify`, with its `files` and its `coverage`.
 
+use super::evidence::Evidence;
 use super::finding::Finding;
 use super::kernel::Kernel;
 use super::pattern::Pattern;
@@ -74,7 +75,7 @@ pub struct Row {
     pub probe: Option<String>,
     pub shapes: Vec<String>,
     pub workgroups: Option<Workgroups>,
-    pub evidence: Option<String>,
+    pub evidence: Option<Evidence>,
     pub proof_ended: Option<String>,
     pub inputs: Option<Inputs>,
     #[serde(with = "level_name")]
@@ -107,7 +108,7 @@ impl From<&coverage::Row> for Row {
             probe: row.probe.clone(),
             shapes: row.shapes.iter().map(ToString::to_string).collect(),
             workgroups: row.workgroups.map(|it| Workgroups { run: it.run, total: it.total }),
-            evidence: row.evidence.as_ref().map(|it| it.name().into()),
+            evidence: row.evidence.as_ref().map(Evidence::from),
             proof_ended: row.evidence.as_ref().and_then(|it| Some(it.proof_ended()?.into())),
             inputs: row.inputs.map(|range| {
                 let [min, max] = [range.min, range.max].map(|it| it.is_finite().then_some(it));

@@ -49,7 +49,7 @@ fn costly_lines(traffic: &Traffic, lines: &SourceLines) -> Vec<Line> {
 
 /// Counts the code that IREE makes of a case by itself.
 fn ordinary(session: &Session<'_>, case: &Case<'_>, emulation: &Emulation<'_>) -> Result<Ordinary> {
-    let counted = OwnCode::of(session, case)?.and_then(|own| {
+    let counted = OwnCode::of(session, case, &case.launch)?.and_then(|own| {
         let (counts, _) = counts::of(&own.in_place_of(&emulation.restarted()))?;
         Ok(Ordinary::Counted { occupancy: counts::occupancy(&own.kernel), counts })
     });

@@ -19,7 +19,7 @@ use ukembed_probes::formula::Source;
 const EXACT_SUM: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
 pub struct Evaluator<'a> {
-    plan: &'a Plan,
+    plan: &'a Plan<'a>,
     buffers: Vec<Pages<'a>>,
     /// By node, result and position: what reductions came to, where more than one element needs it.
     reduced: HashMap<(usize, usize, u64), Value>,
@@ -47,14 +47,14 @@ enum Gathered {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(plan: &'a Plan, tensors: &[Tensor], buffers: &[&'a dyn Buffer]) -> Self {
+    pub fn new(plan: &'a Plan<'a>, tensors: &[Tensor], buffers: &[&'a dyn Buffer]) -> Self {
         let buffers = buffers.iter().zip(tensors).map(|(it, tensor)| Pages::new(*it, tensor));
         Self { plan, buffers: buffers.collect(), reduced: HashMap::new(), factors: HashMap::new() }
     }
 
     /// All that an element of a buffer may hold afterwards.
     pub fn stored(&mut self, buffer: usize, format: Format, position: u64) -> Interval {
-        match self.plan.stored_in(buffer) {
+        match self.plan.formula.stored_in(buffer) {
             Source::Result { node, result } if self.plan.nodes[node].results.len() == 1 => {
                 let node = (node, &self.plan.nodes[node]);
                 self.results(node, &node.1.indices(result, position))[0].float()

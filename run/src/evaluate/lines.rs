@@ -35,7 +35,7 @@ impl Lines {
 }
 
 struct Search<'a> {
-    plan: &'a Plan,
+    plan: &'a Plan<'a>,
     /// By buffer. Where one is read in several ways, the longest lines stay.
     found: Vec<Lines>,
     /// The node, the operand, the first position and the length of each line that was followed.
@@ -44,7 +44,7 @@ struct Search<'a> {
     room: usize,
 }
 
-impl Plan {
+impl Plan<'_> {
     /// The lines of each of `buffers` that these elements of stored buffers need. `None` if it takes
     /// more than `most` elements to find them.
     pub fn lines(
@@ -56,7 +56,7 @@ impl Plan {
         let found = vec![Lines::default(); buffers];
         let mut search = Search { plan: self, found, followed: HashSet::new(), room: most };
         for (buffer, position) in results {
-            search.follow(self.stored_in(buffer), &[position])?;
+            search.follow(self.formula.stored_in(buffer), &[position])?;
         }
         Some(search.found)
     }

@@ -7,16 +7,16 @@ use super::reduction::{self, Reduction, dependents};
 use crate::formats::{is_integer, number_of, scalar_format_of, step};
 use ukembed_emulate::Format;
 use ukembed_model::{Constant, Literal};
-use ukembed_probes::formula::{Formula, Loop, Node, Operand, Source, StepKind};
+use ukembed_probes::formula::{Formula, Loop, Node, Operand, Source, Step, StepKind};
 
 /// The longest reduction that is evaluated.
 const MOST_POINTS: u64 = 1 << 23;
 /// An approximated function may be off by so many steps of an f32, or of an f64.
 const APPROXIMATION_STEPS: f64 = 8.0;
 
-pub struct Plan {
+pub struct Plan<'f> {
+    pub(super) formula: &'f Formula,
     pub(super) nodes: Vec<PlannedNode>,
-    stores: Vec<(usize, Source)>,
     /// Whether a right kernel may give values near those that the evaluator allows, by another method.
     pub is_approximate: bool,
     /// The numbers in its bodies.
@@ -105,22 +105,19 @@ impl PlannedOp {
     }
 }
 
-impl Plan {
-    /// `None` if it has an op or a type that is not evaluated, or too long a reduction.
-    pub fn of(formula: &Formula) -> Option<Self> {
-        let nodes: Vec<_> = formula.nodes.iter().map(PlannedNode::of).collect::<Option<_>>()?;
+impl<'f> Plan<'f> {
+    /// `None` if it has an op or a type that is not evaluated, or too long a reduction. `words` are
+    /// the constants of the launch.
+    pub fn of(formula: &'f Formula, words: &[u32]) -> Option<Self> {
+        let nodes = formula.nodes.iter().map(|node| PlannedNode::of(node, words));
+        let nodes: Vec<_> = nodes.collect::<Option<_>>()?;
         let reduces = nodes.iter().any(|node| node.points.is_some());
         let has = |accuracy| nodes.iter().any(|node| node.ops().any(|op| op.accuracy == accuracy));
         let drifts = nodes.iter().flat_map(|node| &node.results).any(|result| result.drifts);
         let is_approximate =
             drifts || has(Accuracy::Approximates) || reduces && has(Accuracy::Divides);
         let constants = nodes.iter().flat_map(PlannedNode::constants).collect();
-        Some(Self { nodes, stores: formula.stores.clone(), is_approximate, constants })
-    }
-
-    pub(super) fn stored_in(&self, buffer: usize) -> Source {
-        let store = self.stores.iter().find(|(position, _)| *position == buffer);
-        store.map_or(Source::Buffer(buffer), |(_, source)| *source)
+        Some(Self { formula, nodes, is_approximate, constants })
     }
 
     /// Whether each of its reductions is a sum.
@@ -135,7 +132,7 @@ impl Plan {
 }
 
 impl PlannedNode {
-    fn of(node: &Node) -> Option<Self> {
+    fn of(node: &Node, words: &[u32]) -> Option<Self> {
         let points = node.points();
         if points > MOST_POINTS {
             return None;
@@ -167,7 +164,7 @@ impl PlannedNode {
             summand: reduction::summand(node).filter(|_| reduces),
         };
         for (step, is_in_loop) in in_loop.iter().enumerate() {
-            planned.add_step(node, step, !is_in_loop)?;
+            planned.add_step(&node.steps[step], node, words, !is_in_loop)?;
         }
         let rounds = |(step, planned): (usize, &PlannedStep)| {
             in_loop[step] && matches!(&planned.work, Work::Op(op) if op.accuracy != Accuracy::Exact)
@@ -181,8 +178,7 @@ impl PlannedNode {
         Some(planned)
     }
 
-    fn add_step(&mut self, node: &Node, position: usize, gives_all: bool) -> Option<()> {
-        let step = &node.steps[position];
+    fn add_step(&mut self, step: &Step, node: &Node, words: &[u32], gives_all: bool) -> Option<()> {
         let format = scalar_format_of(&step.element)?;
         let mut value = Value::any(format);
         let work = match &step.kind {
@@ -191,7 +187,11 @@ impl PlannedNode {
                 Work::Index(node.operands.len() + index)
             }
             StepKind::Index(_) => return None,
-            StepKind::Constant(literal) | StepKind::Argument(literal) => {
+            StepKind::Argument(word) => {
+                value = Value::of_bits(format, (*words.get(*word)?).into());
+                Work::Constant
+            }
+            StepKind::Constant(literal) => {
                 value = constant(Constant { element: step.element.clone(), literal: *literal })?;
                 Work::Constant
             }

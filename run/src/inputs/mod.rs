@@ -7,6 +7,7 @@ mod operands;
 mod peaks;
 mod random;
 pub(crate) mod rounds;
+pub(crate) mod scalars;
 mod seeded;
 
 pub use domain::Domain;

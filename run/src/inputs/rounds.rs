@@ -294,7 +294,7 @@ impl<'a> Rounds<'a> {
         let Some(reduced) = longest(lines).filter(|_| self.arithmetic.needs_sweep()) else {
             return rounds;
         };
-        for start in [f64::NEG_INFINITY, f64::INFINITY, 0.0] {
+        for start in [f64::NEG_INFINITY, f64::INFINITY, 0.0, f64::NAN] {
             let all = |(domain, lines): (&Domain, &Lines)| match domain.admitted(start) {
                 Some(start) => vec![Motif::All(start); lines.count()],
                 None => Vec::new(),

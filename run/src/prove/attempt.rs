@@ -226,7 +226,8 @@ impl Attempt<'_> {
             let member = algebra.convert(*input, format);
             wanted.binary_search(&member).is_ok() && got.binary_search(&member).is_err()
         };
-        let plan = Plan::of(formula).filter(|_| wanted.len() > 1)?;
+        let plan =
+            Plan::of(formula, &self.emulation.launch.constants).filter(|_| wanted.len() > 1)?;
         let lines = plan.lines(self.buffers.len(), [element].into_iter(), MOST_MEMBERS)?;
         lines.iter().enumerate().find_map(|(buffer, lines)| {
             let line = lines.iter().next()?;

@@ -91,6 +91,10 @@ impl Expected<'_> {
                     self.algebra.convert_each(&mut terms, *format);
                     terms
                 }
+                Work::Extreme(extreme, [a, b]) => {
+                    let both = computed[*a].iter().zip(&computed[*b]);
+                    both.map(|(a, b)| self.algebra.extreme(*extreme, *a, *b)).collect()
+                }
                 Work::Op(operation, arguments) => {
                     let [a, b, c] = [0, 1, 2].map(|it| &computed[arguments[it % arguments.len()]]);
                     let all = a.iter().zip(b).zip(c);

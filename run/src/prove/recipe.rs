@@ -32,6 +32,8 @@ pub(super) enum Work {
     Constant(u64),
     /// Of this step.
     Conversion(usize),
+    /// Of these steps.
+    Extreme(Extreme, [usize; 2]),
     Op(Operation, Vec<usize>),
 }
 
@@ -85,9 +87,13 @@ impl NodeRecipe {
                 StepKind::Op { name, arguments, .. } if CONVERSIONS.contains(&&name[..]) => {
                     Work::Conversion(arguments[0])
                 }
-                StepKind::Op { name, arguments, .. } => {
-                    Work::Op(operation(name).ok_or_else(|| format!("`{name}`"))?, arguments.clone())
-                }
+                StepKind::Op { name, arguments, .. } => match (extreme(name), &arguments[..]) {
+                    (Some(kind), &[a, b]) => Work::Extreme(kind, [a, b]),
+                    _ => Work::Op(
+                        operation(name).ok_or_else(|| format!("`{name}`"))?,
+                        arguments.clone(),
+                    ),
+                },
             };
             steps.push((work, format));
         }
@@ -157,23 +163,15 @@ fn extreme(name: &str) -> Option<Extreme> {
 }
 
 fn operation(name: &str) -> Option<Operation> {
-    Some(match (name, extreme(name)) {
-        ("arith.addf" | "arith.addi", _) => |it, [a, b, _], _| it.add(a, b),
-        ("arith.subf" | "arith.subi", _) => |it, [a, b, _], _| it.subtract(a, b),
-        ("arith.mulf" | "arith.muli", _) => |it, [a, b, _], _| it.multiply(a, b),
-        ("math.fma", _) => |it, [a, b, c], _| it.add(it.multiply(a, b), c),
-        ("arith.negf", _) => |it, [a, ..], _| it.negate(a),
-        ("math.absf", _) => |it, [a, ..], _| it.absolute(a),
-        ("arith.extui", _) => |it, [a, ..], to| it.zero_extend(a, to),
-        (_, Some(Extreme::Max)) => |it, [a, b, _], _| it.extreme(Extreme::Max, a, b),
-        (_, Some(Extreme::Min)) => |it, [a, b, _], _| it.extreme(Extreme::Min, a, b),
-        (_, Some(Extreme::UnsignedMax)) => {
-            |it, [a, b, _], _| it.extreme(Extreme::UnsignedMax, a, b)
-        }
-        (_, Some(Extreme::UnsignedMin)) => {
-            |it, [a, b, _], _| it.extreme(Extreme::UnsignedMin, a, b)
-        }
-        (_, None) => return None,
+    Some(match name {
+        "arith.addf" | "arith.addi" => |it, [a, b, _], _| it.add(a, b),
+        "arith.subf" | "arith.subi" => |it, [a, b, _], _| it.subtract(a, b),
+        "arith.mulf" | "arith.muli" => |it, [a, b, _], _| it.multiply(a, b),
+        "math.fma" => |it, [a, b, c], _| it.add(it.multiply(a, b), c),
+        "arith.negf" => |it, [a, ..], _| it.negate(a),
+        "math.absf" => |it, [a, ..], _| it.absolute(a),
+        "arith.extui" => |it, [a, ..], to| it.zero_extend(a, to),
+        _ => return None,
     })
 }
 

@@ -32,7 +32,7 @@ pub(crate) fn sizes_agree(
     function: &TensorFunction,
     launch: &Launch,
 ) -> Answer<bool> {
-    let module = function.returning_all(&launch.buffers);
+    let module = function.returning_all(launch);
     let output = tools.run("iree-opt", FOLDING_FLAGS, module.into())?;
     let has_judged = matches!(output.end, End::Exited(0 | 1));
     Ok(if has_judged { Ok(output.succeeded()) } else { Err(failed("iree-opt", &output)) })
@@ -53,7 +53,7 @@ impl CpuProgram {
                 "its reference needs `{RUNNER}`, which `ukembed toolchain install` gets"
             )));
         };
-        let module = function.computing_only(&launch.buffers, &slices);
+        let module = function.computing_only(launch, &slices);
         let fused = tools.run("iree-opt", TRANSFORMING_FLAGS, module.into())?;
         if !fused.succeeded() {
             return Ok(Err(failed("iree-opt", &fused)));

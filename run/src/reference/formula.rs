@@ -6,16 +6,17 @@ use crate::evaluate::{Evaluator, Interval, Plan};
 use crate::parts::Part;
 use ukembed_emulate::Buffer;
 use ukembed_probes::formula::Formula;
+use ukembed_probes::launch::Launch;
 use ukembed_probes::oracle::Oracle;
 use ukembed_probes::product::Product;
 
 /// The clock is read once for so many elements.
 const BATCH: u64 = 64;
 
-pub(crate) struct Meaning {
-    pub plan: Plan,
+pub(crate) struct Meaning<'f> {
+    pub plan: Plan<'f>,
     /// For a kernel that may leave out what its accumulator held.
-    without_start: Option<Plan>,
+    without_start: Option<Plan<'f>>,
 }
 
 /// What a case computes.
@@ -54,13 +55,13 @@ impl<'a> Formulas<'a> {
     }
 }
 
-impl Meaning {
+impl<'f> Meaning<'f> {
     /// `None` for an op that the evaluator does not cover.
-    pub(crate) fn of(oracle: &Oracle) -> Option<Self> {
-        let formulas = Formulas::of(oracle)?;
+    pub(crate) fn of(formulas: &'f Formulas<'_>, launch: &Launch) -> Option<Self> {
+        let plan = |formula| Plan::of(formula, &launch.constants);
         Some(Self {
-            plan: Plan::of(formulas.whole())?,
-            without_start: formulas.without_start().and_then(Plan::of),
+            plan: plan(formulas.whole())?,
+            without_start: formulas.without_start().and_then(plan),
         })
     }
 

@@ -27,6 +27,7 @@ impl OwnCode {
     pub(crate) fn of(
         session: &Session<'_>,
         case: &Case<'_>,
+        launch: &Launch,
     ) -> Result<std::result::Result<Self, String>> {
         let program = match case.without_pattern() {
             Ok(program) => program,
@@ -39,7 +40,7 @@ impl OwnCode {
             }
             Lowered::Unusable(_) => return Ok(Err("IREE cannot take the probe".into())),
         };
-        let mut launch = case.launch.clone();
+        let mut launch = launch.clone();
         let grid = match &launch.grid {
             Grid::Formula { workload, .. } => grid::by_formula(session, &code, workload)?,
             // Such a probe has static sizes.

@@ -48,7 +48,8 @@ fn format(element: &str) -> Format {
 fn of_numbers(inputs: &[(&str, f64)], result: &str, body: &[&str]) -> Interval {
     let all = [inputs, &[(result, 0.0)]].concat();
     let operands = Vec::from_iter(all.iter().map(|(element, _)| (*element, &[1][..])));
-    let plan = Plan::of(&node(&[(1, false)], &operands, body)).unwrap();
+    let formula = node(&[(1, false)], &operands, body);
+    let plan = Plan::of(&formula, &[]).unwrap();
     let tensors =
         Vec::from_iter(all.iter().map(|it| Tensor { sizes: vec![1], format: format(it.0) }));
     let bytes =
@@ -168,7 +169,8 @@ fn a_product_of_extreme_rows_is_allowed_in_any_order() {
         let body = ["arith.extf 0", "arith.extf 1", "arith.mulf 3 4", "arith.addf 2 5"];
         let body = body.map(|op| format!("{op} : {sum}"));
         let loops = [(rows, false), (rows, false), (k, true)];
-        let plan = Plan::of(&node(&loops, &operands, &body.each_ref().map(|it| &it[..]))).unwrap();
+        let formula = node(&loops, &operands, &body.each_ref().map(|it| &it[..]));
+        let plan = Plan::of(&formula, &[]).unwrap();
         let numbers =
             [(&a, &a_buffer), (&b, &b_buffer), (&c, &c_buffer)].map(|it| numbers_in(it.0, it.1));
         let buffers: [&dyn Buffer; 3] = [&a_buffer, &b_buffer, &c_buffer];
@@ -201,8 +203,8 @@ fn a_sum_of_extreme_rows_is_allowed_in_any_order_and_is_exact_where_it_can_be() 
         let sums = Tensor { sizes: vec![rows], format: x.format };
         let operands = [(element, &[K as u64, 1][..]), (element, &[1, 0])];
         let body = format!("arith.addf 0 1 : {element}");
-        let plan =
-            Plan::of(&node(&[(rows, false), (K as u64, true)], &operands, &[&body])).unwrap();
+        let formula = node(&[(rows, false), (K as u64, true)], &operands, &[&body]);
+        let plan = Plan::of(&formula, &[]).unwrap();
         let zeros = seeded(&sums, Sizes::Zeros, 0);
         for (buffer, is_exact) in [(extreme, false), (seeded(&x, Sizes::Units, 0), true)] {
             let mut evaluator =

@@ -36,3 +36,61 @@ fn a_result_of_eight_bits_is_not_held_against_a_right_kernel() {
     p.write(PROGRAM, with_consumer("arith.truncf %x : f32 to f8E4M3FNUZ", "f8E4M3FNUZ"));
     assert_eq!(dispatches(&p.run(RUN).passes()), ["run passed"]);
 }
+
+#[test]
+fn a_maximum_that_starts_from_a_nan_is_tried_on_a_row_of_them() {
+    const MAXNUM: &str = "%after = arith.maxnumf %before, %x : $T";
+    const FLOORED: &str = "%least = arith.constant 0xff800000 : $T
+        %y = arith.maxnumf %x, %least : $T\n%after = arith.maxnumf %before, %y : $T";
+    let rows = Rows { element: "f32", length: 8, step: MAXNUM };
+    rows.with_kernel(FLOORED).run(RUN).fails_once(1, WRONG).says("is NaN");
+}
+
+#[test]
+fn each_scalar_argument_goes_over_its_range() {
+    const SCALED: &str = "%a = arith.mulf %x, %s : $T\n%b = arith.addf %a, %t : $T
+        %after = arith.addf %before, %b : $T";
+    let rows = Rows { element: "f32", length: 8, step: SCALED };
+    rows.with_scalars("f32", SCALED).run(RUN).passes();
+    let swapped = SCALED.replace("%x, %s", "%x, %t").replace("%a, %t", "%a, %s");
+    rows.with_scalars("f32", &swapped)
+        .run(RUN)
+        .fails_once(1, WRONG)
+        .says("scalar argument 0, an f32");
+
+    let clamped = format!(
+        "%one = arith.constant 1.0 : $T\n%u = arith.maximumf %t, %one : $T\n{}",
+        SCALED.replace("%a, %t", "%a, %u")
+    );
+    let p = rows.with_scalars("f32", &clamped);
+    p.run(RUN).fails_once(1, WRONG);
+    p.write("k/ukembed.toml", format!("{LISTED}[inputs.kernel.reduce_rows]\nmin = 1"));
+    p.run(RUN).passes();
+}
+
+#[test]
+fn an_integer_argument_is_tried_in_all_its_bits() {
+    const SCALED: &str = "%a = arith.muli %x, %s : $T\n%b = arith.addi %a, %t : $T
+        %after = arith.addi %before, %b : $T";
+    for (element, narrow) in [("i8", "i7"), ("i64", "i32")] {
+        let rows = Rows { element, length: 5, step: SCALED };
+        rows.with_scalars(element, SCALED).run(RUN).passes();
+        let shortened = format!(
+            "%low = arith.trunci %t : $T to {narrow}\n%u = arith.extsi %low : {narrow} to $T\n{}",
+            SCALED.replace("%a, %t", "%a, %u")
+        );
+        rows.with_scalars(element, &shortened)
+            .run(RUN)
+            .fails_once(1, WRONG)
+            .says("scalar argument 1");
+    }
+}
+
+#[test]
+fn a_scalar_has_more_than_one_value_where_the_cpu_is_the_reference() {
+    const SCALED: &str = "%a = arith.mulf %x, %s : $T\n%b = arith.addf %a, %t : $T
+        %after = arith.addf %before, %b fastmath<reassoc> : $T";
+    let rows = Rows { element: "f32", length: 8, step: SCALED };
+    let unsigned = format!("%u = math.absf %s : $T\n{}", SCALED.replace("%x, %s", "%x, %u"));
+    rows.with_scalars("f32", &unsigned).run(RUN).fails_once(1, WRONG).says("is -1.25");
+}

@@ -2,6 +2,9 @@
 //!
 //! These tests are ignored by default. `.ci/run` runs them when it can write the files out.
 
+mod reported;
+mod seeded;
+
 use crate::consumer::READ_BACK;
 use crate::fused;
 use crate::matching;
@@ -92,43 +95,6 @@ fn the_only_errors_are_the_dropped_accumulators() {
         .says("checked with IREE 3.14.0");
 }
 
-/// Runs the seeded cases that must be told at one of `levels`, and returns how many failed and passed.
-fn seeded(levels: &[&str]) -> (usize, usize) {
-    let (p, mut counts) = (Project::empty(), (0, 0));
-    for case in std::fs::read_to_string(input("seeded/cases.tsv")).unwrap().lines() {
-        let [name, verdict, level, word] = case.split('\t').collect::<Vec<_>>()[..] else {
-            panic!("{case}")
-        };
-        if levels.contains(&level) {
-            eprintln!("case {name}");
-            let run = p
-                .ukembed(&format!("verify . --level {level}"))
-                .current_dir(input("seeded").join(name))
-                .run();
-            if verdict == "pass" {
-                run.passes();
-                counts.1 += 1;
-            } else {
-                let errors: String = run
-                    .exits(1)
-                    .stderr
-                    .split("\n\n")
-                    .filter(|text| text.starts_with("error"))
-                    .collect();
-                assert!(errors.contains(word), "{name} should say {word}:\n{errors}");
-                counts.0 += 1;
-            }
-        }
-    }
-    counts
-}
-
-#[test]
-#[ignore = "needs IREE's builtin files"]
-fn seeded_faults_fail_and_harmless_changes_pass() {
-    assert_eq!(seeded(&["lit", "check"]), (28, 7));
-}
-
 #[test]
 #[ignore = "needs IREE's builtin files"]
 fn lowering_finds_the_conditional_transpose_failure() {
@@ -148,190 +114,6 @@ fn lowering_finds_the_conditional_transpose_failure() {
     );
     let message = run.fails_once(1, "conditional_transpose only supports rank 2").stderr;
     assert!(errors.iter().all(|error| message.contains(&error.replace("lowering ", "in @"))));
-}
-
-/// The catalog of a seeded case, with only the gfx942 pattern whose name ends so.
-fn one_pattern(case: &str, name: &str) -> Project {
-    let (p, file) =
-        (Project::copy_of(input("seeded").join(case)), "k/ukernel_patterns_gfx942.mlir");
-    let text = p.read(file);
-    let pattern = text
-        .split("\npdl.pattern ")
-        .find(|pattern| pattern.split(' ').next().unwrap().ends_with(name))
-        .unwrap();
-    p.write(file, format!("pdl.pattern {pattern}"));
-    p
-}
-
-const RUN: &str = "verify k --level run --targets gfx942 --allow unused-kernel";
-
-#[test]
-#[ignore = "needs IREE's builtin files"]
-fn emulation_passes_the_pingpong_kernel_and_fails_its_seeded_faults() {
-    const KERNEL: &str = "k/iree_uk_amdgpu_matmul_f16.mlir";
-    let large = |case| one_pattern(case, "like_f16_large");
-    large("unchanged").run(RUN).passes().never_says("was not run");
-    for case in ["too-few-threads", "k-step-not-required"] {
-        large(case)
-            .run(RUN)
-            .exits(1)
-            .says("error[wrong-result]")
-            .says("annotate_matmul_like_f16_large");
-    }
-    for (old, new, rule) in [
-        ("col_major = true", "col_major = false", "error[wrong-result]"),
-        ("gpu.barrier", "// gpu.barrier", "error[race]"),
-    ] {
-        let p = large("unchanged");
-        p.write(KERNEL, p.read(KERNEL).replace(old, new));
-        p.run(RUN).exits(1).says(rule);
-    }
-    let lower = large("descriptor-kind").run(&RUN.replace("level run", "level lower"));
-    lower.exits(1).says("annotate_matmul_like_f16_large");
-}
-
-#[test]
-#[ignore = "needs IREE's builtin files"]
-fn an_allowed_dropped_accumulator_hides_no_other_wrong_number() {
-    const KERNEL: &str = "k/iree_uk_amdgpu_dt_matmul_f16.mlir";
-    let p = one_pattern("unchanged", "inner_tiled_f16_large");
-    p.run(RUN).fails_once(1, "error[ignored-accumulator]");
-    let allowed = format!("{RUN} --allow ignored-accumulator --coverage");
-    let table = p.run(&allowed).passes().stdout;
-    let rows: Vec<_> = table.lines().filter(|row| row.contains("inner_tiled_f16_large")).collect();
-    assert!(rows.len() > 3 && rows.iter().all(|row| row.contains(" run      passed")), "{table}");
-    p.write(KERNEL, p.read(KERNEL).replace("dense<0.0>", "dense<1.0>"));
-    p.run(&allowed).fails_once(1, "error[wrong-result]");
-}
-
-#[test]
-#[ignore = "needs IREE's builtin files"]
-fn the_data_tiled_f8_kernel_is_right_only_for_four_tiles_of_k_at_a_time() {
-    const PATTERNS: &str = "k/ukernel_patterns_gfx942.mlir";
-    let p = one_pattern("unchanged", "inner_tiled_f8E4M3FNUZ_large");
-    let verify = format!("{RUN} --allow ignored-accumulator,lowering --coverage");
-    let run = p.run(&verify).fails_once(1, "error[wrong-result]");
-    for tiles in 4..=8 {
-        let row = run.stdout.lines().find(|row| row.contains(&format!(" k-{tiles} "))).unwrap();
-        assert!(row.contains(if tiles % 4 == 0 { " passed" } else { " failed" }), "{row}");
-    }
-
-    let multiple = "pdl.apply_native_constraint \"dimIsMultipleOf\"(%rhs, %c1, %c4 : !pdl.value, !pdl.attribute, !pdl.attribute)";
-    p.write(PATTERNS, p.read(PATTERNS).replace("pdl.rewrite", &format!("{multiple}\npdl.rewrite")));
-    let run = p.run(&verify).passes();
-    assert!(run.stdout.lines().any(|row| row.contains("dynamic") && row.contains(" passed ")));
-}
-
-/// Each case of this group of `reported_faults.py`, and the rule that must tell of it.
-const REPORTED_PATTERNS: [(&str, &str); 7] = [
-    ("no-result-type", "never-matches"),
-    ("sibling-modules", "nested-module"),
-    ("kernel-calls-helper", "unimported-symbol"),
-    ("memref-type", "never-matches"),
-    ("different-guards", "overwritten"),
-    ("product-in-name", "target-name"),
-    ("check-without-colon", "ignored-directive"),
-];
-
-/// The like for the group of kernels.
-const REPORTED_KERNELS: [(&str, &str); 9] = [
-    ("wrong-at-three-steps", "wrong-result"),
-    ("ignores-long-k", "wrong-result"),
-    ("sum-through-f16", "lost-precision"),
-    ("inputs-through-bf16", "lost-precision"),
-    ("barrier-without-fence", "race"),
-    ("wait-without-signal", "barrier-mismatch"),
-    ("false-exact-flag", "wrong-result"),
-    ("operand-over-4-gib", "wrong-result"),
-    ("int8-wrong-lane", "wrong-result"),
-];
-
-/// Runs each case of a group in a folder. Returns the run of each in `rules`, and what it must say.
-fn cases(folder: &str, group: &str, rules: &[(&str, &str)]) -> Vec<(Run, String)> {
-    let (p, mut failed) = (Project::empty(), Vec::new());
-    for case in std::fs::read_to_string(input(folder).join("cases.tsv")).unwrap().lines() {
-        let [name, its_group, level, verdict] = case.split('\t').collect::<Vec<_>>()[..] else {
-            panic!("{case}")
-        };
-        if its_group != group {
-            continue;
-        }
-        eprintln!("case {name}");
-        let verify = |flags: &str| {
-            let mut verify =
-                p.ukembed(&format!("verify . --level {level} --deny-warnings {flags}"));
-            verify.current_dir(input(folder).join(name)).run()
-        };
-        if verdict == "pass" {
-            verify("").passes();
-            continue;
-        }
-        let run = verify("--allow unchecked,spill").exits(1);
-        if let Some((_, rule)) = rules.iter().find(|(known, _)| *known == name) {
-            failed.push((run, format!("error[{rule}]")));
-        }
-    }
-    assert_eq!(failed.len(), rules.len());
-    failed
-}
-
-#[test]
-#[ignore = "needs IREE's builtin files"]
-fn reported_faults_in_patterns_have_their_verdicts() {
-    for (run, error) in cases("reported", "patterns", &REPORTED_PATTERNS) {
-        run.fails_once(1, &error);
-    }
-}
-
-#[test]
-#[ignore = "needs IREE's builtin files"]
-fn reported_faults_in_kernels_have_their_verdicts() {
-    for (run, error) in cases("reported", "kernels", &REPORTED_KERNELS) {
-        run.says(&error).never_says("was not run");
-    }
-}
-
-/// The like for the group of programs.
-const REPORTED_PROGRAMS: [(&str, &str); 4] = [
-    ("blocked-breaks-with-epilogue", "lowering"),
-    ("tuning-stale-key", "lowering"),
-    ("tuning-op-is-gone-by-then", "never-matches"),
-    ("rowsum-takes-maximum", "wrong-result"),
-];
-
-#[test]
-#[ignore = "needs IREE's builtin files"]
-fn reported_faults_in_programs_have_their_verdicts() {
-    for (run, error) in cases("reported", "programs", &REPORTED_PROGRAMS) {
-        run.fails_once(1, &error);
-    }
-}
-
-/// The like for `edge_faults.py`.
-const EDGES: [(&str, &str); 15] = [
-    ("tile-remap-remainder", "out-of-bounds"),
-    ("max-finite-sentinel", "wrong-result"),
-    ("softmax-leading-minus-inf", "wrong-result"),
-    ("softmax-without-max", "wrong-result"),
-    ("mask-by-multiplying", "wrong-result"),
-    ("int8-sum-through-f32", "lost-precision"),
-    ("bf16-by-truncation", "wrong-result"),
-    ("lds-overrun", "out-of-bounds"),
-    ("row-tail", "wrong-result"),
-    ("quantize-wraps", "wrong-result"),
-    ("dag-stray-attribute", "never-matches"),
-    ("wrong-in-one-workgroup", "wrong-result"),
-    ("k-wraps", "wrong-result"),
-    ("clamps-an-input", "wrong-result"),
-    ("over-4-gib-by-k", "wrong-result"),
-];
-
-#[test]
-#[ignore = "needs IREE's builtin files"]
-fn faults_at_the_edges_of_a_pattern_have_their_verdicts() {
-    for (run, error) in cases("edges", "edges", &EDGES) {
-        run.says(&error);
-    }
 }
 
 #[test]
@@ -361,7 +143,7 @@ fn a_blocked_kernel_passes_unless_it_breaks_with_an_epilogue() {
 #[test]
 #[ignore = "needs IREE's builtin files"]
 fn data_tiled_fused_probes_have_the_ops_that_iree_makes() {
-    let p = one_pattern("unchanged", "inner_tiled_f16_large");
+    let p = seeded::one_pattern("unchanged", "inner_tiled_f16_large");
     let kept =
         fused::keep_fused_probes(&p, "--targets gfx942 --allow unused-kernel,ignored-accumulator");
     let flags = "--iree-rocm-enable-tensor-ukernels --iree-dispatch-creation-data-tiling \
