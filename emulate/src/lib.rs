@@ -15,6 +15,7 @@ mod budget;
 mod byte;
 pub mod cost;
 mod decode;
+mod each;
 mod execute;
 mod fault;
 mod format;

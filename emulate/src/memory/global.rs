@@ -14,6 +14,9 @@ use crate::{Access, Action, Buffer, Fault, Location, Unmodelled};
 
 /// Buffers lie this far apart, so that no mistake in an offset leads from one into another.
 const SPACING: u64 = 1 << 42;
+/// Each starts so far before a multiple of that, so that code which drops a carry out of the low 32 bits
+/// of an address goes astray.
+const LEAD: u64 = PAGE as u64;
 const LARGEST_BUFFER: u64 = SPACING / 2;
 /// A buffer resource has 48 bits for its address.
 const MOST_BUFFERS: usize = ((1 << 48) / SPACING) as usize - 1;
@@ -22,7 +25,14 @@ const MOST_BUFFERS: usize = ((1 << 48) / SPACING) as usize - 1;
 pub(crate) const CONSTANTS: u64 = 1 << 32;
 
 pub(crate) fn buffer_address(index: usize) -> u64 {
-    (index as u64 + 1) * SPACING
+    (index as u64 + 1) * SPACING - LEAD
+}
+
+/// The index of the last buffer that could start at or before an address, and the offset from there.
+#[inline]
+fn in_buffer(address: u64) -> (usize, u64) {
+    let moved = address.wrapping_add(LEAD);
+    (((moved / SPACING) as usize).wrapping_sub(1), moved % SPACING)
 }
 
 /// By address over `PAGE`.
@@ -101,13 +111,13 @@ impl<'a, B: Byte> Global<'a, B> {
     /// How many bytes of a buffer there are from an address on. Outside every buffer it is 0.
     #[inline]
     pub(super) fn bytes_from(&self, address: u64) -> u64 {
-        let size = self.sizes.get(((address / SPACING) as usize).wrapping_sub(1));
-        size.map_or(0, |size| size.saturating_sub(address % SPACING))
+        let (index, offset) = in_buffer(address);
+        self.sizes.get(index).map_or(0, |size| size.saturating_sub(offset))
     }
 
     /// In terms of the nearest buffer.
     pub(super) fn locate(&self, address: u64) -> Option<Location> {
-        let nearest = (address.saturating_sub(SPACING / 2) / SPACING) as usize;
+        let nearest = (address.saturating_sub(SPACING / 2 - LEAD) / SPACING) as usize;
         let index = nearest.min(self.buffers.len().checked_sub(1)?);
         let offset = address.wrapping_sub(buffer_address(index)).cast_signed();
         Some(Location::Buffer { index, offset })
@@ -115,9 +125,8 @@ impl<'a, B: Byte> Global<'a, B> {
 
     /// Of a page that starts in a buffer.
     pub(super) fn first_contents(&mut self, page: u64) -> Contents<'a, B> {
-        let address = page * PAGE as u64;
-        let buffer = self.buffers[(address / SPACING) as usize - 1];
-        let mut contents = Contents::InBuffer(buffer, address % SPACING);
+        let (index, offset) = in_buffer(page * PAGE as u64);
+        let mut contents = Contents::InBuffer(self.buffers[index], offset);
         if !B::IS_WORTH_KEEPING {
             return contents;
         }

@@ -91,8 +91,20 @@ impl History {
 
     #[inline(always)]
     fn is_any_open(&self, touches: &[Touch], granules: Range<usize>, horizon: &Horizon) -> bool {
+        self.is_open_by(u32::MAX, touches, granules, horizon)
+    }
+
+    /// `waves` has a bit for each whose accesses count.
+    #[inline(always)]
+    fn is_open_by(
+        &self,
+        waves: u32,
+        touches: &[Touch],
+        granules: Range<usize>,
+        horizon: &Horizon,
+    ) -> bool {
         touches.iter().any(|&touch| {
-            set_bits(self.open[touch as usize].into()).any(|wave| {
+            set_bits((self.open[touch as usize] & waves).into()).any(|wave| {
                 let track = &self.tracks[usize::from(self.slots[touch as usize][wave]) - 1];
                 let released = horizon.released[touch as usize][wave];
                 track.stamps[granules.clone()].iter().any(|stamp| stamp.number > released)
@@ -151,6 +163,7 @@ impl History {
             self.track(by.touch, by)[granules].fill(Stamp::new(by, false));
             return clashes;
         }
+        let has_rivals = self.is_open_by(!(1 << by.wave), &TOUCHES, granules.clone(), horizon);
         let contents = old.chunks(1 << self.shift).zip(new.chunks(1 << self.shift));
         for (granule, (old, new)) in granules.zip(contents) {
             let mut own =
@@ -159,10 +172,12 @@ impl History {
             if by.touch == Touch::Write {
                 clashes.extend(self.own_pending_fetch(granule, by, horizon));
             }
-            for (stamp, clash) in self.others(&TOUCHES, granule, by, horizon) {
-                let knew_one_value = stamp.is_special() == (clash.touch == Touch::Read);
-                if old != new || !knew_one_value {
-                    clashes.push(clash);
+            if has_rivals {
+                for (stamp, clash) in self.others(&TOUCHES, granule, by, horizon) {
+                    let knew_one_value = stamp.is_special() == (clash.touch == Touch::Read);
+                    if old != new || !knew_one_value {
+                        clashes.push(clash);
+                    }
                 }
             }
             self.track(by.touch, by)[granule] = Stamp::new(by, is_special);
@@ -193,7 +208,11 @@ impl History {
         let granule_bits = (1 << (1 << self.shift)) - 1;
         for track in self.tracks.iter().filter(|track| track.touch == touch) {
             for (word, stamps) in bits.iter_mut().zip(track.stamps.chunks(64 >> self.shift)) {
-                if stamps.iter().fold(0, |any, stamp| any | stamp.number) == 0 {
+                let touched = stamps.iter().filter(|stamp| stamp.number != 0).count();
+                if touched == stamps.len() {
+                    *word = u64::MAX;
+                }
+                if touched == 0 || *word == u64::MAX {
                     continue;
                 }
                 for (granule, stamp) in stamps.iter().enumerate() {

@@ -13,6 +13,7 @@ use super::field::Field;
 use super::loss::Cause;
 use super::term::{PAYLOAD, Term};
 use crate::Format;
+use crate::each::each;
 
 /// So many constants that data met are kept.
 const MOST_CONSTANTS: usize = 16;
@@ -69,7 +70,11 @@ impl Algebra {
     }
 
     /// The number that has these bits in the format.
+    #[inline]
     pub fn constant(&self, format: Format, bits: u64) -> Term {
+        if bits == 0 && format != Format::F8E8M0 {
+            return Term::atom(format, 0);
+        }
         let number = format.decode(bits);
         let fingerprint = match format {
             _ if number == 0.0 => 0,
@@ -170,8 +175,9 @@ impl Algebra {
     #[inline(always)]
     pub fn convert_each(&self, terms: &mut [Term], to: Format) {
         let Some(first) = terms.first().copied() else { return };
-        let are_alike =
-            terms.iter().fold(true, |all, term| all & ((term.0 ^ first.0) & !PAYLOAD == 0));
+        let mut differences = 0;
+        each!(at in terms.len() => { differences |= terms[at].0 ^ first.0 });
+        let are_alike = differences & !PAYLOAD == 0;
         let converted = self.convert(first, to);
         let is_atom = first.format().is_some() && !first.is_compound();
         // Whether an atom keeps its fingerprint depends only on the formats.
@@ -181,7 +187,7 @@ impl Algebra {
             && converted.payload() == first.payload()
             && first.payload() != 0
         {
-            terms.iter_mut().for_each(|term| term.0 ^= first.0 ^ converted.0);
+            each!(at in terms.len() => { terms[at].0 ^= first.0 ^ converted.0 });
         } else {
             terms.iter_mut().for_each(|term| *term = self.convert(*term, to));
         }

@@ -1,97 +1,111 @@
 //! The innermost loop of sums of products: some lines by some others, modulo one prime.
 
-use super::field::Prime;
+use super::field::{Prime, RESIDUE_BITS};
+use super::term::Term;
 
 pub(super) const ROWS: usize = 4;
 
-/// The residues of all lines, place after place, and the first line that is taken.
+/// [`ROWS`] lines of one side, each times some columns of the other. Each slice starts at the first
+/// line that is taken, and goes on to the next place, or row of sums, after its stride.
+pub(super) struct Block<'a> {
+    pub left: &'a [u64],
+    pub left_stride: usize,
+    pub right: &'a [u64],
+    pub right_stride: usize,
+    /// Each gets its residue for this prime, where it has zeros.
+    pub sums: &'a mut [Term],
+    pub sums_stride: usize,
+    /// How many factors a line has.
+    pub places: usize,
+    pub prime: Prime,
+    /// Which of the two it is.
+    pub prime_index: usize,
+}
+
+/// One way to compute a block.
 #[derive(Clone, Copy)]
-pub(super) struct Side<'a> {
-    pub residues: &'a [u32],
-    pub lines: usize,
-    pub first: usize,
+pub(super) struct Method {
+    pub columns: usize,
+    pub compute: fn(Block<'_>),
 }
 
-/// For each place, the lines that are taken of both sides.
-#[inline(always)]
-fn each_place<const COLUMNS: usize>(
-    left: Side<'_>,
-    right: Side<'_>,
-    mut take: impl FnMut(&[u32; ROWS], &[u32; COLUMNS]),
-) {
-    let (mut row, mut column) = (left.first, right.first);
-    while let (Some(a), Some(b)) =
-        (left.residues.get(row..row + ROWS), right.residues.get(column..column + COLUMNS))
-    {
-        take(&a.as_chunks().0[0], &b.as_chunks().0[0]);
-        row += left.lines;
-        column += right.lines;
+impl Method {
+    const PLAIN: Self = Self { columns: ROWS, compute: plain };
+
+    /// Those that this processor has, the quickest first. The last is in plain Rust.
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        #[cfg(target_arch = "x86_64")]
+        let wide = super::block_x86::methods();
+        #[cfg(not(target_arch = "x86_64"))]
+        let wide = None::<Self>.into_iter();
+        wide.chain([Self::PLAIN])
+    }
+
+    /// The quickest whose blocks fit into so many columns.
+    pub(super) fn for_columns(columns: usize) -> Self {
+        Self::all().find(|it| columns.is_multiple_of(it.columns)).unwrap_or(Self::PLAIN)
     }
 }
 
-#[inline(always)]
-pub(super) fn block<const COLUMNS: usize>(
-    left: Side<'_>,
-    right: Side<'_>,
-    prime: Prime,
-) -> [[u32; COLUMNS]; ROWS] {
-    let mut sums = [[0u64; COLUMNS]; ROWS];
-    each_place::<COLUMNS>(left, right, |a, b| {
-        for (sums, a) in sums.iter_mut().zip(a) {
-            sums.iter_mut().zip(b).for_each(|(sum, b)| *sum += u64::from(*a) * u64::from(*b));
-        }
-    });
-    sums.map(|row| row.map(|sum| prime.reduce(sum)))
+impl Block<'_> {
+    #[inline(always)]
+    pub(super) fn shift(&self) -> u64 {
+        RESIDUE_BITS as u64 * self.prime_index as u64
+    }
 }
 
-/// The same for eight columns. The compiler's own vector code for it takes three times as long.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2")]
-#[inline]
-pub(super) fn block_with_avx2(left: Side<'_>, right: Side<'_>, prime: Prime) -> [[u32; 8]; ROWS] {
-    use std::arch::x86_64::*;
-    let everywhere = |number: u32| _mm256_set1_epi32(number.cast_signed());
-    // A multiplication takes the lower half of each 64 bits, so the odd columns are moved there.
-    let mut sums = [[_mm256_setzero_si256(); 2]; ROWS];
-    each_place::<8>(left, right, |a, b| {
-        // SAFETY: both types are 32 bytes, and any bits are a value of each.
-        let even: __m256i = unsafe { std::mem::transmute(*b) };
-        let odd = _mm256_srli_epi64::<32>(even);
-        for (sums, a) in sums.iter_mut().zip(a) {
-            sums[0] = _mm256_add_epi64(sums[0], _mm256_mul_epu32(everywhere(*a), even));
-            sums[1] = _mm256_add_epi64(sums[1], _mm256_mul_epu32(everywhere(*a), odd));
+fn plain(block: Block<'_>) {
+    let mut sums = [[0u64; ROWS]; ROWS];
+    for place in 0..block.places {
+        let left = &block.left[place * block.left_stride..][..ROWS];
+        let right = &block.right[place * block.right_stride..][..ROWS];
+        for (sums, a) in sums.iter_mut().zip(left) {
+            sums.iter_mut().zip(right).for_each(|(sum, b)| *sum += a * b);
         }
-    });
-    // These are the steps of `Prime::reduce`.
-    let with_multiple = |sum| {
-        let times = _mm256_mul_epu32(sum, everywhere(prime.inverse));
-        _mm256_add_epi64(sum, _mm256_mul_epu32(times, everywhere(prime.value)))
-    };
-    let mut residues = [[0; 8]; ROWS];
-    for (residues, [even, odd]) in residues.iter_mut().zip(sums) {
-        let lower = _mm256_srli_epi64::<32>(with_multiple(even));
-        let mut quotients = _mm256_blend_epi32::<0b1010_1010>(lower, with_multiple(odd));
-        for times in [8, 4, 2, 1] {
-            let less = _mm256_sub_epi32(quotients, everywhere(times * prime.value));
-            quotients = _mm256_min_epu32(quotients, less);
-        }
-        // SAFETY: both types are 32 bytes, and any bits are a value of each.
-        *residues = unsafe { std::mem::transmute::<__m256i, [u32; 8]>(quotients) };
     }
-    residues
+    let shift = block.shift();
+    for (terms, sums) in block.sums.chunks_mut(block.sums_stride).zip(sums) {
+        for (term, sum) in terms.iter_mut().zip(sums) {
+            term.0 |= u64::from(block.prime.reduce(sum)) << shift;
+        }
+    }
 }
 
-/// Runs the same code compiled for AVX2, where the processor has that. It must all be inlined.
-#[inline(always)]
-pub(super) fn with_wide_vectors(work: impl FnOnce()) {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
-        fn with_avx2(work: impl FnOnce()) {
-            work();
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::symbolic::field::Field;
+
+    #[test]
+    fn each_method_gives_the_sums_of_the_plain_products() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (method, seed) in Method::all().flat_map(|it| (0..40).map(move |seed| (it, seed))) {
+            let (prime_index, places) = (seed % 2, [1, 128, random.usize(1..128)][seed % 3]);
+            let prime = Field::new(seed as u64).primes[prime_index];
+            let value = u64::from(prime.value);
+            // The largest residues make the largest sums.
+            let least = if seed < 12 { value - 1 } else { 0 };
+            let mut residues = |count| Vec::from_iter((0..count).map(|_| random.u64(least..value)));
+            let (left, right) = (residues(places * 5), residues(places * 17));
+            let mut sums = vec![Term(1 << 60); 4 * 19];
+            (method.compute)(Block {
+                left: &left,
+                left_stride: 5,
+                right: &right,
+                right_stride: 17,
+                sums: &mut sums,
+                sums_stride: 19,
+                places,
+                prime,
+                prime_index,
+            });
+            for (position, term) in sums.iter().enumerate() {
+                let (row, column) = (position / 19, position % 19);
+                let products = (0..places).map(|it| left[it * 5 + row] * right[it * 17 + column]);
+                let sum = if column < method.columns { products.sum() } else { 0 };
+                let residue = (term.0 - (1 << 60)) >> (28 * prime_index);
+                assert!(residue < value && (residue << 32) % value == sum % value, "{seed}");
+            }
         }
-        // SAFETY: the function needs only AVX2, which this processor has.
-        return unsafe { with_avx2(work) };
     }
-    work();
 }

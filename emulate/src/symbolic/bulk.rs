@@ -4,6 +4,8 @@ use super::cell::Cell;
 use super::registers::{Symbols, Words};
 use super::rule::{Rule, format_of};
 use super::term::{COMPOUND, INDEX_SHIFT, Kind, PAYLOAD, Term};
+use crate::byte::Byte;
+use crate::each::each;
 use crate::instruction::{Calculation, Origin, Register, Source};
 use crate::wave::{Registers, Shadow};
 use crate::{Cause, Format};
@@ -16,11 +18,12 @@ impl Symbols<'_> {
         registers: &mut Registers,
     ) -> bool {
         let exec = registers.exec();
-        if let [only] = calculations
-            && let (Some(Rule::Move), Some(to)) = (only.opcode.rule, plain_destination(only))
-            && let Some(words) = self.plain_source(&only.sources[0]).copied()
-        {
-            self.set_vector(registers, to, exec, u32::MAX, |lane| words[lane]);
+        if calculations.iter().all(|it| matches!(it.opcode.rule, Some(Rule::Move))) {
+            let all = calculations.iter().map(|it| self.moved(it, registers));
+            let Some(all) = all.collect::<Option<Vec<_>>>() else { return false };
+            for (to, words) in &all {
+                self.set_vector(registers, *to, exec, u32::MAX, |lane| words[lane]);
+            }
             return true;
         }
         let mut all = [None; 2];
@@ -45,6 +48,31 @@ impl Symbols<'_> {
         }
     }
 
+    /// The bits of a source that is known and the same in all lanes, unless as an f32 it is a denormal,
+    /// which the hardware may flush.
+    fn uniform_number(&self, source: &Source, registers: &Registers) -> Option<u64> {
+        let is_known = match source.origin {
+            Origin::Constant(_) => true,
+            Origin::Register(first @ Register::Scalar(_)) => {
+                self.is_known(source.field.span(first))
+            }
+            _ => false,
+        };
+        let bits = is_known.then(|| registers.uniform(source))?;
+        (!f32::from_bits(bits as u32).is_subnormal()).then_some(bits)
+    }
+
+    /// The destination of a plain move, and what it gets.
+    fn moved(&self, calculation: &Calculation, registers: &Registers) -> Option<(usize, Words)> {
+        let (to, source) = (plain_destination(calculation)?, &calculation.sources[0]);
+        if let Origin::Register(Register::Vector(from)) = source.origin {
+            let word = |lane| self.vector(registers, from, lane);
+            return source.is_whole_word().then(|| (to, std::array::from_fn(word)));
+        }
+        let bytes = (self.uniform_number(source, registers)? as u32).to_le_bytes();
+        Some((to, [bytes.map(Cell::known); 64]))
+    }
+
     /// The destination, and its terms. `None` if any would be lost.
     fn compute_in_bulk(
         &self,
@@ -61,17 +89,14 @@ impl Symbols<'_> {
         let lanes = registers.target.lanes;
         let mut has_data = false;
         for ((terms, source), kind) in operands.iter_mut().zip(sources).zip(opcode.sources) {
-            match source.origin {
-                _ if format_of(*kind) != format => return None,
-                // Any other constant could be a denormal, which the hardware may flush.
-                Origin::Constant(_) if registers.uniform(source) == 0 => {
-                    terms.fill(self.algebra.constant(format, 0))
-                }
-                _ => {
-                    read_whole::<4>(self.plain_source(source)?, 0, format, &mut terms[..lanes])
-                        .then_some(())?;
-                    has_data = true;
-                }
+            if format_of(*kind) != format {
+                return None;
+            } else if let Some(bits) = self.uniform_number(source, registers) {
+                terms.fill(self.algebra.constant(format, bits));
+            } else {
+                let words = self.plain_source(source)?;
+                read_whole::<4>(words, 0, format, &mut terms[..lanes]).then_some(())?;
+                has_data = true;
             }
         }
         if !has_data {
@@ -111,13 +136,17 @@ pub(super) fn read_whole<const BYTES: usize>(
     let blank = Term::atom(format, 0);
     let free = if blank.can_add(blank) { PAYLOAD | COMPOUND } else { PAYLOAD };
     let mut flaws = u64::from(blank.is(Kind::Lost));
-    for (term, word) in terms.iter_mut().zip(words) {
-        let cells = &word.as_chunks::<BYTES>().0[byte / BYTES % (4 / BYTES)];
-        *term = Term(cells[0].0);
-        flaws |= cells[0].0 & !free ^ blank.0;
-        for (index, cell) in (0u64..).zip(cells) {
-            flaws |= cell.0 ^ cells[0].0 ^ index << INDEX_SHIFT;
+    let (words, first) = (&words[..terms.len()], byte % 4 / BYTES * BYTES);
+    each!(lane in terms.len() => {
+        let (word, term) = (&words[lane], words[lane][first].0);
+        terms[lane] = Term(term);
+        flaws |= term & !free ^ blank.0;
+        if BYTES > 1 {
+            flaws |= word[first + 1].0 ^ term ^ 1 << INDEX_SHIFT;
         }
-    }
+        if BYTES > 2 {
+            flaws |= word[2].0 ^ term ^ 2 << INDEX_SHIFT | word[3].0 ^ term ^ 3 << INDEX_SHIFT;
+        }
+    });
     flaws == 0
 }

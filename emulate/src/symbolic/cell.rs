@@ -3,6 +3,7 @@
 use super::loss::{Cause, Loss};
 use super::term::{INDEX_SHIFT, Kind, Term};
 use crate::byte::Byte;
+use crate::each::each;
 use crate::{Format, Place};
 
 const INDEX: u64 = 7 << INDEX_SHIFT;
@@ -13,15 +14,24 @@ const INDEX: u64 = 7 << INDEX_SHIFT;
 pub struct Cell(pub(super) u64);
 
 impl Cell {
-    #[inline]
+    #[inline(always)]
     pub(super) const fn of(term: Term, index: usize) -> Self {
         Self(term.0 | (index as u64) << INDEX_SHIFT)
     }
 
     /// Its first `N` bytes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn all_of<const N: usize>(term: Term) -> [Self; N] {
-        std::array::from_fn(|index| Self::of(term, index))
+        let mut cells = [Self::ZERO; N];
+        each!(index in N => { cells[index] = Self::of(term, index) });
+        cells
+    }
+
+    /// Its four bytes from `4 * part` on.
+    #[inline(always)]
+    pub(super) fn word_of(term: Term, part: usize) -> [Self; 4] {
+        let (first, step) = (Self::of(term, 4 * part).0, 1 << INDEX_SHIFT);
+        [Self(first), Self(first | step), Self(first | 2 * step), Self(first | 3 * step)]
     }
 
     #[inline]

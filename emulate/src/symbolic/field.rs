@@ -4,7 +4,7 @@
 //! Montgomery's, which is the plain one divided by 2^32. That is as good a multiplication as any
 //! for numbers that are random anyway, and needs no division.
 
-const RESIDUE_BITS: u32 = 28;
+pub(super) const RESIDUE_BITS: u32 = 28;
 const RESIDUE: u64 = (1 << RESIDUE_BITS) - 1;
 /// The product of two primes above this is over 2^55.
 const LEAST_PRIME: u64 = 190_000_000;
@@ -51,15 +51,15 @@ impl Field {
     #[inline(always)]
     pub(super) fn random(&self, key: Key, argument: u64) -> u64 {
         let bits = mix(key.0.wrapping_add(argument.wrapping_mul(GOLDEN_RATIO)));
-        let below =
-            |prime: Prime, bits: u32| ((u64::from(bits) * u64::from(prime.value)) >> 32) as u32;
-        joined([below(self.primes[0], bits as u32), below(self.primes[1], (bits >> 32) as u32)])
+        joined([self.primes[0].share(bits as u32), self.primes[1].share((bits >> 32) as u32)])
     }
 
     #[inline(always)]
     pub(super) fn add(&self, a: u64, b: u64) -> u64 {
-        let sum = |index: usize| self.primes[index].less(1, residue(a, index) + residue(b, index));
-        joined([sum(0), sum(1)])
+        joined([
+            self.primes[0].less(1, residue(a, 0) + residue(b, 0)),
+            self.primes[1].less(1, residue(a, 1) + residue(b, 1)),
+        ])
     }
 
     #[inline(always)]
@@ -88,7 +88,14 @@ impl Prime {
     /// Takes so many times the prime off a number, if that has as much.
     #[inline(always)]
     fn less(self, times: u32, number: u32) -> u32 {
-        number.min(number.wrapping_sub(self.value.wrapping_mul(times)))
+        let less = number.wrapping_sub(self.value * times);
+        if less < number { less } else { number }
+    }
+
+    /// The residue that is as far on its way to the prime as `bits` is to 2^32.
+    #[inline(always)]
+    fn share(self, bits: u32) -> u32 {
+        ((bits as u64 * self.value as u64) >> 32) as u32
     }
 }
 
@@ -99,7 +106,7 @@ pub(super) fn residue(fingerprint: u64, index: usize) -> u32 {
 
 #[inline(always)]
 pub(super) fn joined([first, second]: [u32; 2]) -> u64 {
-    u64::from(second) << RESIDUE_BITS | u64::from(first)
+    (second as u64) << RESIDUE_BITS | first as u64
 }
 
 /// The last step of the generator SplitMix64.

@@ -4,6 +4,8 @@ use super::algebra::{Algebra, Function};
 use super::cell::Cell;
 use super::field::{Field, Key};
 use super::term::{Kind, Term};
+use super::vectors::with_wide_vectors;
+use crate::each::each;
 use crate::{Buffer, Format};
 
 #[derive(Clone, Copy)]
@@ -33,8 +35,13 @@ impl Algebra {
             let half = |at: &u64| self.half(Cell::of(buffer.unit(at / 2), 0), (at % 2) as usize);
             return positions.iter().map(half).collect();
         }
-        let buffer = *buffer;
-        positions.iter().map(|position| buffer.unit(*position)).collect()
+        let (buffer, mut terms) = (*buffer, vec![buffer.blank; positions.len()]);
+        let room = &mut terms[..positions.len()];
+        with_wide_vectors(
+            #[inline(always)]
+            || each!(at in positions.len() => { room[at] = buffer.unit(positions[at]) }),
+        );
+        terms
     }
 }
 
@@ -52,9 +59,7 @@ impl SymbolBuffer {
     fn fill_with<const BYTES: usize>(&self, offset: u64, cells: &mut [Cell]) {
         let (position, first) = (offset / BYTES as u64, offset as usize % BYTES);
         if let (0, (units, [])) = (first, cells.as_chunks_mut::<BYTES>()) {
-            for (unit, position) in units.iter_mut().zip(position..) {
-                *unit = Cell::all_of(self.unit(position));
-            }
+            each!(at in units.len() => { units[at] = Cell::all_of(self.unit(position + at as u64)) });
             return;
         }
         for (cell, byte) in cells.iter_mut().zip(first..) {

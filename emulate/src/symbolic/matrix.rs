@@ -1,12 +1,13 @@
 //! A matrix instruction on cells.
 
-use super::block::with_wide_vectors;
 use super::bulk::read_whole;
 use super::cell::Cell;
 use super::operand::known;
 use super::products::Factors;
 use super::registers::{Symbols, Words};
 use super::term::{Kind, Term};
+use super::vectors::with_wide_vectors;
+use crate::each::each;
 use crate::instruction::{Origin, Register};
 use crate::matrix::{Addend, Factor, Layout, Multiply, join_runs};
 use crate::opcodes::Type;
@@ -99,13 +100,16 @@ impl Symbols<'_> {
         terms: &mut [Term],
     ) {
         let (register, byte) = (first + bit / 32, bit / 8 % 4);
-        let is_read = self.words(register).is_some_and(|words| match format.bits() {
-            8 => read_whole::<1>(words, byte, format, terms),
-            16 => read_whole::<2>(words, byte, format, terms),
-            32 => read_whole::<4>(words, byte, format, terms),
+        let is_read = match (self.words(register), format.bits()) {
+            (Some(words), 8) => read_whole::<1>(words, byte, format, terms),
+            (Some(words), 16) => read_whole::<2>(words, byte, format, terms),
+            (Some(words), 32) => read_whole::<4>(words, byte, format, terms),
             _ => false,
-        });
-        for (lane, term) in terms.iter_mut().enumerate().filter(|_| !is_read) {
+        };
+        if is_read {
+            return;
+        }
+        for (lane, term) in terms.iter_mut().enumerate() {
             let word = |part: usize| self.vector(registers, register + part, lane);
             *term = match format.bits() {
                 4 => self.algebra.half(word(0)[byte], bit / 4 % 2),
@@ -181,21 +185,22 @@ impl Symbols<'_> {
         registers: &Registers,
         at: Place,
     ) {
-        if sums.iter().fold(false, |any, sum| any | sum.is(Kind::Lost)) {
+        let mut has_lost = false;
+        each!(at in sums.len() => { has_lost |= sums[at].is(Kind::Lost) });
+        if has_lost {
             sums.iter_mut().for_each(|sum| *sum = Cell::of(*sum, 0).met_at(at).term());
         }
         for (item, sums) in sums.chunks_exact(multiply.layout.lanes).enumerate() {
             let bit = multiply.bit_of_sum(item);
             for part in 0..multiply.sum.bits().div_ceil(32) as usize {
-                let pairs =
-                    self.words_mut(registers, multiply.to + bit / 32 + part).iter_mut().zip(sums);
-                match multiply.sum.bits() {
-                    16 => pairs.for_each(|(word, sum)| {
-                        word.as_chunks_mut().0[bit / 16 % 2] = Cell::all_of::<2>(*sum)
-                    }),
-                    _ => pairs.for_each(|(word, sum)| {
-                        *word = std::array::from_fn(|it| Cell::of(*sum, 4 * part + it))
-                    }),
+                let words =
+                    &mut self.words_mut(registers, multiply.to + bit / 32 + part)[..sums.len()];
+                if multiply.sum.bits() == 16 {
+                    for (word, sum) in words.iter_mut().zip(sums) {
+                        word.as_chunks_mut().0[bit / 16 % 2] = Cell::all_of::<2>(*sum);
+                    }
+                } else {
+                    each!(lane in sums.len() => { words[lane] = Cell::word_of(sums[lane], part) });
                 }
             }
         }

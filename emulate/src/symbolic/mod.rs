@@ -11,6 +11,8 @@
 mod algebra;
 mod assemble;
 mod block;
+#[cfg(target_arch = "x86_64")]
+mod block_x86;
 mod bulk;
 mod calculate;
 mod cell;
@@ -27,6 +29,7 @@ mod term;
 #[cfg(test)]
 mod tests;
 mod to_bf16;
+mod vectors;
 mod wiring;
 
 pub use algebra::Algebra;

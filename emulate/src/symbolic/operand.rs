@@ -5,6 +5,7 @@ use super::registers::Symbols;
 use super::term::Kind;
 use crate::Format;
 use crate::byte::Byte;
+use crate::each::each;
 use crate::instruction::{Extension, Origin, Register, Source};
 use crate::opcodes::Type;
 use crate::wave::{Registers, Shadow};
@@ -14,7 +15,9 @@ pub(super) type Operand = [Cell; 8];
 
 #[inline]
 pub(super) fn known(number: u64) -> Operand {
-    std::array::from_fn(|byte| Cell::known((number >> (8 * byte)) as u8))
+    let mut cells = [Cell::ZERO; 8];
+    each!(byte in 8 => { cells[byte] = Cell(number >> (8 * byte) & 0xff) });
+    cells
 }
 
 #[inline]

@@ -1,18 +1,20 @@
 //! Many sums of products at once: each line of one set of factors with each line of another.
 
 use super::algebra::Algebra;
-use super::block::{ROWS, Side, block, with_wide_vectors};
-use super::field::{Prime, joined, residue};
+use super::block::{Block, Method, ROWS};
+use super::field::{Prime, residue};
 use super::loss::Cause;
 use super::term::{COMPOUND, Kind, PAYLOAD, Term};
+use super::vectors::with_wide_vectors;
 use crate::Format;
+use crate::each::each;
 
 /// Lines of factors, laid out for the CPU's vector instructions.
 #[derive(Default)]
 pub struct Factors {
     lines: usize,
     /// For each prime: by place along the lines, and then by line.
-    residues: [Vec<u32>; 2],
+    residues: [Vec<u64>; 2],
     /// For each line, a bit for each factor that is zero, and a factor that is lost. It is empty
     /// where no line has either.
     flaws: Vec<(u128, Option<Term>)>,
@@ -31,22 +33,18 @@ impl Factors {
         self.lines = lines;
         self.flaws.clear();
         let blank = Term::atom(format, 0);
-        // That is the case for a term of another kind, and for zero.
-        let is_flawed = |term: &Term| (term.0 ^ blank.0).wrapping_sub(1) >= PAYLOAD;
-        if blank.is(Kind::Lost) || terms.iter().fold(false, |any, term| any | is_flawed(term)) {
+        let mut has_flaw = blank.is(Kind::Lost);
+        // A term of another kind is a flaw, and so is zero.
+        each!(at in terms.len() => { has_flaw |= (terms[at].0 ^ blank.0).wrapping_sub(1) >= PAYLOAD });
+        if has_flaw {
             self.find_flaws(algebra, terms, format);
         }
-        for (index, residues) in self.residues.iter_mut().enumerate() {
-            residues.resize(terms.len(), 0);
-            for (place, term) in residues.iter_mut().zip(&*terms) {
-                *place = residue(term.0, index);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn side(&self, prime: usize, first: usize) -> Side<'_> {
-        Side { residues: &self.residues[prime], lines: self.lines, first }
+        self.residues.iter_mut().for_each(|residues| residues.resize(terms.len(), 0));
+        let [low, high] = self.residues.each_mut().map(|residues| &mut residues[..terms.len()]);
+        each!(at in terms.len() => {
+            low[at] = residue(terms[at].0, 0) as u64;
+            high[at] = residue(terms[at].0, 1) as u64;
+        });
     }
 
     /// It makes an atom of each term that is not lost, and 0 of each that is.
@@ -107,10 +105,12 @@ impl Algebra {
         with_wide_vectors(
             #[inline(always)]
             || {
-                if sums.iter().zip(terms).fold(true, |all, (sum, term)| all & sum.can_add(*term)) {
-                    for (sum, term) in sums.iter_mut().zip(terms) {
-                        sum.0 = sum.0 & !PAYLOAD | COMPOUND | field.add(sum.0, term.0);
-                    }
+                let (terms, mut can_add) = (&terms[..sums.len()], true);
+                each!(at in sums.len() => { can_add &= sums[at].can_add(terms[at]) });
+                if can_add {
+                    each!(at in sums.len() => {
+                        sums[at].0 = sums[at].0 & !PAYLOAD | COMPOUND | field.add(sums[at].0, terms[at].0);
+                    });
                 } else {
                     sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum = self.add(*sum, *term));
                 }
@@ -119,42 +119,26 @@ impl Algebra {
     }
 }
 
-/// Each block of rows by columns gets its residues from `block`. `sums` hold no fingerprint yet.
-#[inline(always)]
-fn multiply_lines<const COLUMNS: usize>(
-    [left, right]: [&Factors; 2],
-    blocks: usize,
-    primes: [Prime; 2],
-    sums: &mut [Term],
-    block: impl Fn(Side<'_>, Side<'_>, Prime) -> [[u32; COLUMNS]; ROWS],
-) {
+/// `sums` hold no fingerprint yet.
+fn multiply([left, right]: [&Factors; 2], blocks: usize, primes: [Prime; 2], sums: &mut [Term]) {
     let (rows, columns) = (left.lines / blocks, right.lines / blocks);
-    for row in (0..left.lines).step_by(ROWS) {
-        let first_column = row / rows * columns;
-        for column in (0..columns).step_by(COLUMNS) {
-            let low = block(left.side(0, row), right.side(0, first_column + column), primes[0]);
-            let high = block(left.side(1, row), right.side(1, first_column + column), primes[1]);
-            for ((low, high), row) in low.iter().zip(&high).zip(row..) {
-                let sums = &mut sums[row * columns + column..][..COLUMNS];
-                for (sum, (low, high)) in sums.iter_mut().zip(low.iter().zip(high)) {
-                    sum.0 |= joined([*low, *high]);
-                }
+    let method = Method::for_columns(columns);
+    for (prime_index, prime) in primes.into_iter().enumerate() {
+        let [lefts, rights] = [left, right].map(|it| &it.residues[prime_index][..]);
+        for row in (0..left.lines).step_by(ROWS) {
+            for column in (0..columns).step_by(method.columns) {
+                (method.compute)(Block {
+                    left: &lefts[row..],
+                    left_stride: left.lines,
+                    right: &rights[row / rows * columns + column..],
+                    right_stride: right.lines,
+                    sums: &mut sums[row * columns + column..],
+                    sums_stride: columns,
+                    places: lefts.len() / left.lines,
+                    prime,
+                    prime_index,
+                });
             }
         }
     }
-}
-
-fn multiply(both: [&Factors; 2], blocks: usize, primes: [Prime; 2], sums: &mut [Term]) {
-    #[cfg(target_arch = "x86_64")]
-    if (both[1].lines / blocks).is_multiple_of(8) && is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
-        fn with_avx2(both: [&Factors; 2], blocks: usize, primes: [Prime; 2], sums: &mut [Term]) {
-            multiply_lines(both, blocks, primes, sums, |a, b, it| {
-                super::block::block_with_avx2(a, b, it)
-            });
-        }
-        // SAFETY: the function needs only AVX2, which this processor has.
-        return unsafe { with_avx2(both, blocks, primes, sums) };
-    }
-    multiply_lines(both, blocks, primes, sums, block::<ROWS>);
 }

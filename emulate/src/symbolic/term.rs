@@ -8,6 +8,7 @@ pub(super) const KIND_SHIFT: u32 = 59;
 pub(super) const PAYLOAD: u64 = (1 << INDEX_SHIFT) - 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(transparent)]
 pub struct Term(pub(super) u64);
 
 /// The kinds that are no number of a format. Their payload is a fingerprint, unless they say otherwise.
@@ -96,7 +97,7 @@ impl Term {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is(self, kind: Kind) -> bool {
         self.0 >> KIND_SHIFT == kind as u64
     }
@@ -113,7 +114,7 @@ impl Term {
     }
 
     /// Whether both are numbers of one format in which sums are followed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn can_add(self, other: Self) -> bool {
         self.0 >> KIND_SHIFT >= FIRST_WIDE && (self.0 ^ other.0) >> (KIND_SHIFT + 1) == 0
     }

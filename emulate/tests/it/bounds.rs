@@ -145,3 +145,11 @@ fn a_stride_counts_only_with_an_index() {
     let outcome = on("gfx942", &by_offset).run();
     assert_eq!(output(&outcome)[14..18], [14, 15, 0, 0]);
 }
+
+#[test]
+fn a_carry_that_is_dropped_from_an_address_leads_out_of_bounds() {
+    let load = "global_load_dword v2, v1, s[8:9]";
+    let with = |add: &str| on("gfx942", &format!("{add} / {load}")).faults();
+    assert_eq!(with("s_add_u32 s8, s8, 2048 / s_addc_u32 s9, s9, 0"), []);
+    assert_eq!(with("s_add_u32 s8, s8, 2048"), [OutOfBounds]);
+}

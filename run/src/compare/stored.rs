@@ -245,6 +245,10 @@ impl Element {
     /// A byte that is known stays.
     #[inline]
     fn put(&mut self, first_byte: usize, bytes: &[u8], store: Option<Place>) {
+        if let (0, &[a, b, c, d]) = (self.known | first_byte as u8, bytes) {
+            *self = Self { bits: u32::from_le_bytes([a, b, c, d]).into(), known: 0xf, store };
+            return;
+        }
         for (byte, part) in bytes.iter().zip(first_byte..) {
             if self.known & 1 << part == 0 {
                 self.bits |= u64::from(*byte) << (8 * part);
