@@ -8,6 +8,12 @@ pub trait Buffer<B = u8> {
     /// What it holds from `offset` on, before the kernel runs. `bytes` does not reach past the
     /// buffer's end. Where they are numbers, `offset` is a multiple of 64.
     fn fill(&self, offset: u64, bytes: &mut [B]);
+
+    /// If so, reads of it are not recorded, which is quicker. A write to it is still among what a
+    /// workgroup wrote, but no read sees it or races with it, so the caller must take it for a fault.
+    fn is_only_read(&self) -> bool {
+        false
+    }
 }
 
 impl Buffer for Vec<u8> {

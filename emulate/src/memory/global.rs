@@ -67,6 +67,7 @@ struct Footprint<'a, B> {
 pub(crate) struct Global<'a, B> {
     buffers: &'a [&'a dyn Buffer<B>],
     sizes: Vec<u64>,
+    are_only_read: Vec<bool>,
     /// The kernel's arguments and its dispatch packet.
     pub constants: Vec<u8>,
     first_contents: ByPage<Contents<'a, B>>,
@@ -93,6 +94,7 @@ impl<'a, B: Byte> Global<'a, B> {
         Ok(Self {
             buffers,
             sizes,
+            are_only_read: buffers.iter().map(|buffer| buffer.is_only_read()).collect(),
             constants,
             first_contents: ByPage::default(),
             footprints: ByPage::default(),
@@ -113,6 +115,17 @@ impl<'a, B: Byte> Global<'a, B> {
     pub(super) fn bytes_from(&self, address: u64) -> u64 {
         let (index, offset) = in_buffer(address);
         self.sizes.get(index).map_or(0, |size| size.saturating_sub(offset))
+    }
+
+    /// Returns whether all of these bytes are in a buffer that is only read, and have now been read.
+    #[inline(always)]
+    pub(super) fn read_unrecorded(&self, address: u64, bytes: &mut [B]) -> bool {
+        let (index, offset) = in_buffer(address);
+        let can = self.bytes_from(address) >= bytes.len() as u64 && self.are_only_read[index];
+        if can {
+            self.buffers[index].fill(offset, bytes);
+        }
+        can
     }
 
     /// In terms of the nearest buffer.

@@ -15,6 +15,12 @@ impl<'call, B: Byte> Memory<'_, 'call, B> {
     ) -> u64 {
         let mut others = 0;
         for lane in set_bits(request.lanes) {
+            if request.space == Space::Global
+                && request.guarded[lane] == 0
+                && self.global.read_unrecorded(request.addresses[lane], &mut data[lane][..BYTES])
+            {
+                continue;
+            }
             if let Some((page, horizon, start)) = self.plain_page::<BYTES>(request, lane)
                 && page.history.read_alone::<BYTES>(start, request.space, &request.by, horizon)
             {

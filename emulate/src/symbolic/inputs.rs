@@ -16,6 +16,7 @@ pub struct SymbolBuffer {
     /// An element with no fingerprint yet or, where a byte holds two, such a pair.
     blank: Term,
     size: u64,
+    is_only_read: bool,
 }
 
 impl Algebra {
@@ -26,7 +27,7 @@ impl Algebra {
             Format::F4E2M1 => Term::of_kind(Kind::Pair, 0),
             _ => Term::atom(format, 0),
         };
-        SymbolBuffer { field: self.field, key, format, blank, size }
+        SymbolBuffer { field: self.field, key, format, blank, size, is_only_read: false }
     }
 
     /// What a buffer first holds at each of these positions.
@@ -46,6 +47,11 @@ impl Algebra {
 }
 
 impl SymbolBuffer {
+    /// See [`Buffer::is_only_read`].
+    pub fn only_read(self) -> Self {
+        Self { is_only_read: true, ..self }
+    }
+
     /// An element, or a pair.
     #[inline(always)]
     fn unit(&self, position: u64) -> Term {
@@ -71,6 +77,10 @@ impl SymbolBuffer {
 impl Buffer<Cell> for SymbolBuffer {
     fn size(&self) -> u64 {
         self.size
+    }
+
+    fn is_only_read(&self) -> bool {
+        self.is_only_read
     }
 
     fn fill(&self, offset: u64, cells: &mut [Cell]) {

@@ -44,8 +44,11 @@ pub fn prove(emulation: &Emulation<'_>, sample: Sample) -> Result<u64, Failure> 
     let mut seed = DefaultHasher::new();
     emulation.kernel.instructions().hash(&mut seed);
     let algebra = Algebra::new(seed.finish());
-    let buffer =
-        |(number, tensor): (usize, &Tensor)| algebra.buffer(number, tensor.format, tensor.bytes());
+    let buffer = |(number, tensor): (usize, &Tensor)| {
+        let symbols = algebra.buffer(number, tensor.format, tensor.bytes());
+        // `check_places` ends the proof of code that writes to an input.
+        if emulation.launch.buffers[number].is_written { symbols } else { symbols.only_read() }
+    };
     let buffers = emulation.tensors.iter().enumerate().map(buffer).collect();
     let attempt = Attempt { emulation, algebra: &algebra, buffers };
     let formulas = Formulas::of(emulation.oracle);
@@ -136,12 +139,13 @@ impl Attempt<'_> {
         let buffer = runs[0].buffer;
         let tensor = &self.emulation.tensors[buffer];
         let size = tensor.element_bytes();
+        let count = runs.iter().map(|run| run.bytes.len() / size).sum();
         let mut results = Results {
             workgroup,
             buffer,
-            positions: Vec::new(),
-            terms: Vec::new(),
-            stores: Vec::new(),
+            positions: Vec::with_capacity(count),
+            terms: Vec::with_capacity(count),
+            stores: Vec::with_capacity(count),
         };
         for run in runs {
             if !run.offset.is_multiple_of(size as u64) || !run.bytes.len().is_multiple_of(size) {

@@ -24,7 +24,7 @@ impl Places {
         let strides = &node.operands[node.first_start() + result].strides;
         let along = |(stride, size): (u64, u64)| match stride {
             0 => Vec::new(),
-            _ => positions.iter().map(|position| position / stride % size).collect(),
+            _ => indices_along(positions, stride, size),
         };
         let loops = strides.iter().copied().zip(node.loops.iter().map(|it| it.size));
         Self { count: positions.len(), indices: loops.map(along).collect() }
@@ -86,4 +86,21 @@ impl Places {
         }
         positions
     }
+}
+
+/// For each position, `position / stride % size`. Most follow from the one before, with no division.
+fn indices_along(positions: &[u64], stride: u64, size: u64) -> Vec<u64> {
+    // The positions that have `index`.
+    let (mut same, mut index) = (0..0, 0);
+    let index_of = |position: &u64| {
+        if *position == same.end && !same.is_empty() {
+            index = if index + 1 == size { 0 } else { index + 1 };
+            same = same.end..same.end + stride;
+        } else if !same.contains(position) {
+            index = position / stride % size;
+            same = position - position % stride..position - position % stride + stride;
+        }
+        index
+    };
+    positions.iter().map(index_of).collect()
 }
