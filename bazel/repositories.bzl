@@ -2,7 +2,7 @@
 
 load("@bazel_tools//tools/build_defs/repo:http.bzl", "http_archive")
 load("@bazel_tools//tools/build_defs/repo:utils.bzl", "maybe")
-load("//bazel/private:cargo_iree_repository.bzl", "cargo_iree_repository")
+load("//bazel/private:prebuilt_repository.bzl", "prebuilt_repository")
 load("//bazel/private:cargo_repository.bzl", "cargo_repository")
 load("//bazel/private:iree_repository.bzl", "iree_repository")
 
@@ -16,6 +16,6 @@ def ukembed_repositories():
         url = "https://github.com/bazelbuild/rules_rust/releases/download/0.70.0/rules_rust-0.70.0.tar.gz",
     )
     maybe(cargo_repository, name = "ukembed_cargo")
-    maybe(cargo_iree_repository, name = "ukembed_cargo_iree")
+    maybe(prebuilt_repository, name = "ukembed_prebuilt")
     maybe(iree_repository, name = "ukembed_iree")
     native.register_toolchains(str(Label("//bazel:rules_rust_toolchain")))

@@ -1,11 +1,12 @@
 # Verifies a folder of MLIR microkernels and embeds it in a static library.
 #
 #   ukembed_add_library(<target> CATALOG <folder>
-#     [NAME <identifier>] [TARGETS <gpu>...] [LEVEL <level>] [ALLOW <rule>...]
+#     [NAME <identifier> | TABLES <identifier>=<glob>...] [TOOLS <target or absolute path>...]
+#     [TARGETS <gpu>...] [LEVEL <level>] [ALLOW <rule>...]
 #     [SDK <name>=<version>...] [ENCODING text|bytecode] [COMPRESS]
 #     [FLATTEN] [REQUIRE_TARGETS] [DENY_WARNINGS] [INSTALL_IREE])
 #
-# docs/cmake.md describes each argument.
+# docs/cmake.md describes each argument. The functions whose names start with `_` read its `arg_` variables.
 
 include_guard(GLOBAL)
 if(CMAKE_VERSION VERSION_LESS 3.20)
@@ -14,20 +15,64 @@ endif()
 cmake_policy(VERSION 3.20)
 
 function(ukembed_add_library target)
-  set(switches COMPRESS FLATTEN REQUIRE_TARGETS DENY_WARNINGS INSTALL_IREE)
-  set(single ENCODING LEVEL)
-  set(repeated ALLOW SDK)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "${switches}" "CATALOG;NAME;${single}" "TARGETS;${repeated}")
+  cmake_parse_arguments(PARSE_ARGV 1 arg
+    "COMPRESS;DENY_WARNINGS;FLATTEN;INSTALL_IREE;REQUIRE_TARGETS"
+    "CATALOG;ENCODING;LEVEL;NAME"
+    "ALLOW;SDK;TABLES;TARGETS;TOOLS")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "ukembed_add_library: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   elseif(NOT DEFINED arg_CATALOG)
     message(FATAL_ERROR "ukembed_add_library: CATALOG is required")
+  elseif(DEFINED arg_NAME AND DEFINED arg_TABLES)
+    message(FATAL_ERROR "ukembed_add_library: TABLES names each table, so there can be no NAME")
+  elseif("TOOLS" IN_LIST ARGN AND NOT arg_TOOLS)
+    message(FATAL_ERROR "ukembed_add_library: TOOLS is empty")
   endif()
-  find_program(UKEMBED_EXECUTABLE ukembed HINTS "$ENV{HOME}/.cargo/bin" DOC "The ukembed program" REQUIRED)
-  if(NOT DEFINED arg_NAME)
-    string(MAKE_C_IDENTIFIER "${target}" arg_NAME)
+  # The wheel has this file in share/cmake/ukembed.
+  find_program(UKEMBED_EXECUTABLE ukembed
+    HINTS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../../bin" "$ENV{HOME}/.cargo/bin"
+    DOC "The ukembed program" REQUIRED)
+  cmake_path(ABSOLUTE_PATH arg_CATALOG)
+
+  if(DEFINED arg_TABLES)
+    list(TRANSFORM arg_TABLES PREPEND "--table=" OUTPUT_VARIABLE naming)
+    list(TRANSFORM arg_TABLES REPLACE "=.*" "" OUTPUT_VARIABLE names)
+    list(REMOVE_DUPLICATES names)
+  else()
+    if(NOT DEFINED arg_NAME)
+      string(MAKE_C_IDENTIFIER "${target}" arg_NAME)
+    endif()
+    set(names "${arg_NAME}")
+    set(naming "--name=${arg_NAME}")
+  endif()
+  _ukembed_target_list(selecting ${ARGN})
+  _ukembed_flags(choosing SDK)
+  _ukembed_flags(writing COMPRESS ENCODING FLATTEN)
+  _ukembed_flags(checking ALLOW DENY_WARNINGS INSTALL_IREE LEVEL REQUIRE_TARGETS)
+
+  set(out "${CMAKE_CURRENT_BINARY_DIR}/${target}.ukembed")
+  list(TRANSFORM names PREPEND "${out}/" OUTPUT_VARIABLE stems)
+  if(DEFINED arg_TOOLS)
+    _ukembed_write_tables(${target} "Embedding" ${selecting} ${choosing} ${naming} ${writing} --unverified)
+    _ukembed_add_verification(${target} ${selecting} ${choosing} ${checking})
+  else()
+    _ukembed_write_tables(${target} "Verifying and embedding" ${selecting} ${choosing} ${naming} ${writing} ${checking})
   endif()
 
+  list(TRANSFORM stems APPEND ".c" OUTPUT_VARIABLE sources)
+  add_library(${target} STATIC ${sources})
+  add_dependencies(${target} ${target}_ukembed)
+  _ukembed_forward_headers("${out}-include")
+  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${out}>" "$<BUILD_INTERFACE:${out}-include>")
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON C_STANDARD 11 CXX_STANDARD 17 UKEMBED_PACKAGE_DIR "${out}")
+  if(NOT CMAKE_C_COMPILER_LOADED)
+    set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
+  endif()
+endfunction()
+
+# Sets `result` to the flags that hold the target list. The arguments of the call follow it.
+function(_ukembed_target_list result)
   # A blank GPU_TARGETS means that nobody chose, which only REQUIRE_TARGETS objects to.
   set(not_blank "[^ \t\r\n]")
   if("TARGETS" IN_LIST ARGN)
@@ -57,23 +102,32 @@ function(ukembed_add_library target)
   endif()
   # One word, which no generator splits or drops.
   string(REGEX REPLACE "[;\r\n]" "," gpus "${gpus}")
-  set(flags "--targets=${gpus}" "--targets-from=${origin}" "--name=${arg_NAME}")
+  set(${result} "--targets=${gpus}" "--targets-from=${origin}" PARENT_SCOPE)
+endfunction()
 
-  foreach(keyword IN LISTS switches single repeated)
+# Sets `result` to the flags for the keywords that follow it.
+function(_ukembed_flags result)
+  set(flags "")
+  foreach(keyword IN LISTS ARGN)
     string(TOLOWER "--${keyword}" flag)
     string(REPLACE "_" "-" flag "${flag}")
-    if(NOT keyword IN_LIST switches)
+    # These two are what a switch is parsed as.
+    if("${arg_${keyword}}" STREQUAL "TRUE")
+      list(APPEND flags "${flag}")
+    elseif(NOT "${arg_${keyword}}" STREQUAL "FALSE")
       list(TRANSFORM arg_${keyword} PREPEND "${flag}=")
       list(APPEND flags ${arg_${keyword}})
-    elseif(arg_${keyword})
-      list(APPEND flags "${flag}")
     endif()
   endforeach()
+  set(${result} "${flags}" PARENT_SCOPE)
+endfunction()
 
-  cmake_path(ABSOLUTE_PATH arg_CATALOG)
-  set(out "${CMAKE_CURRENT_BINARY_DIR}/${target}.ukembed")
-  set(table "${out}/${arg_NAME}")
-  set(tables "${table}.c" "${table}.h" "${table}Config.cmake")
+# Adds `<target>_ukembed`, which writes the files of `stems` in `out`. The flags follow `verb`.
+function(_ukembed_write_tables target verb)
+  set(tables "")
+  foreach(stem IN LISTS stems)
+    list(APPEND tables "${stem}.c" "${stem}.h" "${stem}.json" "${stem}Config.cmake")
+  endforeach()
   if(CMAKE_GENERATOR MATCHES "Makefiles")
     # make has no rule for a byproduct. So a missing table gets one, which has the command run again.
     foreach(file IN LISTS tables)
@@ -84,25 +138,53 @@ function(ukembed_add_library target)
   else()
     set(byproducts ${tables})
   endif()
+  list(JOIN names ", " shown)
   add_custom_command(
     OUTPUT "${out}.d"
     BYPRODUCTS ${byproducts}
-    COMMAND "${UKEMBED_EXECUTABLE}" embed "${arg_CATALOG}" --out "${out}" --emit c,cmake --depfile "${out}.d" ${flags}
+    COMMAND "${UKEMBED_EXECUTABLE}" embed "${arg_CATALOG}" --out "${out}" --emit c,cmake,json --depfile "${out}.d" ${ARGN}
     DEPENDS "${UKEMBED_EXECUTABLE}"
     DEPFILE "${out}.d"
-    COMMENT "Verifying and embedding ${arg_NAME}"
+    COMMENT "${verb} ${shown}"
     VERBATIM)
   add_custom_target(${target}_ukembed DEPENDS "${out}.d")
   if(TARGET ${target}_ukembed_missing)
     add_dependencies(${target}_ukembed ${target}_ukembed_missing)
   endif()
+endfunction()
 
-  add_library(${target} STATIC "${table}.c")
-  add_dependencies(${target} ${target}_ukembed)
-  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${out}>")
-  set_target_properties(${target} PROPERTIES
-    POSITION_INDEPENDENT_CODE ON C_STANDARD 11 CXX_STANDARD 17 UKEMBED_PACKAGE_DIR "${out}")
-  if(NOT CMAKE_C_COMPILER_LOADED)
-    set_source_files_properties("${table}.c" PROPERTIES LANGUAGE CXX)
-  endif()
+# Adds `<target>_verified`, which verifies the bytes of the tables with TOOLS. The flags follow `target`.
+function(_ukembed_add_verification target)
+  # A target need not be there yet, so it is known by not being a path.
+  list(TRANSFORM arg_TOOLS REPLACE "^([A-Za-z0-9_.+:-]+)$" "$<TARGET_FILE:\\1>" OUTPUT_VARIABLE tools)
+  list(TRANSFORM tools PREPEND "--tool=" OUTPUT_VARIABLE naming_tools)
+  list(TRANSFORM stems APPEND ".json" OUTPUT_VARIABLE same_files)
+  list(TRANSFORM same_files PREPEND "--same-files-as=")
+  set(verdict "${out}-verified")
+  add_custom_command(
+    OUTPUT "${verdict}.d"
+    COMMAND "${UKEMBED_EXECUTABLE}" embed "${arg_CATALOG}" --out "${verdict}" --name verified --emit json
+      --depfile "${verdict}.d" ${same_files} ${naming_tools} ${ARGN}
+    DEPENDS "${UKEMBED_EXECUTABLE}" ${tools}
+    DEPFILE "${verdict}.d"
+    COMMENT "Verifying ${target}"
+    VERBATIM)
+  add_custom_target(${target}_verified ALL DEPENDS "${verdict}.d")
+  add_dependencies(${target}_verified ${target}_ukembed)
+endfunction()
+
+# Writes headers in `folder`, so that each table's can be included by this folder's path from the top of
+# the source tree, or of the project.
+function(_ukembed_forward_headers folder)
+  foreach(top IN ITEMS "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}")
+    cmake_path(IS_PREFIX top "${CMAKE_CURRENT_SOURCE_DIR}" is_below)
+    if(is_below)
+      cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR BASE_DIRECTORY "${top}" OUTPUT_VARIABLE path)
+      cmake_path(RELATIVE_PATH out BASE_DIRECTORY "${folder}/${path}" OUTPUT_VARIABLE back)
+      foreach(name IN LISTS names)
+        file(CONFIGURE OUTPUT "${folder}/${path}/${name}.h" CONTENT "#include \"@back@/@name@.h\"\n" @ONLY)
+      endforeach()
+    endif()
+  endforeach()
+  file(MAKE_DIRECTORY "${folder}")
 endfunction()

@@ -29,14 +29,17 @@ CHECK_ATTRS = {
     "require_targets": attr.bool(doc = "Whether an empty list fails, and also a listed target that gets no file of its own."),
 }
 
+def depth_arguments(ctx):
+    """The arguments for those of `CHECK_ATTRS` that decide what is compiled and run."""
+    return ["--allow=" + rule for rule in ctx.attr.allow] + (["--level=" + ctx.attr.level] if ctx.attr.level else [])
+
 def check_arguments(ctx):
     """The arguments for `CHECK_ATTRS`."""
     return (
         # Bazel is the cache.
         ["--no-cache"] +
-        ["--allow=" + rule for rule in ctx.attr.allow] +
+        depth_arguments(ctx) +
         (["--deny-warnings"] if ctx.attr.deny_warnings else []) +
-        (["--level=" + ctx.attr.level] if ctx.attr.level else []) +
         (["--require-targets"] if ctx.attr.require_targets else [])
     )
 
@@ -95,17 +98,24 @@ def for_action(ctx, catalog):
       catalog: What `read_catalog` returned.
 
     Returns:
-      The inputs, and the last arguments of the command.
+      A struct of two functions, which take some of the catalog's paths. `inputs` gives those of an
+      action on just these files, and `arguments` the last ones of its command.
     """
     inputs = depset(ctx.files.srcs + catalog.manifest + ctx.files.data).to_list()
     inside = {file.short_path[len(catalog.prefix):]: file for file in inputs if _is_below(file, catalog.prefix)}
 
     # Source files stay where they are if they can, so that diagnostics name the file to edit.
+    placed = dict(inside)
     if not all([file.is_source for file in inside.values()]):
         for path, file in inside.items():
             declare = ctx.actions.declare_directory if file.is_directory else ctx.actions.declare_file
-            inside[path] = declare("%s.catalog/%s" % (ctx.label.name, path))
-            ctx.actions.symlink(output = inside[path], target_file = file)
-        inputs = inputs + inside.values()
-    folder = inside[catalog.paths[0]].path.removesuffix(catalog.paths[0]).rstrip("/")
-    return inputs, ["--file=" + path for path in catalog.paths] + ["--", folder or "."]
+            placed[path] = declare("%s.catalog/%s" % (ctx.label.name, path))
+            ctx.actions.symlink(output = placed[path], target_file = file)
+    folder = placed[catalog.paths[0]].path.removesuffix(catalog.paths[0]).rstrip("/")
+    sources = {path: None for path in catalog.paths}
+    others = [path for path in inside if path not in sources]
+    outside = [file for file in inputs if not _is_below(file, catalog.prefix)]
+    return struct(
+        inputs = lambda paths: outside + [files[path] for path in paths + others for files in [inside, placed]],
+        arguments = lambda paths: ["--file=" + path for path in paths] + ["--", folder or "."],
+    )

@@ -1,11 +1,9 @@
-"""IREE's tools as a repository, for a binary that Bazel builds only after it has fetched them.
+"""The default IREE, as a repository."""
 
-This does what cli/src/export.rs does for the Cargo toolchain. A test holds the two together.
-"""
+load(":machine.bzl", "is_script", "run", "variable")
+load(":versions.bzl", "IREE_RELEASE", "WHEEL_PLATFORM", "WHEEL_PYTHON")
 
-load(":versions.bzl", "IREE_RELEASE")
-
-TOOLS_BUILD = """\
+_BUILD = """\
 package(default_visibility = ["//visibility:public"])
 
 filegroup(
@@ -19,22 +17,6 @@ filegroup(
 )
 """
 
-def _run(ctx, *command):
-    result = ctx.execute(command, timeout = 3600)
-    if result.return_code != 0:
-        fail("`%s` failed:\n%s" % (" ".join([str(word) for word in command]), result.stderr))
-    return result.stdout
-
-def _is_script(ctx, program):
-    return _run(ctx, "head", "-c", "2", program) == "#!"
-
-def _variable(ctx, name):
-    """A variable that holds a path. A relative one starts at the top of the workspace."""
-    value = ctx.getenv(name)
-    if not value:
-        return None
-    return ctx.path(value if value.startswith("/") else "%s/%s" % (ctx.workspace_root, value))
-
 def _installed(ctx):
     """The folder that `ukembed toolchain install` made, if it did."""
     cache = ctx.getenv("XDG_CACHE_HOME") or ctx.getenv("HOME", "") + "/.cache"
@@ -43,6 +25,11 @@ def _installed(ctx):
 
 def _pip_install(ctx, wheel, folder):
     flags = ["--quiet", "--no-input", "--no-deps", "--no-compile", "--no-user", "--only-binary=:all:"]
+
+    # Only the wheel's native files are used, so it need not suit this Python or its pip.
+    flags.append("--python-version=" + WHEEL_PYTHON)
+    if ctx.os.name == "linux":
+        flags.append("--platform=%s_%s" % (WHEEL_PLATFORM, ctx.os.arch.replace("amd64", "x86_64")))
     return ctx.execute(
         ["python3", "-m", "pip", "install", "--target=" + folder, wheel] + flags,
         environment = {"PIP_REQUIRE_VIRTUALENV": "0"},
@@ -61,7 +48,7 @@ def _download(ctx):
 
     # Few catalogs need iree-run-module, and each probe that does says so if it is missing.
     if _pip_install(ctx, "iree-base-runtime==" + IREE_RELEASE, "wheel/runtime").return_code == 0:
-        _run(ctx, "mv", "wheel/runtime/iree/_runtime_libs", "wheel/iree")
+        run(ctx, "mv", "wheel/runtime/iree/_runtime_libs", "wheel/iree")
     return ctx.path("wheel/iree/compiler/_mlir_libs")
 
 def _copy_tools(ctx, folder, watch):
@@ -77,11 +64,11 @@ def _copy_tools(ctx, folder, watch):
         for entry in [entry for entry in entries if entry.basename.startswith(prefixes)]:
             if watch:
                 (ctx.watch_tree if entry.is_dir else ctx.watch)(entry)
-            _run(ctx, "mkdir", "-p", copy)
-            _run(ctx, "cp", "-RL", entry, copy)
+            run(ctx, "mkdir", "-p", copy)
+            run(ctx, "cp", "-RL", entry, copy)
 
 def _find_filecheck(ctx, folder):
-    named = _variable(ctx, "UKEMBED_FILECHECK")
+    named = variable(ctx, "UKEMBED_FILECHECK")
     if named and not named.exists:
         fail("UKEMBED_FILECHECK is %s, which is not a file" % named)
     beside = folder and folder.get_child("FileCheck")
@@ -91,21 +78,21 @@ def _find_filecheck(ctx, folder):
 
 def _place_filecheck(ctx, program):
     """Links to it, so that it finds its libraries. The sandbox hides /tmp, so one from there is copied, if that works."""
-    if str(program).startswith("/tmp/") and not _is_script(ctx, program):
+    if str(program).startswith("/tmp/") and not is_script(ctx, program):
         ctx.watch(program)
-        _run(ctx, "cp", program, "FileCheck")
+        run(ctx, "cp", program, "FileCheck")
         if ctx.execute(["./FileCheck", "--version"], timeout = 60).return_code == 0:
             return
         ctx.delete("FileCheck")
     ctx.symlink(program, "FileCheck")
 
 def _iree_repository_impl(ctx):
-    folder = _variable(ctx, "UKEMBED_IREE_DIR") or _installed(ctx)
+    folder = variable(ctx, "UKEMBED_IREE_DIR") or _installed(ctx)
     if folder:
         opt = folder.get_child("iree-opt")
         if not opt.exists:
             fail("UKEMBED_IREE_DIR is %s, and there is no iree-opt in it" % folder)
-        if _is_script(ctx, opt):
+        if is_script(ctx, opt):
             fail(
                 "%s is a script, so Bazel cannot know what it runs. " % opt +
                 "Set UKEMBED_IREE_DIR to the native tools: a wheel has them in iree/compiler/_mlir_libs.",
@@ -119,7 +106,7 @@ def _iree_repository_impl(ctx):
     filecheck = _find_filecheck(ctx, folder)
     if filecheck:
         _place_filecheck(ctx, filecheck.realpath)
-    ctx.file("BUILD.bazel", TOOLS_BUILD)
+    ctx.file("BUILD.bazel", _BUILD)
 
 iree_repository = repository_rule(
     implementation = _iree_repository_impl,

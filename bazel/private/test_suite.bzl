@@ -3,8 +3,10 @@
 load(":catalog.bzl", "CATALOG_ATTRS", "CHECK_ATTRS", "check_arguments", "read_catalog")
 load(":left_out.bzl", "is_left_out")
 load(":manifest.bzl", "MANIFEST", "manifests_near")
+load(":prepare.bzl", "prepare")
 load(":targets.bzl", "target_items", "targets_arguments")
-load(":toolchain.bzl", "TOOLCHAIN_TYPE", "environment")
+load(":toolchain.bzl", "TOOLCHAIN_TYPE")
+load(":tools.bzl", "TOOLS_ATTRS", "read_tools", "tools_attributes")
 
 _SuiteInfo = provider(
     "What the tests of one suite share.",
@@ -56,7 +58,7 @@ def _quote(word):
     return "'" + word.replace("'", "'\\''") + "'"
 
 def _ukembed_test_impl(ctx):
-    tools = ctx.toolchains[TOOLCHAIN_TYPE]
+    tools = read_tools(ctx, lambda file: file.short_path)
     suite = ctx.attr.suite[_SuiteInfo]
 
     # A file's own test verifies it whatever the list, so that it cannot pass with nothing done.
@@ -64,10 +66,12 @@ def _ukembed_test_impl(ctx):
     paths = _paths_not_left_out(ctx) if ctx.attr.is_part else _paths(ctx)
     folder = suite.prefix.rstrip("/") or "."
     command = (
-        ["%s=%s" % item for item in environment(tools, lambda file: file.short_path).items()] +
+        ["%s=%s" % item for item in tools.environment.items()] +
         ["./" + tools.ukembed.short_path, "verify", "--bazel-test"] +
         targets +
+        tools.arguments +
         check_arguments(ctx) +
+        ["--prepared=" + file.short_path for file in ctx.files.prepared] +
         ["--file=" + path for path in paths] +
         [("./" if folder.startswith("-") else "") + folder]
     )
@@ -76,16 +80,21 @@ def _ukembed_test_impl(ctx):
     plain_name = "".join([c if c.isalnum() or c in "/._-" else "+%d+" % hash(c) for c in ctx.label.name.elems()])
     script = ctx.actions.declare_file(plain_name + ".sh")
     ctx.actions.write(script, "#!/bin/sh\nexec env %s\n" % " ".join([_quote(word) for word in command]), is_executable = True)
-    return [DefaultInfo(executable = script, runfiles = ctx.runfiles(ctx.files.srcs, tools.all_files).merge(suite.runfiles))]
+    runfiles = ctx.runfiles(ctx.files.srcs + ctx.files.prepared, tools.files)
+    of_tools = [tool[DefaultInfo].default_runfiles for tool in ctx.attr.tools]
+    return [DefaultInfo(executable = script, runfiles = runfiles.merge_all([suite.runfiles] + of_tools))]
 
 _ukembed_test = rule(
     implementation = _ukembed_test_impl,
     test = True,
-    attrs = CHECK_ATTRS | _PART_ATTRS | {"is_part": attr.bool(doc = "Whether `srcs` is less than the catalog.")},
+    attrs = CHECK_ATTRS | TOOLS_ATTRS | _PART_ATTRS | {
+        "is_part": attr.bool(doc = "Whether `srcs` is less than the catalog."),
+        "prepared": attr.label(doc = "What `prepare` returned."),
+    },
     toolchains = [TOOLCHAIN_TYPE],
 )
 
-def ukembed_test_suite(name, srcs, **kwargs):
+def ukembed_test_suite(name, srcs, tools = None, **kwargs):
     """A `test_suite` of `NAME/FILE` for each file, at the level `lit`, and `NAME/catalog`, at `level`.
 
     Bazel skips the test of a file whose path names only targets that the list leaves out.
@@ -93,15 +102,15 @@ def ukembed_test_suite(name, srcs, **kwargs):
     Args:
       name: The suite's name.
       srcs: As for `ukembed_embed`, but not a `select`. The files of one label share a test.
+      tools: iree-opt, iree-compile and other programs, in place of the toolchain's IREE.
       **kwargs: `allow`, `data`, `deny_warnings`, `level`, `require_targets`, `strip_prefix` and
         `targets`, as for `ukembed_embed`. The rest, such as `size` and `tags`, go to each test.
     """
     if type(srcs) != "list":
         fail("`srcs` must be a plain list, since each of its labels gets a test")
+    kwargs |= tools_attributes(tools) | {"nearby_manifests": manifests_near(srcs, kwargs.get("strip_prefix")), "srcs": srcs}
     _shared(
         name = name + "/shared",
-        srcs = srcs,
-        nearby_manifests = manifests_near(srcs, kwargs.get("strip_prefix")),
         tags = ["manual"],
         testonly = True,
         visibility = ["//visibility:private"],
@@ -110,7 +119,7 @@ def ukembed_test_suite(name, srcs, **kwargs):
     whole = {key: value for key, value in kwargs.items() if key not in CATALOG_ATTRS}
     whole["suite"] = name + "/shared"
     tests = [name + "/catalog"]
-    _ukembed_test(name = tests[0], srcs = srcs, **whole)
+    _ukembed_test(name = tests[0], srcs = srcs, prepared = prepare(tests[0], kwargs | {"testonly": True}), **whole)
 
     # These two rules are about what a catalog lacks, and one file lacks nearly everything.
     allow = (whole.get("allow") or []) + ["empty-component", "unserved-target"]

@@ -1,3 +1,9 @@
-"""The version that Bazel needs before any of our Rust has run. A test holds it to the Rust one."""
+"""Releases. A test holds these against the crates."""
+
+VERSION = "0.3.0"
 
 IREE_RELEASE = "3.14.0"
+
+WHEEL_PYTHON = "3.12"
+
+WHEEL_PLATFORM = "manylinux_2_28"

@@ -65,7 +65,7 @@ impl Component {
     }
 }
 
-fn matches(glob: &Pattern, path: &str) -> bool {
+pub(crate) fn matches(glob: &Pattern, path: &str) -> bool {
     glob.matches_with(path, MatchOptions { require_literal_separator: true, ..MatchOptions::new() })
 }
 

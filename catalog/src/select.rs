@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ukembed_diagnostics::{Diagnostic, Rule, Severity, Source, Target, join};
 
 /// What was selected for one target.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct View {
     /// `None` stands for every device that no built target serves.
     pub target: Option<Target>,
@@ -93,7 +93,7 @@ impl fmt::Display for View {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Selection<'a> {
     pub catalog: &'a Catalog,
     pub list: TargetList,

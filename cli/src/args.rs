@@ -48,6 +48,16 @@ pub enum Command {
   ukembed embed kernels --out out --targets 'gfx942;gfx11-generic'
   ukembed embed kernels --out out --emit c,cmake --name my_kernels")]
     Embed(Embed),
+    /// Compile and run ahead for a part of a catalog, and write the results for --prepared
+    #[command(hide = true)]
+    Prepare {
+        #[command(flatten)]
+        selection: Selection,
+        #[arg(long)]
+        out: PathBuf,
+        #[command(flatten)]
+        checks: Checks,
+    },
     /// Print the files that a target list selects
     List {
         #[command(flatten)]
@@ -166,9 +176,6 @@ pub enum Toolchain {
     },
     /// Show the tools that verification would use
     Show,
-    /// Put the tools in a folder for Bazel's rules, and print what they came from
-    #[command(hide = true)]
-    Export { dir: PathBuf },
 }
 
 #[derive(Args)]
@@ -233,6 +240,15 @@ pub struct Embed {
     /// The name of the outputs, and the prefix of what they define
     #[arg(long, value_name = "IDENT", default_value = "kernels")]
     pub name: String,
+    /// Write several tables in place of one. This one gets the files that GLOB matches
+    #[arg(long, value_name = "NAME=GLOB", conflicts_with = "name")]
+    pub table: Vec<String>,
+    /// Use no IREE, and write tables that say that they had no verdict. It is for tools that link them
+    #[arg(long, conflicts_with_all = ["level", "allow", "deny_warnings", "require_targets", "install_iree", "tool"])]
+    pub unverified: bool,
+    /// Fail unless the selected files are those of the tables that these N.json describe
+    #[arg(long, hide = true)]
+    pub same_files_as: Vec<PathBuf>,
     /// What to write
     #[arg(long, value_parser = one_of(EMITS), value_delimiter = ',', default_value = "rust,json")]
     pub emit: Vec<Emit>,
@@ -355,9 +371,15 @@ pub struct Tools {
     /// Install the pinned IREE release first, unless it is there
     #[arg(long)]
     install_iree: bool,
+    /// Use just the programs named so: iree-opt, iree-compile, and any that RUN lines need
+    #[arg(long, value_name = "PROGRAM", conflicts_with = "install_iree")]
+    tool: Vec<PathBuf>,
     /// Neither read nor write cached results
     #[arg(long)]
     no_cache: bool,
+    /// Results of `prepare`, with the same binary and tools, in place of the cache
+    #[arg(long, hide = true)]
+    prepared: Option<Vec<PathBuf>>,
     /// The limit on one run of a tool, or on one file's RUN lines
     #[arg(long, value_name = "SECONDS", default_value_t = Options::TIMEOUT_SECONDS, value_parser = clap::value_parser!(u64).range(1..))]
     timeout: u64,
@@ -367,7 +389,9 @@ impl Tools {
     pub fn options(self, base: Options) -> Options {
         Options {
             install_iree: self.install_iree,
+            tools: self.tool,
             no_cache: self.no_cache,
+            prepared: self.prepared,
             timeout: Duration::from_secs(self.timeout),
             ..base
         }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use ukembed_catalog::cli::Resolution;
 use ukembed_catalog::{Catalog, Preference, Sdks, Selection};
 use ukembed_diagnostics::{Error, Result, Severity, join, plural};
-use ukembed_host::{env, file_clock};
+use ukembed_host::{env, file_clock, output};
 use ukembed_report::schema::{Report, to_json};
 use ukembed_report::{formats, verify_with_patterns, write_lock};
 use ukembed_run::Emulator;
@@ -24,7 +24,13 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
     let base = Options { progress: Some(terminal.clone()), ..Options::default() };
     match command {
         Command::Verify(args) => return run_verify(&args, base, terminal),
-        Command::Embed(args) => return Ok(terminal.report(run_embed(args, base)?)),
+        Command::Embed(args) => return run_embed(args, base, terminal),
+        Command::Prepare { selection, out, checks } => {
+            let options = checks.options(base);
+            // The call that takes the results says what is wrong, and it sees the whole catalog.
+            let results = with_selection(&selection, |it| verify::prepare(it, &options, &Emulator));
+            output::write(&out, results.unwrap_or_default())?
+        }
         Command::Lock { catalog, checks } => {
             let keeps_allowances = !checks.names_allowances();
             let report =
@@ -67,8 +73,6 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
             }
             terminal.print(&lines([dir.display()]))?;
         }
-        Command::Toolchain(Toolchain::Export { dir }) => terminal
-            .print(&lines(crate::export::export(&dir)?.iter().map(|path| path.display())))?,
         Command::CEmbedData { args } => c_embed_data(&args)?,
         Command::Completions { shell } => {
             // `generate` would panic on a closed pipe.
@@ -180,7 +184,7 @@ fn run_match(args: args::Match, base: Options, terminal: &Terminal) -> Result<bo
     Ok(true)
 }
 
-fn run_embed(args: args::Embed, base: Options) -> Result<Verification> {
+fn run_embed(args: args::Embed, base: Options, terminal: &Terminal) -> Result<bool> {
     let request = Request {
         targets: args.selection.targets(),
         dir: args.selection.catalog.dir,
@@ -190,13 +194,19 @@ fn run_embed(args: args::Embed, base: Options) -> Result<Verification> {
         out: args.out,
         compress: args.compress,
         emission: Some(Emission {
+            tables: args.table,
+            same_files_as: args.same_files_as,
             flatten: args.flatten,
             depfile: args.depfile.map(|path| (path, file_clock::time_between_edits())),
             emit: args.emit,
         }),
     };
+    if args.unverified {
+        ukembed_build::__private::embed_unverified(&request, args.encoding)?;
+        return Ok(true);
+    }
     let options = Options { require_targets: args.require_targets, ..args.checks.options(base) };
-    ukembed_build::__private::embed(&request, args.encoding, &options)
+    Ok(terminal.report(ukembed_build::__private::embed(&request, args.encoding, &options)?))
 }
 
 fn show_tests(outcomes: &[lit::TestResult], terminal: &Terminal) -> Result<bool> {

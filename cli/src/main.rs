@@ -2,7 +2,6 @@
 
 mod args;
 mod commands;
-mod export;
 mod matching;
 mod spec;
 mod terminal;

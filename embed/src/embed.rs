@@ -1,6 +1,6 @@
 //! Verifying a selection and, if it passes, writing its tables.
 
-use ukembed_diagnostics::Result;
+use ukembed_diagnostics::{Error, Result};
 use ukembed_tables::__private::{Plan, Request, Verified};
 use ukembed_verify::{Options, Runner, Verification, bytecode, verify, verify_unless_locked};
 
@@ -42,4 +42,13 @@ pub fn embed(request: &Request, encoding: Encoding, options: &Options) -> Result
         plan.write(&Verified { level, iree_release: report.iree_release.clone(), bytecode })?;
     }
     Ok(report)
+}
+
+/// Writes tables that say that they had no verdict, for the tools that are to verify them.
+pub fn embed_unverified(request: &Request, encoding: Encoding) -> Result<()> {
+    if encoding == Encoding::Bytecode {
+        let why = "writing bytecode needs IREE, so a table that IREE's tools link cannot hold it\nLeave the encoding as text.";
+        return Err(Error::Setup(why.into()));
+    }
+    Plan::new(request, &request.load()?)?.write(&Verified::NOT)
 }

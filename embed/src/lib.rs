@@ -27,5 +27,5 @@ pub use ukembed_tables::Error;
 /// What the `ukembed` binary needs. Not for programs to name.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::embed::embed;
+    pub use crate::embed::{embed, embed_unverified};
 }

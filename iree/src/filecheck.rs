@@ -1,17 +1,19 @@
 //! Finding LLVM's FileCheck, which IREE's wheel lacks.
 
+use crate::Toolchain;
 use std::path::{Path, PathBuf};
 use ukembed_host::{Error, Result, env};
 
-pub const VARIABLE: &str = "UKEMBED_FILECHECK";
+const VARIABLE: &str = "UKEMBED_FILECHECK";
 
-/// `UKEMBED_FILECHECK`, else beside IREE's tools, else on `PATH`, where Debian adds LLVM's version
-/// to its name.
-pub fn find(iree_dir: Option<&Path>) -> Result<PathBuf> {
-    if let Some(named) = env::path(VARIABLE) {
+/// One of the tools that were named, else `UKEMBED_FILECHECK`, else beside IREE's tools, else on
+/// `PATH`, where Debian adds LLVM's version to its name.
+pub fn find(tools: Option<&Toolchain>) -> Result<PathBuf> {
+    let beside = tools.and_then(|tools| tools.program("FileCheck"));
+    let is_named = beside.is_some() && tools.is_some_and(Toolchain::is_named);
+    if let Some(named) = env::path(VARIABLE).filter(|_| !is_named) {
         return if named.is_file() { Ok(named) } else { Err(not_a_file(&named)) };
     }
-    let beside = iree_dir.map(|dir| dir.join("FileCheck")).filter(|path| path.is_file());
     let versioned =
         || (11..=40).rev().find_map(|version| env::program(&format!("FileCheck-{version}")));
     beside.or_else(|| env::program("FileCheck")).or_else(versioned).ok_or_else(|| {

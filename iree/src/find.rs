@@ -14,11 +14,38 @@ pub const IREE_DIR: &str = "UKEMBED_IREE_DIR";
 pub const HOW_TO_GET_IREE: &str = "\
 Get IREE in one of these ways:
 - run `ukembed toolchain install`, or give a ukembed command `--install-iree`
-- `pip install iree-base-compiler` into an environment that is on PATH
+- `pip install iree-base-compiler` into ukembed's environment, or one that is on PATH
 - set UKEMBED_IREE_DIR to the folder that holds iree-opt and iree-compile";
 
 impl Toolchain {
-    /// `UKEMBED_IREE_DIR`, else the installed release, else `PATH`.
+    /// Just these programs, each known by its file name.
+    pub fn of_programs(programs: &[PathBuf], limit: Duration) -> Result<Self> {
+        let mut named: Vec<PathBuf> = Vec::new();
+        for program in programs {
+            let whole = std::path::absolute(program).ok().filter(|it| it.is_file());
+            let whole = whole
+                .ok_or_else(|| Error(format!("the tool {} is not a file", program.display())))?;
+            let is_namesake = |it: &&PathBuf| it.file_name() == whole.file_name() && **it != whole;
+            if let Some(other) = named.iter().find(is_namesake) {
+                let [other, whole] = [other, &whole].map(|it| it.display());
+                return Err(Error(format!("two tools have one name: {other} and {whole}")));
+            }
+            named.push(whole);
+        }
+        let dir = named.iter().find(|it| it.ends_with("iree-opt")).and_then(|it| it.parent());
+        let why = "none of the tools that were named is iree-opt\nName iree-opt, and iree-compile unless the level is `lit`.";
+        let mut tools = Self::at(dir.ok_or(Error(why.into()))?.into(), "--tool", limit);
+        tools.named = named;
+        Ok(tools)
+    }
+
+    /// The release that `install` put in this folder.
+    pub fn installed_in(dir: PathBuf, limit: Duration) -> Self {
+        Self::at(dir, "ukembed toolchain install", limit)
+    }
+
+    /// `UKEMBED_IREE_DIR`, else the wheel that pip put beside this program, else the installed
+    /// release, else `PATH`.
     pub fn find(limit: Duration) -> Result<Option<Self>> {
         if let Some(dir) = env::path(IREE_DIR) {
             let opt = dir.join("iree-opt");
@@ -30,14 +57,22 @@ impl Toolchain {
             }
             return Ok(native_folder(opt).map(|dir| Self::at(dir, IREE_DIR, limit)));
         }
+        let beside = std::env::current_exe().ok().map(|it| it.with_file_name("iree-opt"));
+        if let Some(dir) = beside.and_then(|launcher| behind_launcher(&launcher)) {
+            return Ok(Some(Self::at(dir, "the Python environment of ukembed", limit)));
+        }
         if let Some(dir) = install::installed(PINNED_RELEASE) {
-            return Ok(Some(Self::at(dir, "ukembed toolchain install", limit)));
+            return Ok(Some(Self::installed_in(dir, limit)));
         }
         Ok(env::program("iree-opt").and_then(native_folder).map(|dir| Self::at(dir, "PATH", limit)))
     }
 
     /// `iree-run-module`: beside the other tools, else where pip puts it beside them, else on `PATH`.
+    /// Of tools that were named, it is one of those.
     pub fn runner(&self) -> Option<PathBuf> {
+        if self.is_named() {
+            return self.program(RUNNER);
+        }
         let near = [".", "../../_runtime_libs"].map(|folder| self.dir().join(folder).join(RUNNER));
         let found =
             near.into_iter().find(|file| file.is_file()).or_else(|| env::program(RUNNER))?;

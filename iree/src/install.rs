@@ -1,6 +1,6 @@
 //! Installing IREE's wheels into the user's cache.
 
-use crate::spelling::{PINNED_RELEASE, RUNNER};
+use crate::spelling::{PINNED_RELEASE, RUNNER, WHEEL_PLATFORM, WHEEL_PYTHON};
 use crate::toolchain::Toolchain;
 use std::fs::{self, File};
 use std::io;
@@ -97,9 +97,13 @@ fn download(wheel: &str, staging: &Path) -> Result<()> {
         .ok_or(Error("installing IREE needs python3 with pip, and PATH has none".into()))?;
     let mut pip = Command::new(python);
     pip.args(["-m", "pip", "install", "--quiet", "--no-input", "--no-deps", "--no-compile"]);
-    pip.args(["--no-user", "--only-binary=:all:", "--target"])
-        .arg(staging.join("wheel"))
-        .arg(wheel);
+    // Only the wheel's native files are used, so it need not suit this Python.
+    pip.args(["--no-user", "--only-binary=:all:", "--python-version", WHEEL_PYTHON]);
+    if cfg!(target_os = "linux") {
+        // A pip older than 20.3 does not know that it has this platform.
+        pip.arg(format!("--platform={WHEEL_PLATFORM}_{}", std::env::consts::ARCH));
+    }
+    pip.arg("--target").arg(staging.join("wheel")).arg(wheel);
     // pip unpacks into its temporary folder, which may be small, and then moves the files.
     pip.env("TMPDIR", staging).env("PIP_REQUIRE_VIRTUALENV", "0");
     let output = process::run(&mut pip, Vec::new(), Duration::from_secs(3600))?;

@@ -4,6 +4,7 @@
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
 mod allocations;
+mod built_ins;
 pub mod configure;
 mod facts;
 pub mod filecheck;
@@ -19,6 +20,7 @@ mod toolchain;
 mod usage;
 
 pub use allocations::stays_in_allocations;
+pub use built_ins::turns_on_built_ins;
 pub use facts::Facts;
 pub use find::{HOW_TO_GET_IREE, IREE_DIR};
 pub use install::{install, install_runner, wheel_of};

@@ -229,7 +229,8 @@ impl Toolchain {
         spec: Option<&Path>,
     ) -> Result<Vec<String>> {
         let target = self.compile(processor, "", &[TO_INPUT])?.target_flag;
-        let paths = [&self.dir().join("iree-compile"), file].map(|path| path.display().to_string());
+        let paths =
+            [&self.path_of("iree-compile".as_ref()), file].map(|path| path.display().to_string());
         let mut words = Vec::from(paths);
         words.extend([DEVICE_FLAG.into(), target]);
         words.extend(flags(spec));

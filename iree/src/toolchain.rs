@@ -3,6 +3,7 @@
 use crate::spelling::{
     BEFORE_RELEASE, DEVICE_FLAG, NO_THREADS_FLAG, TARGET_FLAGS, UNKNOWN_FLAG, VERSION_FLAG,
 };
+use std::env::{join_paths, split_paths};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -21,7 +22,10 @@ const USED_FILES: [&str; 5] = [
 
 #[derive(Clone, Debug)]
 pub struct Toolchain {
+    /// That of `iree-opt`.
     dir: PathBuf,
+    /// If a build named its programs, no other in that folder is used, since it may be stale.
+    pub(crate) named: Vec<PathBuf>,
     origin: &'static str,
     /// How long one run of a tool may take.
     pub limit: Duration,
@@ -50,7 +54,7 @@ impl Toolchain {
         [("LLVM_DISABLE_SYMBOLIZATION", "1"), ("LLVM_DISABLE_CRASH_REPORT", "1")];
 
     pub(crate) fn at(dir: PathBuf, origin: &'static str, limit: Duration) -> Self {
-        Self { dir, origin, limit }
+        Self { dir, named: Vec::new(), origin, limit }
     }
 
     pub fn dir(&self) -> &Path {
@@ -62,22 +66,52 @@ impl Toolchain {
         self.origin
     }
 
-    /// Changes whenever the tools do. They are thin programs over one library.
-    pub fn identity(&self) -> String {
+    /// Whether a build named its programs.
+    pub fn is_named(&self) -> bool {
+        !self.named.is_empty()
+    }
+
+    /// Where a tool is, if there is one of this name.
+    pub fn program(&self, name: impl AsRef<Path>) -> Option<PathBuf> {
+        match self.named.is_empty() {
+            true => Some(self.dir.join(name)).filter(|file| file.is_file()),
+            false => self.named.iter().find(|file| file.ends_with(&name)).cloned(),
+        }
+    }
+
+    /// The folders of its programs, each once.
+    pub fn folders(&self) -> Vec<&Path> {
+        let mut folders = vec![self.dir.as_path()];
+        for folder in self.named.iter().filter_map(|file| file.parent()) {
+            if !folders.contains(&folder) {
+                folders.push(folder);
+            }
+        }
+        folders
+    }
+
+    /// Where the compiler's library may be. The tools are most often thin programs over it.
+    pub(crate) fn libraries(&self) -> Vec<PathBuf> {
         let opt = self.dir.join("iree-opt");
-        let real = opt.canonicalize().unwrap_or_else(|_| opt.clone());
-        let libraries = ["libIREECompiler.so", "libIREECompiler.dylib"].into_iter();
-        let libraries = libraries.flat_map(|name| {
-            [".", "../lib", "../lib64"].map(|folder| real.with_file_name(folder).join(name))
-        });
-        let files = USED_FILES.iter().map(|name| self.dir.join(name)).chain(libraries);
+        let real = opt.canonicalize().unwrap_or(opt);
+        let mut all = Vec::new();
+        for name in ["libIREECompiler.so", "libIREECompiler.dylib"] {
+            all.extend([".", "../lib", "../lib64"].map(|it| real.with_file_name(it).join(name)));
+        }
+        all
+    }
+
+    /// Changes whenever the tools do.
+    pub fn identity(&self) -> String {
+        let used = USED_FILES.iter().filter_map(|name| self.program(name));
+        let files = used.chain(self.named.iter().cloned()).chain(self.libraries());
         files.map(|file| env::stamp(&file)).collect()
     }
 
     /// The release, as `iree-compile` states it (`iree-opt` states only LLVM's). A build from
     /// source often has none.
     pub fn release(&self) -> Result<String> {
-        if !self.dir.join("iree-compile").is_file() {
+        if self.program("iree-compile").is_none() {
             return Ok("unknown".into());
         }
         let output = self.run("iree-compile", [VERSION_FLAG], Vec::new())?;
@@ -107,14 +141,25 @@ impl Toolchain {
         args: impl IntoIterator<Item = impl AsRef<OsStr>>,
         input: Vec<u8>,
     ) -> Result<Output> {
-        let mut command = Command::new(self.dir.join(&tool));
+        let mut command = Command::new(self.path_of(tool.as_ref()));
         command.args(args);
         self.run_command(tool.as_ref(), command, input)
+    }
+
+    pub(crate) fn path_of(&self, tool: &Path) -> PathBuf {
+        self.program(tool).unwrap_or_else(|| self.dir.join(tool))
     }
 
     /// Apart from [`run`](Self::run), which is compiled for each type of its arguments.
     fn run_command(&self, tool: &Path, mut command: Command, input: Vec<u8>) -> Result<Output> {
         command.envs(Self::QUIET_CRASHES);
+        if self.is_named() {
+            // A compiler that has no linker beside it looks there.
+            let inherited = env::inherited("PATH").unwrap_or_default();
+            let search =
+                self.folders().into_iter().map(PathBuf::from).chain(split_paths(&inherited));
+            command.env("PATH", join_paths(search).unwrap_or(inherited.clone()));
+        }
         // A compile that is killed would leave the linker's files. Most runs need no folder at all.
         let scratch = Scratch::new_in(&std::env::temp_dir());
         if let Ok(scratch) = &scratch {
@@ -140,10 +185,13 @@ impl Toolchain {
         input: &[u8],
         flags: &[&str],
     ) -> Result<Compiled> {
-        if !self.dir.join("iree-compile").is_file() {
+        if self.program("iree-compile").is_none() {
+            let place = match self.named.is_empty() {
+                true => format!("in {}", self.dir.display()),
+                false => "among the tools that were named".into(),
+            };
             return Err(Error(format!(
-                "there is no iree-compile in {}\nOnly the level `lit` can do without it.",
-                self.dir.display()
+                "there is no iree-compile {place}\nOnly the level `lit` can do without it."
             )));
         }
         let attempt = |flag: &str| {
@@ -177,7 +225,7 @@ impl Toolchain {
         } else {
             output.end.to_string()
         };
-        let title = format!("{} {what} {end}", self.dir.join(tool).display());
+        let title = format!("{} {what} {end}", self.path_of(tool.as_ref()).display());
         let lines = [title, output.excerpt(), format!("It was found through {}.", self.origin)];
         Error(lines.into_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n"))
     }

@@ -9,7 +9,6 @@ use crate::{cost, grid, lines};
 use ukembed_catalog::InputRange;
 use ukembed_diagnostics::Result;
 use ukembed_emulate::{Kernel, Stop};
-use ukembed_host::env;
 use ukembed_probes::launch::Grid;
 use ukembed_probes::oracle::Oracle;
 use ukembed_probes::probe::ENTRY_POINT;
@@ -95,7 +94,7 @@ fn identity(session: &Session<'_>, emulation: &Emulation<'_>) -> String {
     let oracle = match emulation.oracle {
         Oracle::Product(oracle) => format!("{oracle:?}"),
         Oracle::Function(function) => {
-            let runner = session.tools.runner().map(|runner| env::stamp(&runner));
+            let runner = session.tools.runner().map(|runner| session.cache.stamp(&runner));
             format!("{} {runner:?}", fingerprint(&function.body))
         }
         Oracle::Unknown(_) => String::new(),

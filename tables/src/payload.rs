@@ -1,7 +1,7 @@
 //! The bytes that stand for each file in a table.
 
 use std::sync::OnceLock;
-use ukembed_catalog::Selection;
+use ukembed_catalog::{FileId, Selection};
 use ukembed_diagnostics::sha256;
 use ukembed_host::jobs;
 
@@ -26,14 +26,14 @@ impl Payload<'_> {
 /// One for each selected file.
 pub(crate) fn payloads<'a>(
     selection: &Selection<'a>,
-    bytecode: Option<&'a [Vec<u8>]>,
+    bytecode_of: &dyn Fn(&FileId) -> Option<&'a [u8]>,
     compress: bool,
 ) -> Vec<Payload<'a>> {
     let mut all = Vec::new();
-    for (position, file) in selection.files().enumerate() {
-        let (bytes, sha256) = match bytecode {
-            Some(bytecode) => (&bytecode[position], sha256(&bytecode[position])),
-            None => (&file.source.bytes, *file.source.sha256()),
+    for (id, file) in selection.files.iter().zip(selection.files()) {
+        let (bytes, sha256) = match bytecode_of(id) {
+            Some(bytecode) => (bytecode, sha256(bytecode)),
+            None => (&file.source.bytes[..], *file.source.sha256()),
         };
         all.push(Payload { bytes, sha256, deflated: OnceLock::new() });
     }

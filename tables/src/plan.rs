@@ -5,7 +5,9 @@ use crate::layout::Layout;
 use crate::payload::payloads;
 use crate::rust;
 use std::path::{Path, PathBuf};
-use ukembed_catalog::{Catalog, GivenList, Level, Preference, Sdks, Selection, target_list};
+use ukembed_catalog::{
+    Catalog, FileId, GivenList, Level, Preference, Sdks, Selection, target_list,
+};
 use ukembed_diagnostics::{Error, Result};
 use ukembed_host::output::Outputs;
 
@@ -44,8 +46,8 @@ impl Request {
         self.sdks.push(format!("{name}={version}"));
     }
 
-    pub(crate) fn output_path(&self, ending: &str) -> PathBuf {
-        self.out.join(format!("{}{ending}", self.name))
+    pub(crate) fn output_path(&self, table: &str, ending: &str) -> PathBuf {
+        self.out.join(format!("{table}{ending}"))
     }
 
     /// A wrong call is refused before any fault of the catalog's is.
@@ -66,6 +68,11 @@ pub struct Verified {
     pub bytecode: Option<Vec<Vec<u8>>>,
 }
 
+impl Verified {
+    /// For a table that is written before any verdict.
+    pub const NOT: Self = Self { level: None, iree_release: None, bytecode: None };
+}
+
 /// All that is settled before the verdict.
 pub struct Plan<'a> {
     request: &'a Request,
@@ -84,26 +91,45 @@ impl<'a> Plan<'a> {
         Ok(Self { request, selection, preference })
     }
 
-    /// Writes the tables. Call it only for a selection that passed.
+    /// Writes the tables. Call it only for a selection that passed, or with [`Verified::NOT`].
     pub fn write(&self, verified: &Verified) -> Result<()> {
         let request = self.request;
-        let payloads = payloads(&self.selection, verified.bytecode.as_deref(), request.compress);
-        let layout =
-            Layout::new(&request.name, &self.selection, &self.preference, verified, payloads);
         #[cfg(feature = "cli")]
         if let Some(emission) = &request.emission {
-            return crate::cli::write(request, emission, &layout);
+            let tables = emission.tables(request, &self.selection)?;
+            let layouts = tables.iter().map(|(name, part)| self.layout(name, part, verified));
+            return crate::cli::write(request, emission, &Vec::from_iter(layouts));
         }
+        let layout = self.layout(&request.name, &self.selection, verified);
         let (source, blob) = rust::source(&layout, Some(&request.out));
         let mut outputs = Outputs::default();
         outputs.skips_sync = true;
         if let Some(blob) = blob {
-            outputs.add(request.output_path(rust::BLOB), blob);
+            outputs.add(request.output_path(layout.name, rust::BLOB), blob);
         }
-        outputs.add(request.output_path(".rs"), source.into());
+        outputs.add(request.output_path(layout.name, ".rs"), source.into());
         outputs.write()?;
         crate::cargo::publish(&layout);
         Ok(())
+    }
+
+    /// `part` has some or all of the selection's files.
+    fn layout<'l>(
+        &'l self,
+        name: &'l str,
+        part: &'l Selection<'l>,
+        verified: &'l Verified,
+    ) -> Layout<'l> {
+        let bytecode_of = |id: &FileId| {
+            Some(&verified.bytecode.as_ref()?[self.selection.files.binary_search(id).ok()?][..])
+        };
+        Layout::new(
+            name,
+            part,
+            &self.preference,
+            verified,
+            payloads(part, &bytecode_of, self.request.compress),
+        )
     }
 }
 

@@ -6,7 +6,7 @@ use std::convert::Infallible;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use ukembed_diagnostics::{hex, sha256};
 use ukembed_host::{env, output};
 
@@ -16,17 +16,20 @@ const BLOCK: u64 = 4096;
 
 pub struct Key(String);
 
-/// Its lock is held while its value is computed. It holds the value if the disk does not.
-type Slot = Arc<Mutex<Option<Vec<u8>>>>;
+/// Each key, with its value.
+type Entries = Vec<(String, Vec<u8>)>;
 
 pub struct Cache {
     dir: Option<PathBuf>,
-    /// Stands for the program that computes the results, and for the tools that it runs.
-    salt: [u8; 32],
+    /// Stands for the program that computes the results, and for the tools that it runs. There is none
+    /// where a build system sees to it that those are the same.
+    salt: Option<[u8; 32]>,
     max_bytes: u64,
     grew: AtomicBool,
-    /// One for each key that this run has asked for.
-    slots: Mutex<HashMap<String, Slot>>,
+    /// The values that are not on the disk.
+    held: Mutex<HashMap<String, Vec<u8>>>,
+    /// For each key that this run has asked for, a lock that is held while its value is computed.
+    turns: Mutex<HashMap<String, Arc<Mutex<()>>>>,
 }
 
 impl Cache {
@@ -35,15 +38,39 @@ impl Cache {
         let program = env::own_stamp();
         Self {
             dir: program.as_ref().and(dir).map(|dir| dir.join("results")),
-            salt: sha256(format!("{} {tools}", program.unwrap_or_default()).as_bytes()),
+            salt: Some(sha256(format!("{} {tools}", program.unwrap_or_default()).as_bytes())),
             max_bytes: MAX_BYTES,
             grew: false.into(),
-            slots: Mutex::default(),
+            held: Mutex::default(),
+            turns: Mutex::default(),
         }
     }
 
+    /// One in memory, which starts with what these files have from [`Self::to_bytes`].
+    pub(crate) fn prepared(files: &[PathBuf]) -> ukembed_host::Result<Self> {
+        let mut cache = Self::new(None, "");
+        cache.salt = None;
+        for file in files {
+            let bytes = fs::read(file).map_err(ukembed_host::Error::io("read", file))?;
+            lock(&cache.held).extend(Entries::deserialize_bin(&bytes).unwrap_or_default());
+        }
+        Ok(cache)
+    }
+
+    /// All that is in memory.
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        let mut entries = Entries::from_iter(lock(&self.held).drain());
+        entries.sort();
+        entries.serialize_bin()
+    }
+
+    /// Text for a key, which changes with a tool that the salt does not cover.
+    pub fn stamp(&self, tool: &Path) -> String {
+        self.salt.map(|_| env::stamp(tool)).unwrap_or_default()
+    }
+
     pub fn key(&self, kind: &str, parts: &[&[u8]]) -> Key {
-        let mut bytes = [&self.salt, kind.as_bytes()].concat();
+        let mut bytes = [&self.salt.unwrap_or_default(), kind.as_bytes()].concat();
         for part in parts {
             bytes.extend((part.len() as u64).to_le_bytes());
             bytes.extend_from_slice(part);
@@ -52,16 +79,22 @@ impl Cache {
     }
 
     pub fn get_bytes(&self, key: &Key) -> Option<Vec<u8>> {
+        if let Some(value) = lock(&self.held).get(&key.0) {
+            return Some(value.clone());
+        }
         let mut entry = fs::read(self.dir.as_ref()?.join(&key.0)).ok()?;
         let sum = entry.split_off(entry.len().checked_sub(32)?);
         (sum == checksum(key, &entry)).then_some(entry)
     }
 
-    /// Returns whether it is on the disk.
-    pub fn put_bytes(&self, key: &Key, value: &[u8]) -> bool {
-        let Some(dir) = &self.dir else { return false };
-        self.grew.store(true, Ordering::Relaxed);
-        output::replace(&dir.join(&key.0), &[value, &checksum(key, value)].concat()).is_ok()
+    pub fn put_bytes(&self, key: &Key, value: &[u8]) {
+        let is_on_disk = self.dir.as_ref().is_some_and(|dir| {
+            self.grew.store(true, Ordering::Relaxed);
+            output::replace(&dir.join(&key.0), &[value, &checksum(key, value)].concat()).is_ok()
+        });
+        if !is_on_disk {
+            lock(&self.held).insert(key.0.clone(), value.into());
+        }
     }
 
     pub fn get<T: DeBin>(&self, key: &Key) -> Option<T> {
@@ -69,9 +102,7 @@ impl Cache {
     }
 
     pub fn put(&self, key: &Key, value: &impl SerBin) {
-        if self.dir.is_some() {
-            self.put_bytes(key, &value.serialize_bin());
-        }
+        self.put_bytes(key, &value.serialize_bin());
     }
 
     /// The known value, or else what `compute` gives, which is then kept. A failure is not.
@@ -92,23 +123,17 @@ impl Cache {
         key: &Key,
         compute: impl FnOnce() -> Result<Result<T, U>, E>,
     ) -> Result<Result<T, U>, E> {
-        let slot = self.slot(key);
-        let mut held = slot.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = held.clone().or_else(|| self.get_bytes(key));
-        if let Some(Ok(value)) = known.map(|bytes| T::deserialize_bin(&bytes)) {
+        let turn = lock(&self.turns).entry(key.0.clone()).or_default().clone();
+        let _turn = lock(&turn);
+        if let Some(value) = self.get(key) {
             return Ok(Ok(value));
         }
-        let result = compute()?;
-        if let Ok(value) = &result {
-            *held = Some(value.serialize_bin()).filter(|bytes| !self.put_bytes(key, bytes));
-        }
-        Ok(result)
+        Ok(compute()?.inspect(|value| self.put(key, value)))
     }
+}
 
-    fn slot(&self, key: &Key) -> Slot {
-        let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
-        slots.entry(key.0.clone()).or_default().clone()
-    }
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Drop for Cache {
@@ -155,7 +180,7 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         let mut cache = Cache::new(Some(dir.path().into()), "");
         cache.max_bytes = 5 * BLOCK;
-        (0..20).for_each(|i| assert!(cache.put_bytes(&cache.key("kind", &[&[i]]), b"")));
+        (0..20).for_each(|i| cache.put_bytes(&cache.key("kind", &[&[i]]), b""));
         fs::write(dir.path().join("results/notes.txt"), "mine").unwrap();
         drop(cache);
         assert_eq!(fs::read_dir(dir.path().join("results")).unwrap().count(), 5 + 1);

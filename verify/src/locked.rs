@@ -11,7 +11,7 @@ use ukembed_catalog::lock::{Claim, RENEW, Standing, note};
 use ukembed_catalog::{Level, Selection};
 use ukembed_diagnostics::{Error, Result};
 use ukembed_host::env;
-use ukembed_iree::{HOW_TO_GET_IREE, IREE_DIR};
+use ukembed_iree::HOW_TO_GET_IREE;
 
 /// Like [`verify`](crate::verify), but trusts a lock that matches. It verifies all the same if the
 /// caller named an IREE, or if one is at hand and could do work that the lock lacks.
@@ -23,7 +23,7 @@ pub fn verify_unless_locked(
     let catalog = selection.catalog;
     let mut record = Record::new(selection, options)?;
     let level = record.policy.level;
-    let is_iree_named = options.install_iree || env::path(IREE_DIR).is_some();
+    let is_iree_named = options.names_iree();
     let standing = Standing::of(selection, &mut record.policy)?;
     if record.has_no_files() && !matches!(standing, Standing::Covers(_)) {
         return Ok(record.into_verification(None));

@@ -7,6 +7,7 @@ use std::time::Duration;
 use ukembed_catalog::{Demands, Level, Manifest, Policy};
 use ukembed_diagnostics::{Diagnostic, Result};
 use ukembed_host::env;
+use ukembed_iree::IREE_DIR;
 
 /// The help for a tool that ran out of time.
 pub const RAISE_TIMEOUT: &str = "raise the limit with `--timeout` or `Build::timeout`";
@@ -43,7 +44,11 @@ pub struct Options {
     pub deny_warnings: bool,
     pub require_targets: bool,
     pub install_iree: bool,
+    /// The programs to use, if they are not to be found by looking.
+    pub tools: Vec<PathBuf>,
     pub no_cache: bool,
+    /// Files that [`prepare`](crate::prepare) made with the same program and tools. They replace the cache.
+    pub prepared: Option<Vec<PathBuf>>,
     /// Where results go when `UKEMBED_CACHE_DIR` is unset. By default, the user's cache.
     pub default_cache: Option<PathBuf>,
     /// For one run of a tool, or one file's RUN lines.
@@ -58,6 +63,11 @@ impl Options {
         let Self { level, deny_warnings, require_targets, .. } = *self;
         let demands = Demands { level, allow: self.allow.clone(), deny_warnings, require_targets };
         Policy::new(&demands, manifest, self.last_resort)
+    }
+
+    /// Whether the call says which IREE to use.
+    pub(crate) fn names_iree(&self) -> bool {
+        self.install_iree || !self.tools.is_empty() || env::path(IREE_DIR).is_some()
     }
 
     pub fn cache_dir(&self) -> Option<PathBuf> {
@@ -99,7 +109,9 @@ impl Default for Options {
             deny_warnings: false,
             require_targets: false,
             install_iree: false,
+            tools: Vec::new(),
             no_cache: false,
+            prepared: None,
             default_cache: None,
             timeout: Duration::from_secs(Self::TIMEOUT_SECONDS),
             progress: None,

@@ -26,17 +26,12 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     /// `None` when there is no IREE to be found.
     pub fn try_open(options: &'a Options, level: Level) -> Result<Option<Self>> {
-        if options.install_iree && env::path(IREE_DIR).is_none() {
-            install(None, options)?;
-            if level == Level::Run {
-                // Few catalogs need it, and each probe that does says so if it is missing.
-                let _ = install_runner(PINNED_RELEASE, options);
-            }
-        }
-        Ok(Toolchain::find(options.timeout)?.map(|tools| {
-            let cache = Cache::new(options.cache_dir(), &tools.identity());
-            Self { options, level, tools, cache, health: OnceLock::new() }
-        }))
+        let Some(tools) = find_tools(options, level)? else { return Ok(None) };
+        let cache = match &options.prepared {
+            Some(files) => Cache::prepared(files)?,
+            None => Cache::new(options.cache_dir(), &tools.identity()),
+        };
+        Ok(Some(Self { options, level, tools, cache, health: OnceLock::new() }))
     }
 
     pub fn open(options: &'a Options, level: Level) -> Result<Self> {
@@ -131,6 +126,21 @@ impl<'a> Session<'a> {
     }
 }
 
+fn find_tools(options: &Options, level: Level) -> Result<Option<Toolchain>> {
+    if !options.tools.is_empty() {
+        return Ok(Some(Toolchain::of_programs(&options.tools, options.timeout)?));
+    }
+    if !options.install_iree || env::path(IREE_DIR).is_some() {
+        return Ok(Toolchain::find(options.timeout)?);
+    }
+    let dir = install(None, options)?;
+    if level == Level::Run {
+        // Few catalogs need it, and each probe that does says so if it is missing.
+        let _ = install_runner(PINNED_RELEASE, options);
+    }
+    Ok(Some(Toolchain::installed_in(dir, options.timeout)))
+}
+
 fn printed_differently(source: &Source) -> Error {
     Error::Setup(format!("iree-opt did not print {} again as it had before", source.path))
 }
@@ -157,7 +167,7 @@ pub fn describe_toolchain(options: &Options) -> Result<String> {
     let session = Session::open(options, Level::Lit)?;
     session.check_health()?;
     let tools = &session.tools;
-    let filecheck = ukembed_iree::filecheck::find(Some(tools.dir()));
+    let filecheck = ukembed_iree::filecheck::find(Some(tools));
     Ok(format!(
         "release: {}\nfolder: {}\nfound through: {}\nFileCheck: {}\n{RUNNER}: {}\n",
         session.release()?,

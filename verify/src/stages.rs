@@ -76,12 +76,7 @@ pub fn on_files(
     selection: &Selection<'_>,
     record: &mut Record,
 ) -> Result<Modules> {
-    Flags { manifest: &selection.catalog.manifest, of_call: &session.options.flags }.check(None)?;
-    for file in selection.files() {
-        let faults = record.policy.read_comments(&file.source);
-        record.add_all(faults);
-    }
-    let mut parsed = parse::parse(session, selection, record)?;
+    let mut parsed = parse_files(session, selection, record)?;
     parsed.rejected.retain(|source| record.scope.holds(source));
     if !parsed.rejected.is_empty() {
         let release = session.release()?;
@@ -91,8 +86,21 @@ pub fn on_files(
     let mut tests = selection.tests_to_run();
     tests.retain(|source| record.scope.holds(source));
     parsed.valid.retain(|source| record.scope.holds(source));
-    lit::verify(session, &selection.catalog.manifest.lit_features, &parsed.valid, &tests, record)?;
+    lit::verify(session, selection, &parsed.valid, &tests, record)?;
     Ok(parsed.modules)
+}
+
+pub(crate) fn parse_files<'a>(
+    session: &Session<'_>,
+    selection: &Selection<'a>,
+    record: &mut Record,
+) -> Result<parse::ParsedFiles<'a>> {
+    Flags { manifest: &selection.catalog.manifest, of_call: &session.options.flags }.check(None)?;
+    for file in selection.files() {
+        let faults = record.policy.read_comments(&file.source);
+        record.add_all(faults);
+    }
+    parse::parse(session, selection, record)
 }
 
 /// The levels from `check` up to the one that was asked for. It returns what `check` left.

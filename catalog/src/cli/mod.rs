@@ -2,7 +2,9 @@
 
 mod inputs;
 mod lock;
+mod parts;
 mod resolve;
 
 pub use lock::allowances;
+pub use parts::parts;
 pub use resolve::Resolution;

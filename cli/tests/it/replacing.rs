@@ -103,18 +103,6 @@ fn c_embed_data_spares_its_inputs() {
 }
 
 #[test]
-fn export_spares_the_tools() {
-    let p = Project::new(&[("tools/iree/bin/.keep", "")]);
-    let real = iree_dir().join("iree-opt");
-    let copy = p.path("tools/iree/bin/iree-opt");
-    p.command("cp").arg("-L").args([&real, &copy]).run().passes();
-    let mut export = p.ukembed("toolchain export tools");
-    export.env("UKEMBED_IREE_DIR", p.path("tools/iree/bin"));
-    export.run().fails_once(2, "would replace the input");
-    assert!(fs::read(copy).unwrap() == fs::read(real).unwrap());
-}
-
-#[test]
 fn embed_spares_what_it_did_not_write() {
     let by_hand = [
         "int mine;\n",

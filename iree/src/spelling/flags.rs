@@ -124,3 +124,17 @@ pub fn runner_flags(
     flags.extend(outputs.iter().map(|file| format!("--output=@{}", file.display())));
     flags
 }
+
+/// The ends of the flags and pass options that turn on IREE's built-in specs, patterns and kernels.
+pub const BUILT_IN_SWITCHES: [&str; 5] = [
+    "enable-default-tuning-specs",
+    "enable-tensor-ukernels",
+    "enable-specialization",
+    "iree-rocm-specialize-dispatches",
+    "iree-hip-specialize-dispatches",
+];
+/// Passes that read a built-in file where their input has this attribute.
+pub const BUILT_IN_READERS: [(&str, &str); 2] = [
+    ("iree-codegen-lower-tensor-ukernels", "rocm.tensor_ukernel_provider"),
+    ("materialize-device-encoding", "rocm.tensor_ukernel_provider"),
+];

@@ -3,6 +3,10 @@
 /// The release that ukembed is tested with, and installs by default.
 pub const PINNED_RELEASE: &str = "3.14.0";
 
+/// Each release has a wheel for this Python and, on Linux, for this platform.
+pub const WHEEL_PYTHON: &str = "3.12";
+pub const WHEEL_PLATFORM: &str = "manylinux_2_28";
+
 /// Whether a release limits a data-tiled layout to its kernel's `archs`. A build from source often
 /// states no release, and is taken to be recent.
 pub fn reads_archs(release: &str) -> bool {

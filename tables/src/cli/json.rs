@@ -2,7 +2,10 @@
 
 use crate::layout::{ComponentRow, FileRow, Layout};
 use serde_json::{Value, json};
-use ukembed_diagnostics::{Target, hex};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use ukembed_catalog::Selection;
+use ukembed_diagnostics::{Error, Result, Target, hex};
 
 pub(crate) fn source(layout: &Layout<'_>) -> String {
     let file = |row: &FileRow<'_>| {
@@ -46,4 +49,28 @@ pub(crate) fn is_table(text: &str) -> bool {
     let keys = ["version", "name", "iree", "level", "encoding", "targets", "components", "files"];
     let table = serde_json::from_str::<Value>(text);
     table.is_ok_and(|table| keys.iter().all(|key| table.get(key).is_some()))
+}
+
+/// Fails if the tables that these files describe, if there are any, have other texts than the selection.
+pub(crate) fn check_same_files(descriptions: &[PathBuf], selection: &Selection<'_>) -> Result<()> {
+    let mut earlier = BTreeSet::new();
+    for path in descriptions {
+        let bytes = std::fs::read(path).map_err(Error::io("read", path))?;
+        let table: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+        for file in table["files"].as_array().into_iter().flatten() {
+            earlier.insert(
+                ["path", "source_sha256"]
+                    .map(|key| file[key].as_str().unwrap_or_default().to_owned()),
+            );
+        }
+    }
+    let now = BTreeSet::from_iter(
+        selection.files().map(|it| [it.path().to_owned(), hex(it.source.sha256())]),
+    );
+    match now.symmetric_difference(&earlier).next().filter(|_| !descriptions.is_empty()) {
+        Some([path, _]) => Err(Error::Setup(format!(
+            "{path} has changed since its table was written; build again"
+        ))),
+        None => Ok(()),
+    }
 }

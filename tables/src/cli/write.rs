@@ -2,10 +2,11 @@
 
 use super::{c, cmake, depfile, json};
 use crate::layout::Layout;
-use crate::plan::Request;
+use crate::plan::{Request, check_identifier};
 use crate::rust;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+use ukembed_catalog::cli::parts;
 use ukembed_catalog::{Catalog, Selection};
 use ukembed_diagnostics::Result;
 use ukembed_host::output::{self, Outputs, because_of_input};
@@ -25,6 +26,10 @@ pub enum Emit {
 #[derive(Clone, Debug)]
 pub struct Emission {
     pub emit: Vec<Emit>,
+    /// Items such as `NAME=GLOB`. With none, there is one table of the request's name.
+    pub tables: Vec<String>,
+    /// Descriptions in JSON of earlier tables, which must have had just the selected files.
+    pub same_files_as: Vec<PathBuf>,
     /// Whether the C table's names are file names, and not paths.
     pub flatten: bool,
     /// Where to write a make rule for what was read, and the time before anything was.
@@ -32,6 +37,18 @@ pub struct Emission {
 }
 
 impl Emission {
+    /// Each one's name and files.
+    pub(crate) fn tables<'a>(
+        &self,
+        request: &Request,
+        selection: &Selection<'a>,
+    ) -> Result<Vec<(String, Selection<'a>)>> {
+        match self.tables.is_empty() {
+            true => Ok(vec![(request.name.clone(), selection.clone())]),
+            false => parts(selection, &self.tables),
+        }
+    }
+
     fn has_c(&self) -> bool {
         self.emit.contains(&Emit::C) || self.emit.contains(&Emit::Cmake)
     }
@@ -65,44 +82,47 @@ pub(crate) fn check(
     emission: &Emission,
     selection: &Selection<'_>,
 ) -> Result<()> {
-    if emission.has_c() {
-        c::check_name(&request.name)?;
+    let mut paths = Vec::new();
+    for (name, part) in emission.tables(request, selection)? {
+        check_identifier(&name)?;
+        if emission.has_c() {
+            c::check_name(&name)?;
+        }
+        if emission.flatten {
+            c::flat_names(&part)?;
+        }
+        paths
+            .extend(sources(emission).iter().map(|(ending, _)| request.output_path(&name, ending)));
     }
-    if emission.flatten {
-        c::flat_names(selection)?;
+    for path in paths.iter().chain(emission.depfile.iter().map(|(path, _)| path)) {
+        output::check(path, &|file| objection(file, emission, selection.catalog))?;
     }
-    let tables = sources(emission).into_iter().map(|(ending, _)| request.output_path(ending));
-    for path in tables.chain(emission.depfile.iter().map(|(path, _)| path.clone())) {
-        output::check(&path, &|file| objection(file, request, emission, selection.catalog))?;
-    }
-    Ok(())
+    json::check_same_files(&emission.same_files_as, selection)
 }
 
-pub(crate) fn write(request: &Request, emission: &Emission, layout: &Layout<'_>) -> Result<()> {
+/// There is at least one table.
+pub(crate) fn write(request: &Request, emission: &Emission, tables: &[Layout<'_>]) -> Result<()> {
     let mut outputs = Outputs::default();
-    for (ending, source) in sources(emission) {
-        outputs.add(request.output_path(ending), source(layout, emission).into());
+    for layout in tables {
+        for (ending, source) in sources(emission) {
+            outputs.add(request.output_path(layout.name, ending), source(layout, emission).into());
+        }
     }
     // It comes last, since it says that the others are done.
     if let Some((path, start)) = &emission.depfile {
         outputs.add_dated(path.clone(), depfile::rule(path, &request.dir)?.into(), *start);
     }
-    let catalog = layout.selection.catalog;
-    Ok(outputs.write_unless(&|file| objection(file, request, emission, catalog))?)
+    let catalog = tables[0].selection.catalog;
+    Ok(outputs.write_unless(&|file| objection(file, emission, catalog))?)
 }
 
 /// Why `file`, which is at the path of one of the request's outputs, must stay.
-fn objection(
-    file: &Path,
-    request: &Request,
-    emission: &Emission,
-    catalog: &Catalog,
-) -> Option<String> {
+fn objection(file: &Path, emission: &Emission, catalog: &Catalog) -> Option<String> {
     let old = match std::fs::read(file) {
         Ok(old) => old,
         Err(cause) => return Some(format!("it cannot be read to see who wrote it: {cause}")),
     };
-    if is_generated(file, &String::from_utf8_lossy(&old), request, emission) {
+    if is_generated(file, &String::from_utf8_lossy(&old), emission) {
         return catalog.input_at(file).as_deref().map(because_of_input);
     }
     if let Some(input) = catalog.possible_input_at(file) {
@@ -113,10 +133,10 @@ fn objection(
     (!old.is_empty()).then(|| format!("a file that ukembed did not write is there\n{advice}"))
 }
 
-fn is_generated(file: &Path, text: &str, request: &Request, emission: &Emission) -> bool {
+fn is_generated(file: &Path, text: &str, emission: &Emission) -> bool {
     if emission.depfile.as_ref().is_some_and(|(depfile, _)| depfile == file) {
         depfile::is_rule_for(file, text)
-    } else if file == request.output_path(".json") {
+    } else if file.extension().is_some_and(|it| it == "json") {
         json::is_table(text)
     } else {
         // `c-embed-data` starts its header so.

@@ -1,5 +1,6 @@
 //! RUN lines, as LLVM's lit runs them with an external shell, which is how IREE configures it.
 
+mod built_ins;
 mod condition;
 mod directives;
 mod reads;
@@ -13,21 +14,23 @@ pub use runner::{TestResult, Verdict};
 use crate::options::Options;
 use crate::record::Record;
 use crate::session::Session;
+use built_ins::BuiltIns;
 use runner::{Role, Runner};
 use std::path::PathBuf;
 use std::sync::Arc;
-use ukembed_catalog::{Level, is_test_input, mlir_files};
+use ukembed_catalog::{Level, Selection, is_test_input, mlir_files};
 use ukembed_diagnostics::{Result, Source};
 
 /// Runs the RUN lines of catalog files that are known to parse, and of tests.
 pub(crate) fn verify(
     session: &Session<'_>,
-    features: &[String],
+    selection: &Selection<'_>,
     parsed: &[&Arc<Source>],
     tests: &[&Arc<Source>],
     record: &mut Record,
 ) -> Result<()> {
-    let runner = Runner::new(session, features);
+    let features = &selection.catalog.manifest.lit_features;
+    let runner = Runner::new(session, features, Some(BuiltIns::new(session, selection)));
     let parsed = parsed.iter().map(|source| (*source, Role::ParsedFile));
     let all: Vec<_> = parsed.chain(tests.iter().map(|source| (*source, Role::Test))).collect();
     let results = session.map("Testing", &all, |(source, role)| {
@@ -59,6 +62,6 @@ pub fn run_paths(
     let read = |disk: PathBuf| Source::read(disk.display().to_string(), disk);
     let sources = files.into_iter().map(read).collect::<Result<Vec<_>>>()?;
     let session = Session::open(options, Level::Lit)?;
-    let runner = Runner::new(&session, features);
+    let runner = Runner::new(&session, features, None);
     session.map("Testing", &sources, |source| runner.run(source, Role::Test))
 }

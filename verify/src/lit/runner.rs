@@ -1,5 +1,6 @@
 //! From a file to lit's verdict on it.
 
+use super::built_ins::BuiltIns;
 use super::reads;
 use super::script::{Line, Script};
 use super::shell::{self, Run};
@@ -62,12 +63,18 @@ pub(super) enum Role {
 pub(super) struct Runner<'a> {
     session: &'a Session<'a>,
     features: &'a [String],
+    /// `None` for tests that belong to no catalog.
+    built_ins: Option<BuiltIns<'a>>,
     filecheck: OnceLock<ukembed_host::Result<PathBuf>>,
 }
 
 impl<'a> Runner<'a> {
-    pub(super) fn new(session: &'a Session<'a>, features: &'a [String]) -> Self {
-        Self { session, features, filecheck: OnceLock::new() }
+    pub(super) fn new(
+        session: &'a Session<'a>,
+        features: &'a [String],
+        built_ins: Option<BuiltIns<'a>>,
+    ) -> Self {
+        Self { session, features, built_ins, filecheck: OnceLock::new() }
     }
 
     pub(super) fn run(&self, source: &Arc<Source>, role: Role) -> Result<TestResult> {
@@ -83,7 +90,7 @@ impl<'a> Runner<'a> {
         if role == Role::ParsedFile && !text.contains("RUN:") {
             return Ok((Verdict::Pass, None));
         }
-        let script = match Script::parse(&text, self.features) {
+        let mut script = match Script::parse(&text, self.features) {
             Ok(script) => script,
             Err(line) => return Ok((Verdict::Unresolved, Some(fault(line.number, &line.text)))),
         };
@@ -94,6 +101,20 @@ impl<'a> Runner<'a> {
         }
         if let Some(line) = &script.unsupported {
             return Ok((Verdict::Unsupported, Some(not_run(source, line))));
+        }
+        if let Some(built_ins) = &self.built_ins
+            && let Some((position, warning)) =
+                built_ins.first_misleading(source, &script.commands)?
+        {
+            // The lines before it can still show a fault, unless the whole is meant to fail.
+            script.commands.truncate(position);
+            if position > 0
+                && script.xfail.is_none()
+                && let Some(run) = self.execute(source, &text, &script)?
+            {
+                return Ok((Verdict::Fail, Some(failed(source, &script.commands, &run))));
+            }
+            return Ok((Verdict::Unsupported, Some(warning)));
         }
 
         let is_proven = role == Role::ParsedFile
@@ -169,7 +190,7 @@ impl<'a> Runner<'a> {
     }
 
     fn filecheck(&self) -> Result<&Path> {
-        let found = self.filecheck.get_or_init(|| filecheck::find(Some(self.session.tools.dir())));
+        let found = self.filecheck.get_or_init(|| filecheck::find(Some(&self.session.tools)));
         found.as_deref().map_err(|why| why.clone().into())
     }
 }

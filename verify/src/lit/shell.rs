@@ -23,7 +23,8 @@ export -f not
 "#;
 
 /// The variables that commands see besides `PATH`. As under lit, the rest cannot sway a verdict.
-const PASSED_ON: [&str; 2] = ["HOME", "LD_LIBRARY_PATH"];
+/// The last is how a tool finds its own files in a Bazel test.
+const PASSED_ON: [&str; 3] = ["HOME", "LD_LIBRARY_PATH", "RUNFILES_DIR"];
 
 pub(super) struct Run {
     pub end: End,
@@ -50,9 +51,12 @@ pub(super) fn run(
     let paths = prepare(root, filecheck, file, commands).map_err(&failed)?;
 
     let inherited = env::var("PATH").unwrap_or_default();
-    let search =
-        [root.join("bin"), root.join("iree")].into_iter().chain(std::env::split_paths(&inherited));
-    link(tools.dir(), &root.join("iree")).map_err(&failed)?;
+    let mut search = vec![root.join("bin")];
+    for (position, folder) in tools.folders().into_iter().enumerate() {
+        search.push(root.join(format!("iree{position}")));
+        link(folder, &search[position + 1]).map_err(&failed)?;
+    }
+    search.extend(std::env::split_paths(&inherited));
     let mut script = Script::new(&bash, &root.join("script"));
     let command = script.command().current_dir(root.join("work")).env_clear();
     command

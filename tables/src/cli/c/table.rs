@@ -127,6 +127,7 @@ pub(crate) fn source(layout: &Layout<'_>, flatten: bool) -> String {
     let values = [
         ("N", name.to_owned()),
         ("SIZE", files.len().to_string()),
+        ("LEVEL", layout.level.into()),
         ("RELEASE", literal(layout.iree_release)),
         ("FILES", file_rows),
         ("LISTS", lists.concat()),

@@ -68,7 +68,7 @@ fn map<K: Copy + phf::PhfHash, V: Copy>(entries: Vec<(K, V)>) -> phf::Map<K, V> 
 fn layout<'a>(name: &'a str, selection: &'a Selection<'a>, preference: &Preference) -> Layout<'a> {
     static VERIFIED: Verified =
         Verified { level: Some(Level::Lit), iree_release: None, bytecode: None };
-    Layout::new(name, selection, preference, &VERIFIED, payloads(selection, None, false))
+    Layout::new(name, selection, preference, &VERIFIED, payloads(selection, &|_| None, false))
 }
 
 /// The table that the generated source would define.

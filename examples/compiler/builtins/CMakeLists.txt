@@ -1,0 +1,5 @@
+ukembed_add_library(builtins
+  CATALOG .
+  TABLES "builtin_patterns=ukernel_patterns_*" "builtin_kernels=matmul_*"
+  FLATTEN
+  TOOLS iree-opt iree-compile)
