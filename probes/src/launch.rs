@@ -39,8 +39,8 @@ pub struct Scalar {
     /// Its position among the constants. One of 64 bits also takes the next.
     pub word: usize,
     pub element: Element,
-    /// What the program assumes of its bits, as a number with no sign.
-    pub bounds: Bounds,
+    /// What each call of the dispatch assumes of its bits, as a number with no sign.
+    pub bounds: Vec<Bounds>,
 }
 
 /// How many workgroups there are, and how much each has to do.

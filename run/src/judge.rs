@@ -3,7 +3,7 @@
 use crate::compare::Rounding;
 use crate::emulation::Emulation;
 use crate::inputs::rounds::{Round, Rounds};
-use crate::inputs::scalars;
+use crate::inputs::scalars::Scalars;
 use crate::prove::prove;
 use crate::referee::{Referee, Reference};
 use crate::reference::formula::{Formulas, Meaning};
@@ -32,8 +32,13 @@ pub(crate) fn judge(
     if matches!(emulation.oracle, Oracle::Product(_)) && share > MOST_MEMORY / MEMORY_FOR_A_BYTE {
         return Ok(Verdict::stopped(Stop::OutOfMemory));
     }
-    let in_range = emulation.facts.range.map(|range| scalars::within(emulation.launch, range));
-    let emulation = &emulation.with_launch(in_range.as_ref().unwrap_or(emulation.launch));
+    let scalars = Scalars::of(emulation.launch, emulation.facts.range);
+    let Some(launch) = scalars.and_then(|scalars| scalars.ordinary()) else {
+        return Ok(Verdict::undecided(
+            "one of its scalars has no value that `[inputs]` and the program allow",
+        ));
+    };
+    let emulation = &emulation.with_launch(&launch);
     let rounds = match Rounds::of(emulation) {
         Ok(rounds) => rounds,
         Err(why) => return Ok(Verdict::undecided(&why)),

@@ -4,7 +4,7 @@ use crate::emulation::Emulation;
 use crate::evaluate::Lines;
 use crate::grid::count;
 use crate::inputs::rounds::{Round, Rounds, Seeding};
-use crate::inputs::scalars::{self, Variant};
+use crate::inputs::scalars::{Scalars, Variant};
 use crate::inputs::{Numbers, Precision, Signs, Sizes};
 use crate::referee::{Referee, Reference};
 use crate::reference::cpu;
@@ -313,36 +313,48 @@ impl<'a> Tester<'a> {
         Ok(())
     }
 
-    /// The numbers of the round that decided the case, with each scalar argument at other values.
-    fn play_other_scalars(
-        &mut self,
-        Decision { reference, seeding, .. }: Decision<'_>,
-    ) -> Result<()> {
+    /// Gives the scalar arguments other values, beside the numbers of the round that decided the case.
+    fn play_other_scalars(&mut self, decision: Decision<'_>) -> Result<()> {
         let Emulation { launch, facts, .. } = self.emulation;
-        let buffers = self.rounds.seeded(seeding);
-        let (variants, round) = match reference {
-            Reference::Cpu(_) => (scalars::ordinary(launch, facts.range), Round::Seeded(buffers)),
+        let Some(scalars) = Scalars::of(launch, facts.range) else { return Ok(()) };
+        let variants = match decision.reference {
+            Reference::Cpu(_) => scalars.few_variants(self.rounds.arithmetic.shifts),
             Reference::Formula(meaning) => {
-                let constants = [self.constants(meaning), facts.constants.clone()].concat();
-                let variants = scalars::extreme(launch, facts.range, &constants);
-                (variants, Round::Extreme { buffers, motifs: Vec::new() })
+                scalars.variants(&[self.constants(meaning), facts.constants.clone()].concat())
             }
         };
-        let sample = self.further_sample(Some(reference));
-        for Variant { launch, note } in variants {
+        for variant in variants {
             if self.verdict.is_settled() {
                 break;
             }
-            let emulation = self.emulation.with_launch(&launch);
-            let formulas = self.formulas.filter(|_| matches!(reference, Reference::Formula(_)));
-            let meaning = formulas.and_then(|it| Meaning::of(it, &launch));
-            let reference = meaning.as_ref().map_or(reference, Reference::Formula);
-            let mut verdict =
-                self.referee.of_other(&emulation).play(&round, sample, Some(reference))?.verdict;
-            verdict.extreme_inputs = verdict.is_settled().then(|| vec![note]);
+            let mut verdict = self.play_variant(&variant, decision)?;
+            if verdict.is_settled() {
+                verdict.extreme_inputs.get_or_insert_default().extend(variant.notes);
+            }
             self.verdict.add_round(verdict);
         }
         Ok(())
+    }
+
+    fn play_variant(&self, variant: &Variant, decision: Decision<'_>) -> Result<Verdict> {
+        let emulation = &self.emulation.with_launch(&variant.launch);
+        let referee = self.referee.of_other(emulation);
+        let mut tester = Tester { emulation, referee, verdict: Verdict::default(), ..*self };
+        let buffers = self.rounds.seeded(decision.seeding);
+        let formulas =
+            self.formulas.filter(|_| matches!(decision.reference, Reference::Formula(_)));
+        let Some(meaning) = formulas.and_then(|it| Meaning::of(it, &variant.launch)) else {
+            tester.play_further([Round::Seeded(buffers)].into_iter(), decision.reference)?;
+            return Ok(tester.verdict);
+        };
+        let round = Round::Extreme { buffers, motifs: Vec::new() };
+        tester.play_further([round].into_iter(), Reference::Formula(&meaning))?;
+        if variant.has_zero
+            && let Some(lines) = tester.lines(Some(&meaning), decision.seeding)
+        {
+            tester.play_extreme(&meaning, &lines, decision.seeding)?;
+        }
+        Ok(tester.verdict)
     }
 }
 

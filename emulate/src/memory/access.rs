@@ -163,7 +163,8 @@ impl<'call, B: Byte> Memory<'_, 'call, B> {
     fn read_pages(&mut self, request: &Request, address: u64, bytes: &mut [B]) -> u16 {
         let (mut done, mut unwritten) = (0, 0);
         while done < bytes.len() {
-            let (number, range) = within_page(address + done as u64, bytes.len() - done);
+            let (number, range) =
+                within_page(request.space, address + done as u64, bytes.len() - done);
             let (page, horizon) = self.page(request.space, number);
             page.bytes.read(range.start, &mut bytes[done..][..range.len()]);
             if request.space == Space::Workgroup && !page.history.is_written(range.clone()) {
@@ -181,7 +182,8 @@ impl<'call, B: Byte> Memory<'_, 'call, B> {
     fn write_pages(&mut self, request: &Request, address: u64, bytes: &[B]) {
         let mut done = 0;
         while done < bytes.len() {
-            let (number, range) = within_page(address + done as u64, bytes.len() - done);
+            let (number, range) =
+                within_page(request.space, address + done as u64, bytes.len() - done);
             let (page, horizon) = self.page(request.space, number);
             let new = &bytes[done..][..range.len()];
             let old = &mut page.bytes.for_writing()[range.clone()];
@@ -209,9 +211,9 @@ impl<'call, B: Byte> Memory<'_, 'call, B> {
 
 /// The page of an address, and as many of `length` bytes as lie in it.
 #[inline]
-fn within_page(address: u64, length: usize) -> (u64, Range<usize>) {
-    let start = address as usize % PAGE;
-    (address / PAGE as u64, start..PAGE.min(start + length))
+fn within_page(space: Space, address: u64, length: usize) -> (u64, Range<usize>) {
+    let (number, start) = space.page_of(address);
+    (number, start..PAGE.min(start + length))
 }
 
 fn unwritten_bytes(history: &History, bytes: Range<usize>) -> u16 {

@@ -7,7 +7,7 @@ use super::contents::Contents;
 use super::contest::{Contests, Gap};
 use super::meter::Meter;
 use super::order::Touch;
-use super::{PAGE, Page};
+use super::{PAGE, Page, Space};
 use crate::bits::set_bits;
 use crate::byte::Byte;
 use crate::{Access, Action, Buffer, Fault, Location, Unmodelled};
@@ -15,8 +15,8 @@ use crate::{Access, Action, Buffer, Fault, Location, Unmodelled};
 /// Buffers lie this far apart, so that no mistake in an offset leads from one into another.
 const SPACING: u64 = 1 << 42;
 /// Each starts so far before a multiple of that, so that code which drops a carry out of the low 32 bits
-/// of an address goes astray.
-const LEAD: u64 = PAGE as u64;
+/// of an address goes astray. It is still the start of a cache line.
+const LEAD: u64 = 128;
 const LARGEST_BUFFER: u64 = SPACING / 2;
 /// A buffer resource has 48 bits for its address.
 const MOST_BUFFERS: usize = ((1 << 48) / SPACING) as usize - 1;
@@ -35,7 +35,25 @@ fn in_buffer(address: u64) -> (usize, u64) {
     (((moved / SPACING) as usize).wrapping_sub(1), moved % SPACING)
 }
 
-/// By address over `PAGE`.
+impl Space {
+    /// The number of an address's page, and where it is in that. Each buffer starts a page.
+    #[inline(always)]
+    pub(super) fn page_of(self, address: u64) -> (u64, usize) {
+        let moved = address.wrapping_add(self.lead());
+        (moved / PAGE as u64, moved as usize % PAGE)
+    }
+
+    pub(super) fn address_of(self, page: u64, byte: usize) -> u64 {
+        page * PAGE as u64 + byte as u64 - self.lead()
+    }
+
+    #[inline(always)]
+    fn lead(self) -> u64 {
+        if self == Self::Global { LEAD } else { 0 }
+    }
+}
+
+/// By the number of a page.
 pub(super) type ByPage<T> = HashMap<u64, T, BuildHasherDefault<PageHasher>>;
 
 /// The standard hasher would take much of the time of a load.
@@ -138,7 +156,7 @@ impl<'a, B: Byte> Global<'a, B> {
 
     /// Of a page that starts in a buffer.
     pub(super) fn first_contents(&mut self, page: u64) -> Contents<'a, B> {
-        let (index, offset) = in_buffer(page * PAGE as u64);
+        let (index, offset) = in_buffer(Space::Global.address_of(page, 0));
         let mut contents = Contents::InBuffer(self.buffers[index], offset);
         if !B::IS_WORTH_KEEPING {
             return contents;
@@ -161,7 +179,7 @@ impl<'a, B: Byte> Global<'a, B> {
         let [read, written] = [Touch::Read, Touch::Write].map(|touch| page.history.touched(touch));
         let new = Footprint { workgroup, read, written, page };
         let footprints = self.footprints.entry(number).or_default();
-        let address = |byte: usize| number * PAGE as u64 + byte as u64;
+        let address = |byte: usize| Space::Global.address_of(number, byte);
         let mut race = None;
         for old in footprints.iter().filter(|old| old.workgroup != workgroup) {
             race = race.or_else(|| new.unequal_write(old));

@@ -122,7 +122,7 @@ impl<'a, 'call, B: Byte> Memory<'a, 'call, B> {
         let mut written = Vec::new();
         for (number, page) in pages {
             if let Some(Location::Buffer { index, offset }) =
-                self.global.locate(number * PAGE as u64)
+                self.global.locate(Space::Global.address_of(number, 0))
             {
                 page.append_writes(index, offset.cast_unsigned(), &mut written);
             }

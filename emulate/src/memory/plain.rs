@@ -58,13 +58,13 @@ impl<'call, B: Byte> Memory<'_, 'call, B> {
         lane: usize,
     ) -> Option<(&mut Page<'call, B>, &Horizon, usize)> {
         let (space, address) = (request.space, request.addresses[lane]);
-        let start = address as usize % PAGE;
+        let (number, start) = space.page_of(address);
         let is_in_bounds =
             request.guarded[lane] == 0 && self.bytes_from(space, address) >= BYTES as u64;
         if space == Space::Scratch || !is_in_bounds || start + BYTES > PAGE {
             return None;
         }
-        let (page, horizon) = self.page(space, address / PAGE as u64);
+        let (page, horizon) = self.page(space, number);
         Some((page, horizon, start))
     }
 }

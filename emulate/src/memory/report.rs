@@ -3,7 +3,7 @@
 use super::access::byte_mask;
 use super::contest::Gap;
 use super::order::Clash;
-use super::{Accessor, Memory, PAGE, Request, Space, Touch, Unsound};
+use super::{Accessor, Memory, Request, Space, Touch, Unsound};
 use crate::bits::set_bits;
 use crate::byte::Byte;
 use crate::{Access, Action, Fault, FaultKind, Location};
@@ -105,7 +105,7 @@ impl<B: Byte> Memory<'_, '_, B> {
             (true, Touch::Read) => Gap::PendingRead,
             (true, _) => Gap::PendingWrite,
         };
-        let address = |byte: usize| page * PAGE as u64 + byte as u64;
+        let address = |byte: usize| space.address_of(page, byte);
         if space == Space::Global && at.action != earlier.action {
             let write = if at.action == Action::Read { earlier } else { at };
             for byte in clash.bytes.clone() {

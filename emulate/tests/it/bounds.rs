@@ -150,6 +150,6 @@ fn a_stride_counts_only_with_an_index() {
 fn a_carry_that_is_dropped_from_an_address_leads_out_of_bounds() {
     let load = "global_load_dword v2, v1, s[8:9]";
     let with = |add: &str| on("gfx942", &format!("{add} / {load}")).faults();
-    assert_eq!(with("s_add_u32 s8, s8, 2048 / s_addc_u32 s9, s9, 0"), []);
-    assert_eq!(with("s_add_u32 s8, s8, 2048"), [OutOfBounds]);
+    assert_eq!(with("s_add_u32 s8, s8, 128 / s_addc_u32 s9, s9, 0"), []);
+    assert_eq!(with("s_add_u32 s8, s8, 128"), [OutOfBounds]);
 }

@@ -28,6 +28,7 @@ pub struct Arithmetic {
     /// Whether it computes a float, other than by choosing one or changing its sign.
     pub rounds: bool,
     pub divides: bool,
+    pub shifts: bool,
     /// Whether it has a reduction that is no contraction.
     pub reduces_one_input: bool,
     /// Whether it looks for a greatest or a least element.
@@ -62,6 +63,7 @@ impl Arithmetic {
                     return Err("seeded numbers would not do as the indices of its scatter".into());
                 }
                 "iree_linalg_ext.gather" | "tensor.extract" => arithmetic.gathers = true,
+                "arith.shli" | "arith.shrsi" | "arith.shrui" => arithmetic.shifts = true,
                 "arith.fptosi" | "arith.fptoui" => arithmetic.makes_integers_of_floats = true,
                 _ if op.name.starts_with("linalg.") || op.name.starts_with("iree_linalg_ext.") => {
                     arithmetic.add(op, is_only_stored(op, function));

@@ -7,8 +7,8 @@ use ukembed_iree::spelling::{ASSUME_OP, CONSTANT_LOAD_OP, LOAD_OP, VOCABULARY, W
 use ukembed_model::ir::{Definitions, Op, Text, Value};
 use ukembed_model::{Bounds, Element, Extent};
 
-/// It changes a sum and a product, and does not fit in a byte.
-const INTEGER: i64 = 259;
+/// It changes a sum and a product, and any integer can be shifted by it.
+const INTEGER: i64 = 3;
 
 /// What one push constant is for.
 #[derive(Clone)]
@@ -24,8 +24,8 @@ enum Role {
 }
 
 pub(super) struct Constants {
-    /// Each one's role, and what the program assumes of it.
-    words: Vec<(Role, Bounds)>,
+    /// Each one's role, and what each call assumes of it. There is at least one call.
+    words: Vec<(Role, Vec<Bounds>)>,
 }
 
 impl Constants {
@@ -33,7 +33,7 @@ impl Constants {
         let Body { function, definitions, bindings } = body;
         let layout = bindings.first().and_then(|first| first.op.get("layout"));
         let count = layout.and_then(|layout| layout.get("constants")?.int()).unwrap_or(0);
-        let unknown = (Role::Integer(Element::new("i32")), Bounds::default());
+        let unknown = (Role::Integer(Element::new("i32")), vec![Bounds::default()]);
         let mut constants = Self { words: vec![unknown; count as usize] };
         for op in function.walk().into_iter().filter(|op| op.name != CONSTANT_LOAD_OP) {
             constants.learn_from(op, body)?;
@@ -58,7 +58,7 @@ impl Constants {
                     let known =
                         word_of(operand, definitions).and_then(|word| self.words.get_mut(word));
                     if let Some((_, bounds)) = known {
-                        *bounds = at_first_call(list);
+                        *bounds = at_each_call(list);
                     }
                 }
             }
@@ -98,26 +98,27 @@ impl Constants {
 
     /// Each value that is no size.
     pub(super) fn scalars(&self) -> Vec<Scalar> {
-        let scalar = |(word, (role, bounds)): (usize, &(Role, Bounds))| {
+        let scalar = |(word, (role, bounds)): (usize, &(Role, Vec<Bounds>))| {
             let element = match role {
                 Role::Size | Role::HighHalf(_) => return None,
                 Role::Index => Element::new("index"),
                 Role::Integer(element) | Role::Float(element, _) => element.clone(),
             };
-            Some(Scalar { word, element, bounds: *bounds })
+            Some(Scalar { word, element, bounds: bounds.clone() })
         };
         self.words.iter().enumerate().filter_map(scalar).collect()
     }
 
     /// Sizes that must be equal are separate constants. So all get one value, near `wish`, as far
-    /// as what is assumed of each allows.
+    /// as what the first call assumes of each allows.
     pub(super) fn choose(&self, wish: i64) -> Option<Vec<u32>> {
         let sizes = self.words.iter().filter(|(role, _)| matches!(role, Role::Size));
-        let open = sizes.map(|(_, bounds)| Extent::from(*bounds)).filter(|it| it.fixed().is_none());
+        let open =
+            sizes.map(|(_, bounds)| Extent::from(bounds[0])).filter(|it| it.fixed().is_none());
         let common = open.fold(Extent::default(), |all, extent| all.meet(&extent));
         let wish = nearest(&common, wish).unwrap_or(wish);
         let mut chosen = Vec::new();
-        for (role, bounds) in &self.words {
+        for (role, bounds) in self.words.iter().map(|(role, bounds)| (role, &bounds[0])) {
             let value = match role {
                 Role::Float(_, bits) | Role::HighHalf(bits) => (*bits).into(),
                 _ if bounds.max == Some(0) => 0,
@@ -136,10 +137,9 @@ fn nearest(extent: &Extent, wish: i64) -> Option<i64> {
 }
 
 /// A dispatch that is called from several places has an assumption for each.
-fn at_first_call(assumptions: Text<'_>) -> Bounds {
-    let first = assumptions.items().unwrap_or_default().first().copied().unwrap_or_default();
-    let [multiple, min, max] = VOCABULARY.range_keys.map(|key| first.get(key)?.int());
-    Bounds { multiple, min, max }
+fn at_each_call(assumptions: Text<'_>) -> Vec<Bounds> {
+    let calls = assumptions.items().filter(|it| !it.is_empty()).unwrap_or(vec![Text::default()]);
+    calls.into_iter().map(|call| Bounds::read(call, VOCABULARY.range_keys)).collect()
 }
 
 /// The low word of 0.5, and its high one if it has two.

@@ -33,7 +33,8 @@ fn plan(function: &Op<'_>, wishes: &[i64]) -> Result<(Launch, Oracle), String> {
     let mut constants = Vec::new();
     let mut buffers: Vec<Buffer> = Vec::new();
     for &wish in wishes {
-        constants = open.choose(wish).ok_or("no sizes below 2^32 meet its assumptions")?;
+        constants =
+            open.choose(wish).ok_or("no sizes and scalars below 2^32 meet its assumptions")?;
         let buffer = |binding| buffer(binding, &body, &constants);
         let sized: Option<_> = body.bindings.iter().map(buffer).collect();
         buffers = sized.ok_or("it computes the size of a buffer")?;

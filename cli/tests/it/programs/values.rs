@@ -94,3 +94,57 @@ fn a_scalar_has_more_than_one_value_where_the_cpu_is_the_reference() {
     let unsigned = format!("%u = math.absf %s : $T\n{}", SCALED.replace("%x, %s", "%x, %u"));
     rows.with_scalars("f32", &unsigned).run(RUN).fails_once(1, WRONG).says("is -1.25");
 }
+
+#[test]
+fn scalars_are_tried_together_and_a_zero_on_extreme_rows() {
+    const SCALED: &str = "%a = arith.mulf %x, %s : $T\n%b = arith.addf %a, %t : $T
+        %after = arith.addf %before, %b : $T";
+    let rows = Rows { element: "f32", length: 8, step: SCALED };
+    let unless = |condition: &str| {
+        let step = SCALED.replace("%a, %t", "%chosen, %t").replace(
+            "%b =",
+            &format!("%zero = arith.constant 0.0 : $T\n{condition}\n%chosen = arith.select %is, %zero, %a : $T\n%b ="),
+        );
+        rows.with_scalars("f32", &step).run(RUN).fails_once(1, WRONG)
+    };
+    unless("%is = arith.cmpf oeq, %s, %zero : $T").says("scalar argument 0, an f32, is 0");
+    unless("%most = arith.maximumf %s, %t : $T\n%is = arith.cmpf olt, %most, %zero : $T")
+        .says("scalar argument 1");
+}
+
+#[test]
+fn a_scalar_that_makes_the_op_undefined_is_not_held_against_its_kernel() {
+    const SHIFTED: &str = "%a = arith.shli %x, %s : $T\n%b = arith.divsi %a, %t : $T
+        %after = arith.addi %before, %b : $T";
+    let p = Rows { element: "i32", length: 5, step: SHIFTED }.with_scalars("i32", SHIFTED);
+    p.run(RUN).passes();
+
+    const DIVIDED: &str = "%b = arith.divsi %x, %t : $T\n%a = arith.addi %b, %s : $T
+        %after = arith.addi %before, %a : $T";
+    let p = Rows { element: "i32", length: 5, step: DIVIDED }.with_scalars("i32", DIVIDED);
+    p.write("k/ukembed.toml", format!("{LISTED}[inputs.kernel.reduce_rows]\nmin = -100\nmax = 0"));
+    p.run(RUN).passes();
+}
+
+#[test]
+fn a_scalar_takes_the_values_that_its_program_assumes() {
+    const SUM_WITH: &str = "%a = arith.addi %x, %s : $T\n%b = arith.addi %a, %t : $T
+        %after = arith.addi %before, %b : $T";
+    let masked = format!(
+        "%mask = arith.constant 511 : $T\n%u = arith.andi %s, %mask : $T\n{}",
+        SUM_WITH.replace("%x, %s", "%x, %u")
+    );
+    let p = Rows { element: "i32", length: 5, step: SUM_WITH }.with_scalars("i32", &masked);
+    let program = p.read(crate::rows::PROGRAM).replace("%s0: i32", "%given: i32");
+    let assuming = |most: u32| {
+        let assumption =
+            format!("%s0 = util.assume.int %given<umin = 48, umax = {most}, udiv = 48> : i32");
+        p.write(
+            crate::rows::PROGRAM,
+            program.replace("%reduced =", &format!("{assumption}\n%reduced =")),
+        );
+        p.run(RUN)
+    };
+    assuming(480).passes();
+    assuming(48000).fails_once(1, WRONG);
+}
