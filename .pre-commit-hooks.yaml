@@ -1,7 +1,9 @@
 - id: ukembed
   name: ukembed
-  description: Verifies the changed files of a catalog of MLIR microkernels. It needs `ukembed` on PATH.
-  language: system
+  description: Verifies the changed files of a catalog of MLIR microkernels.
+  # pre-commit builds the wheel from its clone of this repository, and installs it with the pinned IREE.
+  language: python
+  additional_dependencies: [".[iree]"]
   entry: ukembed verify --format short
   # The catalog's folder comes first, and `--only` last: the changed files follow it.
   args: [ukernels, --only]

@@ -13,7 +13,10 @@ const INTEGER: i64 = 3;
 /// What one push constant is for.
 #[derive(Clone)]
 enum Role {
+    /// Of a buffer or of another tensor.
     Size,
+    /// IREE counts any index that a dispatch takes as a part of its workload. It is given a size too.
+    Workload,
     /// It may choose an element, so it must be small.
     Index,
     Integer(Element),
@@ -51,7 +54,12 @@ impl Constants {
         let word = op.operands.first().and_then(|operand| word_of(operand, definitions));
         let result = Element::new(op.result_types().first().copied().unwrap_or_default().0);
         match op.name {
-            WORKLOAD_OP => self.set_role(word, Role::Size),
+            WORKLOAD_OP => self.set_role(word, Role::Workload),
+            "tensor.empty" | "tensor.expand_shape" => {
+                op.operands
+                    .iter()
+                    .for_each(|it| self.set_role(word_of(it, definitions), Role::Size));
+            }
             ASSUME_OP => {
                 let lists = op.get("assumptions").and_then(Text::items).unwrap_or_default();
                 for (operand, list) in op.operands.iter().zip(lists) {
@@ -91,7 +99,9 @@ impl Constants {
     fn set_role(&mut self, word: Option<usize>, role: Role) {
         let known = word.and_then(|word| self.words.get_mut(word));
         match (known, role) {
-            (None | Some((Role::Size, _)), _) | (Some((Role::Index, _)), Role::Integer(_)) => {}
+            (Some(known), Role::Size) => known.0 = Role::Size,
+            (None | Some((Role::Size | Role::Workload, _)), _)
+            | (Some((Role::Index, _)), Role::Integer(_)) => {}
             (Some(known), role) => known.0 = role,
         }
     }
@@ -101,7 +111,7 @@ impl Constants {
         let scalar = |(word, (role, bounds)): (usize, &(Role, Vec<Bounds>))| {
             let element = match role {
                 Role::Size | Role::HighHalf(_) => return None,
-                Role::Index => Element::new("index"),
+                Role::Index | Role::Workload => Element::new("index"),
                 Role::Integer(element) | Role::Float(element, _) => element.clone(),
             };
             Some(Scalar { word, element, bounds: bounds.clone() })
@@ -112,7 +122,8 @@ impl Constants {
     /// Sizes that must be equal are separate constants. So all get one value, near `wish`, as far
     /// as what the first call assumes of each allows.
     pub(super) fn choose(&self, wish: i64) -> Option<Vec<u32>> {
-        let sizes = self.words.iter().filter(|(role, _)| matches!(role, Role::Size));
+        let sizes =
+            self.words.iter().filter(|(role, _)| matches!(role, Role::Size | Role::Workload));
         let open =
             sizes.map(|(_, bounds)| Extent::from(bounds[0])).filter(|it| it.fixed().is_none());
         let common = open.fold(Extent::default(), |all, extent| all.meet(&extent));
@@ -122,7 +133,7 @@ impl Constants {
             let value = match role {
                 Role::Float(_, bits) | Role::HighHalf(bits) => (*bits).into(),
                 _ if bounds.max == Some(0) => 0,
-                Role::Size => nearest(&(*bounds).into(), wish)?,
+                Role::Size | Role::Workload => nearest(&(*bounds).into(), wish)?,
                 Role::Index => nearest(&(*bounds).into(), 1)?,
                 Role::Integer(_) => nearest(&(*bounds).into(), INTEGER)?,
             };

@@ -148,3 +148,14 @@ fn a_scalar_takes_the_values_that_its_program_assumes() {
     assuming(480).passes();
     assuming(48000).fails_once(1, WRONG);
 }
+
+#[test]
+fn an_index_that_is_no_size_is_a_scalar_too() {
+    const SHIFTED: &str = "%a = arith.index_cast %s : index to $T\n%b = arith.index_cast %t : index to $T
+        %c = arith.muli %x, %a : $T\n%d = arith.addi %c, %b : $T\n%after = arith.addi %before, %d : $T";
+    let rows = Rows { element: "i32", length: 5, step: SHIFTED };
+    rows.with_scalars("index", SHIFTED).run(RUN).passes();
+    rows.with_scalars("index", &SHIFTED.replace("cast %t", "cast %s"))
+        .run(RUN)
+        .fails_once(1, WRONG);
+}
