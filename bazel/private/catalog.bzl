@@ -1,6 +1,6 @@
 """From `srcs` to the folder and the list of files that the command line takes."""
 
-load(":manifest.bzl", "MANIFEST", "unlisted_manifest")
+load(":manifest.bzl", "MANIFEST", "warn_of_manifests_below")
 load(":targets.bzl", "TARGETS_ATTRS")
 
 CATALOG_ATTRS = TARGETS_ATTRS | {
@@ -43,11 +43,12 @@ def check_arguments(ctx):
         (["--require-targets"] if ctx.attr.require_targets else [])
     )
 
-def read_catalog(ctx):
+def read_catalog(ctx, warns = True):
     """Finds the catalog's folder, and the place of each file in it.
 
     Args:
       ctx: The context of a rule with `CATALOG_ATTRS`.
+      warns: Whether to say that a manifest is passed over. Only one rule of a macro does.
 
     Returns:
       A struct. `prefix` starts the short path of each file, `paths` are those of the MLIR files
@@ -69,10 +70,13 @@ def read_catalog(ctx):
                 "`strip_prefix` names another folder, and `data` takes other files.",
                 attr = "srcs",
             )
+    manifest = manifest or [file for file in ctx.files.nearby_manifests if file.short_path == prefix + MANIFEST]
+    if warns and not manifest:
+        warn_of_manifests_below(ctx, prefix, sources)
     return struct(
         prefix = prefix,
         paths = sorted([file.short_path[len(prefix):] for file in sources]),
-        manifest = manifest or unlisted_manifest(ctx, prefix, sources),
+        manifest = manifest,
     )
 
 def _is_below(file, prefix):

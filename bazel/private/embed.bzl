@@ -24,7 +24,7 @@ def _output_arguments(outs, tables):
     ]
 
 def _ukembed_embed_impl(ctx):
-    catalog = read_catalog(ctx)
+    catalog = read_catalog(ctx, warns = not ctx.attr.tools)
     folder = for_action(ctx, catalog)
     arguments = (
         targets_arguments(ctx) +

@@ -33,20 +33,14 @@ def _folders_down_to(path):
             folders.append(folders[-1] + ("*" if "?" in part or "*" in part else part) + "/")
     return folders[1:]
 
-def unlisted_manifest(ctx, prefix, sources):
-    """For a rule: the catalog's own among `nearby_manifests`.
+def warn_of_manifests_below(ctx, prefix, sources):
+    """For a rule whose catalog has no manifest: names each of `nearby_manifests` that may be meant.
 
     Args:
       ctx: The context of a rule with `CATALOG_ATTRS`.
       prefix: What starts the short path of each file of the catalog.
       sources: Its MLIR files.
-
-    Returns:
-      A list of one file or none.
     """
-    own = [file for file in ctx.files.nearby_manifests if file.short_path == prefix + MANIFEST]
-    if own:
-        return own
     for file in ctx.files.nearby_manifests:
         folder = file.short_path.removesuffix(MANIFEST)
         if folder.startswith(prefix) and all([source.short_path.startswith(folder) for source in sources]):
@@ -57,4 +51,3 @@ def unlisted_manifest(ctx, prefix, sources):
                 file.short_path,
                 file.owner.name.rpartition("/")[0],
             ))
-    return []

@@ -13,7 +13,7 @@ load(":tools.bzl", "TOOLS_ATTRS", "run_with_tools")
 def _ukembed_prepare_impl(ctx):
     if ctx.attr.level in ["lit", "check"]:
         return []
-    catalog = read_catalog(ctx)
+    catalog = read_catalog(ctx, warns = False)
     folder = for_action(ctx, catalog)
     items = target_items(ctx)
     listed = [path for path in catalog.paths if not is_left_out(path, items)]

@@ -6,6 +6,7 @@ use crate::spelling::{
     ASSEMBLY_FILE, CODE_OBJECT_FLAGS, COUNTING_PASS, DEVICE_FLAG, DUMP_AFTER_FLAG,
     DUMP_ASSEMBLY_FLAG, DUMP_BEFORE_FLAG, DUMP_FOLDER_FLAG, LINKER_HAS_NO_ROOM, NO_SPLIT_FLAG,
     OPTIMIZED_FILE, PRINTED_FORM, SERIALIZE_PASS, SPEC_FLAG, STRIP_PASS, TO_INPUT, UNKNOWN_FLAG,
+    UNKNOWN_PASS,
 };
 use crate::toolchain::Toolchain;
 use crate::usage::Usage;
@@ -158,7 +159,7 @@ impl Toolchain {
         program: &str,
         output: &Output,
     ) -> Result<Lowered> {
-        if output.stderr.contains(UNKNOWN_FLAG) {
+        if [UNKNOWN_FLAG, UNKNOWN_PASS].iter().any(|it| output.stderr.contains(it)) {
             return Ok(Lowered::Unusable(output.excerpt()));
         }
         if output.stderr.contains(LINKER_HAS_NO_ROOM) {

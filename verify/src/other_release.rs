@@ -1,9 +1,10 @@
-//! Saying so first, when files fail to parse under another IREE than the one that locked them.
+//! Saying so, where the release of IREE is the cause and no file is.
 
 use std::sync::Arc;
 use ukembed_catalog::Catalog;
 use ukembed_catalog::lock::{Lock, path_of_lock};
 use ukembed_diagnostics::{Diagnostic, Rule, Severity, Source, plural};
+use ukembed_iree::spelling::{OLDEST_RELEASE, PINNED_RELEASE};
 use ukembed_iree::{IREE_DIR, wheel_of};
 
 /// `release` is the one that rejects the files. A lock that cannot be read says nothing of them.
@@ -33,4 +34,14 @@ pub fn explanation(
     Some(finding.help(format!(
         "for the release of the lock, {get}\nto move to this one, mend the files and run `ukembed lock`"
     )))
+}
+
+/// For a release that does not take what ukembed wrote. It `said` why. Each call gives the same finding.
+pub(crate) fn cannot_take_probes(release: &str, said: String) -> Diagnostic {
+    let message = format!(
+        "IREE {release} cannot take some of ukembed's probes, so those were not compiled or run"
+    );
+    Diagnostic::warning(Rule::Unchecked, message).caused_by("release".into()).note(said).help(format!(
+        "`lower` and `run` work with IREE {OLDEST_RELEASE} to {PINNED_RELEASE}\nto ask for no more than this one can do, set the level to `check`"
+    ))
 }

@@ -67,10 +67,15 @@ impl Record {
         }
     }
 
-    /// Returns what the finding makes of the work that it is about.
+    /// Returns what the finding makes of the work that it is about. One about no place is kept once.
     pub fn add(&mut self, finding: Diagnostic) -> Outcome {
         let outcome = Outcome::of(&finding, &self.policy);
-        self.findings.push(finding);
+        let is_same = |it: &Diagnostic| {
+            it.place.is_none() && (it.rule, &it.message) == (finding.rule, &finding.message)
+        };
+        if finding.place.is_some() || !self.findings.iter().any(is_same) {
+            self.findings.push(finding);
+        }
         outcome
     }
 

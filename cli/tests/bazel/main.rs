@@ -1,9 +1,11 @@
 //! The Bazel rules, run by real Bazel releases with `--config=offline`.
 
 mod attributes;
+mod caching;
 mod checkout;
 mod crates;
 mod defaults;
+mod own_tools;
 mod programs;
 #[allow(dead_code, reason = "the other test binary uses the rest")]
 #[path = "../it/rows.rs"]
@@ -21,6 +23,13 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use std::sync::Arc;
 use support::{CommandExt, INVALID, Project, repository};
 use ukembed_host::env;
+use ukembed_iree::spelling;
+
+/// The binary of these tests is optimised where that matters, and takes no time to build.
+const PREBUILT: &[&str] = &[
+    "--extra_toolchains=@ukembed//bazel:prebuilt_toolchain",
+    concat!("--repo_env=UKEMBED_EXECUTABLE=", env!("CARGO_BIN_EXE_ukembed")),
+];
 
 fn main() {
     libtest_mimic::run(&Arguments::from_args(), trials()).exit();
@@ -46,7 +55,25 @@ fn trials() -> Vec<Trial> {
         ),
         with_bazel("bazel_9", "9.0.0", &[], bazel_9),
         with_bazel("attributes_and_flags", "7.7.1", &[], attributes::attributes_and_flags),
-        with_bazel("only_what_changed_runs_again", "7.7.1", &[], only_what_changed_runs_again),
+        with_bazel(
+            "only_what_changed_runs_again",
+            "7.7.1",
+            PREBUILT,
+            caching::only_what_changed_runs_again,
+        ),
+        with_bazel(
+            "a_compiler_links_its_own_table",
+            "7.7.1",
+            PREBUILT,
+            own_tools::verify_the_table_that_they_link,
+        ),
+        // It empties the shared target folder, so it comes last.
+        with_bazel(
+            "cargo_builds_a_changed_binary",
+            "7.7.1",
+            &[],
+            caching::cargo_builds_a_changed_binary,
+        ),
         without_bazel("a_missing_bazel_is_no_success", a_missing_bazel_is_no_success),
         without_bazel("versions_agree_with_cargo", versions_agree_with_cargo),
     ]
@@ -135,7 +162,6 @@ fn bazel_7_with_modules(bazel: &Bazel) {
     defaults::fail_a_wrong_kernel(&checkout);
     defaults::find_the_manifest(&checkout);
     programs::are_run_in_the_sandbox(&checkout);
-    tools::are_the_same_both_ways(&checkout);
     tools::work_from_below_tmp(&checkout);
     // The stand-in for rules_rust builds nothing, and does not pretend to.
     checkout.run("build //cli:ukembed").exits(1).says("needs_the_real_rules_rust");
@@ -157,42 +183,6 @@ fn bazel_9(bazel: &Bazel) {
     crates::are_those_that_cargo_builds(&checkout, "repo");
 }
 
-fn only_what_changed_runs_again(bazel: &Bazel) {
-    let [first, second] = [bazel.checkout(), bazel.checkout_elsewhere()].map(at_the_level_check);
-    let cache = first.project.path("disk-cache");
-    let all = format!("test //verify //ukernels --disk_cache={}", cache.display());
-    // Such as `17 processes: 8 disk cache hit, 9 internal.` Internal ones run no program.
-    let runners = |run: &support::Run| -> Vec<String> {
-        let counts = run.stderr.lines().find_map(|line| line.split_once(" processes: ")).unwrap().1;
-        let names = counts.trim_end_matches('.').split(", ").filter_map(|n| n.split_once(' '));
-        names.map(|(_, name)| name.to_owned()).filter(|name| name != "internal").collect()
-    };
-    let cold = runners(&first.run(&all).passes());
-    assert!(!cold.is_empty() && !cold.contains(&"disk cache hit".into()), "{cold:?}");
-    assert_eq!(runners(&second.run(&all).passes().says("Executed 0 out of")), ["disk cache hit"]);
-
-    let path = kernels(&second).remove(0);
-    let table = || digests(&second.read("bazel-bin/ukernels/ukernels.json"));
-    let (source, before) = (format!("ukernels/{path}"), table());
-    second.write(&source, &(second.read(&source) + "// An edit.\n"));
-    let mut expected = ["//ukernels:verify/catalog".into(), format!("//ukernels:verify/{path}")];
-    expected.sort();
-    assert_eq!(tests(&second.run(&all).passes().says("(cached)"), "PASSED"), expected);
-    assert_ne!(table(), before);
-
-    let inputs = second.run("aquery mnemonic(UkembedEmbed,//ukernels)").passes();
-    for tool in ["/libIREECompiler.so", "/iree-opt", "/iree-lld", "/iree_platform_libs/"] {
-        assert!(inputs.stdout.contains(tool), "{tool} is no input:\n{}", inputs.stdout);
-    }
-    inputs.never_says(&format!("={}", second.project.path("").display()));
-
-    second.write("cli/src/main.rs", "fn main() { panic!(\"built again\") }\n");
-    second.run("build //ukernels").exits(1).says("built again");
-    // Its sources are older than what is now in the shared target folder.
-    first.run("clean --expunge").passes();
-    first.run("build //ukernels").passes();
-}
-
 fn a_missing_bazel_is_no_success() {
     let project = Project::empty();
     let run = |ci| {
@@ -206,8 +196,17 @@ fn a_missing_bazel_is_no_success() {
 
 fn versions_agree_with_cargo() {
     let read = |path| std::fs::read_to_string(repository().join(path)).unwrap();
-    let release = format!("IREE_RELEASE = {:?}", ukembed_iree::PINNED_RELEASE);
-    assert!(read("bazel/private/versions.bzl").contains(&release));
+    for (name, value) in [
+        ("VERSION", env!("CARGO_PKG_VERSION")),
+        ("IREE_RELEASE", spelling::PINNED_RELEASE),
+        ("WHEEL_PYTHON", spelling::WHEEL_PYTHON),
+        ("WHEEL_PLATFORM", spelling::WHEEL_PLATFORM),
+    ] {
+        assert!(
+            read("bazel/private/versions.bzl").contains(&format!("\n{name} = {value:?}\n")),
+            "{name}"
+        );
+    }
     let version = format!("    version = {:?},", env!("CARGO_PKG_VERSION"));
     assert!(read("MODULE.bazel").contains(&version));
 }

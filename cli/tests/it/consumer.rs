@@ -42,7 +42,12 @@ impl Project {
             .args(args.split_whitespace())
             .env("CARGO_NET_OFFLINE", "true")
             .env("CARGO_TERM_COLOR", "never");
-        command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("consumers"));
+        command.env("CARGO_TARGET_DIR", shared_target_folder());
         command
     }
+}
+
+/// Where the tests' own builds with Cargo keep their work.
+pub fn shared_target_folder() -> std::path::PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("consumers")
 }

@@ -39,6 +39,8 @@ mod occupancy;
 mod only;
 mod ordinary_code;
 mod outputs;
+mod own_tools;
+mod packages;
 mod probes;
 mod programs;
 mod proof;

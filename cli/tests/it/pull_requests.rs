@@ -1,5 +1,6 @@
 //! The hook and the workflow of `docs/review.md`, in a real repository.
 
+use crate::consumer::shared_target_folder;
 use crate::edits::*;
 use crate::support::*;
 
@@ -28,10 +29,8 @@ fn yaml_block(holding: &str) -> String {
 #[test]
 fn the_real_pre_commit_runs_the_hook_on_what_is_staged() {
     let p = repository_with_a_catalog();
-    p.write(
-        "hooks/.pre-commit-hooks.yaml",
-        std::fs::read(repository().join(".pre-commit-hooks.yaml")).unwrap(),
-    );
+    let copy = "mkdir hooks; git -C \"$0\" ls-files -zco --exclude-standard | tar -C \"$0\" --null -T - -cf - | tar -C hooks -xf -";
+    p.shell(copy).arg(repository()).run().passes();
     let commit = p
         .shell(&format!("cd hooks; git init -q; {COMMIT}; git rev-parse HEAD"))
         .run()
@@ -49,8 +48,20 @@ fn the_real_pre_commit_runs_the_hook_on_what_is_staged() {
     p.write("repo/model.mlir", INVALID);
 
     let pre_commit = || {
-        let mut shell = p.shell("cd repo; git add -A; python3 -m pre_commit run");
-        shell.env("PYTHONPATH", test_tool("review")).env("PRE_COMMIT_HOME", p.path("home")).run()
+        let mut python = p.python();
+        python.args(["-m", "pre_commit", "run"]).without_iree().current_dir(p.path("repo"));
+        // It builds the wheel. With no optimisation, that takes a quarter of the time.
+        let plain = ["emulate", "run"]
+            .map(|it| format!("--config profile.dev.package.ukembed-{it}.opt-level=0"));
+        python.env(
+            "MATURIN_PEP517_ARGS",
+            format!("--profile dev --config profile.dev.debug=false {}", plain.join(" ")),
+        );
+        p.shell("cd repo; git add -A").run().passes();
+        python
+            .env("CARGO_TARGET_DIR", shared_target_folder())
+            .env("PRE_COMMIT_HOME", p.path("home"))
+            .run()
     };
     p.edit(&[Append(KERNEL, "// More words.\n")]);
     pre_commit().passes().says("Passed");

@@ -1,70 +1,7 @@
-//! What people install: the packages, the runtime without `std`, help and completions.
+//! The runtime without `std`, the weight of a build script, help and completions.
 
 use crate::support::*;
 use std::fs;
-
-const PUBLISHED: [&str; 16] = [
-    "ukembed",
-    "ukembed-build",
-    "ukembed-catalog",
-    "ukembed-cli",
-    "ukembed-diagnostics",
-    "ukembed-emulate",
-    "ukembed-host",
-    "ukembed-iree",
-    "ukembed-model",
-    "ukembed-probes",
-    "ukembed-report",
-    "ukembed-run",
-    "ukembed-tables",
-    "ukembed-templates",
-    "ukembed-ukernels",
-    "ukembed-verify",
-];
-
-/// Installing compiles the packages, so Cargo's own trial build of each is skipped.
-#[test]
-fn the_command_installs_from_the_packages_and_works_outside_the_checkout() {
-    let p = Project::empty();
-    p.cargo("package --workspace --locked --allow-dirty --no-verify --target-dir packed")
-        .arg("--manifest-path")
-        .arg(repository().join("Cargo.toml"))
-        .run()
-        .passes();
-
-    // As one workspace they have the same paths in each run, and the target folder does not grow.
-    let mut manifest = format!(
-        "[workspace]\nresolver = '3'\nmembers = {PUBLISHED:?}\n\
-         [profile.dev]\ndebug = false\n[patch.crates-io]\n"
-    );
-    let licence = fs::read_to_string(repository().join("LICENSE")).unwrap();
-    for name in PUBLISHED {
-        let archive = format!("packed/package/{name}-{}.crate", env!("CARGO_PKG_VERSION"));
-        fs::create_dir(p.path(name)).unwrap();
-        // With the archive's fixed times, Cargo would take an earlier build for this one.
-        let unpack = ["-xvmzf", &archive, "--strip-components=1", "-C", name];
-        let files = p.command("tar").args(unpack).run().passes().never_says("BUILD.bazel");
-        files.never_says(concat!(env!("CARGO_PKG_VERSION"), "/tests/"));
-        assert_eq!(p.read(&format!("{name}/LICENSE")), licence);
-        manifest += &format!("{name}.path = '{name}'\n");
-    }
-    p.write("Cargo.toml", manifest);
-    p.write("Cargo.lock", fs::read(repository().join("Cargo.lock")).unwrap());
-    p.cargo("install --debug --path ukembed-cli --root .").run().passes();
-
-    let installed = |args: &str| {
-        let mut command = p.command(p.path("bin/ukembed"));
-        command.args(args.split(' '));
-        command
-    };
-    installed("init k").run().passes();
-    installed("verify k --deny-warnings").run().passes().says("2 files passed");
-    installed("embed k --out out").run().passes();
-    p.run("embed k --out expected").passes();
-    assert_eq!(p.read("out/kernels.rs"), p.read("expected/kernels.rs"));
-    let locked = installed("embed ukembed-ukernels --out out").without_iree().run();
-    locked.passes().says("according to ukembed.lock");
-}
 
 /// `std` has a panic handler too, so this compiles only if nothing links it.
 #[test]

@@ -147,10 +147,12 @@ impl Project {
     }
 }
 
-/// Cargo and Bazel compile ukembed itself, and may first wait for another test that does.
+/// Cargo, Bazel and pre-commit compile ukembed itself, and may first wait for another test that does.
 fn time_limit(command: &Command) -> Duration {
     let program = Path::new(command.get_program());
-    let is_build = program.ends_with("cargo") || program.ends_with("bazel");
+    let is_build = program.ends_with("cargo")
+        || program.ends_with("bazel")
+        || command.get_args().any(|it| it == "pre_commit");
     Duration::from_secs(if is_build { 900 } else { 300 })
 }
 

@@ -2,8 +2,9 @@
 
 /// What stands before the release in the output of `iree-compile --version`.
 pub const BEFORE_RELEASE: &str = "IREE compiler version ";
-/// How `iree-compile` starts to say that it does not know a flag, or a processor.
+/// How `iree-compile` starts to say that it does not know a flag, a pass or a processor.
 pub const UNKNOWN_FLAG: &str = "Unknown command line argument";
+pub const UNKNOWN_PASS: &str = "Cannot find option named";
 pub const UNKNOWN_TARGET: [&str; 2] = ["Unknown ROCM target", "Unknown HIP target"];
 /// The linker maps its output into memory, so on a full disk it dies of a signal.
 pub const LINKER_HAS_NO_ROOM: &str = "execute fail:Bus error";

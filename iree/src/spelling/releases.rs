@@ -3,6 +3,9 @@
 /// The release that ukembed is tested with, and installs by default.
 pub const PINNED_RELEASE: &str = "3.14.0";
 
+/// The first with which the levels `lower` and `run` are tested.
+pub const OLDEST_RELEASE: &str = "3.12.0";
+
 /// Each release has a wheel for this Python and, on Linux, for this platform.
 pub const WHEEL_PYTHON: &str = "3.12";
 pub const WHEEL_PLATFORM: &str = "manylinux_2_28";

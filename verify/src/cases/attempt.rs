@@ -4,6 +4,7 @@ use super::case::Case;
 use super::compile::compile;
 use super::runner::{Run, Runner};
 use super::subject::CaseSubject;
+use crate::other_release::cannot_take_probes;
 use crate::session::Session;
 use ukembed_catalog::{Level, Manifest};
 use ukembed_diagnostics::{Diagnostic, Error, Result};
@@ -46,8 +47,7 @@ pub(super) fn attempt(
         Lowered::Compiled(_) => return Ok(Attempt::Rejected(subject.kernel_dropped())),
         Lowered::Failed(why) => return Ok(Attempt::Rejected(subject.does_not_compile(&why))),
         Lowered::Unusable(said) => {
-            let why = format!("IREE {} cannot take ukembed's probe", session.release()?);
-            return Ok(Attempt::NotCompiled(subject.not_done(Level::Lower, &why).note(said)));
+            return Ok(Attempt::NotCompiled(cannot_take_probes(&session.release()?, said)));
         }
     };
     let run = match session.level {

@@ -2,6 +2,7 @@
 //!
 //! These tests are ignored by default. `.ci/run` runs them when it can write the files out.
 
+mod releases;
 mod reported;
 mod seeded;
 

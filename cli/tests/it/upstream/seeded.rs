@@ -42,15 +42,19 @@ fn seeded_faults_fail_and_harmless_changes_pass() {
 
 /// The catalog of a seeded case, with only the gfx942 pattern whose name ends so.
 pub(super) fn one_pattern(case: &str, name: &str) -> Project {
-    let (p, file) =
-        (Project::copy_of(input("seeded").join(case)), "k/ukernel_patterns_gfx942.mlir");
+    let p = Project::copy_of(input("seeded").join(case));
+    keep_one_pattern(&p, name);
+    p
+}
+
+pub(super) fn keep_one_pattern(p: &Project, name: &str) {
+    let file = "k/ukernel_patterns_gfx942.mlir";
     let text = p.read(file);
     let pattern = text
         .split("\npdl.pattern ")
         .find(|pattern| pattern.split(' ').next().unwrap().ends_with(name))
         .unwrap();
     p.write(file, format!("pdl.pattern {pattern}"));
-    p
 }
 
 const RUN: &str = "verify k --level run --targets gfx942 --allow unused-kernel";

@@ -6,6 +6,7 @@ use crate::cases::case::Case;
 use crate::cases::plan::{GIVE_A_PROGRAM, SEE_THE_OP};
 use crate::cases::subject::CaseSubject;
 use crate::check::Checked;
+use crate::other_release::cannot_take_probes;
 use crate::session::Session;
 use ukembed_catalog::Level;
 use ukembed_diagnostics::{Diagnostic, Result, Rule, Severity, join};
@@ -96,6 +97,9 @@ impl<'a> Search<'_, 'a> {
     /// The pattern is to blame if IREE takes the example with no spec, and not with the pattern alone.
     fn blame(&self, group: &Group, program: &str, output: &Output) -> Result<Diagnostic> {
         self.session.check_health()?;
+        if let Some(warning) = group.unreadable_spec(self.session)? {
+            return Ok(warning);
+        }
         let with = |subjects| {
             let group =
                 Group::new(&group.processor, subjects).with_spec(self.session, self.checked)?;
@@ -104,8 +108,7 @@ impl<'a> Search<'_, 'a> {
         if matches!(self.session.tools.parse(program.as_bytes())?, Parsed::Invalid(_))
             || with(Vec::new())?.is_err()
         {
-            let why = format!("IREE {} cannot take ukembed's example", self.session.release()?);
-            return Ok(self.unchecked(&why).note(output.excerpt()));
+            return Ok(cannot_take_probes(&self.session.release()?, output.excerpt()));
         }
         Ok(match with(vec![self.subject.position])? {
             Err(output) => self.subject.does_not_compile(&Failure::of(&output)),

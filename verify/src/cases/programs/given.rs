@@ -195,6 +195,9 @@ impl<'r, 'a> Reading<'r, 'a> {
         }
         let plain = Group { flags: group.flags.clone(), ..Group::new(processor, Vec::new()) };
         let is_sound = divide(session, self.checked, &plain, content(source))?.is_ok();
+        if is_sound && let Some(warning) = group.unreadable_spec(session)? {
+            return Ok(warning);
+        }
         let cause = Failure::of(output).reason();
         let with = if is_sound { " with the catalog's patterns" } else { "" };
         let message = format!("{} does not compile{with}: {cause}", source.path);

@@ -2,11 +2,13 @@
 
 use crate::check::{Checked, Subject};
 use crate::linked::Linked;
+use crate::other_release::cannot_take_probes;
 use crate::session::Session;
 use crate::spec::domains::Domains;
 use crate::spec::marked::MarkedSpec;
 use crate::spec::member::Member;
-use ukembed_diagnostics::{Result, Target};
+use ukembed_diagnostics::{Diagnostic, Result, Target};
+use ukembed_iree::{PINNED_RELEASE, Parsed, wheel_of};
 
 /// Subjects on one processor.
 #[derive(Clone)]
@@ -65,6 +67,19 @@ impl Group {
             self.left_out.extend(subject.map(|subject| (subject, left.why)));
         }
         Ok(self)
+    }
+
+    /// A warning, if this release does not read the spec. That of the pinned one is the patterns' fault.
+    pub(super) fn unreadable_spec(&self, session: &Session<'_>) -> Result<Option<Diagnostic>> {
+        let release = session.release()?;
+        let Some(spec) = self.spec.as_ref().filter(|_| wheel_of(&release) != Some(PINNED_RELEASE))
+        else {
+            return Ok(None);
+        };
+        Ok(match session.tools.parse(spec.as_bytes())? {
+            Parsed::Valid(_) => None,
+            Parsed::Invalid(output) => Some(cannot_take_probes(&release, output.excerpt())),
+        })
     }
 
     /// The position of the subject whose pattern leaves `mark`.
