@@ -2,9 +2,9 @@
 
 load("@bazel_tools//tools/build_defs/repo:http.bzl", "http_archive")
 load("@bazel_tools//tools/build_defs/repo:utils.bzl", "maybe")
-load("//bazel/private:prebuilt_repository.bzl", "prebuilt_repository")
 load("//bazel/private:cargo_repository.bzl", "cargo_repository")
 load("//bazel/private:iree_repository.bzl", "iree_repository")
+load("//bazel/private:prebuilt_repository.bzl", "prebuilt_repository")
 
 # buildifier: disable=unnamed-macro
 def ukembed_repositories():

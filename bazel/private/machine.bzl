@@ -9,8 +9,8 @@ def run(ctx, *command):
 def is_script(ctx, program):
     return run(ctx, "head", "-c", "2", program) == "#!"
 
+# One that holds a path. A relative path starts at the top of the workspace.
 def variable(ctx, name):
-    """A variable that holds a path. A relative one starts at the top of the workspace."""
     value = ctx.getenv(name)
     if not value:
         return None
