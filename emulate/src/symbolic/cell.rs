@@ -31,7 +31,7 @@ impl Cell {
     #[inline(always)]
     pub(super) fn word_of(term: Term, part: usize) -> [Self; 4] {
         let (first, step) = (Self::of(term, 4 * part).0, 1 << INDEX_SHIFT);
-        [Self(first), Self(first | step), Self(first | 2 * step), Self(first | 3 * step)]
+        [Self(first), Self(first | step), Self(first | (2 * step)), Self(first | (3 * step))]
     }
 
     #[inline]
