@@ -27,6 +27,8 @@ function(ukembed_add_library target)
     message(FATAL_ERROR "ukembed_add_library: TABLES names each table, so there can be no NAME")
   elseif("TOOLS" IN_LIST ARGN AND NOT arg_TOOLS)
     message(FATAL_ERROR "ukembed_add_library: TOOLS is empty")
+  elseif(arg_TOOLS AND arg_INSTALL_IREE)
+    message(FATAL_ERROR "ukembed_add_library: TOOLS names an IREE, so there can be no INSTALL_IREE")
   endif()
   # The wheel has this file in share/cmake/ukembed.
   find_program(UKEMBED_EXECUTABLE ukembed
@@ -139,9 +141,11 @@ function(_ukembed_write_tables target verb)
     set(byproducts ${tables})
   endif()
   list(JOIN names ", " shown)
+  _ukembed_forget_inputs(forget ${target}_ukembed)
   add_custom_command(
     OUTPUT "${out}.d"
     BYPRODUCTS ${byproducts}
+    ${forget}
     COMMAND "${UKEMBED_EXECUTABLE}" embed "${arg_CATALOG}" --out "${out}" --emit c,cmake,json --depfile "${out}.d" ${ARGN}
     DEPENDS "${UKEMBED_EXECUTABLE}"
     DEPFILE "${out}.d"
@@ -161,8 +165,10 @@ function(_ukembed_add_verification target)
   list(TRANSFORM stems APPEND ".json" OUTPUT_VARIABLE same_files)
   list(TRANSFORM same_files PREPEND "--same-files-as=")
   set(verdict "${out}-verified")
+  _ukembed_forget_inputs(forget ${target}_verified)
   add_custom_command(
     OUTPUT "${verdict}.d"
+    ${forget}
     COMMAND "${UKEMBED_EXECUTABLE}" embed "${arg_CATALOG}" --out "${verdict}" --name verified --emit json
       --depfile "${verdict}.d" ${same_files} ${naming_tools} ${ARGN}
     DEPENDS "${UKEMBED_EXECUTABLE}" ${tools}
@@ -171,6 +177,16 @@ function(_ukembed_add_verification target)
     VERBATIM)
   add_custom_target(${target}_verified ALL DEPENDS "${verdict}.d")
   add_dependencies(${target}_verified ${target}_ukembed)
+endfunction()
+
+# For make, CMake adds each depfile to the inputs that it knew, so a deleted file would have a command run
+# on every build. Sets `result` to a command by which a target starts over.
+function(_ukembed_forget_inputs result target)
+  set(${result} "" PARENT_SCOPE)
+  if(CMAKE_GENERATOR MATCHES "Makefiles")
+    set(known "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/compiler_depend.internal")
+    set(${result} COMMAND "${CMAKE_COMMAND}" -E rm -f "${known}" PARENT_SCOPE)
+  endif()
 endfunction()
 
 # Writes headers in `folder`, so that each table's can be included by this folder's path from the top of

@@ -75,7 +75,7 @@ _ukembed_embed = rule(
     toolchains = [TOOLCHAIN_TYPE],
 )
 
-def embed_and_verify(name, verified, srcs, tools = None, **kwargs):
+def embed_and_verify(name, verified, srcs, tools = None, testonly_tools = None, **kwargs):
     """Declares the tables.
 
     Args:
@@ -83,8 +83,12 @@ def embed_and_verify(name, verified, srcs, tools = None, **kwargs):
       verified: With `tools`, the name and the visibility of the one that verifies them.
       srcs: As for `ukembed_embed`.
       tools: Likewise.
+      testonly_tools: Likewise.
       **kwargs: Likewise.
     """
+    if testonly_tools:
+        tools = (tools or []) + testonly_tools
+        verified = verified | {"testonly": True}
     given = kwargs | {"nearby_manifests": manifests_near(srcs, kwargs.get("strip_prefix")), "srcs": srcs}
     verifying = given | tools_attributes(tools) | {"name": name}
     if tools:
@@ -96,7 +100,8 @@ def embed_and_verify(name, verified, srcs, tools = None, **kwargs):
 def ukembed_embed(name, srcs, **kwargs):
     """Verifies the files that the target list selects, and writes their tables. An invalid file fails the build.
 
-    With `tools`, the tables are written at once, and `NAME_verified` verifies them.
+    With `tools`, the tables are written at once, and `NAME_verified` verifies them. That is `testonly` if
+    there are `testonly_tools`, which are more tools.
 
     Args:
       name: The target's name.

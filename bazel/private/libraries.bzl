@@ -4,6 +4,7 @@ load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("@rules_rust//rust:defs.bzl", "rust_library")
 load(":embed.bzl", "EMBED_ATTRS", "embed_and_verify")
 
+_FOR_TABLES = EMBED_ATTRS.keys() + ["testonly_tools"]
 _FOR_BOTH = ["compatible_with", "exec_compatible_with", "restricted_to", "tags", "target_compatible_with", "testonly"]
 
 def _embed(name, outs, kwargs):
@@ -13,9 +14,9 @@ def _embed(name, outs, kwargs):
         verified = {"name": name + "_verified", "visibility": kwargs.get("visibility")},
         outs = outs,
         visibility = ["//visibility:private"],
-        **{key: value for key, value in kwargs.items() if key in EMBED_ATTRS or key in _FOR_BOTH}
+        **{key: value for key, value in kwargs.items() if key in _FOR_TABLES or key in _FOR_BOTH}
     )
-    return {key: value for key, value in kwargs.items() if key not in EMBED_ATTRS}
+    return {key: value for key, value in kwargs.items() if key not in _FOR_TABLES}
 
 def ukembed_cc_library(name, identifier = None, **kwargs):
     """A `cc_library` of a verified catalog, with the header `IDENTIFIER.h`.
@@ -28,6 +29,10 @@ def ukembed_cc_library(name, identifier = None, **kwargs):
       **kwargs: The attributes of `ukembed_embed` but `outs`. The rest go to `cc_library`.
     """
     tables = kwargs.get("tables") or {}
+    if type(tables) != "dict":
+        fail("`tables` cannot be a `select`, since each of its keys gets a library")
+    if name in tables and len(tables) > 1:
+        fail("%s is the library of all the tables, so none of them can have that name" % name)
     if tables and identifier:
         fail("`tables` names each table, so there can be no `identifier`")
 

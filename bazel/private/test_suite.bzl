@@ -11,6 +11,7 @@ load(":tools.bzl", "TOOLS_ATTRS", "read_tools", "tools_attributes")
 _SuiteInfo = provider(
     "What the tests of one suite share.",
     fields = {
+        "embedded": "The files of the catalog that are not under `test`.",
         "items": "The items of the target list.",
         "prefix": "What starts the short path of each file of the catalog.",
         "runfiles": "The manifest, and what RUN lines read.",
@@ -20,9 +21,15 @@ _SuiteInfo = provider(
 
 def _shared_impl(ctx):
     catalog = read_catalog(ctx)
-    lit_inputs = [file for file in ctx.files.srcs if "Inputs" in file.short_path[len(catalog.prefix):].split("/")]
-    runfiles = ctx.runfiles(catalog.manifest + lit_inputs + ctx.files.data)
-    return [_SuiteInfo(items = target_items(ctx), prefix = catalog.prefix, runfiles = runfiles, targets = targets_arguments(ctx))]
+    folders = {file: file.short_path[len(catalog.prefix):].split("/") for file in ctx.files.srcs if file.extension == "mlir"}
+    lit_inputs = [file for file, parts in folders.items() if "Inputs" in parts]
+    return [_SuiteInfo(
+        embedded = [file for file, parts in folders.items() if "test" not in parts],
+        items = target_items(ctx),
+        prefix = catalog.prefix,
+        runfiles = ctx.runfiles(catalog.manifest + lit_inputs + ctx.files.data),
+        targets = targets_arguments(ctx),
+    )]
 
 _shared = rule(implementation = _shared_impl, attrs = CATALOG_ATTRS)
 
@@ -65,9 +72,16 @@ def _ukembed_test_impl(ctx):
     targets = ["--targets=all"] if ctx.attr.is_part else suite.targets
     paths = _paths_not_left_out(ctx) if ctx.attr.is_part else _paths(ctx)
     folder = suite.prefix.rstrip("/") or "."
+
+    # A lit test may turn on the tools' built-in files, and then it matters whether those are these.
+    is_lit_test = ctx.attr.is_part and all(["test" in path.split("/") for path in paths])
+    embedded = suite.embedded if ctx.attr.tools and is_lit_test else []
+    only = ["--only=" + suite.prefix + path for path in paths] if embedded else []
+    paths = paths + [file.short_path[len(suite.prefix):] for file in embedded]
     command = (
         ["%s=%s" % item for item in tools.environment.items()] +
         ["./" + tools.ukembed.short_path, "verify", "--bazel-test"] +
+        only +
         targets +
         tools.arguments +
         check_arguments(ctx) +
@@ -80,7 +94,7 @@ def _ukembed_test_impl(ctx):
     plain_name = "".join([c if c.isalnum() or c in "/._-" else "+%d+" % hash(c) for c in ctx.label.name.elems()])
     script = ctx.actions.declare_file(plain_name + ".sh")
     ctx.actions.write(script, "#!/bin/sh\nexec env %s\n" % " ".join([_quote(word) for word in command]), is_executable = True)
-    runfiles = ctx.runfiles(ctx.files.srcs + ctx.files.prepared, tools.files)
+    runfiles = ctx.runfiles(ctx.files.srcs + embedded + ctx.files.prepared, tools.files)
     of_tools = [tool[DefaultInfo].default_runfiles for tool in ctx.attr.tools]
     return [DefaultInfo(executable = script, runfiles = runfiles.merge_all([suite.runfiles] + of_tools))]
 

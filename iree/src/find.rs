@@ -30,7 +30,9 @@ impl Toolchain {
                 let [other, whole] = [other, &whole].map(|it| it.display());
                 return Err(Error(format!("two tools have one name: {other} and {whole}")));
             }
-            named.push(whole);
+            if !named.contains(&whole) {
+                named.push(whole);
+            }
         }
         let dir = named.iter().find(|it| it.ends_with("iree-opt")).and_then(|it| it.parent());
         let why = "none of the tools that were named is iree-opt\nName iree-opt, and iree-compile unless the level is `lit`.";

@@ -79,15 +79,9 @@ impl Toolchain {
         }
     }
 
-    /// The folders of its programs, each once.
-    pub fn folders(&self) -> Vec<&Path> {
-        let mut folders = vec![self.dir.as_path()];
-        for folder in self.named.iter().filter_map(|file| file.parent()) {
-            if !folders.contains(&folder) {
-                folders.push(folder);
-            }
-        }
-        folders
+    /// The programs that a build named, each once.
+    pub fn named(&self) -> &[PathBuf] {
+        &self.named
     }
 
     /// Where the compiler's library may be. The tools are most often thin programs over it.
@@ -156,8 +150,11 @@ impl Toolchain {
         if self.is_named() {
             // A compiler that has no linker beside it looks there.
             let inherited = env::inherited("PATH").unwrap_or_default();
-            let search =
-                self.folders().into_iter().map(PathBuf::from).chain(split_paths(&inherited));
+            let search = self
+                .named
+                .iter()
+                .filter_map(|it| Some(it.parent()?.into()))
+                .chain(split_paths(&inherited));
             command.env("PATH", join_paths(search).unwrap_or(inherited.clone()));
         }
         // A compile that is killed would leave the linker's files. Most runs need no folder at all.

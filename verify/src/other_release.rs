@@ -42,6 +42,6 @@ pub(crate) fn cannot_take_probes(release: &str, said: String) -> Diagnostic {
         "IREE {release} cannot take some of ukembed's probes, so those were not compiled or run"
     );
     Diagnostic::warning(Rule::Unchecked, message).caused_by("release".into()).note(said).help(format!(
-        "`lower` and `run` work with IREE {OLDEST_RELEASE} to {PINNED_RELEASE}\nto ask for no more than this one can do, set the level to `check`"
+        "`lower` and `run` are tested with IREE {OLDEST_RELEASE} to {PINNED_RELEASE}\nto ask for no more than this one can do, set the level to `check`"
     ))
 }

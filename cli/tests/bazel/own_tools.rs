@@ -1,12 +1,38 @@
 //! `examples/compiler`, whose tools link the tables that they verify.
 
-use crate::checkout::{Bazel, tests};
-use crate::support::{INVALID, iree_dir};
+use crate::checkout::{Bazel, Checkout, tests};
+use crate::support::{INVALID, Run, iree_dir};
 use crate::wrong_starters::wrong_forms;
 
 const KERNEL: &str = "examples/compiler/builtins/matmul_f16.mlir";
 const USES_BUILT_INS: &str =
     "// RUN: iree-opt --iree-codegen-enable-default-tuning-specs %s\nmodule {}\n";
+
+/// Its `iree-opt` links no table, and finds the wheel's among its runfiles.
+const UNLINKED: &str = r#"
+load("@ukembed//bazel:defs.bzl", "ukembed_embed", "ukembed_test_suite")
+
+sh_binary(name = "iree-opt", srcs = ["opt.sh"], data = ["real.txt"])
+sh_binary(name = "helper", srcs = ["helper.sh"], testonly = True)
+
+ukembed_embed(name = "table", srcs = ["a.mlir"], outs = ["table.json"], level = "lit", tools = [":iree-opt"], testonly_tools = [":helper"])
+ukembed_test_suite(name = "lit", srcs = ["a.mlir", "test/b.mlir"], level = "lit", tools = [":iree-opt", ":helper"])
+"#;
+
+fn with_tools_that_link_nothing(checkout: &Checkout<'_>, run: &dyn Fn(&str) -> Run) {
+    let path = |name: &str| format!("examples/compiler/unlinked/{name}");
+    let opt = r#"exec "$(cat "${RUNFILES_DIR:-$0.runfiles}/_main/unlinked/real.txt")" "$@""#;
+    checkout.project.script(&format!("repo/{}", path("opt.sh")), opt);
+    checkout.project.script(&format!("repo/{}", path("helper.sh")), "cat");
+    checkout.write(&path("real.txt"), iree_dir().join("iree-opt").to_str().unwrap());
+    checkout.write(&path("BUILD.bazel"), UNLINKED);
+    checkout.write(&path("a.mlir"), "// RUN: iree-opt %s | helper\nmodule {}\n");
+    checkout.write(&path("test/b.mlir"), &USES_BUILT_INS.replace("%s", "%s | grep applied"));
+    run("test //unlinked:all").passes().says("From Verifying //unlinked:table_verified");
+    let report =
+        checkout.read("examples/compiler/bazel-testlogs/unlinked/lit/test/b.mlir/test.xml");
+    assert!(report.contains(r#"tests="1" failures="0" errors="0" skipped="1""#), "{report}");
+}
 
 pub fn verify_the_table_that_they_link(bazel: &Bazel) {
     let checkout = bazel.checkout();
@@ -43,11 +69,15 @@ pub fn verify_the_table_that_they_link(bazel: &Bazel) {
         "{}",
         tested.stdout
     );
-    let report = checkout.read("examples/compiler/bazel-testlogs/builtins/lit/catalog/test.xml");
-    assert!(report.contains(r#"skipped="0""#), "{report}");
+    for test in ["catalog", "test/built_ins.mlir"] {
+        let report = checkout
+            .read(&format!("examples/compiler/bazel-testlogs/builtins/lit/{test}/test.xml"));
+        assert!(report.contains(r#"skipped="0""#), "{report}");
+    }
 
     let source = "examples/compiler/tools/main.c";
     checkout.write(source, &checkout.read(source).replace("return 127", "return 126"));
     run("build //...").passes().says("From Verifying //builtins:builtins_verified");
+    with_tools_that_link_nothing(&checkout, &run);
     run("build //... --repo_env=UKEMBED_EXECUTABLE=gone").exits(1).says("Set UKEMBED_EXECUTABLE");
 }

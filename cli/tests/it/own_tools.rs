@@ -50,6 +50,10 @@ fn cmake_verifies_with_the_tools_that_link_the_tables() {
         p.write(KERNEL, right);
         p.write("examples/compiler/builtins/test/built_ins.mlir", USES_BUILT_INS);
         build("").passes().says("3 files passed").never_says("unchecked");
+        std::fs::remove_file(p.path("examples/compiler/builtins/test/built_ins.mlir")).unwrap();
+        build("").passes().says("2 files passed");
+        build("").passes().never_says("Verifying").never_says("Embedding");
+
         let source = "examples/compiler/tools/main.c";
         p.write(source, p.read(source).replace("return 127", "return 126"));
         build("").passes().says("Verifying").never_says("Embedding");
@@ -81,6 +85,9 @@ fn only_the_tools_that_are_named_are_used() {
     let opt = format!("--tool {} --tool elsewhere/helper", iree_dir().join("iree-opt").display());
     let verify = |flags: &str| p.ukembed(&format!("verify k {flags}")).without_iree().run();
     verify(&format!("--level lit {opt}")).passes();
+    p.script("elsewhere/stale", "exit 0");
+    p.write("k/test/b.mlir", "// RUN: env helper && stale\n");
+    verify(&format!("--level lit {opt}")).exits(1).says("stale: command not found");
     verify("--tool elsewhere/helper")
         .exits(2)
         .says("none of the tools that were named is iree-opt");
@@ -100,10 +107,12 @@ fn a_verdict_is_for_the_bytes_of_the_unverified_table() {
     p.ukembed("embed k --out first --unverified").without_iree().run().passes();
     assert!(p.read("first/kernels.json").contains(r#""level": "none""#));
     p.write("k/a_gfx942.mlir", VALID);
-    let verify = || p.run("embed k --out second --same-files-as first/kernels.json");
+    let verify =
+        || p.run("embed k --out second --depfile second.d --same-files-as first/kernels.json");
     verify().exits(2).says("a_gfx942.mlir has changed since its table was written");
     p.run("embed k --out first --unverified").passes();
     verify().passes();
+    assert!(p.read("second.d").contains("first/kernels.json"));
     p.run("embed k --out first --unverified --encoding bytecode").exits(2).says("needs IREE");
 }
 

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use ukembed_catalog::Selection;
 use ukembed_diagnostics::{Error, Result, Target, hex};
+use ukembed_host::env;
 
 pub(crate) fn source(layout: &Layout<'_>) -> String {
     let file = |row: &FileRow<'_>| {
@@ -55,6 +56,8 @@ pub(crate) fn is_table(text: &str) -> bool {
 pub(crate) fn check_same_files(descriptions: &[PathBuf], selection: &Selection<'_>) -> Result<()> {
     let mut earlier = BTreeSet::new();
     for path in descriptions {
+        // So that the depfile lists it.
+        env::stamp(path);
         let bytes = std::fs::read(path).map_err(Error::io("read", path))?;
         let table: Value = serde_json::from_slice(&bytes).unwrap_or_default();
         for file in table["files"].as_array().into_iter().flatten() {
@@ -69,7 +72,7 @@ pub(crate) fn check_same_files(descriptions: &[PathBuf], selection: &Selection<'
     );
     match now.symmetric_difference(&earlier).next().filter(|_| !descriptions.is_empty()) {
         Some([path, _]) => Err(Error::Setup(format!(
-            "{path} has changed since its table was written; build again"
+            "{path} has changed since its table was written\nBuild again. If its time stamp is an old one, `touch` it first."
         ))),
         None => Ok(()),
     }

@@ -48,15 +48,12 @@ pub(super) fn run(
     let failed = Error::io("prepare a test in", &parent);
     let scratch = Scratch::new_in(&parent).map_err(&failed)?;
     let root = scratch.path();
-    let paths = prepare(root, filecheck, file, commands).map_err(&failed)?;
+    let functions = offer_tools(root, tools, filecheck).map_err(&failed)?;
+    let paths = prepare(root, &functions, file, commands).map_err(&failed)?;
 
     let inherited = env::var("PATH").unwrap_or_default();
-    let mut search = vec![root.join("bin")];
-    for (position, folder) in tools.folders().into_iter().enumerate() {
-        search.push(root.join(format!("iree{position}")));
-        link(folder, &search[position + 1]).map_err(&failed)?;
-    }
-    search.extend(std::env::split_paths(&inherited));
+    let search =
+        [root.join("bin"), root.join("iree")].into_iter().chain(std::env::split_paths(&inherited));
     let mut script = Script::new(&bash, &root.join("script"));
     let command = script.command().current_dir(root.join("work")).env_clear();
     command
@@ -87,20 +84,39 @@ pub(super) fn run(
     Ok(Run { end: output.end, reached: reached.unwrap_or(0), output: text })
 }
 
-/// Lays out the scratch folder.
+/// Links the tools into `bin` and `iree`, and returns shell functions for those that were named.
+///
+/// A tool that Bazel built finds its own files by the path that it is started with, which a function
+/// gives it. The link serves `env` and `xargs`.
+fn offer_tools(root: &Path, tools: &Toolchain, filecheck: Option<&Path>) -> io::Result<String> {
+    fs::create_dir(root.join("bin"))?;
+    if !tools.is_named() {
+        link(tools.dir(), &root.join("iree"))?;
+    }
+    let mut functions = String::new();
+    for (position, tool) in tools.named().iter().enumerate() {
+        let (Some(folder), Some(name)) = (tool.parent(), tool.file_name()) else { continue };
+        let alias = root.join(format!("tool{position}"));
+        link(folder, &alias)?;
+        link(tool, &root.join("bin").join(name))?;
+        // Ours takes the place of LLVM's `not`.
+        if let Some(name) = plain(name.as_ref()).filter(|name| name != "not") {
+            functions += &format!("function {name} {{ {}/{name} \"$@\"; }}\n", alias.display());
+        }
+    }
+    let in_bin = root.join("bin/FileCheck");
+    filecheck.filter(|_| !in_bin.exists()).map(|program| link(program, &in_bin)).transpose()?;
+    Ok(functions)
+}
+
+/// Lays out the rest of the scratch folder.
 ///
 /// A path that a shell would interpret is replaced by a link with a plain name. Quoting could not
 /// keep it text through the `sh -c "... %s"` and `eval` that a RUN line may hold.
-fn prepare(
-    root: &Path,
-    filecheck: Option<&Path>,
-    file: &Path,
-    commands: &[Line],
-) -> io::Result<Paths> {
-    for folder in ["bin", "work", "Output", "file"] {
+fn prepare(root: &Path, functions: &str, file: &Path, commands: &[Line]) -> io::Result<Paths> {
+    for folder in ["work", "Output", "file"] {
         fs::create_dir(root.join(folder))?;
     }
-    filecheck.map(|program| link(program, &root.join("bin/FileCheck"))).transpose()?;
     let text = |path: PathBuf| path.display().to_string();
     let alias =
         |real: &Path, name: &str| link(real, &root.join(name)).map(|()| text(root.join(name)));
@@ -119,7 +135,7 @@ fn prepare(
         format!("{{ echo {i} >{reached}\n{}\n}}", paths.substitute(&line.text))
     };
     let steps: Vec<_> = commands.iter().enumerate().map(step).collect();
-    fs::write(root.join("script"), format!("{PRELUDE}{}\n", steps.join(" &&\n")))?;
+    fs::write(root.join("script"), format!("{PRELUDE}{functions}{}\n", steps.join(" &&\n")))?;
     Ok(paths)
 }
 
