@@ -202,6 +202,9 @@ pub struct Verify {
     /// Print what each kernel costs, and where, beside IREE's own code. The default level is then run
     #[arg(long)]
     pub cost: bool,
+    /// Write the program and the assembly of each case into this folder
+    #[arg(long, value_name = "OUT")]
+    pub dump: Option<PathBuf>,
     /// Also write the report as the result of the Bazel test that this run is
     #[arg(long, hide = true)]
     pub bazel_test: bool,
@@ -223,6 +226,7 @@ impl Verify {
             note_any_body: matches!(self.format, Format::Human | Format::Json),
             only: self.only.clone(),
             explain_cost: self.cost,
+            dump: self.dump.clone(),
             shows_rows: self.coverage || matches!(self.format, Format::Json),
             require_targets: self.require_targets,
             ..checks.options(base)

@@ -77,6 +77,8 @@ pub struct Diagnostic {
     /// Which of its rule's faults it is, such as which budget. `diff` never takes one for another.
     pub aspect: Option<&'static str>,
     pub place: Option<Place>,
+    /// What happens at that place, where the message does not say.
+    pub label: Option<String>,
     /// The pattern or function that it is about.
     pub subject: Option<String>,
     /// Where the patterns and functions that it is about start. An `allow` above one accepts it.
@@ -97,6 +99,7 @@ impl Diagnostic {
             cause: None,
             aspect: None,
             place: None,
+            label: None,
             subject: None,
             anchors: Vec::new(),
             targets: Vec::new(),
@@ -142,6 +145,16 @@ impl Diagnostic {
     pub fn related(mut self, place: Place, label: impl Into<String>) -> Self {
         self.related.push((place, label.into()));
         self
+    }
+
+    /// The first of these becomes its own place, with its label, and the rest come before its other places.
+    pub fn put_first(&mut self, places: Vec<(Place, String)>) {
+        let mut places = places.into_iter();
+        if let Some((place, label)) = places.next() {
+            self.place = Some(place);
+            self.label = Some(label);
+            self.related.splice(..0, places);
+        }
     }
 
     pub fn note(mut self, note: impl Into<String>) -> Self {

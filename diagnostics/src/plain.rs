@@ -6,6 +6,7 @@ use ukembed_host::printable;
 impl Diagnostic {
     pub fn render(&self, _color: bool) -> String {
         let mut text = self.headline();
+        text.extend(self.label.iter().map(|label| format!("\n  note: {label}")));
         for (place, why) in &self.related {
             text += &format!("\n  note: {place}: {why}");
         }

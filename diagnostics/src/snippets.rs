@@ -15,12 +15,12 @@ impl Diagnostic {
         let notes = about.iter().chain(&self.notes);
         let mut groups = vec![
             Group::with_title(level.primary_title(printable(&self.message)).id(self.rule.id()))
-                .elements(self.place.iter().map(show))
+                .elements(self.place.iter().map(|place| show(place, self.label.as_deref())))
                 .elements(notes.map(|note| Level::NOTE.message(printable(note))))
                 .elements(self.help.iter().map(|help| Level::HELP.message(printable(help)))),
         ];
         for (at, why) in &self.related {
-            groups.push(Level::NOTE.secondary_title(printable(why)).element(show(at)));
+            groups.push(Level::NOTE.secondary_title(printable(why)).element(show(at, None)));
         }
         renderer(color).render(&groups)
     }
@@ -38,7 +38,7 @@ fn renderer(color: bool) -> Renderer {
 }
 
 /// The place's line, with the word at its column underlined.
-fn show(place: &Place) -> Element<'_> {
+fn show<'a>(place: &'a Place, label: Option<&str>) -> Element<'a> {
     let path = printable(&place.source.disk.to_string_lossy());
     let Some(line) = place.source.line(place.line) else {
         return Origin::path(path).into();
@@ -57,7 +57,11 @@ fn show(place: &Place) -> Element<'_> {
     Snippet::source(format!("{before}{rest}"))
         .line_start(place.line)
         .path(path)
-        .annotation(AnnotationKind::Primary.span(before.len()..before.len() + width))
+        .annotation(
+            AnnotationKind::Primary
+                .span(before.len()..before.len() + width)
+                .label(label.map(printable)),
+        )
         .into()
 }
 

@@ -39,4 +39,4 @@ pub use kernel::{Kernel, Place, SourceLine};
 pub use matrix::matrix_mnemonics;
 pub use memory::MOST_MEMORY;
 pub use outcome::{Counts, Outcome, Stop, Workgroup, Written};
-pub use symbolic::{Algebra, Cause, Cell, Extreme, Factors, Loss, SymbolBuffer, Term};
+pub use symbolic::{Algebra, Cause, Cell, Extreme, Factors, Loss, SymbolBuffer, Term, trace};

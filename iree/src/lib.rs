@@ -7,6 +7,7 @@ mod allocations;
 mod built_ins;
 pub mod configure;
 mod facts;
+mod failure;
 pub mod filecheck;
 mod find;
 mod install;
@@ -22,10 +23,11 @@ mod usage;
 pub use allocations::stays_in_allocations;
 pub use built_ins::turns_on_built_ins;
 pub use facts::Facts;
+pub use failure::{Failure, Trouble};
 pub use find::{HOW_TO_GET_IREE, IREE_DIR};
 pub use install::{install, install_runner, wheel_of};
 pub use lower::{
-    Code, Compilable, Compiled, Configuration, Failure, KERNEL, Lowered, holds_kernel, is_whole_op,
+    Code, Compilable, Compiled, Configuration, KERNEL, Lowered, holds_kernel, is_whole_op,
 };
 pub use messages::{Message, messages};
 pub use parse::Parsed;

@@ -1,20 +1,19 @@
 //! Compiling a probe to a code object, and reading what came out.
 
-use crate::messages::messages;
+use crate::failure::{Failure, Trouble, allocations_in};
 use crate::parse::Parsed;
 use crate::spelling::{
     ASSEMBLY_FILE, CODE_OBJECT_FLAGS, COUNTING_PASS, DEVICE_FLAG, DUMP_AFTER_FLAG,
-    DUMP_ASSEMBLY_FLAG, DUMP_BEFORE_FLAG, DUMP_FOLDER_FLAG, LINKER_HAS_NO_ROOM, NO_SPLIT_FLAG,
-    OPTIMIZED_FILE, PRINTED_FORM, SERIALIZE_PASS, SPEC_FLAG, STRIP_PASS, TO_INPUT, UNKNOWN_FLAG,
-    UNKNOWN_PASS,
+    DUMP_ASSEMBLY_FLAG, DUMP_BEFORE_FLAG, DUMP_FOLDER_FLAG, DUMP_ON_FAILURE_FLAG,
+    LINKER_HAS_NO_ROOM, NO_SPLIT_FLAG, OPTIMIZED_FILE, PRINTED_FORM, SERIALIZE_PASS, SPEC_FLAG,
+    STRIP_PASS, TO_INPUT, UNKNOWN_FLAG, UNKNOWN_PASS,
 };
 use crate::toolchain::Toolchain;
 use crate::usage::Usage;
 use nanoserde::{DeBin, SerBin};
 use std::path::Path;
-use ukembed_host::process::{End, Output, cut_line};
+use ukembed_host::process::{End, Output};
 use ukembed_host::{Error, Result, Scratch, output};
-use ukembed_model::ir::Loc;
 
 /// The file name in a kernel's locations, by which it is known again in messages and in lowered IR.
 pub const KERNEL: &str = "kernel";
@@ -90,34 +89,6 @@ pub struct Code {
     pub counted: Option<String>,
 }
 
-/// A compile that failed because of what it was given.
-pub struct Failure {
-    pub end: End,
-    /// IREE's or LLVM's first error, if either printed one.
-    pub cause: Option<String>,
-    /// The place in the kernel that it points at.
-    pub at: Option<Loc>,
-}
-
-impl Failure {
-    /// Its cause, or else how the compiler ended.
-    pub fn reason(&self) -> String {
-        self.cause.clone().unwrap_or_else(|| format!("iree-compile {}", self.end))
-    }
-
-    pub fn of(output: &Output) -> Self {
-        let errors = output.stderr.lines();
-        let mut errors = errors
-            .filter_map(|line| line.split_once("error: ").or(line.split_once("LLVM ERROR: ")));
-        let inside = messages(&output.stderr).into_iter().find(|message| message.file == KERNEL);
-        Self {
-            end: output.end,
-            cause: errors.next().map(|(_, text)| cut_line(text)),
-            at: inside.map(|message| Loc { line: message.line, column: message.column }),
-        }
-    }
-}
-
 impl Toolchain {
     /// The error is a failure of the tool or of the machine, for which the kernel is not to blame.
     /// `empty` is a program that does nothing, which tells the two apart.
@@ -129,7 +100,7 @@ impl Toolchain {
     ) -> Result<Lowered> {
         let (output, dumps) = self.compile_executable(processor, program)?;
         if !made_code_object(&output) {
-            return self.explain_failure(processor, empty, &program.program, &output);
+            return self.explain_failure(processor, empty, program, &output);
         }
         let (Some(located), Some(ir), Some(assembly)) = (dumps.located, dumps.last, dumps.assembly)
         else {
@@ -156,7 +127,7 @@ impl Toolchain {
         &self,
         processor: &str,
         empty: &Compilable,
-        program: &str,
+        program: &Compilable,
         output: &Output,
     ) -> Result<Lowered> {
         if [UNKNOWN_FLAG, UNKNOWN_PASS].iter().any(|it| output.stderr.contains(it)) {
@@ -165,12 +136,12 @@ impl Toolchain {
         if output.stderr.contains(LINKER_HAS_NO_ROOM) {
             return Err(no_room());
         }
-        if let Parsed::Invalid(output) = self.parse(program.as_bytes())? {
+        if let Parsed::Invalid(output) = self.parse(program.program.as_bytes())? {
             self.check_health()?;
             return Ok(Lowered::Unusable(output.excerpt()));
         }
         // A compiler that rejects its input says why, and still compiles an empty kernel.
-        let failure = Failure::of(output);
+        let mut failure = Failure::of(output);
         if failure.cause.is_none() && matches!(output.end, End::Exited(_)) {
             return Err(self.failed_by_itself("iree-compile", output));
         }
@@ -178,12 +149,17 @@ impl Toolchain {
         if !made_code_object(&control) {
             return Err(self.broken("iree-compile", &control));
         }
+        if failure.trouble == Some(Trouble::TooMuchMemory) {
+            let scratch = scratch()?;
+            let dump =
+                self.compile_alone(processor, program, scratch.path(), &[DUMP_ON_FAILURE_FLAG])?;
+            failure.allocations = allocations_in(&dump.stderr);
+        }
         Ok(Lowered::Failed(failure))
     }
 
     fn compile_executable(&self, processor: &str, program: &Compilable) -> Result<(Output, Dumps)> {
-        let parent = std::env::temp_dir();
-        let scratch = Scratch::new_in(&parent).map_err(Error::io("make a folder in", &parent))?;
+        let scratch = scratch()?;
         let folder = scratch.path();
         let assembly = format!("{DUMP_ASSEMBLY_FLAG}={}", folder.display());
         let ir = format!("{DUMP_FOLDER_FLAG}={}", folder.display());
@@ -247,6 +223,12 @@ struct Dumps {
     counted: Option<String>,
     optimized: Option<String>,
     assembly: Option<String>,
+}
+
+/// A folder for the files of one compile.
+pub(crate) fn scratch() -> Result<Scratch> {
+    let parent = std::env::temp_dir();
+    Scratch::new_in(&parent).map_err(Error::io("make a folder in", &parent))
 }
 
 pub(crate) fn no_room() -> Error {

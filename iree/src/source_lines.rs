@@ -1,15 +1,15 @@
 //! Compiling a probe once more, so that its assembly says which line of the kernel each
 //! instruction came from. That takes two more runs of the tools, so it is done only for a finding.
 
-use crate::lower::{Compilable, KERNEL, find};
+use crate::lower::{Compilable, KERNEL, find, scratch};
 use crate::spelling::{
     ASSEMBLY_FILE, CONTAINER_FLAG, DEBUG_FLAG, DUMP_BEFORE_FLAG, DUMP_FOLDER_FLAG, SERIALIZE_PASS,
     serialize_flag,
 };
 use crate::toolchain::Toolchain;
 use std::path::Path;
+use ukembed_host::Result;
 use ukembed_host::process::Output;
-use ukembed_host::{Error, Result, Scratch};
 
 impl Toolchain {
     /// `None` if this release gives none. The caller must see that the instructions are the same.
@@ -18,8 +18,7 @@ impl Toolchain {
         processor: &str,
         program: &Compilable,
     ) -> Result<Option<String>> {
-        let parent = std::env::temp_dir();
-        let scratch = Scratch::new_in(&parent).map_err(Error::io("make a folder in", &parent))?;
+        let scratch = scratch()?;
         let folder = scratch.path();
         let before = format!("{DUMP_BEFORE_FLAG}={SERIALIZE_PASS}");
         let into = format!("{DUMP_FOLDER_FLAG}={}", folder.display());

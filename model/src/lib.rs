@@ -50,7 +50,10 @@ pub use module::Module;
 pub use native::{Argument, Builtin, Meaning, NativeCall, NativeKind, Parameter, Pass};
 pub use op::{Family, Named, OpKind, OpName};
 pub use pattern::{Dag, Effect, Form, Matcher, Pattern, Serialized, Strategy};
-pub use read::{Generic, allocations_used_at, function_text};
+pub use read::{
+    Generic, ParameterAccess, ParameterUses, allocations_in_ir, allocations_used_at, function_text,
+    parameter_uses,
+};
 pub use space::{Conflict, Space};
 pub use succession::for_each_succession;
 pub use types::{AffineMap, Element, Shaped, Type, TypeKind};

@@ -96,30 +96,35 @@ pub fn dimension(op: &DispatchOp, at: Slot, dim: usize) -> String {
 /// What a dimension, or the product of several, is or is known to be.
 pub fn size(op: &DispatchOp, at: Slot, dims: &[usize], size: Size) -> String {
     let name = dims.iter().map(|dim| dimension(op, at, *dim)).collect::<Vec<_>>().join(" x ");
-    let known = match size {
-        Size::Static(size) => return format!("{name} is {size}"),
-        Size::Dynamic(bounds) => knowledge(bounds),
-        Size::Untraced => None,
-    };
-    if let Some(known) = known {
-        return format!("{name} is dynamic and IREE knows it to be {known}");
-    }
-    match known_elsewhere(op, at, dims) {
-        Some((operand, known)) => format!(
-            "{name} is dynamic and IREE knows nothing of it on {} (on operand {operand} it is {known})",
-            slot(at)
-        ),
-        None => format!("{name} is dynamic and IREE knows nothing of it"),
+    match size {
+        Size::Static(size) => format!("{name} is {size}"),
+        _ => match known_of(size) {
+            Some(known) => format!("{name} is dynamic and IREE knows it to be {known}"),
+            None => format!("{name} is dynamic and IREE knows nothing of it"),
+        },
     }
 }
 
-/// A matcher loses sight of a size that it follows into a buffer, and may see it on another operand.
-fn known_elsewhere(op: &DispatchOp, at: Slot, dims: &[usize]) -> Option<(usize, String)> {
-    let [dim] = dims else { return None };
-    op.sizes_of_loop(loop_of(op, at, *dim)?).into_iter().find_map(|(operand, size)| match size {
-        Size::Dynamic(bounds) => Some((operand, knowledge(bounds)?)),
-        _ => None,
-    })
+/// For a size of which a matcher has `seen` nothing, though it is `known` to IREE. The matcher may see it
+/// on another operand.
+pub fn hidden_size(
+    op: &DispatchOp,
+    at: Slot,
+    dims: &[usize],
+    [seen, known]: [Size; 2],
+) -> Option<String> {
+    let known = known_of(known).filter(|_| known_of(seen).is_none())?;
+    let name = dims.iter().map(|dim| dimension(op, at, *dim)).collect::<Vec<_>>().join(" x ");
+    let sizes =
+        dims.iter().filter_map(|dim| loop_of(op, at, *dim)).flat_map(|it| op.sizes_of_loop(it));
+    let visible = sizes.filter(|(_, size)| dims.len() == 1 && known_of(*size).is_some());
+    let elsewhere: String =
+        visible.take(1).map(|(it, _)| format!(" (it shows on operand {it})")).collect();
+    Some(format!("{name} is known to be {known}, but that is hidden on {}{elsewhere}", slot(at)))
+}
+
+fn known_of(size: Size) -> Option<String> {
+    if let Size::Dynamic(bounds) = size { knowledge(bounds) } else { None }
 }
 
 /// `None` if the bounds say no more than holds of every size.

@@ -11,7 +11,7 @@ use crate::verdict::Verdict;
 use std::time::{Duration, Instant};
 use ukembed_emulate::cost::Traffic;
 use ukembed_emulate::{
-    Algebra, Buffer, Cell, Counts, Invocation, Kernel, Limits, Outcome, Unmodelled,
+    Algebra, Buffer, Cell, Counts, Invocation, Kernel, Limits, Outcome, SymbolBuffer, Unmodelled,
 };
 use ukembed_probes::launch::{Effort, Grid, Launch};
 use ukembed_probes::oracle::Oracle;
@@ -200,6 +200,15 @@ impl<'a> Emulation<'a> {
     pub fn run_workgroups(&self, buffers: &[&dyn Buffer], numbers: &[u64]) -> Outcome {
         let ids = Vec::from_iter(numbers.iter().map(|it| workgroup_id(*it, self.grid)));
         self.kernel.run(&self.invocation(&ids, buffers, &|| self.should_stop()))
+    }
+
+    /// A write to an input is not seen by later reads, so the caller must take it for a fault.
+    pub(crate) fn symbol_buffers(&self, algebra: &Algebra) -> Vec<SymbolBuffer> {
+        let buffer = |(number, tensor): (usize, &Tensor)| {
+            let symbols = algebra.buffer(number, tensor.format, tensor.bytes());
+            if self.launch.buffers[number].is_written { symbols } else { symbols.only_read() }
+        };
+        self.tensors.iter().enumerate().map(buffer).collect()
     }
 
     pub(crate) fn run_on_symbols(

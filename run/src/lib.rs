@@ -3,7 +3,8 @@
 //! `judge` first has `prove` try to show it right for all inputs. If that fails, `tester` chooses each round
 //! of `inputs`, and `referee` plays it. `emulation` runs a `sample` of workgroups, and `parts` says which
 //! elements each had to write. A `reference` gives the right values, most often through `evaluate`, and
-//! `compare` holds the two against each other. `cost` counts loads. `runner` caches all that, by the machine code.
+//! `compare` holds the two against each other. `cost` counts loads, and `explain` says where a wrong result
+//! comes from. `runner` caches all that, by the machine code.
 //!
 //! This crate is a part of ukembed's implementation. Its interface may change in any release.
 
@@ -12,6 +13,7 @@ mod cost;
 mod emulation;
 pub mod evaluate;
 mod evidence;
+mod explain;
 pub mod formats;
 mod grid;
 pub mod inputs;
@@ -21,6 +23,7 @@ mod limits;
 mod lines;
 mod observation;
 pub mod parts;
+mod places;
 pub mod prove;
 mod referee;
 pub mod reference;

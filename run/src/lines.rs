@@ -5,7 +5,7 @@ use ukembed_emulate::{Kernel, Place};
 use ukembed_model::ir::Loc;
 use ukembed_model::{Generic, allocations_used_at};
 use ukembed_probes::probe::ENTRY_POINT;
-use ukembed_verify::cases::{Case, Compiled, RunFinding};
+use ukembed_verify::cases::{Case, Compiled};
 use ukembed_verify::linked::PlacedFunction;
 use ukembed_verify::session::Session;
 
@@ -30,6 +30,12 @@ impl SourceLines {
         let at = self.0.as_ref()?.source_line(place)?;
         Some(Loc { line: at.line as usize, column: at.column as usize })
     }
+
+    /// Those of all instructions, unless the code has no lines.
+    pub(crate) fn all(&self) -> Option<Vec<Loc>> {
+        let count = self.0.as_ref()?.instructions().len();
+        Some((0..count).filter_map(|it| self.line_of(Place(it))).collect())
+    }
 }
 
 /// The lines of other code would point at the wrong places.
@@ -39,34 +45,6 @@ fn same_code(ran: &str, with_lines: &str) -> Option<Kernel> {
     let mnemonic = |instruction: &String| instruction.split(' ').next().map(str::to_owned);
     let [ran_code, other_code] = [&ran, &other].map(|it| it.instructions().iter().map(mnemonic));
     ran_code.eq(other_code).then_some(other)
-}
-
-/// Puts the lines of the finding's instructions in place of the kernel's first.
-pub(crate) fn locate(
-    session: &Session<'_>,
-    case: &Case<'_>,
-    compiled: &Compiled,
-    finding: &mut RunFinding,
-) -> Result<()> {
-    let Some(kernel) = case.subject.kernel.filter(|_| !finding.instructions.is_empty()) else {
-        return Ok(());
-    };
-    let source_lines = SourceLines::of(session, case, compiled)?;
-    let related = &mut finding.diagnostic.related;
-    let mut lines = Vec::new();
-    for (instruction, label) in &finding.instructions {
-        if let Some(line) = source_lines.line_of(Place(*instruction)) {
-            related.truncate(lines.len());
-            related.push((kernel.place(line), label.clone()));
-            lines.push(line);
-        }
-    }
-    if finding.is_in_workgroup_memory
-        && let [allocation] = allocations_at(&session.generic(kernel.source)?, kernel, &lines)[..]
-    {
-        related.push((kernel.place(allocation), "the allocation".into()));
-    }
-    Ok(())
 }
 
 /// The allocations of workgroup memory that fit all these lines of the kernel, whose file is `generic`.

@@ -7,10 +7,10 @@ use crate::grid::{count, workgroup_number};
 use crate::verdict::{Difference, DifferenceKind, Verdict};
 use nanoserde::{DeBin, SerBin};
 use ukembed_catalog::Level;
-use ukembed_diagnostics::{Diagnostic, Rule, Severity};
-use ukembed_emulate::{Access, Action, Fault, FaultKind, Location, MOST_MEMORY, Stop};
+use ukembed_diagnostics::{Diagnostic, Rule, Severity, join_some};
+use ukembed_emulate::{Access, Action, Fault, FaultKind, Location, MOST_MEMORY, Place, Stop};
 use ukembed_verify::RAISE_TIMEOUT;
-use ukembed_verify::cases::{Case, Run, RunFinding};
+use ukembed_verify::cases::{Case, Mention, Run, RunFinding, WrongElement};
 use ukembed_verify::coverage::Workgroups;
 use ukembed_verify::session::Session;
 
@@ -55,8 +55,9 @@ struct Observation {
     /// Such as "workgroup 2 of 4".
     workgroup: Option<String>,
     notes: Vec<String>,
-    instructions: Vec<(usize, String)>,
+    instructions: Vec<Mention>,
     is_in_workgroup_memory: bool,
+    wrong: Option<WrongElement>,
 }
 
 impl End {
@@ -133,6 +134,7 @@ impl Observation {
         let ordinary = "it is right on ordinary numbers".to_owned();
         self.notes.splice(..0, [ordinary].into_iter().chain(notes.iter().cloned()));
         self.needs_range = true;
+        self.wrong = None;
     }
 
     fn finding(self, case: &Case<'_>) -> RunFinding {
@@ -156,6 +158,7 @@ impl Observation {
             diagnostic,
             instructions: self.instructions,
             is_in_workgroup_memory: self.is_in_workgroup_memory,
+            wrong: self.wrong,
         }
     }
 }
@@ -164,7 +167,8 @@ impl Observation {
 impl Emulation<'_> {
     pub(crate) fn observe(&self, verdict: Verdict) -> Observations {
         let mut all = Vec::from_iter(verdict.faults.iter().map(|fault| self.of_fault(fault)));
-        all.extend(verdict.differences.into_iter().map(|it| self.of_difference(it)));
+        let differences = verdict.differences.into_iter();
+        all.extend(differences.map(|it| self.of_difference(it, verdict.workgroups_run)));
         if let Some(notes) = verdict.extreme_inputs {
             all.iter_mut().filter(|it| !it.is_guarded).for_each(|it| it.blame_inputs(&notes));
         }
@@ -185,13 +189,17 @@ impl Emulation<'_> {
         let (rule, help) = rule_of_fault(fault.kind);
         let mut notes = Vec::from_iter(fault.location.map(|location| self.describe(location)));
         let mut instructions = Vec::new();
+        let buffer = match fault.location {
+            Some(Location::Buffer { index, .. }) => Some(index),
+            _ => None,
+        };
         for access in [Some(fault.at), fault.earlier].into_iter().flatten() {
             let who = self.who(access, fault.at);
             let instruction =
                 self.kernel.instructions().get(access.place.0).map_or("", String::as_str);
             notes.push(format!("{who} is at `{instruction}`"));
             let label = format!("{who} {} here", verb(access.action));
-            instructions.push((access.place.0, label));
+            instructions.push(Mention { instruction: access.place.0, label, buffer });
         }
         Observation {
             rule: rule.id().into(),
@@ -204,24 +212,37 @@ impl Emulation<'_> {
             notes,
             instructions,
             is_in_workgroup_memory: matches!(fault.location, Some(Location::Workgroup { .. })),
+            wrong: None,
         }
     }
 
-    fn of_difference(&self, difference: Difference) -> Observation {
-        let (rule, help) = rule_of_difference(difference.kind);
-        let mut notes = Vec::new();
-        if difference.kind == DifferenceKind::LostPrecision {
+    /// `run` is how many workgroups were.
+    fn of_difference(&self, difference: Difference, run: u64) -> Observation {
+        let Difference { kind, buffer, .. } = difference;
+        let (rule, help) = rule_of_difference(kind);
+        let numbers =
+            Vec::from_iter(difference.workgroups.iter().map(|it| workgroup_number(*it, self.grid)));
+        let mut notes = Vec::from_iter(only_some(numbers.clone(), run, count(self.grid)));
+        if kind == DifferenceKind::LostPrecision {
             notes.push("with small whole numbers as inputs, every element is right".into());
         }
         notes.extend(difference.map);
-        let store = difference.store.map(|at| (at.0, "that element is stored here".into()));
+        let label = match kind {
+            DifferenceKind::Unwritten => "the nearest element that is written is stored here",
+            _ => "that element is stored here",
+        };
+        let mention =
+            |at: Place| Mention { instruction: at.0, label: label.into(), buffer: Some(buffer) };
+        let wrong =
+            numbers.first().zip(difference.position).filter(|_| kind == DifferenceKind::Wrong);
         Observation {
             rule: rule.id().into(),
             what: difference.message,
             help: help.into(),
-            workgroup: difference.workgroup.map(|id| self.which(id)),
+            workgroup: difference.workgroups.first().map(|id| self.which(*id)),
             notes,
-            instructions: Vec::from_iter(store),
+            instructions: Vec::from_iter(difference.store.map(mention)),
+            wrong: wrong.map(|(&workgroup, position)| WrongElement { workgroup, buffer, position }),
             ..Observation::default()
         }
     }
@@ -252,6 +273,20 @@ impl Emulation<'_> {
             format!("before that, {wave}")
         }
     }
+}
+
+/// A note on the workgroups that show a difference, unless all do that were `run` of the `total`.
+fn only_some(mut numbers: Vec<u64>, run: u64, total: u64) -> Option<String> {
+    numbers.sort_unstable();
+    numbers.dedup();
+    let which = match numbers[..] {
+        _ if numbers.len() as u64 >= run => return None,
+        [] => return None,
+        [only] if only + 1 == total => "the last workgroup".into(),
+        [only] => format!("workgroup {only}"),
+        _ => format!("workgroups {}", join_some(&numbers)),
+    };
+    Some(format!("of the {run} workgroups that were run, it shows only in {which}"))
 }
 
 fn toml_key(name: &str) -> String {

@@ -1,9 +1,10 @@
 //! Which elements of a buffer the workgroups that were run had to write, and whether they did.
 
-use crate::compare::Stored;
+use crate::compare::{Comparison, Stored};
 use crate::region::Region;
 use crate::tensor::Tensor;
 use crate::verdict::{Difference, DifferenceKind, Verdict};
+use std::ops::Range;
 use ukembed_emulate::{Buffer, Written};
 
 /// The most elements of one buffer that are compared at once.
@@ -14,6 +15,26 @@ pub struct Part<'t> {
     pub buffer: usize,
     pub workgroup: Option<[u32; 3]>,
     pub stored: Stored<'t>,
+    /// Where it is of all workgroups, the positions that each stored, in order.
+    writers: Vec<(Range<u64>, [u32; 3])>,
+}
+
+impl Part<'_> {
+    /// Gives each difference its buffer and its workgroups.
+    pub(crate) fn attribute(&self, comparison: &mut Comparison) {
+        let writer_of = |position: &u64| {
+            let after = self.writers.partition_point(|(range, _)| range.start <= *position);
+            let (range, workgroup) = self.writers.get(after.checked_sub(1)?)?;
+            range.contains(position).then_some(*workgroup)
+        };
+        for difference in &mut comparison.differences {
+            difference.buffer = self.buffer;
+            if difference.position.is_some() {
+                difference.workgroups.extend(comparison.wrong.iter().filter_map(writer_of));
+                difference.workgroups.dedup();
+            }
+        }
+    }
 }
 
 /// What one workgroup wrote in one buffer.
@@ -38,7 +59,12 @@ impl<'t> Output<'t, '_> {
     /// For a run of all workgroups.
     pub fn whole(&self, all: &[Writes<'_>]) -> Part<'t> {
         let runs = Vec::from_iter(all.iter().flat_map(|writes| &writes.runs).copied());
-        self.owned(self.tensor.whole(), &runs, None)
+        let mut writers = Vec::new();
+        for Writes { workgroup, runs } in all {
+            writers.extend(runs.iter().map(|run| (self.positions_in(run), *workgroup)));
+        }
+        writers.sort_unstable_by_key(|(range, _)| range.start);
+        Part { writers, ..self.owned(self.tensor.whole(), &runs, None) }
     }
 
     /// For a run of only some.
@@ -94,7 +120,7 @@ impl<'t> Output<'t, '_> {
         let mut stored = Stored::new(self.tensor, operand, region, runs);
         self.before.inspect(|before| stored.keep_the_rest(*before));
         stored.is_owned = true;
-        Part { buffer: self.buffer, workgroup, stored }
+        Part { buffer: self.buffer, workgroup, stored, writers: Vec::new() }
     }
 
     /// Where workgroups do not each have a tile, only the count of what they wrote shows a gap.
@@ -108,7 +134,8 @@ impl<'t> Output<'t, '_> {
         for (region, writes) in boxes.into_iter().zip(all) {
             let Some(region) = region else { continue };
             let stored = Stored::new(self.tensor, Some(self.buffer), region, &writes.runs);
-            parts.push(Part { buffer: self.buffer, workgroup: Some(writes.workgroup), stored });
+            let workgroup = Some(writes.workgroup);
+            parts.push(Part { buffer: self.buffer, workgroup, stored, writers: Vec::new() });
         }
         // The first workgroup has a whole share, so no other stores more than `most`.
         let most = parts.iter().map(|part| part.stored.count()).max().unwrap_or(0);
@@ -126,11 +153,12 @@ impl<'t> Output<'t, '_> {
 
     /// Each element of which a byte was written.
     fn positions(&self, writes: &Writes<'_>) -> impl Iterator<Item = u64> {
+        writes.runs.iter().flat_map(|run| self.positions_in(run))
+    }
+
+    fn positions_in(&self, run: &Written) -> Range<u64> {
         let size = self.tensor.element_bytes() as u64;
-        let of_run = move |run: &&Written| {
-            run.offset / size..(run.offset + run.bytes.len() as u64).div_ceil(size)
-        };
-        writes.runs.iter().flat_map(of_run)
+        run.offset / size..(run.offset + run.bytes.len() as u64).div_ceil(size)
     }
 }
 
@@ -139,7 +167,11 @@ pub fn check_input(all: &[Writes<'_>], verdict: &mut Verdict) {
     for writes in all {
         let difference = writes.runs.first().map(|run| {
             let message = format!("writes out of bounds: operand {} is an input", run.buffer);
-            Difference { store: Some(run.place), ..Difference::new(DifferenceKind::Stray, message) }
+            Difference {
+                store: Some(run.place),
+                buffer: run.buffer,
+                ..Difference::new(DifferenceKind::Stray, message)
+            }
         });
         verdict.add(difference, Some(writes.workgroup));
     }

@@ -101,6 +101,7 @@ impl<'a> Referee<'a> {
                 if let Some(why) = comparison.undecided {
                     played.verdict.undecided = Some(why.into());
                 }
+                part.attribute(&mut comparison);
                 played.verdict.add(comparison.differences, part.workgroup);
             }
             Ok(played)

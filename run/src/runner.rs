@@ -2,17 +2,18 @@
 //! line or member of a generic it came from.
 
 use crate::emulation::Emulation;
+use crate::explain::{Explanation, explain};
 use crate::judge::judge;
 use crate::kernel_facts::KernelFacts;
 use crate::observation::{End, Observations};
-use crate::{cost, grid, lines};
+use crate::{cost, grid, lines, places};
 use ukembed_catalog::InputRange;
 use ukembed_diagnostics::Result;
 use ukembed_emulate::{Kernel, Stop};
 use ukembed_probes::launch::Grid;
 use ukembed_probes::oracle::Oracle;
 use ukembed_probes::probe::ENTRY_POINT;
-use ukembed_verify::cases::{Case, Compiled, Run, RunFinding, Runner, fingerprint};
+use ukembed_verify::cases::{Case, Compiled, Run, RunFinding, Runner, WrongElement, fingerprint};
 use ukembed_verify::session::Session;
 
 /// Runs machine code on the CPU.
@@ -53,15 +54,46 @@ impl Runner for Emulator {
         Ok(run)
     }
 
-    fn locate(
+    fn explain(
         &self,
         session: &Session<'_>,
         case: &Case<'_>,
         compiled: &Compiled,
+        range: Option<InputRange>,
         finding: &mut RunFinding,
     ) -> Result<()> {
-        lines::locate(session, case, compiled, finding)
+        let mut omission = None;
+        if let Some(wrong) = finding.wrong
+            && let Some(explanation) = explanation(session, case, compiled, range, wrong)?
+        {
+            finding.diagnostic.notes.insert(0, explanation.words);
+            finding.diagnostic.help = Some(explanation.help);
+            finding.instructions = explanation.instructions;
+            omission = explanation.omission;
+        }
+        places::locate(session, case, compiled, finding, omission.as_ref())
     }
+}
+
+fn explanation(
+    session: &Session<'_>,
+    case: &Case<'_>,
+    compiled: &Compiled,
+    range: Option<InputRange>,
+    wrong: WrongElement,
+) -> Result<Option<Explanation>> {
+    let Ok(kernel) = Kernel::read(&compiled.code.assembly, ENTRY_POINT) else { return Ok(None) };
+    let facts = KernelFacts::of(case.subject.kernel.map(|kernel| kernel.function), range);
+    let Ok(emulation) = emulation(session, case, compiled, &kernel, &facts)? else {
+        return Ok(None);
+    };
+    let parts = [identity(session, &emulation), format!("{wrong:?}")];
+    let key = session.cache.key("explanation", &parts.each_ref().map(String::as_bytes));
+    let kept = session.cache.get_or(&key, || {
+        let explanation = explain(&emulation, wrong);
+        if emulation.should_stop() { Err(explanation) } else { Ok(explanation) }
+    });
+    Ok(kept.unwrap_or_else(|late| late))
 }
 
 /// The inner error says why the case cannot be run.

@@ -46,10 +46,11 @@ impl Verdict {
         differences: impl IntoIterator<Item = Difference>,
         workgroup: Option<[u32; 3]>,
     ) {
-        for difference in differences {
-            if self.difference(difference.kind).is_none() {
-                let workgroup = difference.workgroup.or(workgroup);
-                self.differences.push(Difference { workgroup, ..difference });
+        for mut difference in differences {
+            difference.workgroups.extend(workgroup);
+            match self.difference(difference.kind) {
+                Some(known) => known.workgroups.extend(difference.workgroups),
+                None => self.differences.push(difference),
             }
         }
     }
@@ -89,18 +90,28 @@ pub struct Difference {
     pub kind: DifferenceKind,
     /// What the kernel does, such as "never writes 12 of a tile's 256 elements".
     pub message: String,
-    /// The instruction that stored the element in the message.
+    /// The instruction that stored the element in the message or, if none did, one near it.
     pub store: Option<Place>,
     /// A picture of the region.
     pub map: Option<String>,
     /// The position of that element in its buffer.
     pub position: Option<u64>,
-    /// The one that it was in, if it is of one.
-    pub workgroup: Option<[u32; 3]>,
+    /// That of the element's buffer in the launch.
+    pub buffer: usize,
+    /// Each that it shows in, where that is known. The element in the message is of the first.
+    pub workgroups: Vec<[u32; 3]>,
 }
 
 impl Difference {
     pub(crate) fn new(kind: DifferenceKind, message: String) -> Self {
-        Self { kind, message, store: None, map: None, position: None, workgroup: None }
+        Self {
+            kind,
+            message,
+            store: None,
+            map: None,
+            position: None,
+            buffer: 0,
+            workgroups: Vec::new(),
+        }
     }
 }

@@ -37,6 +37,8 @@ pub struct Options {
     pub note_any_body: bool,
     /// Whether to find the lines that a kernel's cost comes from, and to count IREE's own code too.
     pub explain_cost: bool,
+    /// A folder for the program and the assembly of each case.
+    pub dump: Option<PathBuf>,
     /// Whether rows will be shown, so that it is worth finding the line at which a proof ended.
     pub shows_rows: bool,
     /// Files or folders. With any, only what concerns them is compiled, run and reported.
@@ -104,6 +106,7 @@ impl Default for Options {
             flags: Vec::new(),
             note_any_body: false,
             explain_cost: false,
+            dump: None,
             shows_rows: false,
             only: Vec::new(),
             deny_warnings: false,

@@ -1,6 +1,6 @@
 //! The stages of a verification, in order.
 
-use crate::cases::{Runner, verify_cases};
+use crate::cases::{Runner, check_dump, verify_cases};
 use crate::coverage::Status;
 use crate::flags::Flags;
 use crate::linked::{Linked, Modules};
@@ -45,6 +45,9 @@ pub fn verify_and_inspect(
     if level < Level::Run && options.explain_cost {
         let why = format!("the level `{level}` runs no kernel\n`--cost` needs `run`.");
         return Err(Error::Setup(why));
+    }
+    if let Some(folder) = &options.dump {
+        check_dump(folder, selection.catalog, level)?;
     }
     if record.has_no_files() {
         record.keep_to_scope(&[]);

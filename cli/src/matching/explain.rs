@@ -103,7 +103,8 @@ pub(super) fn misses(op: &ModelOp, spec: &MarkedSpec<'_, '_>) -> Vec<Miss> {
             judged = op.source.as_ref().unwrap_or(judged);
         }
         let evaluation = evaluate(pattern, judged, &keys);
-        let reason = Reason::of(&evaluation, judged);
+        let assumed = if std::ptr::eq(judged, &op.prepared) { &op.assumed } else { judged };
+        let reason = Reason::of(&evaluation, judged, assumed);
         let refusal = left_out.map_or_else(|| refusal(op, member, spec), |_| None);
         candidates.push(Candidate { member, evaluation, reason, left_out, refusal });
     }
@@ -134,7 +135,7 @@ pub(super) fn disagreement(
             let reason = if fit.mismatches.is_empty() {
                 refusal(op, *member, spec)?
             } else {
-                Reason::of(&fit, &op.prepared).sentence(&placed.label())
+                Reason::of(&fit, &op.prepared, &op.assumed).sentence(&placed.label())
             };
             return Some(format!("IREE applied {applied}, though by ukembed's model {reason}"));
         }

@@ -1,6 +1,6 @@
 //! The ops of a model that `match` reports on: each dispatch's main op, and any other that was taken.
 
-use super::sizes::read_traced;
+use super::sizes::{Sight, read_traced};
 use std::collections::HashMap;
 use ukembed_iree::configure::{Computation, Dispatch, ModelPlace, Stages, dispatches};
 use ukembed_iree::spelling::LAUNCH_OP;
@@ -15,6 +15,8 @@ pub(super) struct ModelOp {
     pub calls: Vec<Option<ModelPlace>>,
     /// As the spec saw it.
     pub prepared: DispatchOp,
+    /// The same, with the sizes that IREE knows and a spec cannot see.
+    pub assumed: DispatchOp,
     pub computation: Computation,
     /// Before IREE prepared it for the spec. Only a main op can be known again there.
     pub source: Option<DispatchOp>,
@@ -106,9 +108,11 @@ fn add_ops(
             dispatch: dispatch.name.clone(),
             place: ModelPlace::of(op),
             calls: calls.into(),
-            prepared: read_traced(op, dispatch.function),
+            prepared: read_traced(op, dispatch.function, Sight::Matcher),
+            assumed: read_traced(op, dispatch.function, Sight::IntoBuffers),
             computation: Computation::read(op, &definitions, &annotated),
-            source: source.and_then(|it| Some(read_traced(it.main_op?, it.function))),
+            source: source
+                .and_then(|it| Some(read_traced(it.main_op?, it.function, Sight::Matcher))),
             mark: mark.map(|mark| mark.pattern),
         });
     }

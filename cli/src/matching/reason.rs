@@ -7,7 +7,11 @@ use ukembed_model::{
 };
 use ukembed_report::wording;
 
-pub(super) struct Reason(Vec<Clause>);
+pub(super) struct Reason {
+    clauses: Vec<Clause>,
+    /// Whether IREE knows more of some size than a spec can see.
+    has_hidden_size: bool,
+}
 
 /// It reads "`found`, and the pattern needs `needed`".
 struct Clause {
@@ -18,42 +22,53 @@ struct Clause {
 }
 
 impl Reason {
-    pub(super) fn of(evaluation: &Evaluation<'_>, op: &DispatchOp) -> Self {
-        let mut reason = Self(Vec::new());
+    /// `assumed` is the op with all that IREE knows of its sizes.
+    pub(super) fn of(evaluation: &Evaluation<'_>, op: &DispatchOp, assumed: &DispatchOp) -> Self {
+        let mut reason = Self { clauses: Vec::new(), has_hidden_size: false };
         for mismatch in &evaluation.mismatches {
-            reason.add_mismatch(mismatch, op);
+            reason.add_mismatch(mismatch, op, assumed);
         }
         if evaluation.fails_in(Aspect::Kind) {
-            reason.0.truncate(1);
+            reason.clauses.truncate(1);
+            reason.has_hidden_size = false;
         }
         reason
     }
 
     pub(super) fn clause_count(&self) -> usize {
-        self.0.len()
+        self.clauses.len()
     }
 
     /// About the pattern called `label`.
     pub(super) fn sentence(&self, label: &str) -> String {
         let mut parts = Vec::new();
-        for Clause { found, needed, needs_proof } in &self.0 {
+        for Clause { found, needed, needs_proof } in &self.clauses {
             let subject = if parts.is_empty() { label } else { "it" };
             let proof = if *needs_proof { "IREE to know that it is " } else { "" };
             parts.push(format!("{found}, and {subject} needs {proof}{}", needed.join(" and ")));
+        }
+        if self.has_hidden_size {
+            parts.push("a tuning spec cannot follow a size into an operand's buffer, so no assumption in the model helps there".into());
         }
         parts.join("; ")
     }
 
     /// Patterns often test one size twice: K on both inputs, or for a divisor and for a bound.
     fn add(&mut self, found: String, needed: String, needs_proof: bool) {
-        match self.0.iter_mut().find(|it| it.found == found && it.needs_proof == needs_proof) {
+        match self.clauses.iter_mut().find(|it| it.found == found && it.needs_proof == needs_proof)
+        {
             Some(other) if other.needed.contains(&needed) => {}
             Some(other) => other.needed.push(needed),
-            None => self.0.push(Clause { found, needed: vec![needed], needs_proof }),
+            None => self.clauses.push(Clause { found, needed: vec![needed], needs_proof }),
         }
     }
 
-    fn add_mismatch(&mut self, Mismatch { test, aspect }: &Mismatch<'_>, op: &DispatchOp) {
+    fn add_mismatch(
+        &mut self,
+        Mismatch { test, aspect }: &Mismatch<'_>,
+        op: &DispatchOp,
+        assumed: &DispatchOp,
+    ) {
         let is = format!("the op is `{}`", op.name);
         let has = |count, noun| format!("the op has {}", plural(count, noun));
         let [found, needed] = match test {
@@ -67,7 +82,7 @@ impl Reason {
             }
             Test::Contraction(wanted) => contraction(wanted, *aspect, op),
             Test::Type(wanted) => return self.add_type(wanted, *aspect, op),
-            Test::Size(wanted) => return self.add_size(wanted, op),
+            Test::Size(wanted) => return self.add_size(wanted, op, assumed),
             Test::Attribute(it) if it.present => {
                 [format!("the op has no `{}`", it.key), "one".into()]
             }
@@ -96,7 +111,7 @@ impl Reason {
         }
     }
 
-    fn add_size(&mut self, test: &SizeTest, op: &DispatchOp) {
+    fn add_size(&mut self, test: &SizeTest, op: &DispatchOp, assumed: &DispatchOp) {
         let Some(slot) = test.slot else { return };
         let Some(value) = op.value(slot) else { return };
         let Some(size) = value.size_for(test) else {
@@ -107,6 +122,14 @@ impl Reason {
         // Only a static size is ever one number.
         let is_exact = test.bounds.min.is_some() && test.bounds.min == test.bounds.max;
         let needs_proof = matches!(size, Size::Dynamic(_)) && !test.negated && !is_exact;
+        let known = assumed.value(slot).and_then(|value| value.size_for(test));
+        if let Some(found) =
+            known.and_then(|known| wording::hidden_size(op, slot, &dims, [size, known]))
+        {
+            self.has_hidden_size = true;
+            let to_see = if needs_proof { "to see that it is " } else { "" };
+            return self.add(found, format!("{to_see}{}", wording::requirement(test)), false);
+        }
         self.add(wording::size(op, slot, &dims, size), wording::requirement(test), needs_proof);
     }
 }

@@ -10,16 +10,25 @@ use ukembed_iree::spelling::{
 use ukembed_model::ir::{Definitions, Op, Text, Value};
 use ukembed_model::{Bounds, DispatchOp, Shaped, Size};
 
+const BUFFER_CAST_OP: &str = "amdgpu.fat_raw_buffer_cast";
 /// In a list of sizes, this stands for the next of an op's dynamic ones.
 const DYNAMIC: i64 = i64::MIN;
 /// Far more ops than stand between a size and its source.
 const MAX_STEPS: usize = 64;
 const NOTHING_KNOWN: Size = Size::Dynamic(Bounds { multiple: None, min: Some(0), max: None });
 
-/// An op of `function`, with what a matcher can know of each dynamic size.
-pub(super) fn read_traced<'a>(op: &Op<'a>, function: &Op<'a>) -> DispatchOp {
-    let tracer = Tracer(Definitions::of(function));
-    let mut read = read_op(op, &tracer.0);
+/// Whose knowledge of a size is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sight {
+    Matcher,
+    /// IREE also knows the sizes with which it binds a buffer.
+    IntoBuffers,
+}
+
+/// An op of `function`, with what can be known of each dynamic size.
+pub(super) fn read_traced<'a>(op: &Op<'a>, function: &Op<'a>, sight: Sight) -> DispatchOp {
+    let tracer = Tracer { definitions: Definitions::of(function), sight };
+    let mut read = read_op(op, &tracer.definitions);
     let values = read.operands.iter_mut().chain(&mut read.results);
     for (value, name) in values.zip(op.operands.iter().chain(&op.results)) {
         for (dim, size) in value.sizes.iter_mut().enumerate() {
@@ -31,12 +40,15 @@ pub(super) fn read_traced<'a>(op: &Op<'a>, function: &Op<'a>) -> DispatchOp {
     read
 }
 
-struct Tracer<'o, 'a>(Definitions<'o, 'a>);
+struct Tracer<'o, 'a> {
+    definitions: Definitions<'o, 'a>,
+    sight: Sight,
+}
 
 impl<'a> Tracer<'_, 'a> {
     /// A dynamic dimension of a tensor or a memref.
     fn dimension(&self, value: &Value<'a>, dim: usize, steps: usize) -> Option<Size> {
-        let op = self.0.get(value)?;
+        let op = self.definitions.get(value)?;
         let steps = steps.checked_sub(1)?;
         let position = op.results.iter().position(|result| result == value)?;
         let shape = Shaped::read(*op.result_types().get(position)?)?;
@@ -47,8 +59,13 @@ impl<'a> Tracer<'_, 'a> {
         let nth = shape.dims[..dim].iter().filter(|size| size.is_none()).count();
         let size = match op.name {
             // Neither has the interface, whatever is known of the sizes that it was given.
-            SUBSPAN_OP | "amdgpu.fat_raw_buffer_cast" => return Some(NOTHING_KNOWN),
-            LOAD_BUFFER_OP => return self.dimension(op.operands.first()?, dim, steps),
+            SUBSPAN_OP | BUFFER_CAST_OP if self.sight == Sight::Matcher => {
+                return Some(NOTHING_KNOWN);
+            }
+            SUBSPAN_OP => op.segments().get(1)?.get(nth)?,
+            LOAD_BUFFER_OP | BUFFER_CAST_OP => {
+                return self.dimension(op.operands.first()?, dim, steps);
+            }
             "tensor.empty" => op.operands.get(nth)?,
             "tensor.expand_shape" | "memref.expand_shape" => op.operands.get(1 + nth)?,
             "tensor.extract_slice" | "memref.subview" => op.segments().get(2)?.get(nth)?,
@@ -68,7 +85,7 @@ impl<'a> Tracer<'_, 'a> {
 
     /// A value of type `index`.
     fn index(&self, value: &Value<'a>, steps: usize) -> Option<Size> {
-        let op = self.0.get(value)?;
+        let op = self.definitions.get(value)?;
         let steps = steps.checked_sub(1)?;
         match op.name {
             "arith.constant" => op.int("value").map(Size::Static),

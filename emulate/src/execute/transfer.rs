@@ -88,6 +88,7 @@ impl<S: Shadow> Wave<S> {
         let mut unsound = memory.read(request, &mut data);
         memory.doubt_stray_bytes(request, &piece.allocations, &mut unsound);
         let mut suspect = unsound.and_then(|it| self.doubt(*it, &mut data));
+        self.shadow.carry(request, &mut data);
         if let Some(transpose) = transfer.transpose {
             transpose.apply(&mut data, request.bytes);
             suspect.iter_mut().for_each(|(data, _)| transpose.apply(data, request.bytes));
@@ -155,6 +156,7 @@ impl<S: Shadow> Wave<S> {
         {
             return Err(Stop::Lost(Loss { cause: Cause::Unsound, at: Some(self.place) }));
         }
+        self.shadow.carry(request, &mut data);
         memory.report_stray_write(request, &piece.allocations);
         memory.write(request, &data);
         Ok(())
@@ -171,6 +173,8 @@ impl<S: Shadow> Wave<S> {
         let addresses = from_fn(|lane| u64::from(base) + (lane * bytes.next_power_of_two()) as u64);
         let by = Accessor { touch: Touch::Fetch, ..request.by };
         let write = Request::new(by, Space::Workgroup, request.lanes, bytes, addresses);
+        self.shadow.carry(request, &mut data);
+        self.shadow.carry(&write, &mut data);
         memory.report_stray_write(&write, &piece.allocations);
         memory.write(&write, &data);
     }
@@ -206,6 +210,7 @@ impl<S: Shadow> Wave<S> {
         let mut data = [[Byte::ZERO; 16]; 64];
         let mut suspect =
             memory.read(&request, &mut data).and_then(|it| self.doubt(*it, &mut data));
+        self.shadow.carry(&request, &mut data);
         set_bits(low_bits(count as u32) ^ lanes)
             .for_each(|word| data[word] = [Byte::UNWRITTEN; 16]);
         fit_to_registers(&mut data, load.width);

@@ -30,7 +30,7 @@ pub(crate) fn buffer_address(index: usize) -> u64 {
 
 /// The index of the last buffer that could start at or before an address, and the offset from there.
 #[inline]
-fn in_buffer(address: u64) -> (usize, u64) {
+pub(crate) fn in_buffer(address: u64) -> (usize, u64) {
     let moved = address.wrapping_add(LEAD);
     (((moved / SPACING) as usize).wrapping_sub(1), moved % SPACING)
 }
@@ -54,13 +54,13 @@ impl Space {
 }
 
 /// By the number of a page.
-pub(super) type ByPage<T> = HashMap<u64, T, BuildHasherDefault<PageHasher>>;
+pub(super) type ByPage<T> = HashMap<u64, T, BuildHasherDefault<NumberHasher>>;
 
 /// The standard hasher would take much of the time of a load.
 #[derive(Default)]
-pub(super) struct PageHasher(u64);
+pub struct NumberHasher(u64);
 
-impl Hasher for PageHasher {
+impl Hasher for NumberHasher {
     fn finish(&self) -> u64 {
         self.0.rotate_left(26)
     }

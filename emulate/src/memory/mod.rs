@@ -17,7 +17,7 @@ pub(crate) use access::{Data, Request, Space, Unsound};
 
 use contents::Contents;
 use global::ByPage;
-pub(crate) use global::{CONSTANTS, Global, buffer_address};
+pub(crate) use global::{CONSTANTS, Global, NumberHasher, buffer_address, in_buffer};
 use history::History;
 pub use meter::MOST_MEMORY;
 pub(crate) use order::{Accessor, Touch};

@@ -12,6 +12,7 @@ use super::extremes::Extremes;
 use super::field::Field;
 use super::loss::Cause;
 use super::term::{PAYLOAD, Term};
+use super::trace::{Making, Trace, Value};
 use crate::Format;
 use crate::each::each;
 
@@ -22,6 +23,7 @@ pub struct Algebra {
     pub(super) field: Field,
     pub(super) extremes: RefCell<Extremes>,
     constants: RefCell<Vec<f64>>,
+    pub(super) trace: Option<RefCell<Trace>>,
 }
 
 /// What a new atom is of. Each format, and each `variant`, has a function of its own.
@@ -41,6 +43,9 @@ pub(super) enum Function {
     /// A member of a maximum or a minimum, and all members together.
     Member,
     Extreme,
+    /// Only a trace has these two.
+    Unfollowed,
+    Moved,
 }
 
 impl Algebra {
@@ -49,6 +54,7 @@ impl Algebra {
             field: Field::new(seed),
             extremes: RefCell::default(),
             constants: RefCell::default(),
+            trace: None,
         }
     }
 
@@ -66,7 +72,11 @@ impl Algebra {
         variant: u64,
         argument: u64,
     ) -> u64 {
-        self.field.random(self.field.key(Self::name(function, format, variant)), argument)
+        let key = self.field.key(Self::name(function, format, variant));
+        self.record(self.field.random(key, argument), || match function {
+            Function::FloatConstant | Function::IntegerConstant => Making::Constant,
+            _ => Making::Function(Value::of_fingerprint(argument)),
+        })
     }
 
     /// The number that has these bits in the format.
@@ -111,7 +121,10 @@ impl Algebra {
             _ if !a.can_add(b) => Term::lost_with([a, b]),
             (0, _) => b,
             (_, 0) => a,
-            (left, right) => a.compound(self.field.add(left, right)),
+            (left, right) => {
+                let making = || Making::Sum([left, right].map(Value::of_fingerprint));
+                a.compound(self.record(self.field.add(left, right), making))
+            }
         }
     }
 
@@ -124,9 +137,11 @@ impl Algebra {
             (one, _) if one == self.field.one => b,
             (_, one) if one == self.field.one => a,
             (0, 1..) | (1.., 0) if is_float => Term::lost(Cause::ZeroTimesData),
-            _ => a.compound(
-                self.field.multiply(self.as_atom(a).payload(), self.as_atom(b).payload()),
-            ),
+            _ => {
+                let (left, right) = (self.as_atom(a).payload(), self.as_atom(b).payload());
+                let making = || Making::Product([left, right].map(Value::of_fingerprint));
+                a.compound(self.record(self.field.multiply(left, right), making))
+            }
         }
     }
 

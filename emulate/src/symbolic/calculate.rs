@@ -133,9 +133,12 @@ impl Symbols<'_> {
             let own =
                 Lane { algebra: self.algebra, opcode, operands, number: numbers.results[0][lane] };
             let as_step = rule.and_then(|rule| self.nan_tests.rounding(rule, &own, lane));
-            let result = as_step
+            let mut result = as_step
                 .or_else(|| rule?.apply(&own, &mut wirings))
                 .unwrap_or_else(|| [own.lost(); 8]);
+            if self.algebra.trace.is_some() {
+                self.algebra.recover(&mut result, &own, at);
+            }
             calculated.results[lane] = result;
             calculated.results[lane].iter_mut().for_each(|cell| *cell = cell.met_at(at));
             if calculated.unknown_flags.is_none() {

@@ -39,6 +39,11 @@ impl Cell {
         Term(self.0 & !INDEX)
     }
 
+    /// The same byte of another term.
+    pub(super) fn in_term(self, term: Term) -> Self {
+        Self(term.0 | self.0 & INDEX)
+    }
+
     #[inline]
     pub(super) fn is_known(self) -> bool {
         self.0 <= 0xff

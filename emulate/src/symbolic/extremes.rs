@@ -4,6 +4,7 @@
 use super::algebra::{Algebra, Function};
 use super::loss::Cause;
 use super::term::{Kind, Term};
+use super::trace::Making;
 use crate::Format;
 
 /// The limits of one algebra: the nodes that it holds, and how many it visits in all.
@@ -100,6 +101,9 @@ impl Algebra {
                 let each =
                     members.iter().map(|it| self.field.random(key, self.as_atom(*it).payload()));
                 let all = each.fold(0, |sum, member| self.field.add(sum, member));
+                self.record(all, || {
+                    Making::Other(members.iter().map(|it| self.value_of(*it)).collect())
+                });
                 Term::atom(format, self.apply(Function::Extreme, format, extreme as u64, all))
             }
         };

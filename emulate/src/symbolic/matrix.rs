@@ -1,5 +1,6 @@
 //! A matrix instruction on cells.
 
+use super::algebra::Algebra;
 use super::bulk::read_whole;
 use super::cell::Cell;
 use super::operand::known;
@@ -17,6 +18,8 @@ use crate::{Cause, Format, Place};
 /// Kept between instructions, so that none has to set up its own.
 #[derive(Default)]
 pub(super) struct Room {
+    /// Those of A and of B, and then those of C.
+    inputs: [Vec<Term>; 2],
     terms: Vec<Term>,
     factors: [Factors; 2],
     /// By row, and then the same as D holds them.
@@ -25,6 +28,24 @@ pub(super) struct Room {
 }
 
 const BLANK: Term = Term::lost(Cause::NoRule);
+
+impl Room {
+    #[inline(always)]
+    fn add_products(&mut self, algebra: &Algebra, multiply: &Multiply) {
+        let Self { inputs, terms, factors, products, by_lane } = self;
+        let Multiply { layout, shape, sum, .. } = multiply;
+        for (factors, inputs) in factors.iter_mut().zip(inputs) {
+            factors.set(algebra, inputs, shape.size * shape.blocks, *sum);
+        }
+        products.resize(layout.sums * layout.lanes, BLANK);
+        algebra.sums_of_products(factors.each_ref(), shape.blocks, *sum, products);
+        by_lane.clear();
+        for row in &layout.rows {
+            by_lane.extend(&products[usize::from(*row) * shape.size..][..shape.size]);
+        }
+        algebra.add_each(terms, by_lane);
+    }
+}
 
 impl Symbols<'_> {
     pub(super) fn multiply(&mut self, multiply: &Multiply, registers: &mut Registers, at: Place) {
@@ -37,34 +58,27 @@ impl Symbols<'_> {
         with_wide_vectors(
             #[inline(always)]
             || {
-                self.read_factors(multiply, registers, &mut room);
-                let Room { terms, factors: [a, b], products, by_lane } = &mut room;
-                products.resize(multiply.layout.sums * multiply.layout.lanes, BLANK);
-                self.algebra.sums_of_products(
-                    [a, b],
-                    multiply.shape.blocks,
-                    multiply.sum,
-                    products,
-                );
-                self.read_addends(multiply, registers, terms);
-                by_lane.clear();
-                for row in &multiply.layout.rows {
-                    by_lane.extend(
-                        &products[usize::from(*row) * multiply.shape.size..][..multiply.shape.size],
-                    );
+                self.read_factors(multiply, registers, &mut room.inputs);
+                self.read_addends(multiply, registers, &mut room.terms);
+                match self.algebra.trace {
+                    None => room.add_products(self.algebra, multiply),
+                    Some(_) => self.algebra.trace_products(multiply, &room.inputs, &mut room.terms),
                 }
-                self.algebra.add_each(terms, by_lane);
-                self.write_sums(multiply, terms, registers, at);
+                self.write_sums(multiply, &mut room.terms, registers, at);
             },
         );
         self.room = room;
     }
 
     #[inline(always)]
-    fn read_factors(&self, multiply: &Multiply, registers: &Registers, room: &mut Room) {
-        let Multiply { layout, shape, sum, .. } = multiply;
-        let terms = &mut room.terms;
-        for (factor, factors) in multiply.factors.iter().zip(&mut room.factors) {
+    fn read_factors(
+        &self,
+        multiply: &Multiply,
+        registers: &Registers,
+        inputs: &mut [Vec<Term>; 2],
+    ) {
+        let Multiply { layout, sum, .. } = multiply;
+        for (factor, terms) in multiply.factors.iter().zip(inputs) {
             terms.resize(layout.inputs * layout.input_lanes, BLANK);
             for (item, terms) in terms.chunks_exact_mut(layout.input_lanes).enumerate() {
                 let bit = item * factor.format.bits() as usize;
@@ -85,7 +99,6 @@ impl Symbols<'_> {
             if factor.scale.is_some() {
                 self.scale(factor, *sum, registers, terms);
             }
-            factors.set(self.algebra, terms, shape.size * shape.blocks, *sum);
         }
     }
 

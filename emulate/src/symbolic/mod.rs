@@ -7,6 +7,8 @@
 //!
 //! `registers` holds a wave's cells. `calculate` runs an opcode's `rule` on them, and `matrix` a
 //! matrix instruction. Whatever no rule covers gives a term that is *lost*, and that equals nothing.
+//!
+//! To explain a wrong result, a run can also keep a `trace` of how each term was made.
 
 mod algebra;
 mod assemble;
@@ -29,6 +31,7 @@ mod term;
 #[cfg(test)]
 mod tests;
 mod to_bf16;
+pub mod trace;
 mod vectors;
 mod wiring;
 

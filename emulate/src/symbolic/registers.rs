@@ -12,6 +12,7 @@ use crate::bits::set_bits;
 use crate::byte::{Byte, Word};
 use crate::execute::Workspace;
 use crate::instruction::{Op, Register, SCALAR_REGISTERS, Span, VCC};
+use crate::memory::{Data, Request};
 use crate::wave::{Numbers, Registers, Shadow, UNWRITTEN};
 use crate::{Place, Stop};
 
@@ -195,6 +196,13 @@ impl Shadow for Symbols<'_> {
     #[inline]
     fn need_scc(&self, at: Place) -> Result<(), Stop> {
         self.scc.map_or(Ok(()), |cell| Err(steered_by(cell, at)))
+    }
+
+    #[inline]
+    fn carry(&self, request: &Request, data: &mut Data<Cell>) {
+        if self.algebra.trace.is_some() {
+            self.algebra.trace_move(request, data);
+        }
     }
 
     #[inline]

@@ -5,6 +5,7 @@ use super::registers::{Registers, blend};
 use crate::byte::{Byte, Word};
 use crate::execute::Workspace;
 use crate::instruction::{Op, Origin, Source, Span};
+use crate::memory::{Data, Request};
 use crate::{Place, Stop};
 
 pub(crate) trait Shadow {
@@ -37,6 +38,10 @@ pub(crate) trait Shadow {
     ) -> Result<(), Stop>;
 
     fn need_scc(&self, at: Place) -> Result<(), Stop>;
+
+    /// Sees the bytes that a load has read, or that a store is about to write.
+    #[inline]
+    fn carry(&self, _: &Request, _: &mut Data<Self::Byte>) {}
 
     /// Runs arithmetic or a matrix instruction.
     fn calculate(

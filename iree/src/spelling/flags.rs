@@ -54,6 +54,7 @@ pub const SPLIT_OUTPUT_FLAG: &str = "--output-split-marker";
 /// The first two take passes, and the others a folder.
 pub const DUMP_BEFORE_FLAG: &str = "--mlir-print-ir-before";
 pub const DUMP_AFTER_FLAG: &str = "--mlir-print-ir-after";
+pub const DUMP_ON_FAILURE_FLAG: &str = "--mlir-print-ir-after-failure";
 pub const DUMP_FOLDER_FLAG: &str = "--mlir-print-ir-tree-dir";
 pub const DUMP_ASSEMBLY_FLAG: &str = "--iree-hal-dump-executable-intermediates-to";
 

@@ -14,3 +14,20 @@ pub const UNKNOWN_OP: [&str; 2] = ["' is unknown", "' not found for custom op"];
 pub const WRONG_TILE: &str = "is incompatible with";
 /// What `iree-compile` says when a processor lacks an intrinsic.
 pub const MISSING_INSTRUCTION: [&str; 2] = ["'amdgpu.", "Cannot select"];
+/// What it says of each fault that a kernel's author often makes.
+pub const TOO_MUCH_MEMORY: &str = "bytes of shared memory; exceeded the limit";
+pub const NOT_BUFFERIZED: [&str; 4] = [
+    "failed to bufferize op",
+    "op was not bufferized",
+    "'memref.collapse_shape' op",
+    "'memref.expand_shape' op",
+];
+pub const NO_THREAD_MAPPING: [&str; 2] =
+    ["requires a mapping attribute", "without linear id mappings"];
+pub const WRITE_OUTSIDE_THREADS: &str = "restricted to lane or thread distributed contexts";
+pub const ON_THE_HEAP: [&str; 2] =
+    ["unresolved external function 'malloc'", "unresolved external function 'free'"];
+pub const DYNAMIC_MEMORY: &str = "unsupported dynamic shared memory allocations";
+pub const RANK_IS_REDUCED: &str = "to match the result rank of indexing_map";
+/// How each dump of the IR starts on standard error.
+pub const DUMP_HEADING: &str = "// -----// IR Dump ";

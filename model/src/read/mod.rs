@@ -13,5 +13,7 @@ mod pdl_values;
 mod places;
 mod transform;
 
-pub use accesses::allocations_used_at;
+pub use accesses::{
+    ParameterAccess, ParameterUses, allocations_in_ir, allocations_used_at, parameter_uses,
+};
 pub use module::{Generic, function_text};

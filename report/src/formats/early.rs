@@ -21,16 +21,23 @@ impl ShownFindings {
     }
 
     /// Once all findings are known: the new causes, and then a note for each earlier one that has
-    /// shown in more places since its message.
+    /// shown in more places, or has gained a note, since its message.
     pub fn the_rest(&mut self, all: &[Diagnostic]) -> Vec<Diagnostic> {
         let mut messages = self.new_causes(all);
         for cause in causes(all) {
             let shown = &self.0[&cause.first.identity()];
             let is_new = |finding: &&Diagnostic| !shown.iter().any(|it| is_same(it, finding));
             let others = [cause.first].into_iter().chain(cause.others).filter(is_new).collect();
-            if let Some(also) = (Cause { first: &shown[0], others }).also() {
+            let mut notes = Vec::from_iter((Cause { first: &shown[0], others }).also());
+            let is_later =
+                |note: &&String| is_same(cause.first, &shown[0]) && !shown[0].notes.contains(note);
+            notes.splice(..0, cause.first.notes.iter().filter(is_later).cloned());
+            if !notes.is_empty() {
                 let message = format!("as above, {}", shown[0].message);
-                messages.push(Diagnostic::new(Severity::Note, shown[0].rule, message).note(also));
+                messages.push(Diagnostic {
+                    notes,
+                    ..Diagnostic::new(Severity::Note, shown[0].rule, message)
+                });
             }
         }
         messages

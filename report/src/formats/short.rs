@@ -20,6 +20,7 @@ fn line(cause: &Cause<'_>, catalog: &Path) -> String {
     let Diagnostic { severity, rule, message, .. } = finding;
     let mut text =
         format!("{}:{line}:{column}: {}[{rule}]: {message}", path.display(), severity.name());
+    text.extend(finding.label.iter().map(|label| format!(" ({label})")));
     let is_in_another_file = |(place, _): &&(Place, String)| place.source.disk != path;
     if let Some((place, why)) = finding.related.iter().find(is_in_another_file) {
         text += &format!(" ({place}: {why})");

@@ -15,6 +15,8 @@ pub struct Finding {
     pub cause: Option<String>,
     pub aspect: Option<String>,
     pub place: Option<Place>,
+    /// What happens at that place.
+    pub label: Option<String>,
     pub subject: Option<String>,
     #[serde(default)]
     pub targets: Vec<String>,
@@ -42,6 +44,7 @@ impl From<&Diagnostic> for Finding {
             cause: Some(hex(&sha256(cause.as_bytes())[..8])),
             aspect: finding.aspect.map(String::from),
             place: finding.place.as_ref().map(Place::from),
+            label: finding.label.clone(),
             subject: finding.subject.clone(),
             targets: finding.targets.iter().map(ToString::to_string).collect(),
             related: related
@@ -57,7 +60,9 @@ impl From<&Diagnostic> for Finding {
 
 fn plain(finding: &Diagnostic) -> String {
     let mut lines = vec![finding.message.clone()];
-    lines.extend(finding.about().iter().chain(&finding.notes).map(|note| format!("note: {note}")));
+    let about = finding.about();
+    let notes = finding.label.iter().chain(&about).chain(&finding.notes);
+    lines.extend(notes.map(|note| format!("note: {note}")));
     lines.extend(finding.related.iter().map(|(place, why)| format!("note: {place}: {why}")));
     lines.extend(finding.help.iter().map(|help| format!("help: {help}")));
     lines.join("\n")

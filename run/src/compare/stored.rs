@@ -39,6 +39,8 @@ struct Element {
 pub struct Comparison {
     /// At most one of each kind.
     pub differences: Vec<Difference>,
+    /// The positions of the elements that are wrong.
+    pub wrong: Vec<u64>,
     /// Why the values were not judged, if they were not.
     pub undecided: Option<&'static str>,
 }
@@ -133,9 +135,14 @@ impl<'a> Stored<'a> {
         let wrong = self.wrong(&marks, wanted, tolerance).or_else(|| self.biased(wanted));
         let undecided = (has_doubt && wrong.is_none())
             .then_some("it sums in so narrow a type that its difference may be rounding");
+        let marked = (0..marks.len()).filter(|count| marks[*count] == Mark::Wrong);
+        let mut positions = Vec::from_iter(marked.map(|it| self.region.position(it as u64)));
+        if positions.is_empty() {
+            positions.extend(wrong.as_ref().and_then(|it| it.position));
+        }
         let differences =
             [wrong, self.unwritten(&marks), self.stray()].into_iter().flatten().collect();
-        Comparison { differences, undecided }
+        Comparison { differences, wrong: positions, undecided }
     }
 
     fn tolerance(&self, rounding: Option<Rounding>, values: &[Interval]) -> Tolerance {
@@ -169,7 +176,13 @@ impl<'a> Stored<'a> {
         let (first, share, map) =
             self.describe(marks, Mark::Unwritten).filter(|_| self.is_owned)?;
         let message = format!("never writes {share}, such as {:?}", self.indices(first));
-        Some(Difference { map: Some(map), ..Difference::new(DifferenceKind::Unwritten, message) })
+        let (before, after) = self.elements.split_at(first);
+        let store = before.iter().rev().chain(after).find_map(|element| element.store);
+        Some(Difference {
+            map: Some(map),
+            store,
+            ..Difference::new(DifferenceKind::Unwritten, message)
+        })
     }
 
     fn stray(&self) -> Option<Difference> {

@@ -8,7 +8,6 @@ use crate::evaluate::Plan;
 use crate::grid::workgroup_number;
 use crate::reference::formula::Formulas;
 use crate::sample::Sample;
-use crate::tensor::Tensor;
 use crate::unproved::{Failure, Lead};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use ukembed_emulate::{
@@ -44,12 +43,7 @@ pub fn prove(emulation: &Emulation<'_>, sample: Sample) -> Result<u64, Failure> 
     let mut seed = DefaultHasher::new();
     emulation.kernel.instructions().hash(&mut seed);
     let algebra = Algebra::new(seed.finish());
-    let buffer = |(number, tensor): (usize, &Tensor)| {
-        let symbols = algebra.buffer(number, tensor.format, tensor.bytes());
-        // `check_places` ends the proof of code that writes to an input.
-        if emulation.launch.buffers[number].is_written { symbols } else { symbols.only_read() }
-    };
-    let buffers = emulation.tensors.iter().enumerate().map(buffer).collect();
+    let buffers = emulation.symbol_buffers(&algebra);
     let attempt = Attempt { emulation, algebra: &algebra, buffers };
     let formulas = Formulas::of(emulation.oracle);
     let outcome = match formulas.as_ref().map(|it| Recipe::of(it.whole())) {

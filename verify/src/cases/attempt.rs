@@ -2,6 +2,7 @@
 
 use super::case::Case;
 use super::compile::compile;
+use super::rejection::does_not_compile;
 use super::runner::{Run, Runner};
 use super::subject::CaseSubject;
 use crate::other_release::cannot_take_probes;
@@ -45,7 +46,9 @@ pub(super) fn attempt(
     let compiled = match compile(session, subject, &program)? {
         Lowered::Compiled(compiled) if !lacks_kernel(subject, &compiled) => compiled,
         Lowered::Compiled(_) => return Ok(Attempt::Rejected(subject.kernel_dropped())),
-        Lowered::Failed(why) => return Ok(Attempt::Rejected(subject.does_not_compile(&why))),
+        Lowered::Failed(why) => {
+            return Ok(Attempt::Rejected(does_not_compile(session, subject, &why)?));
+        }
         Lowered::Unusable(said) => {
             return Ok(Attempt::NotCompiled(cannot_take_probes(&session.release()?, said)));
         }

@@ -4,6 +4,7 @@ use super::case::Case;
 use super::subject::CaseSubject;
 use crate::cache;
 use crate::session::Session;
+use std::path::Path;
 use ukembed_diagnostics::{Result, hex, sha256};
 use ukembed_host::output;
 
@@ -27,13 +28,24 @@ pub(super) fn keep_failed(session: &Session<'_>, case: &Case<'_>) -> Result<Vec<
         }
     }
     cache::trim(&folder, KEPT_BYTES, |name| name.ends_with(".mlir"));
-    let processor = case.subject.processor.as_str();
-    let mut words = session.tools.lower_command(processor, &path, spec_path.as_deref())?;
+    notes.push(format!(
+        "to compile it again: {}",
+        command(session, case, &path, spec_path.as_deref())?
+    ));
+    Ok(notes)
+}
+
+/// The command that compiles a case's program, once that is saved.
+pub(super) fn command(
+    session: &Session<'_>,
+    case: &Case<'_>,
+    program: &Path,
+    spec: Option<&Path>,
+) -> Result<String> {
+    let mut words = session.tools.lower_command(case.subject.processor.as_str(), program, spec)?;
     // As in the compile itself, ours come last and so win.
     words.splice(1..1, case.program.flags().iter().cloned());
-    let command = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
-    notes.push(format!("to compile it again: {command}"));
-    Ok(notes)
+    Ok(shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default())
 }
 
 /// Named for its pattern and not for its content, so that each edit does not leave another.

@@ -3,6 +3,7 @@
 
 use super::attempt::{Attempt, attempt};
 use super::case::{Case, Origin};
+use super::dump::Dump;
 use super::kept_probes::keep_failed;
 use super::runner::Runner;
 use crate::cost::Cost;
@@ -40,6 +41,7 @@ pub(super) struct Pipeline<'a> {
     session: &'a Session<'a>,
     runner: Option<&'a dyn Runner>,
     manifest: &'a Manifest,
+    dump: Dump,
     /// By the subjects' positions.
     pub history: Vec<History<'a>>,
 }
@@ -62,6 +64,7 @@ impl<'a> Pipeline<'a> {
             session,
             runner,
             manifest,
+            dump: Dump::default(),
             history: (0..subjects).map(|_| History::default()).collect(),
         }
     }
@@ -120,6 +123,13 @@ impl<'a> Pipeline<'a> {
     fn conclude(&mut self, case: Case<'a>, attempt: Attempt, policy: &Policy) -> Result<()> {
         // It may have started before an earlier case ended.
         let attempt = if self.is_useless(&case, policy) { Attempt::Skipped } else { attempt };
+        match &attempt {
+            Attempt::Compiled { compiled, .. } => {
+                self.dump.write(self.session, &case, Some(&compiled.code.assembly))?
+            }
+            Attempt::Rejected(_) => self.dump.write(self.session, &case, None)?,
+            Attempt::Skipped | Attempt::NotCompiled(_) => {}
+        }
         let mut concluded = self.outcome(case, attempt, policy)?;
         concluded.findings.extend(hidden_by_allowance(&concluded, self.session.level, policy));
         if let Origin::Dispatch { place: Some(place), .. } = &concluded.case.origin {
@@ -166,7 +176,8 @@ impl<'a> Pipeline<'a> {
                     let is_shown =
                         !policy.allows(&finding.diagnostic) && history.is_new(&finding.diagnostic);
                     if let Some(runner) = self.runner.filter(|_| is_shown) {
-                        runner.locate(self.session, case, &compiled, &mut finding)?;
+                        let range = case.subject.input_range(self.manifest);
+                        runner.explain(self.session, case, &compiled, range, &mut finding)?;
                     }
                     concluded.findings.push(finding.diagnostic);
                 }

@@ -4,6 +4,7 @@ use super::budget;
 use super::figures::figures;
 use super::pipeline::{Concluded, History};
 use super::plan::Plan;
+use super::shared_trait::note_shared_traits;
 use crate::check::{Fit, Subject};
 use crate::coverage::{Outcome, Row};
 use crate::record::Record;
@@ -26,7 +27,13 @@ pub(super) struct Recorder<'r> {
 
 impl<'r> Recorder<'r> {
     /// A subject gets a row for each case, or one that says why it has none.
-    pub(super) fn add(&mut self, position: usize, subject: &Subject<'_, '_>, history: History<'_>) {
+    pub(super) fn add(
+        &mut self,
+        position: usize,
+        subject: &Subject<'_, '_>,
+        mut history: History<'_>,
+    ) {
+        note_shared_traits(&mut history);
         let rows = Vec::from_iter(history.cases.iter().map(|it| self.row(subject, it)));
         self.record.verification.figures.extend(figures(&history.cases, &rows));
         self.record.verification.rows.extend(rows);

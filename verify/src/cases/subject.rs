@@ -2,11 +2,9 @@
 
 use crate::check::Checked;
 use crate::linked::{PlacedFunction, PlacedPattern};
-use crate::options::RAISE_TIMEOUT;
 use ukembed_catalog::{InputRange, Level, Manifest};
 use ukembed_diagnostics::{Diagnostic, Rule, Severity, Target};
-use ukembed_host::process::End;
-use ukembed_iree::{Facts, Failure};
+use ukembed_iree::Facts;
 use ukembed_model::ir::Loc;
 
 /// A [`Subject`](crate::check::Subject) that can have cases: it has a pattern, and IREE knows its processor.
@@ -45,8 +43,8 @@ impl<'a> CaseSubject<'a> {
         self.finding_at(severity, rule, message, None)
     }
 
-    /// `inside` is the line of the kernel that is to blame, if one is.
-    fn finding_at(
+    /// It is placed in the kernel, if there is one. `inside` is the line that is to blame there, if one is.
+    pub(super) fn finding_at(
         &self,
         severity: Severity,
         rule: Rule,
@@ -56,11 +54,13 @@ impl<'a> CaseSubject<'a> {
         let pattern = self.placed.pattern;
         let selected_at =
             pattern.kernel().map(|kernel| kernel.at).or(pattern.config().map(|it| it.at));
-        let mut finding =
-            self.placed.finding(severity, rule, selected_at.unwrap_or(pattern.at), message);
+        let selected_at = selected_at.unwrap_or(pattern.at);
+        let mut finding = self.placed.finding(severity, rule, selected_at, message);
         if let Some(kernel) = self.kernel {
-            let label = if inside.is_some() { "here, in the kernel" } else { "the kernel" };
-            finding = kernel.against(finding, inside.unwrap_or(kernel.function.at), label);
+            finding.anchors.push(kernel.start());
+            finding = finding
+                .at(kernel.place(inside.unwrap_or(kernel.function.at)))
+                .related(self.placed.place(selected_at), "the pattern that selects it");
         }
         finding.targets([self.processor.clone()])
     }
@@ -84,22 +84,5 @@ impl<'a> CaseSubject<'a> {
         self.finding(Severity::Error, Rule::KernelDropped, message).caused_by(self.name()).help(
             "IREE ignored the descriptor, or nothing that the kernel computes reaches its result",
         )
-    }
-
-    pub(super) fn does_not_compile(&self, failure: &Failure) -> Diagnostic {
-        let cause = failure.reason();
-        let message = format!("{} does not compile for {}: {cause}", self.name(), self.processor);
-        let fault = self.finding_at(Severity::Error, Rule::Lowering, message, failure.at);
-        // An error that does not point into the kernel can have one cause for many kernels.
-        let is_shared = failure.cause.is_some() && failure.at.is_none();
-        let fault =
-            fault.caused_by(if is_shared { cause } else { format!("{} {cause}", self.name()) });
-        match failure.end {
-            End::TimedOut(_) => fault.help(RAISE_TIMEOUT),
-            End::Crashed(_) if failure.cause.is_some() => {
-                fault.note(format!("iree-compile {}", failure.end))
-            }
-            _ => fault,
-        }
     }
 }

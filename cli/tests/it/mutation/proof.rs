@@ -54,11 +54,12 @@ impl Runner for Mutator {
         Ok(Run { is_finished: true, ..Run::default() })
     }
 
-    fn locate(
+    fn explain(
         &self,
         _: &Session<'_>,
         _: &Case<'_>,
         _: &Compiled,
+        _: Option<InputRange>,
         _: &mut RunFinding,
     ) -> Result<()> {
         Ok(())

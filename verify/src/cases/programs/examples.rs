@@ -4,6 +4,7 @@ use super::dispatches::divide;
 use super::group::{self, Group};
 use crate::cases::case::Case;
 use crate::cases::plan::{GIVE_A_PROGRAM, SEE_THE_OP};
+use crate::cases::rejection::does_not_compile;
 use crate::cases::subject::CaseSubject;
 use crate::check::Checked;
 use crate::other_release::cannot_take_probes;
@@ -111,7 +112,7 @@ impl<'a> Search<'_, 'a> {
             return Ok(cannot_take_probes(&self.session.release()?, output.excerpt()));
         }
         Ok(match with(vec![self.subject.position])? {
-            Err(output) => self.subject.does_not_compile(&Failure::of(&output)),
+            Err(output) => does_not_compile(self.session, &self.subject, &Failure::of(&output))?,
             Ok(_) => self.unchecked("another matcher of its file fails on its example"),
         })
     }

@@ -100,7 +100,12 @@ pub fn cases<'a>(
             reading.warnings.extend(warnings);
         }
         let mut findings = reading.findings(session, linked.selection)?;
-        if is_partial[position] || !is_named[position] && reading.groups.is_empty() {
+        // A file that does not parse may hold the pattern or the kernel that the program is for.
+        let has_unread_file = linked.modules.len() < linked.selection.files.len();
+        if has_unread_file
+            || is_partial[position]
+            || !is_named[position] && reading.groups.is_empty()
+        {
             findings.retain(|finding| finding.rule != Rule::UnusedProgram);
         }
         record.add_all(findings);
@@ -172,7 +177,7 @@ impl<'r, 'a> Reading<'r, 'a> {
             }
         }
         // A pattern with an error is in no spec, and may be the one that the program is for.
-        let has_fault = self.checked.subjects.iter().any(|subject| subject.has_fault);
+        let has_fault = self.checked.subjects.iter().any(|it| it.has_fault || it.lacks_its_kernel);
         if self.cases.is_empty() && findings.is_empty() && !has_fault {
             findings.push(self.unused(selection));
         }
