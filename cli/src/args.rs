@@ -8,7 +8,7 @@ use std::time::Duration;
 use ukembed_build::Encoding;
 use ukembed_catalog::{GivenList, Level};
 use ukembed_tables::cli::Emit;
-use ukembed_templates::Input;
+use ukembed_templates::{Input, StarterOp};
 use ukembed_verify::Options;
 
 const AFTER_HELP: &str = "\
@@ -136,19 +136,23 @@ Exit status: 1 for a new error, lost coverage, or an op that lost its kernel.")]
         #[command(flatten)]
         checks: Checks,
     },
-    /// Write a catalog to start from: a matmul kernel, its pattern and a test program
+    /// Write a catalog to start from: a kernel, its pattern and a test program
     #[command(after_help = "Examples:
   ukembed init kernels
-  ukembed init kernels --device gfx1201 --type i8")]
+  ukembed init kernels --device gfx1201 --type i8
+  ukembed init kernels --op softmax")]
     Init {
         /// The folder to write it in
         dir: PathBuf,
         /// The processor, generic or product that it is for
         #[arg(long, value_name = "ID", default_value = "gfx942")]
         device: String,
-        /// The type of the matmul's inputs
-        #[arg(long = "type", value_name = "TYPE", value_parser = one_of(Input::ALL.map(|input| (input.name(), input))), default_value = "f16")]
-        input: Input,
+        /// What the kernel computes
+        #[arg(long, value_parser = one_of(StarterOp::ALL.map(|op| (op.name(), op))), default_value = "matmul")]
+        op: StarterOp,
+        /// The type of a matmul's inputs, which is f16 by default
+        #[arg(long = "type", value_name = "TYPE", value_parser = one_of(Input::ALL.map(|input| (input.name(), input))))]
+        input: Option<Input>,
     },
     /// Install IREE, or show which one is used
     #[command(subcommand)]

@@ -62,8 +62,8 @@ pub fn run(command: Command, terminal: &Arc<Terminal>) -> Result<bool> {
         Command::Resolve { selection, device, explain } => {
             with_selection(&selection, |it| run_resolve(it, &device, explain, terminal))?
         }
-        Command::Init { dir, device, input } => {
-            let paths = ukembed_templates::write_starter(&dir, &device, input)?;
+        Command::Init { dir, device, op, input } => {
+            let paths = ukembed_templates::write_starter(&dir, &device, op, input)?;
             terminal.print(&lines(paths.iter().map(|path| path.display())))?
         }
         Command::Toolchain(Toolchain::Install { release }) => {
@@ -149,7 +149,7 @@ fn run_verify(args: &args::Verify, base: Options, terminal: &Terminal) -> Result
     terminal.diagnostics(&verdict.diagnostics);
     let mut tables = Vec::new();
     tables.extend(args.coverage.then(|| formats::coverage_table(&verdict.rows)));
-    tables.extend(args.cost.then(|| formats::cost_text(&verdict.figures) + "\n"));
+    tables.extend(args.cost.then(|| formats::cost_text(&verdict) + "\n"));
     let mut tables = tables.join("\n");
     let report = LazyCell::new(|| Report::new(&verdict, patterns));
     let dir = &args.selection.catalog.dir;

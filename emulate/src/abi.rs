@@ -107,8 +107,12 @@ pub(crate) fn set_up_wave(
     wave: usize,
 ) {
     let mut words = user_registers.to_vec();
-    if descriptor.target.family == Family::Rdna4 {
+    if descriptor.target.family.is_gfx12() {
         let temporaries = &mut registers.scalars.words[TTMP..];
+        if descriptor.target.family == Family::Cdna5 {
+            // The workgroup's place in its cluster. A launch has no clusters.
+            temporaries[6] = 0;
+        }
         temporaries[7] = workgroup[2] << 16 | workgroup[1] & 0xffff;
         temporaries[8] = (wave as u32) << 25;
         temporaries[9] = workgroup[0];

@@ -15,6 +15,8 @@ pub trait Byte: Copy + PartialEq + 'static {
 
     fn known(number: u8) -> Self;
 
+    fn is_number(self) -> bool;
+
     /// The byte that has this one's top bit throughout.
     fn sign(self) -> Self;
 
@@ -37,6 +39,10 @@ impl Byte for u8 {
     #[inline]
     fn known(number: u8) -> Self {
         number
+    }
+
+    fn is_number(self) -> bool {
+        true
     }
 
     #[inline]

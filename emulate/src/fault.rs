@@ -63,6 +63,8 @@ pub struct Access {
 pub enum Action {
     Read,
     Write,
+    /// By an atomic.
+    Update,
     /// It touches no memory, as a barrier or the use of a register does not.
     Other,
 }
@@ -72,6 +74,7 @@ impl Action {
         match self {
             Self::Read => "reads",
             Self::Write => "writes",
+            Self::Update => "atomically updates",
             Self::Other => "uses",
         }
     }
@@ -111,6 +114,13 @@ impl Faults {
         if !self.has(fault.kind) {
             self.list.push(fault.clone());
         }
+    }
+
+    /// Drops those that a wave can rule out by waiting for another's atomic. Returns whether there were any.
+    pub(crate) fn drop_those_of_order(&mut self) -> bool {
+        let count = self.list.len();
+        self.list.retain(|fault| ![FaultKind::Race, FaultKind::StepLimit].contains(&fault.kind));
+        self.list.len() < count
     }
 
     pub(crate) fn into_list(mut self) -> Vec<Fault> {

@@ -3,10 +3,10 @@
 use crate::assembly::{Descriptor, Listing};
 use crate::budget::Budget;
 use crate::cost::{Occupancy, Traffic};
-use crate::decode::decode;
+use crate::decode::{decode, find_retried_atomics};
 use crate::execute::Workspace;
 use crate::fault::Faults;
-use crate::instruction::{Instruction, Op};
+use crate::instruction::{Addressing, Instruction, Op, Transfer};
 use crate::memory::{Global, Memory};
 use crate::symbolic::{Algebra, Cell, Symbols};
 use crate::wave::{Context, Numbers, Registers, Shadow, Wave};
@@ -45,6 +45,7 @@ impl Kernel {
                 transfer.confine_to(bounds);
             }
         }
+        find_retried_atomics(&mut code);
         let spans = code.iter().flat_map(|it| it.reads.iter().chain(&it.writes));
         // The first three can hold the thread's id.
         let vector_registers = spans.map(|span| span.vectors().end).fold(3, usize::max);
@@ -97,6 +98,13 @@ impl Kernel {
         self.code.iter().any(|instruction| matches!(instruction.op, Op::Matrix(_)))
     }
 
+    pub fn has_global_atomics(&self) -> bool {
+        self.code.iter().any(|instruction| {
+            matches!(&instruction.op, Op::Transfer(Transfer { atomic: Some(_), addressing, .. })
+                if !matches!(addressing, Addressing::Workgroup { .. }))
+        })
+    }
+
     /// `None` where the rule is not known.
     pub fn occupancy(&self) -> Option<Occupancy> {
         Occupancy::of(&self.descriptor)
@@ -124,6 +132,14 @@ impl Kernel {
             global.start_again();
             outcome.stop =
                 self.run_once(invocation, shadow_of, &mut global, &mut faults, None).stop;
+        }
+        let atomics = &global.atomics;
+        let may_have_waited = atomics.gave_old_values && faults.drop_those_of_order();
+        if (may_have_waited || atomics.order_matters)
+            && matches!(outcome.stop, None | Some(Stop::Fault))
+        {
+            let what = "each order of its atomics, which matters where their old values are used or they differ in kind";
+            outcome.stop = Some(Stop::Unmodelled(Unmodelled(what.into())));
         }
         Outcome { faults: faults.into_list(), ..outcome }
     }
@@ -158,7 +174,8 @@ impl Kernel {
             let written = context.memory.finish(invocation.workgroups.len() > 1);
             outcome.workgroups.push(Workgroup { id, written });
         }
-        Outcome { counts: budget.counts, ..outcome }
+        global.atomics.settle(&mut outcome.workgroups);
+        Outcome { counts: budget.counts, has_shared_results: global.atomics.are_shared, ..outcome }
     }
 
     fn waves<S: Shadow>(

@@ -11,6 +11,8 @@ pub struct Outcome<B = u8> {
     /// Why the other workgroups did not end, if any did not.
     pub stop: Option<Stop>,
     pub counts: Counts,
+    /// Whether several workgroups updated one address atomically. Each then has its last value.
+    pub has_shared_results: bool,
 }
 
 impl<B> Outcome<B> {
@@ -32,19 +34,26 @@ impl<B> Outcome<B> {
             id,
             written: written.chunk_by(are_adjacent).map(joined).collect(),
         };
-        let Self { workgroups, faults, stop, counts } = self;
+        let Self { workgroups, faults, stop, counts, has_shared_results } = self;
         Outcome {
             workgroups: workgroups.into_iter().map(workgroup).collect(),
             faults,
             stop,
             counts,
+            has_shared_results,
         }
     }
 }
 
 impl<B> Default for Outcome<B> {
     fn default() -> Self {
-        Self { workgroups: Vec::new(), faults: Vec::new(), stop: None, counts: Counts::default() }
+        Self {
+            workgroups: Vec::new(),
+            faults: Vec::new(),
+            stop: None,
+            counts: Counts::default(),
+            has_shared_results: false,
+        }
     }
 }
 
@@ -85,4 +94,7 @@ pub struct Counts {
     pub matrix_instructions: u64,
     /// The products that matrix instructions computed.
     pub multiplications: u64,
+    /// Those of the instructions that wait for loads or stores, and that wait at a barrier.
+    pub waits: u64,
+    pub barriers: u64,
 }

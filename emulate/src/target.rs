@@ -10,6 +10,8 @@ pub(crate) enum Family {
     Cdna4,
     Rdna3,
     Rdna4,
+    /// Its instructions are RDNA 4's, with more registers and deeper matrix instructions.
+    Cdna5,
 }
 
 impl Family {
@@ -22,12 +24,18 @@ impl Family {
             "gfx1100" | "gfx1101" | "gfx1102" | "gfx1103" => Self::Rdna3,
             "gfx1150" | "gfx1151" | "gfx1152" | "gfx1153" | "gfx1154" => Self::Rdna3,
             "gfx1200" | "gfx1201" => Self::Rdna4,
+            "gfx1250" => Self::Cdna5,
             other => return Err(Unmodelled(format!("the processor {other}"))),
         })
     }
 
-    pub(crate) fn is_rdna(self) -> bool {
-        matches!(self, Self::Rdna3 | Self::Rdna4)
+    /// Whether it has the instructions of gfx9, as CDNA 1 to 4 do.
+    pub(crate) fn is_gfx9(self) -> bool {
+        matches!(self, Self::Cdna1 | Self::Cdna2 | Self::Cdna3 | Self::Cdna4)
+    }
+
+    pub(crate) fn is_gfx12(self) -> bool {
+        matches!(self, Self::Rdna4 | Self::Cdna5)
     }
 
     /// CDNA 3 has 8-bit floats of its own.

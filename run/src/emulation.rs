@@ -104,11 +104,18 @@ impl<'a> Emulation<'a> {
 
     /// Without what the buffers held `before`, each element of a part must have been written.
     pub(crate) fn parts_of(&self, outcome: Outcome, before: Option<&[&dyn Buffer]>) -> Run<'_> {
-        let Outcome { workgroups, faults, stop, .. } = outcome;
+        let Outcome { workgroups, faults, stop, has_shared_results, .. } = outcome;
         let workgroups_run = workgroups.len() as u64;
         let has_all = workgroups_run == count(self.grid) && self.can_compare_whole();
         let mut verdict = Verdict { faults, stop, workgroups_run, ..Verdict::default() };
         let mut parts = Vec::new();
+        if has_shared_results && !has_all && matches!(self.launch.grid, Grid::Formula { .. }) {
+            verdict.undecided = Some(
+                "several workgroups add to one element, and there are too many to run them all"
+                    .into(),
+            );
+            return Run { verdict, parts };
+        }
         let writes_in = |buffer: usize| {
             Vec::from_iter(workgroups.iter().map(|workgroup| Writes {
                 workgroup: workgroup.id,
@@ -173,7 +180,10 @@ impl<'a> Emulation<'a> {
         run: impl Fn(&[u64]) -> Outcome<B>,
     ) -> Outcome<B> {
         let count = count(self.grid);
-        let numbers = match sample {
+        // Without tiles, a result may be whole only once every workgroup has added its part.
+        let may_share =
+            matches!(self.launch.grid, Grid::Formula { .. }) && self.kernel.has_global_atomics();
+        let numbers = match if may_share { Sample::Grid } else { sample } {
             // Only the first shows how much a workgroup should write.
             Sample::Last if count > 1 && matches!(self.launch.grid, Grid::Formula { .. }) => {
                 vec![0, count - 1]

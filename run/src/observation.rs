@@ -298,6 +298,7 @@ fn verb(action: Action) -> &'static str {
     match action {
         Action::Read => "reads",
         Action::Write => "writes",
+        Action::Update => "updates it",
         Action::Other => "is",
     }
 }

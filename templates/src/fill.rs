@@ -1,5 +1,8 @@
 //! Putting values into a template.
 
+/// The first line of each file.
+pub(crate) const RUN_LINE: &str = "// RUN: iree-opt %s\n";
+
 /// What each `$name` stands for. It is written `${name}` where a letter follows.
 pub(crate) type Values = Vec<(&'static str, String)>;
 
@@ -24,4 +27,12 @@ pub(crate) fn fill(template: &str, values: &Values) -> String {
         text += rest;
     }
     text
+}
+
+pub(crate) fn texts<const N: usize>(values: [(&'static str, &str); N]) -> Values {
+    values.map(|(name, text)| (name, text.into())).into()
+}
+
+pub(crate) fn numbers<const N: usize>(values: [(&'static str, u32); N]) -> Values {
+    values.map(|(name, number)| (name, number.to_string())).into()
 }

@@ -1,6 +1,6 @@
 //! The matrix instructions of each target. Each one here gives a block of 16 x 16 results.
 
-use Family::{Mfma, Rdna3, Rdna4};
+use Family::{Cdna5, Mfma, Rdna3, Rdna4};
 use Input::{Bf16, F8, F16, I8};
 
 /// The type of A and B, as a user names it.
@@ -40,6 +40,7 @@ pub(crate) enum Family {
     Mfma,
     Rdna3,
     Rdna4,
+    Cdna5,
 }
 
 #[derive(Clone, Copy)]
@@ -59,12 +60,13 @@ type Depths = &'static [(Input, u32)];
 const RDNA3: &[&str] = &["gfx1100", "gfx1101", "gfx1103", "gfx1150", "gfx1151", "gfx11-generic"];
 const RDNA4: &[&str] = &["gfx1201", "gfx1200", "gfx12-generic"];
 
-const TARGETS: [(&[&str], Family, Depths); 7] = [
+const TARGETS: [(&[&str], Family, Depths); 8] = [
     (&["gfx908"], Mfma, &[(F16, 16), (Bf16, 8), (I8, 16)]),
     (&["gfx90a"], Mfma, &[(F16, 16), (Bf16, 16), (I8, 16)]),
     (&["gfx942"], Mfma, &[(F16, 16), (Bf16, 16), (F8, 32), (I8, 32)]),
     (&["gfx950"], Mfma, &[(F16, 32), (Bf16, 32), (F8, 32), (I8, 64)]),
     (&["gfx9-4-generic"], Mfma, &[(F16, 16), (Bf16, 16), (I8, 32)]),
+    (&["gfx1250"], Cdna5, &[(F16, 32), (Bf16, 32), (F8, 64), (I8, 64)]),
     (RDNA3, Rdna3, &[(F16, 16), (Bf16, 16), (I8, 16)]),
     (RDNA4, Rdna4, &[(F16, 16), (Bf16, 16), (F8, 16), (I8, 16)]),
 ];
@@ -96,6 +98,7 @@ impl Instruction {
             Mfma => "MFMA",
             Rdna3 => "WMMAR3",
             Rdna4 => "WMMAR4",
+            Cdna5 => "WMMA",
         };
         let [sum, element] = [self.input.sum(), self.element].map(str::to_uppercase);
         format!("{prefix}_{sum}_16x16x{}_{element}", self.depth)
@@ -111,7 +114,7 @@ impl Instruction {
         match self.family {
             Mfma => 4,
             Rdna3 => 1,
-            Rdna4 => 2,
+            Rdna4 | Cdna5 => 2,
         }
     }
 }

@@ -1,17 +1,16 @@
 //! The text of a matmul kernel, of its pattern and of a program for it.
 
-use crate::fill::{Values, fill};
+use crate::fill::{RUN_LINE, Values, fill, numbers, texts};
 use crate::hardware::{Family, Input, Instruction};
 
 const KERNEL_FILE: &str = include_str!("text/kernel_file.mlir.in");
 const KERNEL: &str = include_str!("text/kernel.mlir.in");
-const SWAPPED_ROWS: &str = include_str!("text/swapped_rows.mlir.in");
+const ROTATED_ROWS: &str = include_str!("text/rotated_rows.mlir.in");
 const PADDED_ROWS: &str = include_str!("text/padded_rows.mlir.in");
 const PATTERN: &str = include_str!("text/pattern.mlir.in");
 const PROGRAM: &str = include_str!("text/program.mlir.in");
 
-const RUN_LINE: &str = "// RUN: iree-opt %s\n";
-/// What a lane loads, stores or reads at once. A step takes four of each row.
+/// What a lane loads, stores or reads at once. A step takes eight of each row.
 const PIECE_BYTES: u32 = 16;
 
 /// The op that a kernel is for.
@@ -56,14 +55,6 @@ impl MatmulTemplate<'_> {
     }
 }
 
-fn texts<const N: usize>(values: [(&'static str, &str); N]) -> Values {
-    values.map(|(name, text)| (name, text.into())).into()
-}
-
-fn numbers<const N: usize>(values: [(&'static str, u32); N]) -> Values {
-    values.map(|(name, number)| (name, number.to_string())).into()
-}
-
 fn types(Instruction { input, element, .. }: Instruction) -> Values {
     let (zero, add) = if input == Input::I8 { ("0", "arith.addi") } else { ("0.0", "arith.addf") };
     texts([("input", element), ("sum", input.sum()), ("zero", zero), ("add", add)])
@@ -73,33 +64,36 @@ fn types(Instruction { input, element, .. }: Instruction) -> Values {
 fn waves(instruction: Instruction) -> Values {
     let lanes = instruction.lanes();
     let groups = lanes / 16;
-    let waves_n = 256 / lanes / 2;
+    let waves_m = 256 / lanes / 2;
     let sizes = numbers([
         ("lanes", lanes),
         ("groups", groups),
-        ("waves_n", waves_n),
-        ("blocks_n", 8 / waves_n),
+        ("waves_m", waves_m),
+        ("blocks_m", 8 / waves_m),
         ("results", 16 / groups),
     ]);
     // A lane's results are neighbours in their block, except on RDNA 3, where the groups alternate.
-    let (columns, column_sizes) = match instruction.family {
+    let (rows, row_sizes) = match instruction.family {
         Family::Rdna3 => ("%element, %lane_group", "$results, $groups"),
-        Family::Mfma | Family::Rdna4 => ("%lane_group, %element", "$groups, $results"),
+        Family::Mfma | Family::Rdna4 | Family::Cdna5 => {
+            ("%lane_group, %element", "$groups, $results")
+        }
     };
-    [sizes, texts([("columns", columns), ("column_sizes", column_sizes)])].concat()
+    [sizes, texts([("rows", rows), ("row_sizes", row_sizes)])].concat()
 }
 
 /// The layout of a staged row. Each is free of bank conflicts on all that was measured of its family.
 fn rows(instruction: Instruction) -> Values {
     let piece = PIECE_BYTES / instruction.input.bytes();
     let (staging, pieces) = match instruction.family {
-        Family::Mfma => (SWAPPED_ROWS, 4),
-        Family::Rdna3 | Family::Rdna4 => (PADDED_ROWS, 5),
+        Family::Mfma => (ROTATED_ROWS, 8),
+        Family::Rdna3 | Family::Rdna4 | Family::Cdna5 => (PADDED_ROWS, 9),
     };
     let sizes = [
         ("piece", piece),
-        ("half_row", 2 * piece),
-        ("step", 4 * piece),
+        ("two_pieces", 2 * piece),
+        ("half_step", 4 * piece),
+        ("step", 8 * piece),
         ("row_length", pieces * piece),
     ];
     [numbers(sizes), texts([("staging", staging.trim_end())])].concat()
@@ -131,7 +125,6 @@ fn op(form: Form) -> Values {
         ("outer_size", "1, "),
         ("outer_loop", "o, "),
         ("outer_iterator", "\"parallel\", "),
-        ("not_unrolled", " {loop_annotation = #llvm.loop_annotation<unroll = <disable = true>>}"),
         ("kernel_remark", include_str!("text/blocked_kernel_remark.mlir.in")),
         ("pattern_remark", include_str!("text/blocked_pattern_remark.mlir.in")),
     ];

@@ -3,6 +3,7 @@
 use crate::File;
 use crate::hardware::{self, Input, Instruction};
 use crate::matmul::{Form, MatmulTemplate};
+use crate::softmax;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -13,17 +14,41 @@ use ukembed_host::output::Outputs;
 
 const MANIFEST_TEXT: &str = include_str!("text/ukembed.toml.in");
 
+/// What a starter computes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StarterOp {
+    Matmul,
+    Softmax,
+}
+
+impl StarterOp {
+    pub const ALL: [Self; 2] = [Self::Matmul, Self::Softmax];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Matmul => "matmul",
+            Self::Softmax => "softmax",
+        }
+    }
+}
+
 /// Each group of targets that get the same starters, with the inputs of those.
 pub fn starter_targets() -> Vec<(&'static [&'static str], Vec<Input>)> {
     hardware::targets().map(|group| (group, inputs(&Instruction::all_of(group[0])))).into()
 }
 
 /// Writes it into `dir` and returns the paths. Writes nothing if it would replace anything.
-pub fn write_starter(dir: &Path, device: &str, input: Input) -> Result<Vec<PathBuf>> {
+/// `input` is a matmul's, which is f16 by default.
+pub fn write_starter(
+    dir: &Path,
+    device: &str,
+    op: StarterOp,
+    input: Option<Input>,
+) -> Result<Vec<PathBuf>> {
     let target = target(device)?;
     let mut outputs = Outputs::default();
     let mut paths = Vec::new();
-    for file in files(&target, instruction(&target, input)?) {
+    for file in files(&target, op, input)? {
         let path = dir.join(file.path);
         outputs.add(path.clone(), file.text.into());
         paths.push(path);
@@ -53,15 +78,38 @@ fn taken(path: &Path) -> Error {
     Error::Setup(format!("{} already exists, so nothing was written", path.display()))
 }
 
-fn files(target: &Target, instruction: Instruction) -> [File; 4] {
-    let name = format!("matmul_{}", instruction.input.name());
-    let matmul = MatmulTemplate { instruction, name, forms: &[Form::Plain] };
-    [
-        File { path: format!("{}.mlir", matmul.name), text: matmul.kernel_file() },
-        File { path: MANIFEST.into(), text: MANIFEST_TEXT.into() },
-        File { path: format!("{target}/ukernel_patterns.mlir"), text: matmul.pattern_file() },
-        File { path: "test/Inputs/matmul.mlir".into(), text: matmul.program() },
-    ]
+fn files(target: &Target, op: StarterOp, input: Option<Input>) -> Result<Vec<File>> {
+    let manifest = File { path: MANIFEST.into(), text: MANIFEST_TEXT.into() };
+    let program = |text| File { path: format!("test/Inputs/{}.mlir", op.name()), text };
+    Ok(match (op, input) {
+        (StarterOp::Matmul, _) => {
+            let instruction = instruction(target, input.unwrap_or(Input::F16))?;
+            let name = format!("matmul_{}", instruction.input.name());
+            let matmul = MatmulTemplate { instruction, name, forms: &[Form::Plain] };
+            vec![
+                File { path: format!("{}.mlir", matmul.name), text: matmul.kernel_file() },
+                manifest,
+                File {
+                    path: format!("{target}/ukernel_patterns.mlir"),
+                    text: matmul.pattern_file(),
+                },
+                program(matmul.program()),
+            ]
+        }
+        (StarterOp::Softmax, None) => {
+            let text = softmax::spec_file(instruction(target, Input::F16)?.lanes());
+            vec![
+                File { path: format!("{target}/softmax.mlir"), text },
+                manifest,
+                program(softmax::PROGRAM.into()),
+            ]
+        }
+        (StarterOp::Softmax, Some(_)) => {
+            return Err(Error::Setup(
+                "`--type` is for a matmul\nThe starter of a softmax is for f32.".into(),
+            ));
+        }
+    })
 }
 
 /// `device` is a target's ID, or a product.

@@ -44,5 +44,6 @@ fn short_name(instruction: Instruction) -> String {
         Family::Mfma => format!("mfma{}", instruction.depth),
         Family::Rdna3 => "wmma_rdna3".into(),
         Family::Rdna4 => "wmma_rdna4".into(),
+        Family::Cdna5 => "wmma_cdna5".into(),
     }
 }

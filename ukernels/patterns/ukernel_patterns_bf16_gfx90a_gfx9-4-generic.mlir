@@ -1,7 +1,7 @@
 // RUN: iree-opt %s
 // `cargo xtask kernels` writes this file from ukembed's `templates/`.
 
-// Selects @matmul_bf16_mfma16 for C += A * B^T, when whole tiles cover C and whole steps cover K.
+// Selects @matmul_bf16_mfma16 for C += A * B^T, when whole tiles cover C and K is a multiple of 32.
 pdl.pattern @select_matmul_bf16_mfma16 : benefit(1) {
   %a = pdl.operand
   %b = pdl.operand
@@ -47,7 +47,7 @@ pdl.pattern @select_matmul_bf16_mfma16 : benefit(1) {
   }
 }
 
-// Selects @matmul_bf16_mfma16_blocked for C += A * B^T, when whole tiles cover C and whole steps cover K.
+// Selects @matmul_bf16_mfma16_blocked for C += A * B^T, when whole tiles cover C and K is a multiple of 32.
 // IREE has split a dynamic M that it knows to be a multiple, so A is ? x M x K here.
 pdl.pattern @select_matmul_bf16_mfma16_blocked : benefit(1) {
   %a = pdl.operand

@@ -21,12 +21,17 @@ pub struct Occupancy {
     pub limits: Vec<String>,
 }
 
-/// Of one launch. The first workgroup stands for all.
+/// Of one launch. The first workgroup stands for all, and an instruction counts once for each wave.
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Counts {
     pub workgroups: u64,
     pub matrix_instructions: u64,
     pub bytes_loaded: u64,
+    /// Those from global memory, by the bytes that each lane takes, from the narrowest.
+    pub loads: Vec<(u64, u64)>,
+    pub workgroup_writes: u64,
+    pub waits: u64,
+    pub barriers: u64,
     pub accesses: Accesses,
 }
 

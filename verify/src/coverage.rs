@@ -173,6 +173,18 @@ pub struct Figures {
     pub is_proved: Option<bool>,
 }
 
+/// What one dispatch of a program cost with a pattern that took it, where the call asks for that.
+#[derive(Debug)]
+pub struct DispatchCost {
+    /// As its row names it.
+    pub dispatch: String,
+    pub pattern: Item,
+    /// The pattern's kernel and its file, unless it only configures.
+    pub kernel: Option<(Item, Arc<Source>)>,
+    pub target: Target,
+    pub cost: Cost,
+}
+
 /// For which targets the work was done that depends on one.
 #[derive(Debug, Default)]
 pub struct TargetsVerified {

@@ -1,6 +1,6 @@
 //! A report: the status of each file, and all that was found.
 
-use crate::coverage::{Figures, Outcome, Row, Status, TargetsVerified};
+use crate::coverage::{DispatchCost, Figures, Outcome, Row, Status, TargetsVerified};
 use std::collections::BTreeMap;
 use ukembed_catalog::{Level, Selection};
 use ukembed_diagnostics::{Diagnostic, Severity};
@@ -24,6 +24,7 @@ pub struct Verification {
     pub rows: Vec<Row>,
     /// From the `lower` level up.
     pub figures: Vec<Figures>,
+    pub dispatch_costs: Vec<DispatchCost>,
     /// The files that it is about, unless that is all of them.
     pub only: Option<Vec<String>>,
     /// How many errors were found that do not concern those.

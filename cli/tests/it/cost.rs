@@ -171,3 +171,47 @@ fn a_kernel_that_does_not_run_has_no_counts() {
     let run = p.run("verify k --cost --format json").passes().says("its loads are not counted");
     assert_eq!(run.json()["kernels"][0].get("bank_conflicts"), None);
 }
+
+#[test]
+fn each_dispatch_has_its_cost_and_a_diff_shows_narrower_loads() {
+    const WIDE: &str =
+        "%b_next = vector.transfer_read %b[%b_row, %k_copy], %no_input {in_bounds = [true]}
+            : tensor<128x?xf16>, vector<8xf16>";
+    const NARROW: &str = "%unset = arith.constant dense<0.0> : vector<8xf16>
+        %c8 = arith.constant 8 : index
+        %b_next = scf.for %item = %c0 to %c8 step %c1 iter_args(%so_far = %unset) -> vector<8xf16> {
+          %k_item = arith.addi %k_copy, %item : index
+          %element = tensor.extract %b[%b_row, %k_item] : tensor<128x?xf16>
+          %more = vector.insert %element, %so_far[%item] : f16 into vector<8xf16>
+          scf.yield %more : vector<8xf16>
+        } {loop_annotation = #llvm.loop_annotation<unroll = <disable = true>>}";
+    let p = Project::starter(&[]);
+    p.write(
+        "model.mlir",
+        p.read("k/test/Inputs/matmul.mlir").replace("256x", "128x").replace("x512", "x64"),
+    );
+    let report = |name: &str| {
+        let run = p.run("verify k --cost --probe model.mlir --format json").passes();
+        p.write(name, &run.stdout);
+        run.says("for the dispatch model.mlir:").json()
+    };
+    let wide = report("wide.json");
+    let dispatches = wide["dispatches"].as_array().unwrap();
+    assert_eq!(dispatches.len(), 2);
+    let own = dispatches
+        .iter()
+        .find(|it| it["dispatch"].as_str().unwrap().starts_with("model.mlir:"))
+        .unwrap();
+    // In its one step, each of the 4 waves of 3 workgroups copies 4 pieces of A and 4 of B.
+    assert_eq!([&own["workgroups"], &own["workgroup_writes"]], [3, 96]);
+    assert_eq!(own["loads"], json!({"16": 96}));
+    assert!(own["waits"].as_u64() > Some(0) && own["barriers"].as_u64() >= Some(12));
+    assert!(own["cost"]["ordinary"]["loads"].is_object());
+
+    p.edit(&[Sub(KERNEL, WIDE, NARROW)]);
+    report("narrow.json");
+    let diff = p.run("diff wide.json narrow.json").stdout;
+    let line = diff.lines().find(|line| line.contains("matmul_f16 in model.mlir:")).unwrap();
+    assert!(line.contains("16-byte loads 96 -> 48, 2-byte loads 0 -> 384"), "{diff}");
+    assert_eq!(diff.matches("2-byte loads 0 ->").count(), 3, "{diff}");
+}

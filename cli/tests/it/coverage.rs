@@ -118,7 +118,8 @@ fn a_wrong_kernel_fails_its_own_file() {
     assert!(rows(&report).iter().all(|row| row.ends_with(" run failed")));
     assert_eq!(statuses(&report), ["failed"; 2]);
     p.run("verify k --level run --format junit")
-        .says("name=\"matmul_f16.mlir\"><failure message=\"wrong-result: ");
+        .says("name=\"matmul_f16.mlir\"><failure type=\"wrong-result\"")
+        .says("name=\"gfx942/ukernel_patterns.mlir\"><failure message=\"wrong-result: ");
 
     let allowed = p.run("verify k --level run --allow wrong-result --format json").passes().json();
     assert_eq!(rows(&allowed).len(), 23);

@@ -1,6 +1,7 @@
 //! ukembed as its users meet it, with the real tools. `cargo xtask test` installs those.
 
 mod agreement;
+mod atomics;
 mod bad_input;
 mod c;
 mod cache;
@@ -22,6 +23,7 @@ mod edits;
 mod emulate;
 mod encodings;
 mod examples;
+mod explanations;
 mod formats;
 mod fused;
 mod fuzz;

@@ -29,7 +29,7 @@ fn one_fault_of_iree_in_several_patterns_is_one_message() {
     let p = with_copies(Project::small(&[Sub(PATTERN, "[16, 16, 0]", reorders)]));
     let run = p.run("verify k --level lower --format json").fails_once(1, "conditional_transpose");
     assert_eq!(run.json()["diagnostics"].as_array().unwrap().len(), 2);
-    run.says("also in @second, for gfx950, at k/gfx950/more.mlir:30:15").says("2 errors");
+    run.says("also in @second, for gfx950, at k/other.mlir:").says("2 errors");
     for format in ["short", "github"] {
         let run = p.run(&format!("verify k --level lower --format {format}")).says("in @second");
         assert_eq!(run.stdout.lines().count(), 1);
@@ -44,7 +44,7 @@ fn a_wrong_kernel_is_one_message_on_all_its_targets_and_two_kernels_are_two() {
     ]);
     p.run("verify k --level run")
         .fails_once(1, "error[wrong-result]")
-        .says("for gfx90a, gfx950, at k/p_");
+        .says("also in @select_matmul_f16, for gfx90a, gfx950");
     std::fs::remove_file(p.path("k/p_gfx90a_gfx950.mlir")).unwrap();
     assert_eq!(count_errors(&with_copies(p).run("verify k --level run")), 2);
 }

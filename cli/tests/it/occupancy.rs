@@ -18,14 +18,18 @@ fn kernel(index: usize, processor: &str, lanes: usize, random: &mut fastrand::Rn
     if processor.starts_with("gfx9") && threads <= 256 && random.bool() {
         claims += &format!(",~{{a{}}}", random.usize(..vectors));
     }
-    let largest = if processor == "gfx950" { 160 << 10 } else { 64 << 10 };
+    let largest = match processor {
+        "gfx950" => 160 << 10,
+        "gfx1250" => 320 << 10,
+        _ => 64 << 10,
+    };
     let bytes = random.choice([512, 16 << 10, largest]).unwrap();
     let mut attributes = vec![];
     if threads <= 256 && random.usize(..6) == 0 {
         attributes.push(r#"["amdgpu-waves-per-eu", "1,2"]"#.to_owned());
     }
     if !processor.starts_with("gfx9") {
-        let mode = if random.usize(..4) == 0 { "+cumode," } else { "" };
+        let mode = if random.usize(..4) == 0 && processor != "gfx1250" { "+cumode," } else { "" };
         attributes.push(format!(r#"["target-features", "{mode}+wavefrontsize{lanes}"]"#));
     }
     format!(
@@ -74,7 +78,8 @@ fn compile(processor: &str, lanes: usize, seed: u64) -> (String, BTreeMap<String
 #[test]
 fn it_agrees_with_llvm_on_each_family() {
     let cdna = ["gfx908", "gfx90a", "gfx942", "gfx950"].map(|it| (it, 64));
-    let rdna = ["gfx1100", "gfx1101", "gfx1103", "gfx1150", "gfx1151", "gfx1200", "gfx1201"];
+    let rdna =
+        ["gfx1100", "gfx1101", "gfx1103", "gfx1150", "gfx1151", "gfx1200", "gfx1201", "gfx1250"];
     let wide = [("gfx1100", 64), ("gfx1150", 64), ("gfx1201", 64)];
     let (mut limits, mut wrong) = (BTreeSet::new(), Vec::new());
     for ((processor, lanes), seed) in

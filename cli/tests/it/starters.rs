@@ -31,9 +31,51 @@ fn every_starter_passes_run_with_no_conflicts() {
                 let conflicts = kernel["bank_conflicts"].as_f64();
                 assert_eq!(conflicts, is_measured.then_some(0.0), "{device} {input}");
                 assert_eq!(kernel.get("uncounted_reads"), None);
+                assert!(
+                    kernel.get("load_efficiency").is_none_or(|it| it == 1.0),
+                    "{device} {input}"
+                );
             }
         }
     }
+}
+
+#[test]
+fn the_softmax_passes_run_on_each_family_at_many_sizes() {
+    for device in ["gfx908", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250"] {
+        let p = Project::empty();
+        p.run(&format!("init k --op softmax --device {device}")).passes();
+        let report = p.run("verify k --deny-warnings --format json").passes().json();
+        assert_eq!(report["diagnostics"], serde_json::json!([]), "{device}");
+        let rows = report["coverage"].as_array().unwrap();
+        assert!(rows.iter().all(|row| row["status"] == "passed" && row["reached"] == "run"));
+        assert!(rows.iter().any(|row| row["probe"].as_str().unwrap().ends_with("@d1=16385")));
+    }
+}
+
+#[test]
+fn the_softmax_is_a_tuning_spec_for_no_other_op_and_fails_without_its_maximum() {
+    const SPEC: &str = "k/gfx942/softmax.mlir";
+    let p = Project::empty();
+    p.run("init k --op softmax --type f16").fails_once(2, "`--type` is for a matmul");
+    p.run("init k --op softmax")
+        .prints("k/gfx942/softmax.mlir k/ukembed.toml k/test/Inputs/softmax.mlir");
+    let program = p.read("k/test/Inputs/softmax.mlir");
+    p.write("columns.mlir", program.replace("dimension(1)", "dimension(0)"));
+    let kernel_of = |model: &str| {
+        let run = p.run(&format!("match k {model} --device gfx942 --format json"));
+        run.passes().json()["ops"].as_array().unwrap().iter().any(|op| op["kernel"] == "softmax")
+    };
+    assert!(kernel_of("k/test/Inputs/softmax.mlir") && !kernel_of("columns.mlir"));
+    p.command(iree_dir().join("iree-compile"))
+        .args(["k/test/Inputs/softmax.mlir", "-o", "softmax.vmfb", "--mlir-disable-threading"])
+        .args(["--iree-hal-target-device=hip", "--iree-rocm-target=gfx942"])
+        .arg(format!("--iree-codegen-tuning-spec-path={SPEC}"))
+        .run()
+        .passes();
+
+    p.write(SPEC, p.read(SPEC).replace("arith.subf %element, %max", "arith.subf %element, %zero"));
+    p.run("verify k").exits(1).says("error[wrong-result]").says("it is right on ordinary numbers");
 }
 
 #[test]

@@ -18,7 +18,7 @@ const FIXED_DIRECTIVES: [(&str, u32); 7] = [
 ];
 
 /// More than any processor has. Sizes come from the text, and memory is set aside by them.
-const LARGEST_SEGMENT: u32 = 1 << 18;
+const LARGEST_SEGMENT: u32 = 1 << 19;
 const LARGEST_WORKGROUP: u32 = 1024;
 
 #[derive(Debug, Default)]
@@ -57,7 +57,7 @@ impl Descriptor {
             }
         }
         let metadata = metadata(assembly, name).ok_or_else(|| lacking("metadata"))?;
-        let is_wave32 = family.is_rdna() && directives.get("wavefront_size32") == Some(&1);
+        let is_wave32 = !family.is_gfx9() && directives.get("wavefront_size32") == Some(&1);
         let count = |key| entry(&metadata, key)?.value.parse().ok();
         Ok(Self {
             processor: processor.into(),
@@ -91,9 +91,10 @@ impl Descriptor {
         self.workgroup_size.iter().product::<u32>() as usize
     }
 
-    /// Whether the waves of a workgroup can be on two compute units, each with its own cache.
+    /// Whether the waves of a workgroup can have two ways to memory, which keep no order between them:
+    /// two compute units with a cache each or, on CDNA 5, two ports of one cache.
     pub(crate) fn spans_two_caches(&self) -> bool {
-        self.target.family.is_rdna() && self.directive("workgroup_processor_mode") != 0
+        !self.target.family.is_gfx9() && self.directive("workgroup_processor_mode") != 0
     }
 }
 

@@ -46,7 +46,7 @@ impl Listing {
             } else if word == ".loc" {
                 position = Position::read(rest);
             } else if !word.starts_with('.') || DATA_DIRECTIVES.contains(&word) {
-                listing.instructions.push(line.to_owned());
+                listing.instructions.push(with_whole_registers(line));
                 listing.bounds.push(Bounds::in_line(whole).unwrap_or_default());
                 listing.positions.push(position);
             }
@@ -66,6 +66,18 @@ impl Position {
         let (file, line) = (numbers.next()?, numbers.next()?);
         (line != 0).then(|| Self { file, line, column: numbers.next().unwrap_or(0) })
     }
+}
+
+/// On CDNA 5 an instruction has the low eight bits of a register's number, and `s_set_vgpr_msb` sets the rest.
+/// LLVM prints the whole number after it, as in `v1 /*v257*/`, and that takes its place here.
+fn with_whole_registers(line: &str) -> String {
+    let mut parts = line.split(" /*");
+    let mut whole = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        whole.truncate(whole.rfind('v').unwrap_or(whole.len()));
+        whole += &part.replacen("*/", "", 1);
+    }
+    whole
 }
 
 fn label(line: &str) -> Option<&str> {

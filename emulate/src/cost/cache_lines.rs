@@ -21,7 +21,7 @@ pub(super) fn line_bytes(descriptor: &Descriptor) -> Option<u64> {
     match descriptor.target.family {
         Family::Cdna2 => Some(64),
         Family::Cdna3 | Family::Cdna4 | Family::Rdna3 => Some(128),
-        Family::Cdna1 | Family::Rdna4 => None,
+        Family::Cdna1 | Family::Rdna4 | Family::Cdna5 => None,
     }
 }
 

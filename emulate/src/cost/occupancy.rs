@@ -55,6 +55,14 @@ impl Unit {
             Family::Cdna2 | Family::Cdna3 => cdna,
             Family::Cdna4 => Self { workgroup_bytes: 160 << 10, byte_granule: 1280, ..cdna },
             Family::Rdna3 | Family::Rdna4 => Self::rdna(descriptor)?,
+            Family::Cdna5 => Self {
+                waves_on_a_simd: 16,
+                workgroup_bytes: 320 << 10,
+                byte_granule: 2048,
+                vector_registers: 1024,
+                register_granule: 16,
+                ..cdna
+            },
         })
     }
 
@@ -89,9 +97,9 @@ impl Unit {
     }
 }
 
-/// Only CDNA shares out scalar registers: 800 of them, in sixteens, with 16 for the trap handler.
+/// Only gfx9 shares out scalar registers: 800 of them, in sixteens, with 16 for the trap handler.
 fn waves_with_scalar_registers(family: Family, count: u32) -> u32 {
-    if family.is_rdna() { u32::MAX } else { 800 / 16 / (count.div_ceil(16) + 1) }
+    if family.is_gfx9() { 800 / 16 / (count.div_ceil(16) + 1) } else { u32::MAX }
 }
 
 /// By the registers that the descriptor asks for, which LLVM raises to keep more waves out.

@@ -1,4 +1,4 @@
-//! A record of the loads of a run, by instruction.
+//! A record of the accesses of a run, by instruction.
 
 use std::array::from_fn;
 use std::collections::{BTreeMap, HashMap};
@@ -18,20 +18,37 @@ pub struct Traffic {
     pub reads: HashMap<(Place, Read), u64>,
     /// Vector loads from global memory. Scalar ones go through another cache.
     pub loads: BTreeMap<Place, Loaded>,
+    /// How many of those there were, by the bytes that each lane takes.
+    pub load_widths: BTreeMap<usize, u64>,
+    /// Instructions that wrote workgroup memory. A `ds_write2` is two.
+    pub workgroup_writes: u64,
 }
 
 impl Traffic {
     pub(crate) fn new(descriptor: &Descriptor) -> Self {
         let (banks, line_bytes) = (Banks::of(descriptor), line_bytes(descriptor));
-        Self { banks, line_bytes, reads: HashMap::new(), loads: BTreeMap::new() }
+        Self {
+            banks,
+            line_bytes,
+            reads: HashMap::new(),
+            loads: BTreeMap::new(),
+            load_widths: BTreeMap::new(),
+            workgroup_writes: 0,
+        }
     }
 
     pub(crate) fn add(&mut self, place: Place, transfer: &Transfer, request: &Request) {
-        if transfer.touch == Touch::Write || request.lanes == 0 {
+        if request.lanes == 0 {
             return;
         }
+        let writes = matches!(transfer.touch, Touch::Write | Touch::Atomic);
+        if writes && request.space == Space::Workgroup || transfer.touch == Touch::Fetch {
+            self.workgroup_writes += 1;
+        }
         match request.space {
+            _ if writes => {}
             Space::Global => {
+                *self.load_widths.entry(request.bytes).or_default() += 1;
                 *self.loads.entry(place).or_default() += Loaded::by(request, self.line_bytes);
             }
             Space::Workgroup => {

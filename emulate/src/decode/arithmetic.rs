@@ -71,7 +71,7 @@ impl Decoder<'_> {
         }
         let mut masks = Vec::from_iter(compared.is_some().then_some(EXEC));
         // RDNA's `v_cmpx` writes only EXEC.
-        if opcode.sets_flag && !(compared.is_some() && self.target.family.is_rdna()) {
+        if opcode.sets_flag && !(compared.is_some() && !self.target.family.is_gfx9()) {
             masks.push(self.written_scalars(self.mask_registers())?);
         }
         let sources = self.sources(opcode, destination, Unit::Vector)?;
@@ -101,7 +101,7 @@ impl Decoder<'_> {
     fn keeps_rest(&self, name: &str, opcode: &Opcode) -> bool {
         let can_choose = opcode.sources.len() > 2 && !name.contains("legacy")
             || ["v_add_i16", "v_sub_i16"].contains(&name);
-        self.target.family.is_rdna() || opcode.form == Form::KeepsRest || can_choose
+        !self.target.family.is_gfx9() || opcode.form == Form::KeepsRest || can_choose
     }
 
     fn sources(

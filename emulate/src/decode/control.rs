@@ -3,7 +3,8 @@
 use super::{Decoded, Decoder};
 use crate::assembly::{call_of, integer};
 use crate::bits::low_bits;
-use crate::instruction::{Condition, EXEC, Op, Register, Span, VCC};
+use crate::instruction::{Calculation, Condition, EXEC, Op, Origin, Register, Source, Span, VCC};
+use crate::target::Family;
 use crate::wave::Queue;
 
 const NO_EFFECT: &[&str] = &[
@@ -18,6 +19,15 @@ const NO_EFFECT: &[&str] = &[
     "s_waitcnt_depctr",
     "s_inst_prefetch",
     "s_set_inst_prefetch_distance",
+    "s_prefetch_inst",
+    "s_prefetch_inst_pc_rel",
+    "s_prefetch_data",
+    "global_prefetch_b8",
+    "flat_prefetch_b8",
+    // It keeps an access's registers until its address is translated, in case it has to be replayed.
+    "s_wait_xcnt",
+    // The listing has put what it sets into the numbers of the registers.
+    "s_set_vgpr_msb",
     // They count images and exports, of which none is modelled.
     "s_waitcnt_expcnt",
     "s_wait_expcnt",
@@ -57,9 +67,8 @@ impl Decoder<'_> {
             | "buffer_wbinvl1_vol" => self.cache_operation(Load),
             "global_wb" | "global_wbinv" => self.cache_operation(Store),
             "s_denorm_mode" => self.denormal_mode(4)?,
-            "s_setreg_imm32_b32" if self.statement.skip_operand("hwreg(HW_REG_MODE, 4, 2)") => {
-                self.denormal_mode(2)?
-            }
+            "s_setreg_imm32_b32" => self.set_hardware_register()?,
+            "s_getreg_b32" => self.get_hardware_register()?,
             "s_sendmsg" if self.statement.skip_operand("sendmsg(MSG_DEALLOC_VGPRS)") => Op::Nothing,
             _ if NO_EFFECT.contains(&name) => {
                 self.statement.words();
@@ -92,6 +101,34 @@ impl Decoder<'_> {
         Op::Occupy(queue)
     }
 
+    fn set_hardware_register(&mut self) -> Decoded<Op> {
+        match self.statement.operand()? {
+            "hwreg(HW_REG_MODE, 4, 2)" | "hwreg(HW_REG_WAVE_MODE, 4, 2)" => self.denormal_mode(2),
+            // How accesses are replayed after a page fault.
+            "hwreg(HW_REG_WAVE_MODE, 25, 1)" if self.target.family == Family::Cdna5 => {
+                self.statement.integer_operand().map(|_| Op::Nothing)
+            }
+            other => Err(self.statement.unknown_operand(other)),
+        }
+    }
+
+    /// Only the id of the wave's cluster is modelled. It is 0, which says that the launch has no clusters.
+    fn get_hardware_register(&mut self) -> Decoded<Op> {
+        let destination = self.destination(32)?;
+        let field = self.statement.operand()?;
+        let is_modelled = field == "hwreg(HW_REG_IB_STS2, 6, 4)"
+            && self.target.family == Family::Cdna5
+            && matches!(destination.register, Register::Scalar(_));
+        if !is_modelled {
+            return Err(self.statement.unknown_operand(field));
+        }
+        let zero = Source::plain(Origin::Constant(0), 32);
+        let calculation =
+            Calculation::new(self.opcode("s_mov_b32")?, vec![zero], Some(destination));
+        self.note(&calculation);
+        Ok(Op::Scalar(calculation))
+    }
+
     /// The low two bits are for f32. The two above them, for f16 and f64, must keep denormals.
     fn denormal_mode(&mut self, bits: u32) -> Decoded<Op> {
         let mode = self.statement.integer_operand()? as u32;
@@ -119,10 +156,10 @@ impl Decoder<'_> {
             let count = |counter| call_of(counter, word)?.parse::<usize>().ok();
             if let Some(fields) = integer(word) {
                 let field = |shift: u32, bits| (fields >> shift) as usize & low_bits(bits) as usize;
-                (vm, lgkm) = if self.target.family.is_rdna() {
-                    (Some(field(10, 6)), Some(field(4, 6)))
-                } else {
+                (vm, lgkm) = if self.target.family.is_gfx9() {
                     (Some(field(0, 4) | field(14, 2) << 4), Some(field(8, 4)))
+                } else {
+                    (Some(field(10, 6)), Some(field(4, 6)))
                 };
             } else if count("vmcnt").or(count("lgkmcnt")).or(count("expcnt")).is_some() {
                 (vm, lgkm) = (count("vmcnt").or(vm), count("lgkmcnt").or(lgkm));

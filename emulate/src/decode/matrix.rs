@@ -38,6 +38,10 @@ impl Decoder<'_> {
         let half =
             if has_half { self.statement.bits("op_sel", 0b100).unwrap_or(0) >> 2 } else { 0 };
         let clamps = matches!(row.input, Input::EitherSign(_)) && self.statement.flag("clamp");
+        // They only say that the next instruction has the same operand.
+        ["matrix_a_reuse", "matrix_b_reuse"]
+            .into_iter()
+            .for_each(|hint| _ = self.statement.flag(hint));
         self.ignores_exec = true;
         let (shape, sum) = (row.shape, row.sum);
         Ok(Some(Op::Matrix(Multiply { shape, layout, factors, addend, to, sum, half, clamps })))

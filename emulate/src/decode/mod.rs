@@ -1,6 +1,7 @@
 //! From an instruction's text to the form in which it is run.
 
 mod arithmetic;
+mod atomic;
 mod control;
 mod cross_lane;
 mod indexed;
@@ -10,6 +11,8 @@ mod packed;
 mod transfer;
 
 use std::collections::HashMap;
+
+pub(crate) use atomic::find_retried_atomics;
 
 use crate::Unmodelled;
 use crate::assembly::Statement;
@@ -57,6 +60,7 @@ impl<'a> Decoder<'a> {
             Self::control,
             Self::transfer,
             Self::paired_transfer,
+            Self::atomic,
             Self::matrix,
             Self::cross_lane,
             Self::packed,

@@ -5,7 +5,7 @@ use crate::Format;
 use crate::assembly::{call_of, integer};
 use crate::instruction::{
     ACCUMULATORS, DISCARD, Destination, EXEC, Extension, FLAT_SCRATCH, Field, M0, Origin, Register,
-    Rest, Source, Span, TTMP, VCC,
+    Rest, Source, Span, TTMP, VCC, VECTOR_REGISTERS,
 };
 use crate::memory::{SCRATCH_APERTURE, WORKGROUP_APERTURE};
 use crate::opcodes::Type;
@@ -46,12 +46,12 @@ impl Named {
         let (file, numbers) = text.split_at(text.find(|it: char| !it.is_ascii_lowercase())?);
         let range = numbers.strip_prefix('[').and_then(|it| it.strip_suffix(']')?.split_once(':'));
         let (first, last) = range.unwrap_or((numbers, numbers));
-        let [first, last] = [first.parse::<u8>().ok()?, last.parse().ok()?].map(usize::from);
+        let [first, last] = [first.parse::<u16>().ok()?, last.parse().ok()?].map(usize::from);
         let register = match file {
             "s" if last < VCC => Register::Scalar(first),
             "ttmp" if TTMP + last < M0 => Register::Scalar(TTMP + first),
-            "v" => Register::Vector(first),
-            "a" => Register::Vector(ACCUMULATORS + first),
+            "v" if last < VECTOR_REGISTERS => Register::Vector(first),
+            "a" if last < ACCUMULATORS => Register::Vector(ACCUMULATORS + first),
             _ => return None,
         };
         Some(Self { first: register, count: last.checked_sub(first)? + 1, half })
@@ -203,6 +203,9 @@ pub(super) fn constant(text: &str, kind: Type) -> Option<u64> {
         "src_shared_base" if kind.bits() == 64 => return Some(WORKGROUP_APERTURE),
         "src_private_base" if kind.bits() == 64 => return Some(SCRATCH_APERTURE),
         _ => {}
+    }
+    if let Some(value) = call_of("lit64", text).and_then(integer) {
+        return Some(value.cast_unsigned());
     }
     if let Some(value) = integer(text) {
         // An instruction has room for 32 bits. Of an f64, they are the upper ones.

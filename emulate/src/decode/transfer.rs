@@ -30,20 +30,24 @@ const WIDTHS: [(&str, usize, bool, Option<u32>); 16] = [
 ];
 
 /// A transposing load, its lanes in a wave, the plain load of its size, and what it transposes.
-const TRANSPOSES: [(&str, usize, &str, Transpose); 5] = [
+const TRANSPOSES: [(&str, usize, &str, Transpose); 9] = [
     ("ds_read_b64_tr_b16", 64, "ds_read_b64", Transpose { element_bits: 16, lanes: 16 }),
     ("ds_read_b64_tr_b8", 64, "ds_read_b64", Transpose { element_bits: 8, lanes: 16 }),
     ("ds_read_b64_tr_b4", 64, "ds_read_b64", Transpose { element_bits: 4, lanes: 16 }),
     ("global_load_tr_b128", 32, "global_load_b128", Transpose { element_bits: 16, lanes: 8 }),
     ("global_load_tr_b64", 32, "global_load_b64", Transpose { element_bits: 8, lanes: 8 }),
+    ("global_load_tr16_b128", 32, "global_load_b128", Transpose { element_bits: 16, lanes: 8 }),
+    ("global_load_tr8_b64", 32, "global_load_b64", Transpose { element_bits: 8, lanes: 8 }),
+    ("ds_load_tr16_b128", 32, "ds_load_b128", Transpose { element_bits: 16, lanes: 8 }),
+    ("ds_load_tr8_b64", 32, "ds_load_b64", Transpose { element_bits: 8, lanes: 8 }),
 ];
 
 /// What an instruction loads or stores.
-struct Data {
-    touch: Touch,
-    width: Width,
+pub(super) struct Data {
+    pub touch: Touch,
+    pub width: Width,
     /// The first of its vector registers. A fetch has none.
-    register: usize,
+    pub register: usize,
 }
 
 impl Decoder<'_> {
@@ -75,7 +79,14 @@ impl Decoder<'_> {
         }
         let pieces = vec![Piece::new(self.offset(), register)];
         let transpose = transposing.map(|it| it.3);
-        Ok(Some(Op::Transfer(Transfer { touch, addressing, width, pieces, transpose })))
+        Ok(Some(Op::Transfer(Transfer {
+            touch,
+            addressing,
+            width,
+            pieces,
+            transpose,
+            atomic: None,
+        })))
     }
 
     /// `ds_read2` and `ds_write2`, whose two offsets count in elements, or in 64 of them.
@@ -101,12 +112,19 @@ impl Decoder<'_> {
             Piece::new(i64::from(elements) * width.bytes as i64, register)
         });
         let (addressing, pieces) = (Addressing::Workgroup { vector }, pieces.collect());
-        Ok(Some(Op::Transfer(Transfer { touch, addressing, width, pieces, transpose: None })))
+        Ok(Some(Op::Transfer(Transfer {
+            touch,
+            addressing,
+            width,
+            pieces,
+            transpose: None,
+            atomic: None,
+        })))
     }
 
     /// These say how caches are to treat an access, and caches are not modelled.
     pub(super) fn skip_cache_policy(&mut self) {
-        for policy in ["glc", "slc", "dlc", "sc0", "sc1", "nt"] {
+        for policy in ["glc", "slc", "dlc", "sc0", "sc1", "nt", "nv"] {
             if !self.statement.skip_operand(policy) {
                 self.statement.flag(policy);
             }
@@ -115,7 +133,12 @@ impl Decoder<'_> {
         self.statement.modifier("scope", Some);
     }
 
-    fn offset(&mut self) -> i64 {
+    /// With `scale_offset`, an offset in a register counts in accesses and not in bytes.
+    fn offset_scale(&mut self, width: Width) -> u32 {
+        if self.statement.flag("scale_offset") { width.bytes as u32 } else { 1 }
+    }
+
+    pub(super) fn offset(&mut self) -> i64 {
         self.statement.modifier("offset", |it| i32::try_from(integer(it)?).ok()).unwrap_or(0).into()
     }
 
@@ -144,14 +167,14 @@ impl Decoder<'_> {
         Ok(())
     }
 
-    fn workgroup(&mut self, data: &mut Data) -> Decoded<Addressing> {
+    pub(super) fn workgroup(&mut self, data: &mut Data) -> Decoded<Addressing> {
         self.data(Touch::Read, data)?;
         let vector = self.read_vectors(1)?;
         self.data(Touch::Write, data)?;
         Ok(Addressing::Workgroup { vector })
     }
 
-    fn by_pointer(&mut self, memory: &str, data: &mut Data) -> Decoded<Addressing> {
+    pub(super) fn by_pointer(&mut self, memory: &str, data: &mut Data) -> Decoded<Addressing> {
         self.data(Touch::Read, data)?;
         let pointer = if self.statement.skip_operand("off") { None } else { Some(self.named()?) };
         self.data(Touch::Write, data)?;
@@ -169,15 +192,18 @@ impl Decoder<'_> {
             }
             Some(_) => return Err(self.statement.unknown_form()),
         };
+        let scale = if has_scalar { self.offset_scale(data.width) } else { 1 };
         Ok(match (memory, vector) {
-            ("global", Some(vector)) => Addressing::Global { vector, scalar },
+            ("global", Some(vector)) => Addressing::Global { vector, scalar, scale },
             ("flat", Some(vector)) => Addressing::Flat { vector },
-            ("scratch", _) => Addressing::Scratch { vector, scalar },
+            ("scratch", _) => {
+                Addressing::Scratch { vector, scalar, scale: scale * self.offset_scale(data.width) }
+            }
             _ => return Err(self.statement.unknown_form()),
         })
     }
 
-    fn buffer(&mut self, data: &mut Data) -> Decoded<Addressing> {
+    pub(super) fn buffer(&mut self, data: &mut Data) -> Decoded<Addressing> {
         self.data(Touch::Read, data)?;
         self.data(Touch::Write, data)?;
         let (index, offset) = match (self.statement.flag("idxen"), self.statement.flag("offen")) {
@@ -198,7 +224,8 @@ impl Decoder<'_> {
             Origin::Constant(offset) => (None, offset.cast_signed().wrapping_add(self.offset())),
             _ => return Err(self.statement.unknown_form()),
         };
-        Ok(Op::ScalarLoad(ScalarLoad { to, width, base, register_offset, offset }))
+        let scale = if register_offset.is_some() { self.offset_scale(width) } else { 1 };
+        Ok(Op::ScalarLoad(ScalarLoad { to, width, base, register_offset, scale, offset }))
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::array::from_fn;
 
-use crate::bits::set_bits;
+use crate::bits::{low_bits, set_bits};
 use crate::byte::Byte;
 use crate::instruction::{Addressing, BufferAddress, M0, Register, Span, Transfer};
 use crate::memory::{
     Accessor, Memory, Request, SCRATCH_APERTURE, Space, Touch, WORKGROUP_APERTURE,
 };
+use crate::target::Family;
 use crate::wave::{Registers, Shadow};
 use crate::{Place, Stop, Unmodelled};
 
@@ -26,13 +27,12 @@ pub(super) fn need_registers(
     let scalar = |first: Option<usize>, count| Some(Span::whole(Register::Scalar(first?), count));
     let spans = match transfer.addressing {
         Addressing::Workgroup { vector: first } => [vector(Some(first), 1), None, None],
-        Addressing::Global { vector: first, scalar: None } | Addressing::Flat { vector: first } => {
-            [vector(Some(first), 2), None, None]
-        }
-        Addressing::Global { vector: first, scalar: base } => {
+        Addressing::Global { vector: first, scalar: None, .. }
+        | Addressing::Flat { vector: first } => [vector(Some(first), 2), None, None],
+        Addressing::Global { vector: first, scalar: base, .. } => {
             [vector(Some(first), 1), scalar(base, 2), None]
         }
-        Addressing::Scratch { vector: first, scalar: base } => {
+        Addressing::Scratch { vector: first, scalar: base, .. } => {
             [vector(first, 1), scalar(base, 1), None]
         }
         Addressing::Buffer(BufferAddress { resource, index, offset, scalar_offset }) => {
@@ -45,7 +45,7 @@ pub(super) fn need_registers(
     }
     match transfer.touch {
         Touch::Fetch => shadow.need(registers, Span::whole(Register::Scalar(M0), 1), 0, at),
-        Touch::Read | Touch::Write => Ok(()),
+        Touch::Read | Touch::Write | Touch::Atomic => Ok(()),
     }
 }
 
@@ -66,25 +66,30 @@ pub(super) fn request(
             (u64::from(high[lane]) << 32 | u64::from(low[lane])).wrapping_add_signed(offset)
         })
     };
-    let narrow = |vector: Option<usize>, base: u32| {
+    let narrow = |vector: Option<usize>, scale: u32, base: u32| {
         let base = base.wrapping_add(offset as u32);
-        vector.map_or([0; 64], |vector| vectors[vector]).map(|it| u64::from(it.wrapping_add(base)))
+        vector
+            .map_or([0; 64], |vector| vectors[vector])
+            .map(|it| u64::from(it.wrapping_mul(scale).wrapping_add(base)))
     };
     Ok(match transfer.addressing {
-        Addressing::Workgroup { vector } => request(Space::Workgroup, narrow(Some(vector), 0)),
-        Addressing::Scratch { vector, scalar } => {
+        Addressing::Workgroup { vector } => request(Space::Workgroup, narrow(Some(vector), 1, 0)),
+        Addressing::Scratch { vector, scalar, scale } => {
             let base = scalar.map_or(0, |scalar| registers.scalars.words[scalar]);
-            request(Space::Scratch, narrow(vector, base))
+            request(Space::Scratch, narrow(vector, scale, base))
         }
-        Addressing::Global { vector, scalar: None } => request(Space::Global, pointers(vector)),
-        Addressing::Global { vector, scalar: Some(scalar) } => {
+        Addressing::Global { vector, scalar: None, .. } => request(Space::Global, pointers(vector)),
+        Addressing::Global { vector, scalar: Some(scalar), scale } => {
             let base = registers.pair(scalar).wrapping_add_signed(offset);
-            request(Space::Global, vectors[vector].map(|it| base.wrapping_add(it.into())))
+            let is_signed = registers.target.family == Family::Cdna5;
+            let widened = |it: u32| if is_signed { i64::from(it.cast_signed()) } else { it.into() };
+            let address = |it| base.wrapping_add_signed(widened(it) * i64::from(scale));
+            request(Space::Global, vectors[vector].map(address))
         }
         Addressing::Flat { vector } => by_aperture(request(Space::Global, pointers(vector)))?,
         Addressing::Buffer(address) => {
             let mut request = request(Space::Global, [0; 64]);
-            let resource = Resource::read(address.resource, registers);
+            let resource = Resource::read(&address, registers)?;
             resource.address(&address, offset, registers, &mut request)?;
             mark_steered(&mut request, transfer.touch, memory);
             request
@@ -145,10 +150,14 @@ enum Check {
 }
 
 impl Resource {
-    fn read(first: usize, registers: &Registers) -> Self {
-        let (low, high) = (registers.pair(first), registers.pair(first + 2));
-        let is_rdna = registers.target.family.is_rdna();
-        Self {
+    fn read(address: &BufferAddress, registers: &Registers) -> Result<Self, Unmodelled> {
+        let (low, high) = (registers.pair(address.resource), registers.pair(address.resource + 2));
+        if registers.target.family == Family::Cdna5 {
+            let what = || Unmodelled("a buffer resource with an index or with flags".into());
+            return Self::of_cdna5(low, high).filter(|_| address.index.is_none()).ok_or_else(what);
+        }
+        let is_rdna = !registers.target.family.is_gfx9();
+        Ok(Self {
             base: low & 0xffff_ffff_ffff,
             stride: low >> 48 & 0x3fff,
             records: high & 0xffff_ffff,
@@ -156,7 +165,19 @@ impl Resource {
             is_swizzled: low >> if is_rdna { 62 } else { 63 } != 0,
             adds_lane: high >> (32 + 23) & 1 != 0,
             out_of_bounds_select: is_rdna.then_some((high >> (32 + 28) & 3) as u32),
-        }
+        })
+    }
+
+    /// It has 57 bits of address, 45 of size, a stride and four flags.
+    fn of_cdna5(low: u64, high: u64) -> Option<Self> {
+        (high >> 60 == 0).then_some(Self {
+            base: low & low_bits(57),
+            stride: 0,
+            records: low >> 57 | (high & low_bits(38)) << 7,
+            is_swizzled: false,
+            adds_lane: false,
+            out_of_bounds_select: None,
+        })
     }
 
     fn check(&self, has_index: bool) -> Check {
@@ -197,7 +218,7 @@ impl Resource {
         let bytes = request.bytes as u64;
         // CDNA's manuals leave the scalar offset out of the check, and AMD's simulator counts it.
         // For RDNA both count it.
-        let is_disputed = matches!(check, Check::Bytes) && !registers.target.family.is_rdna();
+        let is_disputed = matches!(check, Check::Bytes) && registers.target.family.is_gfx9();
         for lane in set_bits(request.lanes) {
             let (index, offset) = (u64::from(indices[lane]), offsets[lane]);
             request.addresses[lane] = base + index * self.stride + offset;

@@ -4,7 +4,6 @@ use crate::Format;
 use crate::bits::set_bits;
 use crate::instruction::{Adjustment, Calculation, Shuffle};
 use crate::opcodes::{Inputs, Type};
-use crate::target::Family;
 use crate::wave::Registers;
 
 pub(crate) struct Workspace {
@@ -106,7 +105,7 @@ impl Workspace {
 /// kept. Those of f16 and f64 always are.
 fn takes_factor(format: Format, registers: &Registers) -> bool {
     let flushes = format == Format::F32 && registers.denormal_mode & 2 == 0;
-    registers.target.family == Family::Rdna4 || flushes && !registers.is_ieee_mode
+    registers.target.family.is_gfx12() || flushes && !registers.is_ieee_mode
 }
 
 fn flush_denormals(kind: Option<Type>, values: &mut [u64]) {

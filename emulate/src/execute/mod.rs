@@ -1,6 +1,7 @@
 //! What instructions do to registers and memory.
 
 mod address;
+mod atomic;
 mod calculate;
 mod cross_lane;
 pub(crate) mod indexed;

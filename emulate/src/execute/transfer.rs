@@ -40,7 +40,9 @@ impl<S: Shadow> Wave<S> {
             let what = Unmodelled("a transposing load with only some lanes active".into());
             return Err(Stop::Unmodelled(what));
         }
-        let by_direction = if touch == Touch::Write { Queue::Store } else { Queue::Load };
+        let gives_nothing =
+            touch == Touch::Write || transfer.atomic.as_ref().is_some_and(|it| it.result.is_none());
+        let by_direction = if gives_nothing { Queue::Store } else { Queue::Load };
         let queue = if space == Space::Workgroup { Queue::Workgroup } else { by_direction };
         self.check_waits(instruction, Some(queue), memory);
         // A spill is no use of a value.
@@ -53,17 +55,18 @@ impl<S: Shadow> Wave<S> {
             if let Some(traffic) = &mut traffic {
                 traffic.add(self.place, transfer, request);
             }
-            match touch {
-                Touch::Read => self.load(transfer, piece, request, memory),
-                Touch::Write => self.store(transfer.width, piece, request, memory)?,
-                Touch::Fetch => self.fetch(piece, request, memory),
+            match (&transfer.atomic, touch) {
+                (Some(atomic), _) => self.update(atomic, piece, request, memory)?,
+                (None, Touch::Write) => self.store(transfer.width, piece, request, memory)?,
+                (None, Touch::Fetch) => self.fetch(piece, request, memory),
+                (None, _) => self.load(transfer, piece, request, memory),
             }
         }
         let touched = if touch == Touch::Fetch { Space::Workgroup } else { space };
         self.start(queue, Some((touched, touch)), &instruction.writes, lanes);
         // A flat access counts on both counters. Only on RDNA does it keep its place in the other.
         if matches!(transfer.addressing, Addressing::Flat { .. })
-            && self.registers.target.family.is_rdna()
+            && !self.registers.target.family.is_gfx9()
         {
             let other = if space == Space::Workgroup { by_direction } else { Queue::Workgroup };
             self.start(other, None, &[], 0);
@@ -198,7 +201,9 @@ impl<S: Shadow> Wave<S> {
         let offset =
             load.register_offset.map_or(0, |register| self.registers.scalars.words[register]);
         let base = self.registers.pair(load.base);
-        let address = base.wrapping_add(offset.into()).wrapping_add_signed(load.offset);
+        let address = base
+            .wrapping_add(u64::from(offset) * u64::from(load.scale))
+            .wrapping_add_signed(load.offset);
         let (bytes, count) = (load.width.bytes.min(4), load.width.bytes.div_ceil(4));
         let address = address - address % bytes as u64;
         // LLVM widens a scalar load, so one that starts in a buffer may run past its end.

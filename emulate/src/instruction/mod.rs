@@ -22,9 +22,9 @@ pub(crate) const EXEC: usize = 126;
 pub(crate) const DISCARD: usize = 128;
 pub(crate) const SCALAR_REGISTERS: usize = 130;
 
-/// `a0` and those after it count as vector registers from here on.
+/// `a0` and those after it count as vector registers from here on. CDNA 5 has none, and goes on with `v256`.
 pub(crate) const ACCUMULATORS: usize = 256;
-pub(crate) const VECTOR_REGISTERS: usize = 512;
+pub(crate) const VECTOR_REGISTERS: usize = 1024;
 
 pub(crate) struct Instruction {
     pub op: Op,

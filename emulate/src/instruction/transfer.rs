@@ -3,6 +3,7 @@
 use super::Source;
 use crate::assembly::{Allocations, Bounds};
 use crate::memory::Touch;
+use crate::opcodes::Opcode;
 
 /// A load or store in which each lane has its own address.
 pub(crate) struct Transfer {
@@ -12,6 +13,34 @@ pub(crate) struct Transfer {
     /// One, or the two of `ds_read2` and `ds_write2`.
     pub pieces: Vec<Piece>,
     pub transpose: Option<Transpose>,
+    /// What it does, if its touch is that of an atomic.
+    pub atomic: Option<Atomic>,
+}
+
+/// Its operand is the data of its piece.
+pub(crate) struct Atomic {
+    pub change: Change,
+    /// The first of the registers that get the old value, if any do.
+    pub result: Option<usize>,
+    /// Atomics of one kind come to the same in any order. One with no kind does not, as when its old value is used.
+    pub kind: Option<&'static str>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Change {
+    /// Of the old value and the operand. A packed one is applied to each half.
+    Computed(&'static Opcode),
+    Exchange,
+    /// An exchange, if the old value is that in the registers from this one on.
+    ExchangeIfEqual(usize),
+    /// That of the load with which a loop of such exchanges starts.
+    None,
+}
+
+impl Atomic {
+    pub(crate) fn needs_old_value(&self) -> bool {
+        self.result.is_some() || !matches!(self.change, Change::Exchange)
+    }
 }
 
 impl Transfer {
@@ -49,12 +78,12 @@ pub(crate) struct Width {
 pub(crate) enum Addressing {
     /// An offset into workgroup memory.
     Workgroup { vector: usize },
-    /// A scalar pair plus one vector register, or a vector pair.
-    Global { vector: usize, scalar: Option<usize> },
+    /// A scalar pair plus one vector register times `scale`, or a vector pair.
+    Global { vector: usize, scalar: Option<usize>, scale: u32 },
     /// The address tells which memory it is in.
     Flat { vector: usize },
     /// The sum of the two, as an offset into the lane's own memory.
-    Scratch { vector: Option<usize>, scalar: Option<usize> },
+    Scratch { vector: Option<usize>, scalar: Option<usize>, scale: u32 },
     /// Through a buffer resource, which checks the range.
     Buffer(BufferAddress),
 }
@@ -80,5 +109,7 @@ pub(crate) struct ScalarLoad {
     pub width: Width,
     pub base: usize,
     pub register_offset: Option<usize>,
+    /// What that register is multiplied by.
+    pub scale: u32,
     pub offset: i64,
 }

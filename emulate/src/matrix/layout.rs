@@ -36,7 +36,7 @@ impl Layout {
         let Target { family, lanes } = target;
         let row = match (family, sum) {
             (Family::Rdna3, _) => ROW_BY_GROUP,
-            (Family::Rdna4, _) => RDNA_4,
+            (Family::Rdna4 | Family::Cdna5, _) => RDNA_4,
             (_, Format::F64) if blocks > 1 => MFMA_F64_BLOCKS,
             (_, Format::F64) => ROW_BY_GROUP,
             _ => MFMA,

@@ -3,7 +3,7 @@
 use Input::{Both, Chosen, Eight, EitherSign, Scaled};
 
 use crate::Format::{self, Bf16, F16, F32, F64};
-use crate::target::Family::{self, Cdna1, Cdna2, Cdna3, Cdna4, Rdna3, Rdna4};
+use crate::target::Family::{self, Cdna1, Cdna2, Cdna3, Cdna4, Cdna5, Rdna3, Rdna4};
 
 /// An instruction does `blocks` separate products, each of `size` by `k` and `k` by `size`.
 #[derive(Clone, Copy)]
@@ -129,6 +129,29 @@ const ROWS: &[Row] = &[
     row("v_wmma_f32_16x16x16_fp8_bf8", &[Rdna4], [16, 16, 1], Eight([FP8, BF8]), F32),
     row("v_wmma_f32_16x16x16_bf8_fp8", &[Rdna4], [16, 16, 1], Eight([BF8, FP8]), F32),
     row("v_wmma_f32_16x16x16_bf8_bf8", &[Rdna4], [16, 16, 1], Eight([BF8, BF8]), F32),
+    // CDNA 5.
+    row("v_wmma_f32_16x16x4_f32", &[Cdna5], [16, 4, 1], Both(F32), F32),
+    row("v_wmma_f32_16x16x32_f16", &[Cdna5], [16, 32, 1], Both(F16), F32),
+    row("v_wmma_f32_16x16x32_bf16", &[Cdna5], [16, 32, 1], Both(Bf16), F32),
+    row("v_wmma_f16_16x16x32_f16", &[Cdna5], [16, 32, 1], Both(F16), F16),
+    row("v_wmma_bf16_16x16x32_bf16", &[Cdna5], [16, 32, 1], Both(Bf16), Bf16),
+    row("v_wmma_i32_16x16x64_iu8", &[Cdna5], [16, 64, 1], EitherSign(I8), I32),
+    row("v_wmma_f32_16x16x64_fp8_fp8", &[Cdna5], [16, 64, 1], Eight([FP8, FP8]), F32),
+    row("v_wmma_f32_16x16x64_fp8_bf8", &[Cdna5], [16, 64, 1], Eight([FP8, BF8]), F32),
+    row("v_wmma_f32_16x16x64_bf8_fp8", &[Cdna5], [16, 64, 1], Eight([BF8, FP8]), F32),
+    row("v_wmma_f32_16x16x64_bf8_bf8", &[Cdna5], [16, 64, 1], Eight([BF8, BF8]), F32),
+    row("v_wmma_f16_16x16x64_fp8_fp8", &[Cdna5], [16, 64, 1], Eight([FP8, FP8]), F16),
+    row("v_wmma_f16_16x16x64_fp8_bf8", &[Cdna5], [16, 64, 1], Eight([FP8, BF8]), F16),
+    row("v_wmma_f16_16x16x64_bf8_fp8", &[Cdna5], [16, 64, 1], Eight([BF8, FP8]), F16),
+    row("v_wmma_f16_16x16x64_bf8_bf8", &[Cdna5], [16, 64, 1], Eight([BF8, BF8]), F16),
+    row("v_wmma_f32_16x16x128_fp8_fp8", &[Cdna5], [16, 128, 1], Eight([FP8, FP8]), F32),
+    row("v_wmma_f32_16x16x128_fp8_bf8", &[Cdna5], [16, 128, 1], Eight([FP8, BF8]), F32),
+    row("v_wmma_f32_16x16x128_bf8_fp8", &[Cdna5], [16, 128, 1], Eight([BF8, FP8]), F32),
+    row("v_wmma_f32_16x16x128_bf8_bf8", &[Cdna5], [16, 128, 1], Eight([BF8, BF8]), F32),
+    row("v_wmma_f16_16x16x128_fp8_fp8", &[Cdna5], [16, 128, 1], Eight([FP8, FP8]), F16),
+    row("v_wmma_f16_16x16x128_fp8_bf8", &[Cdna5], [16, 128, 1], Eight([FP8, BF8]), F16),
+    row("v_wmma_f16_16x16x128_bf8_fp8", &[Cdna5], [16, 128, 1], Eight([BF8, FP8]), F16),
+    row("v_wmma_f16_16x16x128_bf8_bf8", &[Cdna5], [16, 128, 1], Eight([BF8, BF8]), F16),
 ];
 
 pub(crate) fn find(mnemonic: &str, family: Family) -> Option<&'static Row> {

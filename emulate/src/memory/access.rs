@@ -9,7 +9,7 @@ use crate::Fault;
 use crate::bits::{low_bits, set_bits};
 use crate::byte::Byte;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Space {
     Workgroup,
     Global,

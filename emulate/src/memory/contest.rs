@@ -55,7 +55,11 @@ impl Gap {
     }
 
     pub(super) fn fault(self, at: Access, earlier: Access, location: Option<Location>) -> Fault {
-        let did = if earlier.action == Action::Read { "read" } else { "wrote" };
+        let did = match earlier.action {
+            Action::Read => "read",
+            Action::Update => "updated atomically",
+            Action::Write | Action::Other => "wrote",
+        };
         let too_late = "as that wave did not wait before the barrier";
         let which = match self {
             Self::Workgroups => "another workgroup writes".to_owned(),

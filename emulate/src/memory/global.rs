@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
+use super::atomic::Atomics;
 use super::contents::Contents;
 use super::contest::{Contests, Gap};
 use super::meter::Meter;
@@ -10,7 +11,7 @@ use super::order::Touch;
 use super::{PAGE, Page, Space};
 use crate::bits::set_bits;
 use crate::byte::Byte;
-use crate::{Access, Action, Buffer, Fault, Location, Unmodelled};
+use crate::{Access, Buffer, Fault, Location, Unmodelled};
 
 /// Buffers lie this far apart, so that no mistake in an offset leads from one into another.
 const SPACING: u64 = 1 << 42;
@@ -79,6 +80,8 @@ struct Footprint<'a, B> {
     workgroup: [u32; 3],
     read: [u64; PAGE / 64],
     written: [u64; PAGE / 64],
+    /// By atomics.
+    updated: [u64; PAGE / 64],
     page: Page<'a, B>,
 }
 
@@ -94,6 +97,7 @@ pub(crate) struct Global<'a, B> {
     pub contests: Contests,
     /// Those that an earlier run of the launch found.
     pub known_contests: Contests,
+    pub atomics: Atomics<B>,
     pub(super) meter: Meter,
 }
 
@@ -118,6 +122,7 @@ impl<'a, B: Byte> Global<'a, B> {
             footprints: ByPage::default(),
             contests: Contests::default(),
             known_contests: Contests::default(),
+            atomics: Atomics::default(),
             meter: Meter::default(),
         })
     }
@@ -125,6 +130,7 @@ impl<'a, B: Byte> Global<'a, B> {
     /// Forgets what the workgroups did, but for the bytes that they contested.
     pub(crate) fn start_again(&mut self) {
         self.footprints.clear();
+        self.atomics = Atomics::default();
         self.known_contests = std::mem::take(&mut self.contests);
     }
 
@@ -176,15 +182,18 @@ impl<'a, B: Byte> Global<'a, B> {
         number: u64,
         page: Page<'a, B>,
     ) -> Option<Fault> {
-        let [read, written] = [Touch::Read, Touch::Write].map(|touch| page.history.touched(touch));
-        let new = Footprint { workgroup, read, written, page };
+        let [read, written, updated] =
+            [Touch::Read, Touch::Write, Touch::Atomic].map(|touch| page.history.touched(touch));
+        let new = Footprint { workgroup, read, written, updated, page };
         let footprints = self.footprints.entry(number).or_default();
         let address = |byte: usize| Space::Global.address_of(number, byte);
         let mut race = None;
         for old in footprints.iter().filter(|old| old.workgroup != workgroup) {
-            race = race.or_else(|| new.unequal_write(old));
+            race = race.or_else(|| new.clashing_write(old));
             for (reader, writer) in [(&new, old), (old, &new)] {
-                for byte in in_both(&reader.read, &writer.written) {
+                for byte in in_both(&reader.read, &writer.written)
+                    .chain(in_both(&reader.read, &writer.updated))
+                {
                     if let Some(write) = writer.write_of(byte) {
                         self.contests.add(address(byte), write, Gap::Workgroups);
                     }
@@ -192,12 +201,14 @@ impl<'a, B: Byte> Global<'a, B> {
             }
         }
         // Many workgroups read the same operands. The first of them stands for the rest.
-        let adds_bytes = (0..PAGE / 64).any(|word| {
-            let (read, written) = footprints.iter().fold((0, 0), |(read, written), old| {
-                (read | old.read[word], written | old.written[word])
-            });
-            new.read[word] & !read | new.written[word] & !written != 0
-        });
+        let adds_to = |bits_of: for<'f> fn(&'f Footprint<'a, B>) -> &'f [u64; PAGE / 64]| {
+            let known =
+                |word: usize| footprints.iter().fold(0, |all, old| all | bits_of(old)[word]);
+            (0..PAGE / 64)
+                .any(|word| bits_of(&new)[word] != 0 && bits_of(&new)[word] & !known(word) != 0)
+        };
+        let adds_bytes =
+            adds_to(|it| &it.read) || adds_to(|it| &it.written) || adds_to(|it| &it.updated);
         if adds_bytes {
             self.meter.add(size_of::<Footprint<'a, B>>());
             footprints.push(new);
@@ -208,17 +219,28 @@ impl<'a, B: Byte> Global<'a, B> {
 }
 
 impl<B: Byte> Footprint<'_, B> {
-    /// A byte that the two leave different values in, with this one's write and the other's.
-    fn unequal_write(&self, other: &Self) -> Option<(usize, Access, Access)> {
+    /// A byte that the two leave different values in, or that only one changes atomically. With it come
+    /// this one's write and the other's.
+    fn clashing_write(&self, other: &Self) -> Option<(usize, Access, Access)> {
         let differs =
             |byte: &usize| self.page.bytes.held()[*byte] != other.page.bytes.held()[*byte];
-        let byte = in_both(&self.written, &other.written).find(differs)?;
+        let unequal = in_both(&self.written, &other.written).filter(differs);
+        let mixed =
+            in_both(&self.written, &other.updated).chain(in_both(&self.updated, &other.written));
+        let byte = unequal.chain(mixed).next()?;
         Some((byte, self.write_of(byte)?, other.write_of(byte)?))
     }
 
     fn write_of(&self, byte: usize) -> Option<Access> {
-        let (wave, place) = self.page.history.toucher(Touch::Write, byte)?;
-        Some(Access { place, action: Action::Write, workgroup: self.workgroup, wave: wave as u32 })
+        [Touch::Write, Touch::Atomic].into_iter().find_map(|touch| {
+            let (wave, place) = self.page.history.toucher(touch, byte)?;
+            Some(Access {
+                place,
+                action: touch.into(),
+                workgroup: self.workgroup,
+                wave: wave as u32,
+            })
+        })
     }
 }
 

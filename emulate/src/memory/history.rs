@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use super::meter::Meter;
-use super::order::{Accessor, Clash, Horizon, MOST_WAVES, Stamp, TOUCHES, Touch, WRITES};
+use super::order::{
+    Accessor, ByTouch, Clash, Horizon, MOST_WAVES, PLAIN_TOUCHES, PLAIN_WRITES, Stamp, TOUCHES,
+    Touch, WRITES,
+};
 use super::{PAGE, Space};
 use crate::Place;
 use crate::bits::set_bits;
@@ -22,9 +25,9 @@ pub(super) struct History {
     shift: u32,
     tracks: Vec<Track>,
     /// By touch and wave, one more than the index of its track.
-    slots: [[u8; MOST_WAVES]; 3],
+    slots: ByTouch<[u8; MOST_WAVES]>,
     /// By touch, the waves that have an open access anywhere in the page.
-    open: [u32; 3],
+    open: ByTouch<u32>,
     /// The count of barriers at which `open` was worked out.
     barriers: u64,
     /// For each granule, one more than the place of its last write. Empty before the first.
@@ -137,7 +140,7 @@ impl History {
         }
         for granule in granules {
             let own = |touch| self.open_stamp(touch, by.wave, granule, horizon);
-            let reads_own = WRITES.into_iter().any(|touch| own(touch).is_some());
+            let reads_own = PLAIN_WRITES.into_iter().any(|touch| own(touch).is_some());
             let is_special = reads_own && own(Touch::Read).is_none_or(Stamp::is_special);
             if reads_own {
                 clashes.extend(self.own_pending_fetch(granule, by, horizon));
@@ -166,8 +169,9 @@ impl History {
         let has_rivals = self.is_open_by(!(1 << by.wave), &TOUCHES, granules.clone(), horizon);
         let contents = old.chunks(1 << self.shift).zip(new.chunks(1 << self.shift));
         for (granule, (old, new)) in granules.zip(contents) {
-            let mut own =
-                WRITES.iter().filter_map(|it| self.open_stamp(*it, by.wave, granule, horizon));
+            let mut own = PLAIN_WRITES
+                .iter()
+                .filter_map(|it| self.open_stamp(*it, by.wave, granule, horizon));
             let is_special = own.any(|stamp| old != new || stamp.is_special());
             if by.touch == Touch::Write {
                 clashes.extend(self.own_pending_fetch(granule, by, horizon));
@@ -175,13 +179,30 @@ impl History {
             if has_rivals {
                 for (stamp, clash) in self.others(&TOUCHES, granule, by, horizon) {
                     let knew_one_value = stamp.is_special() == (clash.touch == Touch::Read);
-                    if old != new || !knew_one_value {
+                    if old != new || !knew_one_value || clash.touch == Touch::Atomic {
                         clashes.push(clash);
                     }
                 }
             }
             self.track(by.touch, by)[granule] = Stamp::new(by, is_special);
         }
+        clashes
+    }
+
+    pub(super) fn update(
+        &mut self,
+        bytes: Range<usize>,
+        by: &Accessor,
+        horizon: &Horizon,
+    ) -> Vec<Clash> {
+        let (granules, mut clashes) = (self.prepare(bytes, horizon), Vec::new());
+        self.note_write(granules.clone(), by);
+        for granule in granules.clone() {
+            clashes.extend(self.own_pending_fetch(granule, by, horizon));
+            clashes
+                .extend(self.others(&PLAIN_TOUCHES, granule, by, horizon).map(|(_, clash)| clash));
+        }
+        self.track(Touch::Atomic, by)[granules].fill(Stamp::new(by, false));
         clashes
     }
 
@@ -245,7 +266,7 @@ impl History {
     }
 
     fn pass_barriers(&mut self, horizon: &Horizon) {
-        (self.barriers, self.open) = (horizon.barriers, [0; 3]);
+        (self.barriers, self.open) = (horizon.barriers, [0; _]);
         for Track { touch, wave, latest, .. } in &self.tracks {
             let is_open = *latest > horizon.released[*touch as usize][*wave];
             self.open[*touch as usize] |= u32::from(is_open) << wave;

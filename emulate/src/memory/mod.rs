@@ -1,6 +1,7 @@
-//! Memory as one workgroup sees it. Every access goes through [`Memory::read`] or [`Memory::write`].
+//! Memory as one workgroup sees it. Every access goes through [`Memory::read`], [`Memory::write`] or [`Memory::update`].
 
 mod access;
+mod atomic;
 mod contents;
 mod contest;
 mod global;
@@ -14,13 +15,14 @@ mod stray;
 use std::rc::Rc;
 
 pub(crate) use access::{Data, Request, Space, Unsound};
+pub(crate) use atomic::Number;
 
 use contents::Contents;
 use global::ByPage;
 pub(crate) use global::{CONSTANTS, Global, NumberHasher, buffer_address, in_buffer};
 use history::History;
 pub use meter::MOST_MEMORY;
-pub(crate) use order::{Accessor, Touch};
+pub(crate) use order::{Accessor, ByTouch, Touch};
 use order::{Horizon, TOUCHES};
 
 use crate::assembly::Descriptor;
@@ -45,9 +47,9 @@ struct Page<'a, B> {
 pub(crate) struct Progress {
     pub started: u32,
     /// By touch, the last access before any that is pending in workgroup memory.
-    pub in_workgroup: [u32; 3],
+    pub in_workgroup: ByTouch<u32>,
     /// The same for global memory.
-    pub in_global: [u32; 3],
+    pub in_global: ByTouch<u32>,
 }
 
 pub(crate) struct Memory<'a, 'call, B> {
@@ -61,6 +63,8 @@ pub(crate) struct Memory<'a, 'call, B> {
     workgroup_horizon: Horizon,
     /// By thread. No other thread can reach it, so it has no history.
     scratch: Vec<Vec<B>>,
+    /// The atomics since the last barrier.
+    contenders: atomic::Contenders,
 }
 
 impl<'a, 'call, B: Byte> Memory<'a, 'call, B> {
@@ -87,6 +91,7 @@ impl<'a, 'call, B: Byte> Memory<'a, 'call, B> {
             workgroup_pages,
             workgroup_horizon: Horizon::default(),
             scratch: vec![Vec::new(); descriptor.threads().next_multiple_of(64)],
+            contenders: atomic::Contenders::default(),
         }
     }
 
@@ -100,7 +105,7 @@ impl<'a, 'call, B: Byte> Memory<'a, 'call, B> {
         // One compute unit's cache keeps its waves' accesses in order, so those need no wait.
         let needs_wait = self.descriptor.spans_two_caches();
         for (wave, progress) in signals.iter().enumerate() {
-            let in_global = if needs_wait { progress.in_global } else { [progress.started; 3] };
+            let in_global = if needs_wait { progress.in_global } else { [progress.started; _] };
             for (horizon, finished) in [
                 (&mut self.workgroup_horizon, progress.in_workgroup),
                 (&mut self.global_horizon, in_global),
@@ -111,6 +116,7 @@ impl<'a, 'call, B: Byte> Memory<'a, 'call, B> {
                 }
             }
         }
+        self.contenders.clear();
         self.workgroup_horizon.barriers += 1;
         self.global_horizon.barriers += 1;
     }

@@ -18,17 +18,24 @@ pub(crate) enum Touch {
     Write,
     /// A load from global memory straight into workgroup memory, or the write that ends it.
     Fetch,
+    /// A read and a write in one, which clashes with every touch but its own kind.
+    Atomic,
 }
 
-pub(super) const WRITES: [Touch; 2] = [Touch::Write, Touch::Fetch];
-pub(super) const TOUCHES: [Touch; 3] = [Touch::Read, Touch::Write, Touch::Fetch];
+pub(super) const PLAIN_WRITES: [Touch; 2] = [Touch::Write, Touch::Fetch];
+pub(super) const PLAIN_TOUCHES: [Touch; 3] = [Touch::Read, Touch::Write, Touch::Fetch];
+pub(super) const WRITES: [Touch; 3] = [Touch::Write, Touch::Fetch, Touch::Atomic];
+pub(super) const TOUCHES: [Touch; 4] = [Touch::Read, Touch::Write, Touch::Fetch, Touch::Atomic];
+
+/// Something for each touch.
+pub(crate) type ByTouch<T> = [T; TOUCHES.len()];
 
 /// Where each wave stood when it signalled the last barrier that opened.
 #[derive(Clone, Default)]
 pub(super) struct Horizon {
     pub barriers: u64,
     /// By touch and wave, the number of the last access that is released.
-    pub released: [[u32; MOST_WAVES]; 3],
+    pub released: ByTouch<[u32; MOST_WAVES]>,
     /// By wave, the number of the last access that it had started.
     pub started: [u32; MOST_WAVES],
 }

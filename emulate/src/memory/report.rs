@@ -10,7 +10,11 @@ use crate::{Access, Action, Fault, FaultKind, Location};
 
 impl From<Touch> for Action {
     fn from(touch: Touch) -> Self {
-        if touch == Touch::Read { Self::Read } else { Self::Write }
+        match touch {
+            Touch::Read => Self::Read,
+            Touch::Write | Touch::Fetch => Self::Write,
+            Touch::Atomic => Self::Update,
+        }
     }
 }
 
@@ -67,7 +71,7 @@ impl<B: Byte> Memory<'_, '_, B> {
         }
     }
 
-    fn report(&mut self, kind: FaultKind, request: &Request, address: u64) {
+    pub(super) fn report(&mut self, kind: FaultKind, request: &Request, address: u64) {
         if !self.faults.has(kind) {
             self.faults.add(self.bad_address(kind, request, address));
         }
@@ -106,7 +110,7 @@ impl<B: Byte> Memory<'_, '_, B> {
             (true, _) => Gap::PendingWrite,
         };
         let address = |byte: usize| space.address_of(page, byte);
-        if space == Space::Global && at.action != earlier.action {
+        if space == Space::Global && [at.action, earlier.action].contains(&Action::Read) {
             let write = if at.action == Action::Read { earlier } else { at };
             for byte in clash.bytes.clone() {
                 self.global.contests.add(address(byte), write, gap);

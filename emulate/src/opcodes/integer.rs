@@ -15,6 +15,10 @@ pub(super) fn add_rows(table: &mut Table) {
     table.for_type("u16", extremes::<u16>);
     table.for_type("i32", extremes::<i32>);
     table.for_type("u32", extremes::<u32>);
+    table.row("v_min_i64", i64::min);
+    table.row("v_max_i64", i64::max);
+    table.row("v_min_u64", u64::min);
+    table.row("v_max_u64", u64::max);
 }
 
 fn sums(t: &mut Table) {
@@ -32,6 +36,8 @@ fn sums(t: &mut Table) {
     t.row("v_sub_u16.clamp v_sub_nc_u16.clamp", u16::saturating_sub);
     t.row("v_add_i16.clamp v_add_nc_i16.clamp", i16::saturating_add);
     t.row("v_sub_i16.clamp v_sub_nc_i16.clamp", i16::saturating_sub);
+    t.row("v_add_nc_u64", u64::wrapping_add);
+    t.row("v_sub_nc_u64", u64::wrapping_sub);
     t.row("v_add_co_u32", u32::overflowing_add);
     t.row("v_sub_co_u32", u32::overflowing_sub);
     t.row("v_subrev_co_u32", |a: u32, b: u32| b.overflowing_sub(a));
@@ -54,6 +60,10 @@ fn products(t: &mut Table) {
     t.row("v_mul_lo_u32 s_mul_i32", u32::wrapping_mul);
     t.row("v_mul_hi_u32 s_mul_hi_u32", |a: u32, b: u32| (wide_product(a, b) >> 32) as u32);
     t.row("v_mul_hi_i32 s_mul_hi_i32", |a: i32, b: i32| (wide_product(a, b) >> 32) as u32);
+    t.row("v_mad_u32", |a: u32, b: u32, c: u32| a.wrapping_mul(b).wrapping_add(c));
+    t.row("v_mul_u64", u64::wrapping_mul);
+    t.row("v_mad_nc_u64_u32", |a: u32, b: u32, c: u64| c.wrapping_add(u64::from(a) * u64::from(b)));
+    t.row("v_mad_nc_i64_i32", |a: i32, b: i32, c: i64| c.wrapping_add(i64::from(a) * i64::from(b)));
     t.row("v_mul_lo_u16", u16::wrapping_mul);
     t.row("v_mul_u32_u24", |a: u32, b: u32| (u24(a) * u24(b)) as u32);
     t.row("v_mul_i32_i24", |a: u32, b: u32| (i24(a) * i24(b)) as u32);
@@ -109,6 +119,7 @@ fn logic(t: &mut Table) {
     t.row("v_and_or_b32", |a: u32, b: u32, c: u32| a & b | c);
     t.row("v_bfi_b32", |mask: u32, a: u32, b: u32| mask & a | !mask & b);
     t.row_as(WithModifier("bitop3"), "v_bitop3_b32", by_truth_table);
+    t.row_as(WithModifier("bitop3"), "v_bitop2_b32", |a, b, table| by_truth_table(a, b, 0, table));
     t.row_as(WithModifier("bitop3"), "v_bitop3_b16", |a: u16, b: u16, c: u16, table: u32| {
         by_truth_table(a.into(), b.into(), c.into(), table) as u16
     });

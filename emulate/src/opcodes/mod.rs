@@ -35,6 +35,15 @@ pub(crate) struct Opcode {
     pub rule: Option<Rule>,
 }
 
+impl Opcode {
+    /// The result of one with two sources, in a single lane.
+    pub(crate) fn of_two(&self, [first, second]: [u64; 2]) -> u64 {
+        let mut result = [0];
+        (self.compute)(&[[first; 64], [second; 64], [0; 64], [0; 64]], &mut result);
+        result[0]
+    }
+}
+
 /// What an instruction uses beyond the operands that are written out.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Form {

@@ -44,18 +44,20 @@ fn moves(t: &mut Table) {
     wires(0b10, "s_bfe_u32 s_bfe_i32 s_bfe_u64 s_bfe_i64");
     wires(0b100, "v_perm_b32 v_alignbit_b32 v_alignbyte_b32");
     wires(0b110, "v_bfe_u32 v_bfe_i32");
+    wires(0b100, "v_bitop2_b32");
     wires(0b1000, "v_bitop3_b16 v_bitop3_b32");
 }
 
 fn integers(t: &mut Table) {
     let mut carries = |expression, names| t.rule(names, Rule::Carries(expression));
-    carries(Some(ADD), "v_add_u32 v_add_co_u32 s_add_u32 s_add_i32 s_add_nc_u64");
+    carries(Some(ADD), "v_add_u32 v_add_co_u32 s_add_u32 s_add_i32 s_add_nc_u64 v_add_nc_u64");
     carries(Some(ADD_THREE), "v_add3_u32");
     carries(Some(SUBTRACT), "v_sub_u16 v_sub_u32 v_sub_co_u32 s_sub_u32 s_sub_i32");
     carries(Some(SUBTRACT_FIRST), "v_subrev_u16 v_subrev_u32 v_subrev_co_u32");
-    carries(Some(MULTIPLY), "v_mul_lo_u16 v_mul_lo_u32 s_mul_u64");
-    carries(Some(MULTIPLY_ADD), "v_mad_u16");
+    carries(Some(MULTIPLY), "v_mul_lo_u16 v_mul_lo_u32 s_mul_u64 v_mul_u64");
+    carries(Some(MULTIPLY_ADD), "v_mad_u16 v_mad_u32");
     carries(None, "v_mad_u64_u32 v_mad_i64_i32 v_lshl_add_u32 v_add_lshl_u32 v_lshl_add_u64");
+    carries(None, "v_mad_nc_u64_u32 v_mad_nc_i64_i32");
     t.rule("v_add_u16", Rule::AddsBytes);
     t.rule("v_mul_i32_i24 v_mad_i32_i24", Rule::Multiplies24 { is_signed: true });
     t.rule("v_mul_u32_u24 v_mad_u32_u24", Rule::Multiplies24 { is_signed: false });

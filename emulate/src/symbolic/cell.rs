@@ -106,6 +106,10 @@ impl Byte for Cell {
         Self(number.into())
     }
 
+    fn is_number(self) -> bool {
+        self.is_known()
+    }
+
     fn sign(self) -> Self {
         let term = self.term();
         match term.format() {

@@ -6,13 +6,17 @@ use super::algebra::Algebra;
 use super::cell::Cell;
 use super::loss::{Cause, Loss};
 use super::matrix::Room;
+use super::operand::known;
+use super::rule::Lane;
 use super::term::Kind;
 use super::to_bf16::NanTests;
+use super::wiring::Wirings;
 use crate::bits::set_bits;
 use crate::byte::{Byte, Word};
 use crate::execute::Workspace;
 use crate::instruction::{Op, Register, SCALAR_REGISTERS, Span, VCC};
-use crate::memory::{Data, Request};
+use crate::memory::{Data, Number, Request};
+use crate::opcodes::Opcode;
 use crate::wave::{Numbers, Registers, Shadow, UNWRITTEN};
 use crate::{Place, Stop};
 
@@ -196,6 +200,23 @@ impl Shadow for Symbols<'_> {
     #[inline]
     fn need_scc(&self, at: Place) -> Result<(), Stop> {
         self.scc.map_or(Ok(()), |cell| Err(steered_by(cell, at)))
+    }
+
+    fn combine(&self, opcode: &Opcode, sources: [&[Cell]; 2], at: Place) -> Number<Cell> {
+        let operands =
+            sources.map(|cells| from_fn(|byte| cells.get(byte).copied().unwrap_or(Cell::ZERO)));
+        let number =
+            opcode.of_two(operands.map(|cells| u64::from_le_bytes(cells.map(Cell::number))));
+        if sources.iter().all(|cells| Cell::bits(cells).is_some()) {
+            return known(number);
+        }
+        let lane = Lane { algebra: self.algebra, opcode, operands: &operands, number };
+        let result = opcode.rule.and_then(|rule| rule.apply(&lane, &mut Wirings::default()));
+        let mut result = result.unwrap_or_else(|| [lane.lost(); 8]);
+        if self.algebra.trace.is_some() {
+            self.algebra.recover(&mut result, &lane, at);
+        }
+        result.map(|cell| cell.met_at(at))
     }
 
     #[inline]

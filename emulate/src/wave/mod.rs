@@ -136,6 +136,7 @@ impl<S: Shadow> Wave<S> {
             Op::ScalarLoad(load) => self.load_scalars(instruction, load, memory)?,
             Op::Occupy(queue) => self.start(*queue, None, &[], 0),
             Op::Wait(counts) => {
+                context.budget.counts.waits += 1;
                 counts.iter().for_each(|(queue, left)| self.pending.wait(*queue, *left))
             }
             Op::Branch { condition, target } => {
@@ -147,7 +148,10 @@ impl<S: Shadow> Wave<S> {
                     self.next = *target;
                 }
             }
-            Op::Barrier { signals, .. } => self.arrive(*signals, memory)?,
+            Op::Barrier { signals, waits } => {
+                context.budget.counts.barriers += u64::from(*waits);
+                self.arrive(*signals, memory)?
+            }
             Op::SetDenormalMode(mode) => self.registers.denormal_mode = *mode,
             Op::End => self.has_ended = true,
             Op::Unmodelled(what) => return Err(Stop::Unmodelled(what.clone())),

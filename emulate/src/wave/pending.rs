@@ -58,7 +58,7 @@ impl Pending {
     pub(crate) fn start(&mut self, queue: Queue, operation: Operation) {
         self.started = operation.number;
         let queue =
-            if queue == Queue::Store && !self.family.is_rdna() { Queue::Load } else { queue };
+            if queue == Queue::Store && self.family.is_gfx9() { Queue::Load } else { queue };
         if let Some(span) = operation.destination {
             self.writers[indices(span)].iter_mut().for_each(|count| *count += 1);
         }
@@ -66,7 +66,7 @@ impl Pending {
         // A wave stalls when a counter is full, so the oldest is done once that many follow it.
         // Scalar loads give no such promise, and their limit only bounds the memory that they take.
         let capacity = match queue {
-            Queue::Workgroup if !self.family.is_rdna() => 15,
+            Queue::Workgroup if self.family.is_gfx9() => 15,
             Queue::Load | Queue::Store | Queue::Workgroup => 63,
             Queue::Scalar => 1024,
         };
@@ -103,7 +103,7 @@ impl Pending {
     ) -> Option<Operation> {
         let is_ordered = |queue: &Queue| match queue {
             Queue::Workgroup => true,
-            Queue::Load => self.family != Family::Rdna4,
+            Queue::Load => !self.family.is_gfx12(),
             Queue::Store | Queue::Scalar => false,
         };
         let skipped = follows.filter(is_ordered).map(|queue| queue as usize);
@@ -132,21 +132,28 @@ impl Pending {
     }
 
     pub(crate) fn progress(&self) -> Progress {
-        use {Space::Global, Space::Workgroup, Touch::Fetch, Touch::Read, Touch::Write};
+        use {
+            Space::Global, Space::Workgroup, Touch::Atomic, Touch::Fetch, Touch::Read, Touch::Write,
+        };
         let in_workgroup = |touch| self.finished(&[Queue::Workgroup], &[(Workgroup, touch)]);
         let read = self.finished(&[Queue::Load], &[(Global, Read), (Workgroup, Fetch)]);
-        let written = self.finished(&[Queue::Load, Queue::Store], &[(Global, Write)]);
+        let changed = |touch| self.finished(&[Queue::Load, Queue::Store], &[(Global, touch)]);
         Progress {
             started: self.started,
-            in_workgroup: [in_workgroup(Read), in_workgroup(Write), self.fetched()],
-            in_global: [read, written, self.started],
+            in_workgroup: [
+                in_workgroup(Read),
+                in_workgroup(Write),
+                self.fetched(),
+                in_workgroup(Atomic),
+            ],
+            in_global: [read, changed(Write), self.started, changed(Atomic)],
         }
     }
 
     /// A wave ends only when all of its accesses are finished.
     pub(crate) fn progress_at_end(&self) -> Progress {
         let started = self.started;
-        Progress { started, in_workgroup: [started; 3], in_global: [started; 3] }
+        Progress { started, in_workgroup: [started; _], in_global: [started; _] }
     }
 }
 

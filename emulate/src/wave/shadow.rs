@@ -5,7 +5,8 @@ use super::registers::{Registers, blend};
 use crate::byte::{Byte, Word};
 use crate::execute::Workspace;
 use crate::instruction::{Op, Origin, Source, Span};
-use crate::memory::{Data, Request};
+use crate::memory::{Data, Number, Request};
+use crate::opcodes::Opcode;
 use crate::{Place, Stop};
 
 pub(crate) trait Shadow {
@@ -51,6 +52,14 @@ pub(crate) trait Shadow {
         workspace: &mut Workspace,
         at: Place,
     ) -> Result<(), Stop>;
+
+    /// What an opcode of two sources gives for one lane's bytes, which are in no register.
+    fn combine(
+        &self,
+        opcode: &Opcode,
+        sources: [&[Self::Byte]; 2],
+        at: Place,
+    ) -> Number<Self::Byte>;
 
     /// Like `need`, for a source that is the same in every lane.
     #[inline]
@@ -111,6 +120,12 @@ impl Shadow for Numbers {
     #[inline]
     fn need_scc(&self, _: Place) -> Result<(), Stop> {
         Ok(())
+    }
+
+    fn combine(&self, opcode: &Opcode, sources: [&[u8]; 2], _: Place) -> Number<u8> {
+        let number =
+            |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(*byte));
+        opcode.of_two(sources.map(number)).to_le_bytes()
     }
 
     #[inline]

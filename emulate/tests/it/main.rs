@@ -2,8 +2,10 @@
 
 mod allocations;
 mod arithmetic;
+mod atomics;
 mod barriers;
 mod bounds;
+mod cdna5;
 mod cost;
 mod cross_lane;
 mod fuzz;

@@ -301,8 +301,15 @@ impl<'a> Reader<'_, '_, 'a> {
             }
             (Some(MatchOp::Dag), [Handle::FillValue]) => self.require_fill(op)?,
             (Some(MatchOp::Dag), [Handle::Root]) => {
-                // It gives a probe, and is not modelled as a condition.
+                // It gives a probe. Of all that it tests, only the types of the root's operands are modelled.
                 self.matcher.dag = read_dag(op);
+                let operands =
+                    self.matcher.dag.iter().flat_map(|dag| dag.operands.iter().enumerate());
+                for (position, (_, wanted)) in operands.filter(|it| it.1.1.kind == TypeKind::Tensor)
+                {
+                    let test = TypeTest { slot: Slot::Operand(position), wanted: wanted.clone() };
+                    self.pattern.require(op.at, Test::Type(test));
+                }
                 return None;
             }
             (Some(MatchOp::Type), [Handle::Slot(slot)]) => {

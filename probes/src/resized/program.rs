@@ -1,9 +1,10 @@
-//! A program that holds nothing but one op of another.
+//! A program that holds nothing but one op of another, or the DAG of the matcher that took it.
 
 use super::sizes::LARGEST_SIZE;
 use crate::mlir::{Dim, Function, Tensor, size_name};
+use ukembed_host::join;
 use ukembed_iree::configure::Replica;
-use ukembed_model::{AffineMap, DispatchOp, Element, Extent, Pattern, Size, Space};
+use ukembed_model::{AffineMap, Dag, DispatchOp, Element, Extent, Pattern, Size, Space};
 
 /// For a loop that the program leaves dynamic, and that nothing tiles.
 const SOME_SIZE: i64 = 259;
@@ -119,6 +120,9 @@ impl<'a> Resizable<'a> {
     }
 
     fn program(&self, operands: Vec<Tensor>, mut function: Function) -> Option<String> {
+        if let Some(dag) = self.pattern.dag() {
+            return of_dag(dag, &operands, function);
+        }
         let Replica { operand_types, constants, text, result_types, .. } = self.replica;
         for (position, (operand, open)) in operands.iter().zip(operand_types).enumerate() {
             let name = format!("%input{position}");
@@ -142,6 +146,40 @@ impl<'a> Resizable<'a> {
         }
         Some(function.text("resized"))
     }
+}
+
+/// The kernel of a matcher may stand for all the ops of its DAG, so the program has them all. `operands` are
+/// the root's. `None` if the DAG starts from a tensor whose sizes those do not give.
+fn of_dag(dag: &Dag, operands: &[Tensor], mut function: Function) -> Option<String> {
+    let of_root = Vec::from_iter(dag.operands.iter().zip(operands));
+    let mut region = String::new();
+    for (position, (name, stated)) in dag.inputs.iter().enumerate() {
+        let same_value = of_root.iter().find(|((operand, _), _)| operand == name);
+        let mut same_type = of_root.iter().filter(|((_, kind), _)| kind == stated);
+        let (_, tensor) = same_value
+            .or_else(|| same_type.next().filter(|first| same_type.all(|it| it.1 == first.1)))?;
+        function.take(&format!("%input{position}"), tensor);
+        region += &format!("{name} = tensor.cast %input{position} : {tensor} to {stated}\n");
+    }
+    region += &dag.ops;
+    let starts = &operands[operands.len().checked_sub(dag.results.len())?..];
+    for (position, ((result, stated), sized)) in dag.results.iter().zip(starts).enumerate() {
+        region += &format!("%sized{position} = tensor.cast {result} : {stated} to {sized}\n");
+        function.results.push((format!("%output#{position}"), sized.to_string()));
+    }
+    let with_sizes = |it: &Tensor| match it.dynamic_sizes().as_str() {
+        "" => it.to_string(),
+        sizes => format!("{it}{{{sizes}}}"),
+    };
+    // Left to itself, IREE may put the ops into several dispatches.
+    function.body += &format!(
+        "%output:{} = flow.dispatch.region -> ({}) {{\n{region}flow.return {} : {}\n}}\n",
+        starts.len(),
+        join(starts.iter().map(with_sizes)),
+        join((0..starts.len()).map(|position| format!("%sized{position}"))),
+        join(starts),
+    );
+    Some(function.text("resized"))
 }
 
 fn filled(name: &str, tensor: &Tensor, constant: &str) -> String {

@@ -1,31 +1,55 @@
 //! What each kernel costs, beside IREE's ordinary code, with the lines that are to blame.
 
 use super::tables::columns;
-use ukembed_diagnostics::{Place, join, plural};
+use std::sync::Arc;
+use ukembed_diagnostics::{Place, Source, join, plural};
 use ukembed_host::printable;
 use ukembed_iree::spelling::NO_PADDING;
 use ukembed_model::ir::Loc;
-use ukembed_verify::cost::{Accesses, Counts, Explanation, Line, Occupancy, Ordinary, rounded};
-use ukembed_verify::coverage::Figures;
+use ukembed_verify::Verification;
+use ukembed_verify::cost::{
+    Accesses, Cost, Counts, Explanation, Line, Occupancy, Ordinary, rounded,
+};
+use ukembed_verify::coverage::{DispatchCost, Figures};
 
 const NO_RULE: &str = "no published rule";
-const LABELS: [&str; 6] = [
+const LABELS: [&str; 10] = [
     "occupancy",
     "bank conflicts",
     "load efficiency",
     "matrix instructions run",
     "bytes loaded",
+    "loads",
+    "workgroup memory writes",
+    "waits",
+    "barriers",
     "workgroups",
 ];
 
-/// A paragraph for each kernel and target.
-pub fn cost_text(figures: &[Figures]) -> String {
-    printable(&Vec::from_iter(figures.iter().map(paragraph)).join("\n"))
+/// A paragraph for each kernel and target, and then one for each dispatch of a program.
+pub fn cost_text(verification: &Verification) -> String {
+    let dispatches = &verification.dispatch_costs;
+    let probe = |cost: &Cost| cost.explanation.as_ref().map(|it| it.probe.clone());
+    let mut paragraphs = Vec::new();
+    for Figures { kernel, target, cost, source, .. } in &verification.figures {
+        // A kernel with no probes is counted on a dispatch.
+        if !dispatches.iter().any(|it| probe(&it.cost) == probe(cost)) {
+            paragraphs.push(paragraph(&format!("{} on {target}", kernel.name), cost, Some(source)));
+        }
+    }
+    for DispatchCost { pattern, kernel, target, cost, .. } in dispatches {
+        let name = kernel.as_ref().map_or(&pattern.name, |(kernel, _)| &kernel.name);
+        paragraphs.push(paragraph(
+            &format!("{name} on {target}"),
+            cost,
+            kernel.as_ref().map(|it| &it.1),
+        ));
+    }
+    printable(&paragraphs.join("\n"))
 }
 
-fn paragraph(figures: &Figures) -> String {
-    let Figures { kernel, target, cost, .. } = figures;
-    let title = format!("{} on {target}", kernel.name);
+/// `source` is the kernel's file, if there is a kernel.
+fn paragraph(title: &str, cost: &Cost, source: Option<&Arc<Source>>) -> String {
     let (Some(counts), Some(explanation)) = (&cost.counts, &cost.explanation) else {
         let occupancy = cost.occupancy.as_ref().map(|it| format!("  occupancy  {}\n", waves(it)));
         let why = "was not run to its end, so its loads are not counted";
@@ -41,16 +65,25 @@ fn paragraph(figures: &Figures) -> String {
     for ((label, own), ordinary) in LABELS.into_iter().zip(own).zip(ordinary) {
         rows.push([label.into(), own, ordinary]);
     }
-    let table = columns(["", "the kernel", "IREE's ordinary code"], rows, 0..0);
+    let table = columns(
+        [
+            "",
+            if source.is_some() { "the kernel" } else { "the configuration" },
+            "IREE's ordinary code",
+        ],
+        rows,
+        0..0,
+    );
     let mut text = format!("{title}, for {} ({})\n", explanation.probe, join(&explanation.shapes));
-    for line in table.lines().map(String::from).chain(remark).chain(blame(figures, explanation)) {
+    let blame = source.map(|source| blame(source, counts, explanation)).unwrap_or_default();
+    for line in table.lines().map(String::from).chain(remark).chain(blame) {
         text += &format!("  {line}\n");
     }
     text
 }
 
 /// One for each of the labels.
-fn cells(occupancy: Option<&Occupancy>, counts: &Counts) -> [String; 6] {
+fn cells(occupancy: Option<&Occupancy>, counts: &Counts) -> [String; LABELS.len()] {
     let accesses = &counts.accesses;
     let conflicts = match (accesses.bank_conflicts, accesses.uncounted_reads) {
         (None, 0) => NO_RULE.into(),
@@ -64,8 +97,20 @@ fn cells(occupancy: Option<&Occupancy>, counts: &Counts) -> [String; 6] {
         accesses.load_efficiency.map_or(NO_RULE.into(), percent),
         counts.matrix_instructions.to_string(),
         counts.bytes_loaded.to_string(),
+        if counts.loads.is_empty() {
+            "0".into()
+        } else {
+            join(counts.loads.iter().rev().map(loads))
+        },
+        counts.workgroup_writes.to_string(),
+        counts.waits.to_string(),
+        counts.barriers.to_string(),
         counts.workgroups.to_string(),
     ]
+}
+
+fn loads((bytes, count): &(u64, u64)) -> String {
+    format!("{count} of {}", plural(*bytes as usize, "byte"))
 }
 
 fn waves(Occupancy { waves, most_waves, limits }: &Occupancy) -> String {
@@ -91,8 +136,8 @@ fn percent(fraction: f64) -> String {
     format!("{}%", (fraction * 1000.0).floor() / 10.0)
 }
 
-fn blame(figures: &Figures, explanation: &Explanation) -> Vec<String> {
-    let place = |at: Loc| Place::new(&figures.source, at.line, at.column).to_string();
+fn blame(source: &Arc<Source>, counts: &Counts, explanation: &Explanation) -> Vec<String> {
+    let place = |at: Loc| Place::new(source, at.line, at.column).to_string();
     let mut lines = Vec::new();
     for Line { at, accesses } in &explanation.lines {
         let place = at.map_or("code with no line in the kernel".into(), place);
@@ -103,7 +148,7 @@ fn blame(figures: &Figures, explanation: &Explanation) -> Vec<String> {
         let place = place(rows.allocation);
         lines.push(format!("{place}: rows of {change}, would have no conflicts"));
     }
-    let conflicts = figures.cost.accesses().and_then(|accesses| accesses.bank_conflicts);
+    let conflicts = counts.accesses.bank_conflicts;
     if explanation.is_padded_by_iree && conflicts.is_some_and(|conflicts| conflicts > 0.0) {
         lines.push(format!(
             "IREE has padded the rows itself: `{NO_PADDING} = true` in the pattern stops that"

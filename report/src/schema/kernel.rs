@@ -1,11 +1,11 @@
-//! An item of `kernels`. A cost that was not measured, or has no published rule, has no key.
+//! An item of `kernels` or of `dispatches`. A cost that was not measured, or has no published rule, has no key.
 
 use super::evidence::Evidence;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use ukembed_catalog::{Figure, Level};
+use ukembed_catalog::Figure;
 use ukembed_verify::cost::{self, Occupancy};
-use ukembed_verify::coverage::Figures;
+use ukembed_verify::coverage::{DispatchCost, Figures};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -59,25 +59,49 @@ impl From<&Figures> for Kernel {
 }
 
 impl Kernel {
-    /// What `diff` compares: each figure's name, the level that measures it, and its value.
-    pub(crate) fn figures(&self) -> [(&'static str, Level, Option<f64>); 12] {
-        let Counts { accesses, .. } = &self.counts;
-        let lower = |name, value: u64| (name, Level::Lower, Some(value as f64));
-        let run = |name, value: Option<u64>| (name, Level::Run, value.map(|value| value as f64));
-        [
+    /// What `diff` compares of all that `lower` measures.
+    pub(crate) fn figures(&self) -> Vec<Measured> {
+        let lower = |name, value: u64| measured(name, Some(value));
+        vec![
             lower("vector registers", self.vector_registers),
             lower("scalar registers", self.scalar_registers),
             lower("spills", self.spills),
             lower("scratch", self.scratch),
             lower("workgroup memory", self.workgroup_memory),
-            run("occupancy", self.counts.occupancy),
-            ("bank conflicts", Level::Run, accesses.bank_conflicts),
-            run("uncounted reads", accesses.uncounted_reads),
-            ("load efficiency", Level::Run, accesses.load_efficiency),
-            run("matrix instructions run", self.counts.matrix_instructions_run),
-            run("bytes loaded", self.counts.bytes_loaded),
-            run("workgroups", self.counts.workgroups),
         ]
+    }
+}
+
+/// A figure's name and its value.
+pub(crate) type Measured = (&'static str, Option<f64>);
+
+fn measured(name: &'static str, value: Option<u64>) -> Measured {
+    (name, value.map(|value| value as f64))
+}
+
+/// An item of `dispatches`.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Dispatch {
+    pub dispatch: String,
+    pub pattern: String,
+    pub kernel: Option<String>,
+    pub target: String,
+    #[serde(flatten)]
+    pub counts: Counts,
+    pub cost: Option<Explanation>,
+}
+
+impl From<&DispatchCost> for Dispatch {
+    fn from(DispatchCost { dispatch, pattern, kernel, target, cost }: &DispatchCost) -> Self {
+        Self {
+            dispatch: dispatch.clone(),
+            pattern: pattern.name.clone(),
+            kernel: kernel.as_ref().map(|(kernel, _)| kernel.name.clone()),
+            target: target.to_string(),
+            counts: Counts::new(cost.occupancy.as_ref(), cost.counts.as_ref()),
+            cost: cost.explanation.as_deref().map(Explanation::from),
+        }
     }
 }
 
@@ -93,11 +117,42 @@ pub struct Counts {
     pub matrix_instructions_run: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bytes_loaded: Option<u64>,
+    /// By the bytes that each lane takes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loads: Option<BTreeMap<String, u64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workgroup_writes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waits: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub barriers: Option<u64>,
     #[serde(flatten)]
     pub accesses: Accesses,
 }
 
 impl Counts {
+    /// What `diff` compares of all that `run` measures.
+    pub(crate) fn figures(&self) -> Vec<Measured> {
+        vec![
+            measured("occupancy", self.occupancy),
+            ("bank conflicts", self.accesses.bank_conflicts),
+            measured("uncounted reads", self.accesses.uncounted_reads),
+            ("load efficiency", self.accesses.load_efficiency),
+            measured("matrix instructions run", self.matrix_instructions_run),
+            measured("bytes loaded", self.bytes_loaded),
+            measured("workgroups", self.workgroups),
+        ]
+    }
+
+    /// Those that a report has only if it has `loads`.
+    pub(crate) fn instruction_figures(&self) -> Vec<Measured> {
+        vec![
+            measured("workgroup memory writes", self.workgroup_writes),
+            measured("waits", self.waits),
+            measured("barriers", self.barriers),
+        ]
+    }
+
     fn new(occupancy: Option<&Occupancy>, counts: Option<&cost::Counts>) -> Self {
         Self {
             occupancy: occupancy.map(|occupancy| occupancy.waves.into()),
@@ -105,6 +160,12 @@ impl Counts {
             workgroups: counts.map(|counts| counts.workgroups),
             matrix_instructions_run: counts.map(|counts| counts.matrix_instructions),
             bytes_loaded: counts.map(|counts| counts.bytes_loaded),
+            loads: counts.map(|it| {
+                it.loads.iter().map(|(bytes, count)| (bytes.to_string(), *count)).collect()
+            }),
+            workgroup_writes: counts.map(|counts| counts.workgroup_writes),
+            waits: counts.map(|counts| counts.waits),
+            barriers: counts.map(|counts| counts.barriers),
             accesses: counts.map(|counts| Accesses::from(&counts.accesses)).unwrap_or_default(),
         }
     }

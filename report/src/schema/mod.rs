@@ -13,7 +13,8 @@ mod report;
 
 pub use evidence::Evidence;
 pub use finding::{Finding, Place};
-pub use kernel::Kernel;
+pub(crate) use kernel::Measured;
+pub use kernel::{Counts, Dispatch, Kernel};
 pub use pattern::{Pattern, Size};
 pub use report::{File, Report, Row, VERSION};
 

@@ -2,7 +2,7 @@
 
 use super::evidence::Evidence;
 use super::finding::Finding;
-use super::kernel::Kernel;
+use super::kernel::{Dispatch, Kernel};
 use super::pattern::Pattern;
 use serde::{Deserialize, Serialize};
 use ukembed_catalog::Level;
@@ -27,6 +27,9 @@ pub struct Report {
     pub allowed: Vec<Finding>,
     #[serde(default)]
     pub kernels: Vec<Kernel>,
+    /// With `--cost`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dispatches: Vec<Dispatch>,
     /// This and `patterns` are `None` in the reports of releases that did not have them.
     pub coverage: Option<Vec<Row>>,
     pub patterns: Option<Vec<Pattern>>,
@@ -44,6 +47,7 @@ impl Report {
             diagnostics: verification.diagnostics.iter().map(Finding::from).collect(),
             allowed: verification.allowed.iter().map(Finding::from).collect(),
             kernels: verification.figures.iter().map(Kernel::from).collect(),
+            dispatches: verification.dispatch_costs.iter().map(Dispatch::from).collect(),
             coverage: Some(verification.rows.iter().map(Row::from).collect()),
             patterns: Some(patterns),
         }

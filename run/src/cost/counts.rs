@@ -26,10 +26,19 @@ pub(super) fn of(emulation: &Emulation<'_>) -> Result<(Counts, Traffic), String>
     }
     let workgroups = grid::count(emulation.grid);
     let bytes: u64 = traffic.loads.values().map(|loaded| loaded.bytes).sum();
+    let of_launch = |count: u64| count.saturating_mul(workgroups);
     let counts = Counts {
         workgroups,
-        matrix_instructions: outcome.counts.matrix_instructions.saturating_mul(workgroups),
-        bytes_loaded: bytes.saturating_mul(workgroups),
+        matrix_instructions: of_launch(outcome.counts.matrix_instructions),
+        bytes_loaded: of_launch(bytes),
+        loads: traffic
+            .load_widths
+            .iter()
+            .map(|(width, count)| (*width as u64, of_launch(*count)))
+            .collect(),
+        workgroup_writes: of_launch(traffic.workgroup_writes),
+        waits: of_launch(outcome.counts.waits),
+        barriers: of_launch(outcome.counts.barriers),
         accesses: all_accesses(&traffic),
     };
     Ok((counts, traffic))

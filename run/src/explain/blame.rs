@@ -32,7 +32,6 @@ pub(super) struct Inquiry<'a> {
 }
 
 /// One fault's instructions. The first is to blame.
-#[derive(Default)]
 struct Blame {
     instructions: Vec<Mention>,
     help: &'static str,
@@ -46,7 +45,10 @@ impl Inquiry<'_> {
             None => self.for_one_load().or_else(|| self.for_arithmetic())?,
         };
         let Blame { mut instructions, help, omission } = blame;
-        instructions.push(self.store());
+        let store = self.store();
+        if instructions.iter().all(|it| it.instruction != store.instruction) {
+            instructions.push(store);
+        }
         let words = format!("{} {words}", self.names.of_one(self.result));
         Some(Explanation { words, help: help.into(), instructions, omission })
     }
@@ -237,7 +239,10 @@ impl Inquiry<'_> {
         let wanted = BTreeSet::from_iter(self.reads.iter().flat_map(Read::elements));
         let has_all = wanted.iter().all(|it| self.ingredients.elements.contains_key(it));
         let words = "is made of the right elements, and computes something else of them";
-        has_all.then(|| (words.into(), Blame { help: CHECK_ARITHMETIC, ..Blame::default() }))
+        // With no buffer it stays at its own line, which in the body of an op is that of the arithmetic.
+        let instructions = vec![Mention { buffer: None, ..self.store() }];
+        has_all
+            .then(|| (words.into(), Blame { instructions, help: CHECK_ARITHMETIC, omission: None }))
     }
 
     /// One for each step by which an element came into the result.

@@ -1,8 +1,9 @@
 //! The worst that a kernel used and cost, over all of its cases.
 
+use super::case::Origin;
 use super::pipeline::Concluded;
 use crate::cost::Cost;
-use crate::coverage::{Figures, Row, is_proved};
+use crate::coverage::{DispatchCost, Figures, Row, is_proved};
 use ukembed_catalog::Figure;
 use ukembed_iree::Usage;
 
@@ -69,5 +70,16 @@ pub(super) fn figures(cases: &[Concluded<'_>], rows: &[Row]) -> Option<Figures> 
         measured_probes,
         probes: cases.len(),
         is_proved: rows.iter().any(|row| row.evidence.is_some()).then(|| is_proved(rows)),
+    })
+}
+
+pub(super) fn dispatch_cost(Concluded { case, cost, .. }: &Concluded<'_>) -> Option<DispatchCost> {
+    let Origin::Dispatch { name, .. } = &case.origin else { return None };
+    cost.explanation.as_ref().map(|_| DispatchCost {
+        dispatch: name.clone(),
+        pattern: case.subject.placed.item(),
+        kernel: case.subject.kernel.map(|kernel| (kernel.item(), kernel.source.clone())),
+        target: case.subject.processor.clone(),
+        cost: cost.clone(),
     })
 }

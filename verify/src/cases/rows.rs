@@ -1,7 +1,7 @@
 //! From each subject's cases to its rows, figures and messages in the record.
 
 use super::budget;
-use super::figures::figures;
+use super::figures::{dispatch_cost, figures};
 use super::pipeline::{Concluded, History};
 use super::plan::Plan;
 use super::shared_trait::note_shared_traits;
@@ -36,6 +36,10 @@ impl<'r> Recorder<'r> {
         note_shared_traits(&mut history);
         let rows = Vec::from_iter(history.cases.iter().map(|it| self.row(subject, it)));
         self.record.verification.figures.extend(figures(&history.cases, &rows));
+        self.record
+            .verification
+            .dispatch_costs
+            .extend(history.cases.iter().filter_map(dispatch_cost));
         self.record.verification.rows.extend(rows);
         self.record.add_all(history.messages);
         self.record.add_all(budget::findings(&history.cases, self.manifest));

@@ -59,7 +59,7 @@ pub(crate) fn verify_cases(
             None => {}
         }
     }
-    choose_counted(&mut cases, &pipeline, manifest);
+    choose_counted(&mut cases, &pipeline, manifest, session.options.explain_cost);
     record.announce(session.options);
     pipeline.take("Trying further probes", cases, &record.policy)?;
 
@@ -103,15 +103,23 @@ fn probe_cases<'a>(
     cases
 }
 
-/// A kernel with no probes has its loads counted on its first case. With a budget for them, they are
-/// also counted on each dispatch.
-fn choose_counted(cases: &mut [Case<'_>], pipeline: &Pipeline<'_>, manifest: &Manifest) {
+/// A kernel with no probes has its loads counted on its first case. They are also counted on each
+/// dispatch, if the call `asks` for its cost or the kernel has a budget for them.
+fn choose_counted(
+    cases: &mut [Case<'_>],
+    pipeline: &Pipeline<'_>,
+    manifest: &Manifest,
+    asks: bool,
+) {
     let mut has_case = Vec::from_iter(pipeline.history.iter().map(|it| !it.cases.is_empty()));
     for case in cases {
-        let Some(kernel) = case.subject.kernel else { continue };
-        let has_budget = |figure| manifest.budget(kernel.name(), figure).is_some();
-        let is_budgeted = has_budget(Figure::BankConflicts) || has_budget(Figure::LoadEfficiency);
-        case.is_counted |= !std::mem::replace(&mut has_case[case.subject.position], true)
-            || is_budgeted && matches!(case.origin, Origin::Dispatch { .. });
+        let kernel = case.subject.kernel;
+        let has_budget =
+            |figure| kernel.is_some_and(|it| manifest.budget(it.name(), figure).is_some());
+        let is_wanted =
+            asks || has_budget(Figure::BankConflicts) || has_budget(Figure::LoadEfficiency);
+        let is_first = !std::mem::replace(&mut has_case[case.subject.position], true);
+        case.is_counted |= is_first && kernel.is_some()
+            || is_wanted && matches!(case.origin, Origin::Dispatch { .. });
     }
 }

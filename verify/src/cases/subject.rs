@@ -57,10 +57,7 @@ impl<'a> CaseSubject<'a> {
         let selected_at = selected_at.unwrap_or(pattern.at);
         let mut finding = self.placed.finding(severity, rule, selected_at, message);
         if let Some(kernel) = self.kernel {
-            finding.anchors.push(kernel.start());
-            finding = finding
-                .at(kernel.place(inside.unwrap_or(kernel.function.at)))
-                .related(self.placed.place(selected_at), "the pattern that selects it");
+            finding = kernel.as_first_place(finding, inside.unwrap_or(kernel.function.at));
         }
         finding.targets([self.processor.clone()])
     }

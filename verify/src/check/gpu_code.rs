@@ -125,8 +125,9 @@ impl<'p, 'a> GpuCode<'p, 'a> {
         match self.parts {
             Parts::Pattern(placed) => placed.finding(severity, rule, at, message),
             Parts::Pair(pair @ Pair { placed, kernel }) => {
+                let cause = format!("{message} {} {at:?}", kernel.source.path);
                 let finding = placed.finding(severity, rule, pair.selected_at(), message);
-                kernel.against(finding, at, format!("here, in @{}", kernel.name()))
+                kernel.as_first_place(finding, at).caused_by(cause)
             }
             Parts::Function(kernel) => kernel.finding(severity, rule, at, message),
         }

@@ -199,6 +199,16 @@ impl PlacedFunction<'_> {
         self.finding(Severity::Error, rule, self.function.at, message.into())
     }
 
+    /// Moves a finding about this kernel here from the pattern that selects it, which stays as its other end.
+    pub fn as_first_place(&self, mut finding: Diagnostic, at: Loc) -> Diagnostic {
+        let selected_at = finding.place.replace(self.place(at));
+        finding
+            .related
+            .extend(selected_at.map(|place| (place, "the pattern that selects it".into())));
+        finding.anchors.push(self.start());
+        finding.targets(targets(&self.views))
+    }
+
     /// Makes this kernel the other end of a finding. An `allow` on either end accepts it.
     pub fn against(&self, finding: Diagnostic, at: Loc, label: impl Into<String>) -> Diagnostic {
         let mut finding = finding.targets(targets(&self.views)).related(self.place(at), label);

@@ -221,7 +221,12 @@ pub fn clean_build(bench: &Bench) -> Result {
 pub fn edit_in_a_build_script(bench: &Bench) -> Result {
     let catalog = bench.dir.join("starter");
     let _ = fs::remove_dir_all(&catalog);
-    ukembed_templates::write_starter(&catalog, "gfx942", ukembed_templates::Input::F16)?;
+    ukembed_templates::write_starter(
+        &catalog,
+        "gfx942",
+        ukembed_templates::StarterOp::Matmul,
+        None,
+    )?;
     let after_an_edit = |mut command: Command| {
         let _ = fs::remove_dir_all(bench.dir.join("cache"));
         let kernel = catalog.join("matmul_f16.mlir");

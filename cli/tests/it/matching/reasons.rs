@@ -70,7 +70,7 @@ fn a_dynamic_size_says_what_is_known_and_what_is_needed() {
     assert_misses(
         &result,
         "whole",
-        "nothing of it on operand 0 (on operand 2 it is a multiple of 32",
+        "a multiple of 32 (from 64 to 8192), but that is hidden on operand 0 (it shows on operand 2)",
     );
 
     p.edit(&[Sub(PATTERN, "(%a, %rows,", "(%c, %rows,")]);
@@ -136,5 +136,29 @@ fn each_specialised_copy_of_a_dispatch_is_an_op() {
     assert!(
         reasons[0].contains("(M0, M1, K)") && reasons[2].contains("knows nothing"),
         "{reasons:#?}"
+    );
+}
+
+#[test]
+fn a_size_that_the_model_assumes_is_not_said_to_be_unknown() {
+    let p = Project::small(&[]);
+    p.write("model.mlir", "func.func @product(%x: tensor<?x32xf16>, %w: tensor<64x32xf16>, %start: tensor<?x64xf32>, %rows: index) -> tensor<?x64xf32> {
+  %m = util.assume.int %rows<umin = 32, umax = 4096, udiv = 32> : index
+  %a = flow.tensor.tie_shape %x : tensor<?x32xf16>{%m}
+  %c = flow.tensor.tie_shape %start : tensor<?x64xf32>{%m}
+  %y = linalg.contract indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (n, k)>, affine_map<(m, n, k) -> (m, n)>]
+      ins(%a, %w : tensor<?x32xf16>, tensor<64x32xf16>) outs(%c : tensor<?x64xf32>) -> tensor<?x64xf32>
+  return %y : tensor<?x64xf32>
+}");
+    let result = matches(&p, &format!("-- {NO_SPLIT}"));
+    assert_misses(
+        &result,
+        "product",
+        "M is known to be a multiple of 32 (from 32 to 4096), but that is hidden on operand 0, and",
+    );
+    assert_misses(
+        &result,
+        "product",
+        "a tuning spec cannot follow a size into an operand's buffer",
     );
 }

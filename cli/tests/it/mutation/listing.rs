@@ -105,6 +105,8 @@ fn effect(mnemonic: &str, operands: &str, is_cdna: bool) -> Effect {
         "global_inv" => Effect::Transfer(Queue::Vector, Access::Other),
         // The first two hold an arithmetic instruction back, and have nothing to do with memory.
         "s_wait_alu" | "s_waitcnt_depctr" | "buffer_gl0_inv" => Effect::None,
+        // The first is for replays after a page fault, and the second moves no data.
+        "s_wait_xcnt" | "global_prefetch_b8" => Effect::None,
         _ if is(&["s_cbranch"]) => jump(true),
         _ if is(&["s_wait"]) => Effect::Wait(limits(mnemonic, operands)),
         _ if is(&["s_load"]) => Effect::Transfer(Queue::Scalar, Access::Other),

@@ -9,6 +9,7 @@ mod proof;
 use crate::support::*;
 use listing::{Effect, Instruction, Listing};
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::Duration;
 use ukembed_emulate::{Buffer, FaultKind, Invocation, Kernel};
 use ukembed_host::jobs;
@@ -21,8 +22,7 @@ use ukembed_probes::probe::{self, Probe, ProbeKind};
 const PROCESSORS: [&str; 5] = ["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"];
 /// The loop over K in a plain matmul.
 const K: usize = 2;
-/// LLVM makes a loop of two steps and a remainder. These take the first twice, with and without the
-/// second, and the second alone.
+/// K, in halves of a step. These take the loop several times, with a whole step last and with a half.
 const STEPS: [i64; 3] = [5, 4, 1];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,11 +49,15 @@ fn every_mutant_is_reported_or_has_no_hazard() {
     for processor in PROCESSORS {
         let files = p.run(&format!("list k --targets {processor}")).passes().stdout;
         let patterns = files.lines().filter(|file| file.contains("patterns/"));
-        builds.extend(patterns.map(|file| (processor, file.to_string())));
+        builds
+            .extend(patterns.map(|file| (processor, p.path("k").join(file), p.path("k/kernels"))));
     }
-    let fates = jobs::map(&builds, |(processor, file)| {
-        let build = Build::new(&tools, processor, file);
-        build.mutate().map_err(|why| format!("the kernel of {file} on {processor}:\n{why}"))
+    // Only a starter is for this one.
+    p.run("init starter --device gfx1250").passes();
+    builds.push(("gfx1250", p.path("starter/gfx1250/ukernel_patterns.mlir"), p.path("starter")));
+    let fates = jobs::map(&builds, |(processor, file, kernels)| {
+        let build = Build::new(&tools, processor, file, kernels);
+        build.mutate().map_err(|why| format!("the kernel of {file:?} on {processor}:\n{why}"))
     });
     let mut counts = BTreeMap::new();
     for fates in fates.unwrap_or_else(|why| panic!("{why}")) {
@@ -96,17 +100,22 @@ struct Build {
     assembly: String,
 }
 
-fn read_module(tools: &Toolchain, file: &str) -> (Generic, Module) {
-    let text = std::fs::read_to_string(repository().join("ukernels").join(file)).unwrap();
-    let Parsed::Valid(generic) = tools.parse(text.as_bytes()).unwrap() else { panic!("{file}") };
+fn read_module(tools: &Toolchain, file: &Path) -> (Generic, Module) {
+    let text = std::fs::read_to_string(file).unwrap();
+    let Parsed::Valid(generic) = tools.parse(text.as_bytes()).unwrap() else { panic!("{file:?}") };
     let module = Module::read(&generic, &text, &VOCABULARY).unwrap();
     (generic, module)
 }
 
 impl Build {
-    fn new(tools: &Toolchain, processor: &'static str, pattern_file: &str) -> Self {
+    fn new(
+        tools: &Toolchain,
+        processor: &'static str,
+        pattern_file: &Path,
+        kernels: &Path,
+    ) -> Self {
         let pattern = read_module(tools, pattern_file).1.patterns.remove(0);
-        let kernel_file = format!("kernels/{}", pattern.kernel_file().unwrap().name);
+        let kernel_file = kernels.join(pattern.kernel_file().unwrap().name);
         let (generic, mut module) = read_module(tools, &kernel_file);
         let kernel = module.functions.remove(0);
         let smallest = probe::plan_in_form(&pattern, &kernel, None).unwrap().remove(0).unwrap();
@@ -121,7 +130,7 @@ impl Build {
         };
         match tools.lower(processor, &program, &probe::empty(&facts)).unwrap() {
             Lowered::Compiled(it) => Self { processor, probe, assembly: it.code.assembly },
-            _ => panic!("{kernel_file} does not compile for {processor}"),
+            _ => panic!("{kernel_file:?} does not compile for {processor}"),
         }
     }
 

@@ -10,7 +10,7 @@ pub struct Family {
     pub processor: &'static str,
     /// The size of a subgroup that IREE's intrinsics are for.
     lanes: i64,
-    /// Its 16 x 16 x 16 intrinsic for f16.
+    /// Its intrinsic for f16 that gives 16 x 16 results.
     f16_intrinsic: &'static str,
     /// One of its 8-bit floats, if it has any.
     f8: Option<&'static str>,
@@ -18,7 +18,13 @@ pub struct Family {
 
 const MFMA: &str = "MFMA_F32_16x16x16_F16";
 
-pub const FAMILIES: [Family; 6] = [
+pub const FAMILIES: [Family; 7] = [
+    Family {
+        processor: "gfx1250",
+        lanes: 32,
+        f16_intrinsic: "WMMA_F32_16x16x32_F16",
+        f8: Some("f8E4M3FN"),
+    },
     Family { processor: "gfx950", lanes: 64, f16_intrinsic: MFMA, f8: Some("f8E4M3FN") },
     Family { processor: "gfx942", lanes: 64, f16_intrinsic: MFMA, f8: Some("f8E4M3FNUZ") },
     Family { processor: "gfx90a", lanes: 64, f16_intrinsic: MFMA, f8: None },
@@ -78,7 +84,7 @@ impl Family {
     pub fn groups(&self) -> Vec<Group> {
         let (processor, target) = (self.processor, gpu::target(self.processor));
         let mut groups = Vec::new();
-        if self.lanes == 32 {
+        if target.contains("choices = [32, 64]") {
             let only_64 = target.replace("choices = [32, 64]", "choices = [64]");
             groups.push(Group { processor, target: only_64, cases: wave64() });
         }

@@ -27,6 +27,20 @@ const REPORTED_KERNELS: [(&str, &str); 9] = [
     ("int8-wrong-lane", "wrong-result"),
 ];
 
+/// Each case that is wrong by an index, a bound or a stride, and a load or store that uses what was changed.
+/// The first finding must point at that.
+const ACCESSES: [(&str, &str); 9] = [
+    ("wrong-at-three-steps", "vector.transfer_read %a["),
+    ("ignores-long-k", "vector.transfer_read %a["),
+    ("operand-over-4-gib", "vector.transfer_read %a_buffer["),
+    ("int8-wrong-lane", "vector.transfer_read %a["),
+    ("tile-remap-remainder", "vector.transfer_read %b["),
+    ("lds-overrun", "vector.transfer_write %blank"),
+    ("row-tail", "%e = tensor.extract %xs["),
+    ("k-wraps", "vector.transfer_read %a["),
+    ("over-4-gib-by-k", "vector.transfer_read %b_buffer["),
+];
+
 /// Runs each case of a group in a folder. Returns the run of each in `rules`, and what it must say.
 fn cases(folder: &str, group: &str, rules: &[(&str, &str)]) -> Vec<(Run, String)> {
     let (p, mut failed) = (Project::empty(), Vec::new());
@@ -48,6 +62,11 @@ fn cases(folder: &str, group: &str, rules: &[(&str, &str)]) -> Vec<(Run, String)
             continue;
         }
         let run = verify("--allow unchecked,spill").exits(1);
+        if let Some((_, access)) = ACCESSES.iter().find(|(known, _)| *known == name) {
+            let first =
+                run.stderr.lines().skip_while(|line| !line.contains("--> ")).nth(2).unwrap();
+            assert!(first.contains(access), "{}", run.stderr);
+        }
         if let Some((_, rule)) = rules.iter().find(|(known, _)| *known == name) {
             failed.push((run, format!("error[{rule}]")));
         }

@@ -132,7 +132,7 @@ fn each_matrix_instruction_sums_the_products_that_it_does_on_numbers() {
     let mut random = Rng::with_seed(1);
     for processor in ["gfx908", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"] {
         let family = Family::of(processor).unwrap();
-        let target = Target { family, lanes: if family.is_rdna() { 32 } else { 64 } };
+        let target = Target { family, lanes: if family.is_gfx9() { 64 } else { 32 } };
         for mnemonic in matrix_mnemonics(processor) {
             let variants: &[&str] = match crate::matrix::find(mnemonic, family).unwrap().input {
                 Input::EitherSign(_) => &["", " neg_lo:[1,1,0]", " neg_lo:[0,1,0]"],
