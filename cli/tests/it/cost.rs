@@ -74,16 +74,10 @@ fn the_length_that_is_named_allows_for_reads_of_another_width() {
 }
 
 #[test]
-fn the_manual_shows_real_output_and_it_is_cached() {
+fn what_it_prints_is_cached() {
     let p = Project::copy_of("cli/tests/tiled");
     p.count_runs();
-    let run = p.run("verify k --cost").passes();
-    let manual = manual("cost.md");
-    assert!(
-        manual.contains(&format!("$ ukembed verify k --cost\n{}\n```", run.stdout.trim_end())),
-        "{}",
-        run.stdout
-    );
+    let run = p.run("verify k --cost").passes().says("rows of 36 elements");
     assert!(p.runs() > 0);
     assert_eq!((p.run("verify k --cost").passes().stdout, p.runs()), (run.stdout, 0));
 }

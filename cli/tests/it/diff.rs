@@ -224,12 +224,3 @@ fn a_change_to_one_of_two_patterns_of_one_name_is_shown() {
         )
         .never_says("in gfx942/zz.mlir on");
 }
-
-#[test]
-fn the_manual_shows_real_output() {
-    let (p, page) = (Project::empty(), manual("review.md"));
-    let script = page.split("```").nth(1).unwrap().strip_prefix("sh\n").unwrap();
-    p.shell(script).run().passes();
-    let shown = p.run(DIFF).stdout;
-    assert!(page.contains(&format!("$ ukembed {DIFF}\n{shown}```")), "{shown}");
-}

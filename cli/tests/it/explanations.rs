@@ -126,7 +126,7 @@ fn a_note_says_what_the_failing_cases_share() {
     const ONLY_ODD_STEPS: &str = "%k_all = tensor.dim %a, %c1 : tensor<16x?xf16>
   %k_size = affine.apply affine_map<(k) -> (k - 16 + k mod 32)>(%k_all)";
     let p = Project::small(&[Sub(KERNEL, K_SIZE, ONLY_ODD_STEPS)]);
-    let words = "it shows only where K is an even count of steps of 16";
+    let words = "and only where K is an even count of steps of 16";
     assert_notes(&error(&p, "wrong-result"), words);
     p.run("verify k").exits(1).says(words);
 

@@ -34,6 +34,7 @@ mod lock;
 mod lock_claims;
 mod locked_builder;
 mod lower;
+mod manual;
 mod matching;
 mod messages;
 mod mutation;

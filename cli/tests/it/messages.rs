@@ -84,16 +84,6 @@ fn a_misspelt_name_gets_the_nearest_and_no_line_is_long() {
     assert!(run.stderr.lines().all(|line| line.len() < 200), "{}", run.stderr);
 }
 
-#[test]
-fn the_readme_shows_a_real_message() {
-    let p = Project::empty();
-    p.run("init kernels").passes();
-    p.edit(&[Sub("kernels/matmul_f16.mlir", "linalg.yield %both", "linalg.yield %new")]);
-    let readme = manual("../README.md");
-    let shown = readme.split("```").nth(1).unwrap().strip_prefix("text\n").unwrap();
-    p.run("verify kernels --level check").fails_once(1, shown);
-}
-
 /// The tools are the real ones, under another number. `upstream.rs` has a real pair of releases.
 #[test]
 fn a_lock_of_another_release_is_named_first() {

@@ -1,4 +1,7 @@
 //! Bank conflicts of reads of workgroup memory, by the measurements that AMD's engineers publish.
+//!
+//! A read is served in phases, each for a fixed set of lanes. A phase is repeated for each further
+//! word that its lanes want from one bank.
 
 use std::ops::{AddAssign, Mul};
 

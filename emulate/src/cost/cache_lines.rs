@@ -16,7 +16,8 @@ pub struct Loaded {
     pub bytes_of_lines: u64,
 }
 
-/// The size of a line of the vector cache, where AMD publishes it.
+/// The size of a line of the vector cache, where AMD publishes it: in `kfd_crat.c` of Linux's driver,
+/// and for CDNA 3 and 4 in `amdgpu_kernel_optimization_guide.md` of nod-ai/amd-shark-ai.
 pub(super) fn line_bytes(descriptor: &Descriptor) -> Option<u64> {
     match descriptor.target.family {
         Family::Cdna2 => Some(64),

@@ -1,4 +1,7 @@
 //! How many waves of a kernel fit on one SIMD, as the LLVM in IREE 3.14.0 computes it.
+//!
+//! The rules are those of `AMDGPUBaseInfo.cpp` and `AMDGPUSubtarget.cpp`. LLVM 22 rounds neither
+//! workgroup memory nor scalar registers so, and can give a wave or two more.
 
 use crate::assembly::Descriptor;
 use crate::target::Family;

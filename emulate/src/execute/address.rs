@@ -1,4 +1,8 @@
 //! Works out each lane's address, and what a buffer resource lets through.
+//!
+//! Range checks follow LLVM and Mesa. A check by bytes counts the scalar offset, as AMD's simulator
+//! rocjitsu does (`addr_calc_buffer.h`) after tests on gfx950, gfx11 and gfx12. The RDNA manuals agree,
+//! and the CDNA manuals leave it out.
 
 use std::array::from_fn;
 

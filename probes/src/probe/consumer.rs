@@ -1,4 +1,7 @@
 //! What follows the matmul in a fused probe, in the form that IREE's dispatch creation gives it.
+//!
+//! An f16 or bf16 accumulator has no truncation. A data-tiled probe applies its consumer to the tiles and then
+//! unpacks them, as IREE does. Where the layout is not known, it only truncates, and stores the tiles.
 
 use super::kind::ProbeKind;
 use super::shape::{Probe, ProbeOp};

@@ -1,4 +1,9 @@
 //! The sources that IREE might make into an op which a pattern takes.
+//!
+//! They are tried in order, up to the first that gets to the pattern. First come the op that the pattern
+//! names, or a `linalg.generic` and each named op that fits, with dynamic and with static sizes. A pattern
+//! that only a later one gets to has a note: a `linalg.contract`, whose loops IREE does not put in order; an op
+//! with a consumer or a producer that keeps its loops apart; and one with a further loop that IREE collapses.
 
 use super::source::{Loop, Route, Source, is_joined_to_next};
 use ukembed_iree::spelling::{CONTRACT_OP, GENERIC_OP, named_contractions};

@@ -1,4 +1,4 @@
-//! The report of `match`. `docs/match.md` says what each key means.
+//! The report of `match`. `docs/models.md` says what each key means.
 
 use super::finding::Place;
 use serde::{Deserialize, Serialize};

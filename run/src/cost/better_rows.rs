@@ -1,4 +1,7 @@
 //! Finding a row length with which an allocation's reads would not conflict, by moving their addresses.
+//!
+//! Reads are split or joined as their new alignment would make LLVM do. The answer is the shortest
+//! length that has no conflict and still fits in workgroup memory.
 
 use crate::lines::{SourceLines, allocations_at};
 use std::collections::{BTreeMap, BTreeSet};

@@ -7,6 +7,7 @@
 use super::ingredients::Ingredients;
 use super::mismatch::Mismatch;
 use super::names::Names;
+use super::passes::Passes;
 use super::reads::Read;
 use super::traced::Traced;
 use super::{Element, Explanation, Omission};
@@ -42,7 +43,7 @@ impl Inquiry<'_> {
     pub(super) fn explanation(&self) -> Option<Explanation> {
         let (words, blame) = match self.mismatch.words(self.names) {
             Some(words) => (words, self.for_mismatch()),
-            None => self.for_one_load().or_else(|| self.for_arithmetic())?,
+            None => self.for_one_pass().or_else(|| self.for_arithmetic())?,
         };
         let Blame { mut instructions, help, omission } = blame;
         let store = self.store();
@@ -178,61 +179,9 @@ impl Inquiry<'_> {
         pair.into()
     }
 
-    /// Where the op reads one buffer in several ways, as a softmax does, the result can have each element
-    /// and still lack some in one of those ways.
-    fn for_one_load(&self) -> Option<(String, Blame)> {
-        let sets =
-            Vec::from_iter(self.reads.iter().map(|read| BTreeSet::from_iter(read.elements())));
-        let by_load = self.ingredients.by_load.values();
-        let mut times = std::collections::BTreeMap::<Element, usize>::new();
-        by_load.flatten().for_each(|element| *times.entry(*element).or_default() += 1);
-        // Each pass over a line loads all of it, so only the element that the op takes by itself comes more often.
-        let line = sets.iter().filter(|set| set.len() > 2).max_by_key(|set| set.len())?;
-        let single = Vec::from_iter(sets.iter().filter(|set| set.len() == 1).flatten());
-        let mut counts = Vec::from_iter(line.iter().filter_map(|it| times.get(it).copied()));
-        counts.sort_unstable();
-        let usual = *counts.get(counts.len() / 2)?;
-        let with = |is_odd: &dyn Fn(usize) -> bool| {
-            let odd = line
-                .iter()
-                .filter(|it| !single.contains(it) && times.get(it).is_some_and(|it| is_odd(*it)));
-            Vec::from_iter(odd.copied())
-        };
-        let (rare, frequent) = (with(&|count| count < usual), with(&|count| count > usual));
-        let loads_of = |element: Element| {
-            let loads = self.ingredients.by_load.iter().filter(move |it| it.1.contains(&element));
-            loads.map(|(place, elements)| (*place, elements.len()))
-        };
-        let (words, place, label) = if let Some(first) = rare.first() {
-            let nearest = line
-                .iter()
-                .filter(|it| times.get(it) == Some(&usual))
-                .min_by_key(|it| it.position.abs_diff(first.position))?;
-            // The loads of one pass lie together in the code, so that of the short pass is far from all that took it.
-            let distance = |place: Place| loads_of(*first).map(|it| it.0.0.abs_diff(place.0)).min();
-            let (place, _) = loads_of(*nearest).max_by_key(|it| distance(it.0))?;
-            let label = format!(
-                "this loads {}, and its pass never gets {}",
-                self.names.of_one(*nearest),
-                self.names.of_one(*first)
-            );
-            (format!("lacks {} in one pass over its line", self.names.of_all(&rare)), place, label)
-        } else {
-            let first = *frequent.first()?;
-            let (place, _) =
-                loads_of(first).min_by_key(|(place, count)| (*count, std::cmp::Reverse(*place)))?;
-            let label = format!("this loads {}", self.names.of_one(first));
-            (
-                format!(
-                    "takes {} once more than the rest of its line",
-                    self.names.of_all(&frequent)
-                ),
-                place,
-                label,
-            )
-        };
-        let instructions = vec![mention(place, label, Some(line.first()?.buffer))];
-        Some((words, Blame { instructions, help: CHECK_LOAD, omission: None }))
+    fn for_one_pass(&self) -> Option<(String, Blame)> {
+        let (words, load) = Passes::of(self.reads, self.ingredients)?.fault(self.names)?;
+        Some((words, Blame { instructions: vec![load], help: CHECK_LOAD, omission: None }))
     }
 
     fn for_arithmetic(&self) -> Option<(String, Blame)> {

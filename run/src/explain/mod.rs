@@ -1,13 +1,14 @@
 //! Saying where a wrong result comes from. Numbers have shown that it is wrong, so this decides no verdict.
 //!
 //! Its workgroup is run on symbols with a trace. `reads` says which elements the op takes for that result, and
-//! `ingredients` which the kernel took. `mismatch` holds the two against each other, `blame` picks the load
-//! or store that went astray, and `names` puts elements in the op's terms.
+//! `ingredients` which the kernel took. `mismatch` holds the two against each other, as `passes` does for an op that
+//! reads a line several times. `blame` picks the load or store that went astray, and `names` puts elements in the op's terms.
 
 mod blame;
 mod ingredients;
 mod mismatch;
 mod names;
+mod passes;
 mod reads;
 mod traced;
 
@@ -59,18 +60,16 @@ pub(crate) fn explain(emulation: &Emulation<'_>, wrong: WrongElement) -> Option<
     let wanted = Vec::from_iter(reads.iter().flat_map(reads::Read::elements));
 
     // Only a first run shows what else the result is made of, and what else its workgroup stores.
-    let first = Traced::run(emulation, wrong.workgroup, &wanted, &[])?;
-    let strangers = Ingredients::of(&first, result)?.unknown;
-    let mut mismatch = Mismatch::of(&reads, &Ingredients::of(&first, result)?, &first);
-    let peers = mismatch.peers(formula, &first.results_in_line_with(result));
-    let traced = match strangers.is_empty() && peers.is_empty() {
-        true => first,
-        false => {
-            Traced::run(emulation, wrong.workgroup, &[wanted, peers.clone()].concat(), &strangers)?
-        }
-    };
-    let ingredients = Ingredients::of(&traced, result)?;
-    mismatch = Mismatch::of(&reads, &ingredients, &traced);
+    let mut traced = Traced::run(emulation, wrong.workgroup, &wanted, &[])?;
+    let mut ingredients = Ingredients::of(&traced, result)?;
+    let mut mismatch = Mismatch::of(&reads, &ingredients, &traced);
+    let peers = mismatch.peers(formula, &traced.results_in_line_with(result));
+    if !ingredients.unknown.is_empty() || !peers.is_empty() {
+        let followed = [wanted, peers.clone()].concat();
+        traced = Traced::run(emulation, wrong.workgroup, &followed, &ingredients.unknown)?;
+        ingredients = Ingredients::of(&traced, result)?;
+        mismatch = Mismatch::of(&reads, &ingredients, &traced);
+    }
     if formulas.without_start().is_some() {
         mismatch.foreign.retain(|element| *element != result);
     }

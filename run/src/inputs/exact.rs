@@ -2,6 +2,17 @@
 //!
 //! Each is a whole number of its operand's unit, and follows from
 //! its position, so that no operand is ever held whole.
+//!
+//! | Inputs | Show a kernel that |
+//! |---|---|
+//! | Mantissas as long as the accumulator has room for | Rounds an input to a narrower type |
+//! | Sums that fill the accumulator's mantissa | Sums in f16, bf16 or i16 |
+//! | Halves, and magnitudes outside the range of f16 | Goes through integers or f16 |
+//! | -0, one element in 32 | Takes one 8-bit format for another, in which those bits are a NaN |
+//! | Scales of 1, 2 and 4 | Mixes up the scales of a scaled matmul |
+//!
+//! A fused bias leaves room for itself in the sum. Before a `truncf`, sums stay within the narrow
+//! type's range and have more bits than it holds, so each must be rounded to the nearest.
 
 use super::random::random;
 use crate::formats::largest;

@@ -18,7 +18,7 @@ pub(super) fn note_shared_traits(history: &mut History<'_>) {
         let failing = Vec::from_iter(history.cases.iter().filter(fails).map(|it| &it.case));
         if let Some(shared) = shared_trait(&failing, &passing) {
             let counts = format!("{} of {}", failing.len(), failing.len() + passing.len());
-            message.notes.push(format!("it shows only where {shared}, which is in {counts} cases"));
+            message.notes.push(format!("it shows in {counts} cases, and only where {shared}"));
         }
     }
 }

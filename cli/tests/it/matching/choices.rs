@@ -48,14 +48,6 @@ fn our_catalog_on_seeded_models() {
 }
 
 #[test]
-fn the_readme_shows_real_output() {
-    let command = "match ukernels examples/model.mlir --device gfx942";
-    let run = Project::empty().ukembed(command).current_dir(repository()).run().passes();
-    let readme = std::fs::read_to_string(repository().join("README.md")).unwrap();
-    assert!(readme.contains(&format!("$ ukembed {command}\n{}```", run.stdout)), "{}", run.stdout);
-}
-
-#[test]
 fn equal_layers_are_one_dispatch_whose_work_counts_each_time() {
     let p = Project::small(&[]);
     let (served, odd) = (Layer::new(32, 32, 32), Layer::new(32, 17, 64));

@@ -44,7 +44,8 @@ pub(super) fn check(pair: Pair<'_, '_>) -> Vec<Diagnostic> {
 pub(super) fn check_is_fixed(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Vec<Diagnostic> {
     let Some(why) = why_open(placed) else { return Vec::new() };
     let message = format!("cannot check the tile sizes of `{}`: {why}", kernel.name());
-    vec![pair.unchecked(pair.selected_at(), message)]
+    let help = "`ukembed verify` checks them by compiling the kernel, if a program under `[probes]` has its op";
+    vec![pair.unchecked(pair.selected_at(), message).help(help)]
 }
 
 /// With no layout of the kernel's own, an op has its tiles only if IREE happens to choose them.
