@@ -59,6 +59,8 @@ pub struct Dag {
     pub op_names: Vec<String>,
     /// Each dictionary in `ops` of attributes that were put on an op, and are not its own.
     pub attributes: Vec<String>,
+    /// Whether the body of one of its ops has a constant, or uses a value from outside.
+    pub has_scalar_in_body: bool,
     /// These three are the root's.
     pub maps: Vec<AffineMap>,
     pub operands: Vec<(String, Type)>,

@@ -186,7 +186,14 @@ impl Emulation<'_> {
     }
 
     fn of_fault(&self, fault: &Fault) -> Observation {
-        let (rule, help) = rule_of_fault(fault.kind);
+        let (rule, mut help) = rule_of_fault(fault.kind);
+        let is_write = |access: Access| access.action == Action::Write;
+        if fault.kind == FaultKind::Race
+            && is_write(fault.at)
+            && fault.earlier.is_some_and(is_write)
+        {
+            help = "give each its own bytes, let one thread write in an `scf.if`, or put a barrier between the two";
+        }
         let mut notes = Vec::from_iter(fault.location.map(|location| self.describe(location)));
         let mut instructions = Vec::new();
         let buffer = match fault.location {
@@ -313,9 +320,10 @@ fn rule_of_fault(kind: FaultKind) -> (Rule, &'static str) {
             Rule::Race,
             "wait for it first: `gpu.barrier` has a fence, and a bare barrier has none",
         ),
-        FaultKind::UninitializedRead => {
-            (Rule::UninitializedRead, "write it first, with a barrier between")
-        }
+        FaultKind::UninitializedRead => (
+            Rule::UninitializedRead,
+            "check that some thread writes this element before, with a barrier between",
+        ),
         FaultKind::OutOfBounds => (Rule::OutOfBounds, CHECK_INDICES),
         FaultKind::GuardedOutOfBounds => (
             Rule::OutOfBounds,

@@ -1,6 +1,6 @@
 //! Pointing a finding at the lines of its kernel.
 
-use crate::explain::{Omission, parameter_of};
+use crate::explain::{Explanation, Omission, parameter_of};
 use crate::lines::{SourceLines, allocations_at};
 use ukembed_diagnostics::Result;
 use ukembed_emulate::Place;
@@ -15,29 +15,35 @@ pub(crate) fn locate(
     case: &Case<'_>,
     compiled: &Compiled,
     finding: &mut RunFinding,
-    omission: Option<&Omission>,
+    explanation: Option<&Explanation>,
 ) -> Result<()> {
     let Some(kernel) = case.subject.kernel.filter(|_| !finding.instructions.is_empty()) else {
         return Ok(());
     };
     let source_lines = SourceLines::of(session, case, compiled)?;
     let generic = session.generic(kernel.source)?;
-    let accesses_of = |buffer: Option<usize>| {
-        let count = kernel.function.parameters.len();
-        let parameter = buffer.and_then(|it| parameter_of(it, &case.launch, &case.oracle, count));
-        parameter.map_or(Vec::new(), |it| parameter_uses(&generic, kernel.function.at, it).accesses)
-    };
+    let count = kernel.function.parameters.len();
+    let parameter_of = |buffer| parameter_of(buffer, &case.launch, &case.oracle, count);
+    let accesses_of = |parameter| parameter_uses(&generic, kernel.function.at, parameter).accesses;
     let mut lines = Vec::new();
-    if let Some(omission) = omission {
-        lines = idle_reads(accesses_of(Some(omission.buffer)), omission, &source_lines);
+    if let Some(omission) = explanation.and_then(|it| it.omission.as_ref())
+        && let Some(parameter) = parameter_of(omission.buffer)
+    {
+        lines = idle_reads(accesses_of(parameter), omission, &source_lines);
     }
     for mention in &finding.instructions {
-        let Some(line) = source_lines.line_of(Place(mention.instruction)) else { continue };
-        let access = accesses_of(mention.buffer).into_iter().find(|it| has_line(it, line));
+        let line = source_lines.line_of(Place(mention.instruction));
+        let accesses = match mention.buffer.map(parameter_of) {
+            Some(Some(parameter)) => accesses_of(parameter),
+            Some(None) => (0..count).flat_map(accesses_of).collect(),
+            None => Vec::new(),
+        };
+        let access = access_with(line, accesses);
+        let Some(line) = access.as_ref().map(|it| it.at).or(line) else { continue };
         let is_first = lines.is_empty();
-        lines.push((access.as_ref().map_or(line, |it| it.at), mention.label.clone()));
+        lines.push((line, mention.label.clone()));
         if let Some(access) = access.filter(|_| is_first) {
-            lines.extend(surroundings(&access, omission.is_some()));
+            lines.extend(surroundings(&access, explanation.is_some_and(|it| it.suspects_loop)));
         }
     }
     if finding.is_in_workgroup_memory
@@ -60,6 +66,14 @@ pub(crate) fn locate(
     let places = lines.into_iter().map(|(line, label)| (kernel.place(line), label));
     finding.diagnostic.put_first(places.collect());
     Ok(())
+}
+
+/// LLVM drops the line of an instruction that it moves out of a loop. That does not matter where a buffer has one access.
+fn access_with(line: Option<Loc>, mut accesses: Vec<ParameterAccess>) -> Option<ParameterAccess> {
+    if accesses.len() > 1 {
+        accesses.retain(|it| line.is_some_and(|line| has_line(it, line)));
+    }
+    accesses.into_iter().next()
 }
 
 fn has_line(access: &ParameterAccess, line: Loc) -> bool {

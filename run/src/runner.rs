@@ -62,16 +62,16 @@ impl Runner for Emulator {
         range: Option<InputRange>,
         finding: &mut RunFinding,
     ) -> Result<()> {
-        let mut omission = None;
-        if let Some(wrong) = finding.wrong
-            && let Some(explanation) = explanation(session, case, compiled, range, wrong)?
-        {
-            finding.diagnostic.notes.insert(0, explanation.words);
-            finding.diagnostic.help = Some(explanation.help);
-            finding.instructions = explanation.instructions;
-            omission = explanation.omission;
+        let explanation = match finding.wrong {
+            Some(wrong) => explanation(session, case, compiled, range, wrong)?,
+            None => None,
+        };
+        if let Some(Explanation { words, help, instructions, .. }) = &explanation {
+            finding.diagnostic.notes.insert(0, words.clone());
+            finding.diagnostic.help = Some(help.clone());
+            finding.instructions = instructions.clone();
         }
-        places::locate(session, case, compiled, finding, omission.as_ref())
+        places::locate(session, case, compiled, finding, explanation.as_ref())
     }
 }
 

@@ -74,6 +74,7 @@ fn matched(op: &ModelOp, spec: &MarkedSpec<'_, '_>) -> Op {
         // Where the model is wrong about the spec, it cannot speak for another IREE.
         built_in: if disagreement.is_none() { built_in::difference(op, taker, spec) } else { None },
         disagreement,
+        fused: op.fused.clone(),
     }
 }
 

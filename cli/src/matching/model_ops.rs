@@ -2,10 +2,11 @@
 
 use super::sizes::{Sight, read_traced};
 use std::collections::HashMap;
-use ukembed_iree::configure::{Computation, Dispatch, ModelPlace, Stages, dispatches};
+use ukembed_iree::configure::{Computation, Dispatch, ModelPlace, Stages, dispatches, read_op};
 use ukembed_iree::spelling::LAUNCH_OP;
 use ukembed_model::DispatchOp;
 use ukembed_model::ir::{self, Definitions, Op, Text};
+use ukembed_report::schema::matches::Fused;
 use ukembed_verify::spec::marked::MarkedSpec;
 
 pub(super) struct ModelOp {
@@ -22,6 +23,8 @@ pub(super) struct ModelOp {
     pub source: Option<DispatchOp>,
     /// The `id` of the pattern that took it.
     pub mark: Option<usize>,
+    /// For a main op, the others of its dispatch that have no entry of their own.
+    pub fused: Vec<Fused>,
 }
 
 impl ModelOp {
@@ -114,6 +117,27 @@ fn add_ops(
             source: source
                 .and_then(|it| Some(read_traced(it.main_op?, it.function, Sight::Matcher))),
             mark: mark.map(|mark| mark.pattern),
+            fused: if is_main(op) { fused_with(op, dispatch, &definitions) } else { Vec::new() },
         });
     }
+}
+
+fn fused_with<'a>(
+    main: &Op<'a>,
+    dispatch: &Dispatch<'_, 'a>,
+    definitions: &Definitions<'_, 'a>,
+) -> Vec<Fused> {
+    let has_entry = |op: &Op<'a>| {
+        std::ptr::eq(op, main) || dispatch.marks.iter().any(|mark| std::ptr::eq(mark.op, op))
+    };
+    let fused = |op: &Op<'a>| {
+        let DispatchOp { name, operands, .. } = read_op(op, definitions);
+        Fused {
+            op: name,
+            shapes: operands.iter().map(|operand| operand.kind.to_string()).collect(),
+            short_shapes: operands.iter().map(|it| it.kind.sizes_and_element()).collect(),
+            body: Computation::read(op, definitions, &[]).body.formula,
+        }
+    };
+    dispatch.working_ops().into_iter().filter(|op| !has_entry(op)).map(fused).collect()
 }

@@ -70,6 +70,10 @@ fn op_paragraph(op: &Op) -> String {
         None => format!("{built_in}, it would get {}", outcome(choice)),
         Some(why) => format!("what it would get {built_in} is not known: {why}"),
     }));
+    for fused in &op.fused {
+        lines.push(format!("fused with {} on {}", fused.op, join(&fused.short_shapes)));
+        lines.extend(fused.body.iter().map(|body| format!("  body: {body}")));
+    }
     lines.join("\n  ") + "\n"
 }
 

@@ -51,15 +51,15 @@ fn conflicts_follow_the_row_length_and_the_length_that_is_named_removes_them() {
 /// LLVM splits or joins these reads by the alignment of the rows.
 #[test]
 fn the_length_that_is_named_allows_for_reads_of_another_width() {
-    for (device, length, better) in [("gfx942", 32, 36), ("gfx950", 36, 48), ("gfx1201", 34, 36)] {
+    for (device, length, better) in [("gfx942", 64, 68), ("gfx950", 68, 80), ("gfx1201", 66, 68)] {
         let with_rows_of = |length: u64| {
             let p = Project::empty();
             p.run(&format!("init k --device {device}")).passes();
             p.write(MANIFEST, "");
-            let (text, old) = (p.read(KERNEL), if device == "gfx1201" { 40 } else { 32 });
+            let (text, old) = (p.read(KERNEL), if device == "gfx1201" { 72 } else { 64 });
             let text = text.replace(&format!("x{old}xf16, #"), &format!("x{length}xf16, #"));
             let text = text.replace(&format!(" 16, {old}]"), &format!(" 16, {length}]"));
-            p.write(KERNEL, text.replace("(row floordiv 2 + row floordiv 8) * 16) mod 32", "0)"));
+            p.write(KERNEL, text.replace("(row + (row mod 16) floordiv 8) * 16) mod 64", "0)"));
             std::fs::remove_dir_all(p.path("k/test")).unwrap();
             p
         };
@@ -175,8 +175,8 @@ fn each_dispatch_has_its_cost_and_a_diff_shows_narrower_loads() {
         %c8 = arith.constant 8 : index
         %b_next = scf.for %item = %c0 to %c8 step %c1 iter_args(%so_far = %unset) -> vector<8xf16> {
           %k_item = arith.addi %k_copy, %item : index
-          %element = tensor.extract %b[%b_row, %k_item] : tensor<128x?xf16>
-          %more = vector.insert %element, %so_far[%item] : f16 into vector<8xf16>
+          %one = tensor.extract %b[%b_row, %k_item] : tensor<128x?xf16>
+          %more = vector.insert %one, %so_far[%item] : f16 into vector<8xf16>
           scf.yield %more : vector<8xf16>
         } {loop_annotation = #llvm.loop_annotation<unroll = <disable = true>>}";
     let p = Project::starter(&[]);

@@ -42,7 +42,7 @@ fn each_step_of_an_input_is_blamed_for_its_own_index() {
             "%b[%b_row, %k_copy]",
             "%b[%b_row, %copy_k]",
             "%b_next =",
-            "C[0, 0] has B[0, 0..32] twice, and lacks B[0, 64..96]",
+            "C[0, 0] has B[0, 0..64] twice, and lacks B[0, 64..128]",
         ),
         (
             "%a[%a_row, %k_copy]",
@@ -66,13 +66,13 @@ fn each_step_of_an_input_is_blamed_for_its_own_index() {
             "%b_staged[%copy_row, %copy_column]",
             "%b_staged[%copy_row, %copy_k]",
             "%b_read =",
-            "in place of B[4,",
+            "C[0, 4] has B[4, 24..32] 3 times, and lacks B[4, 0..16]",
         ),
         (
-            "%k = %c0 to %k_size",
-            "%k = %step to %k_size",
+            "%k = %c0 to %k_size step %step",
+            "%k = %c0 to %k_size step %c128",
             "%a_next =",
-            "C[0, 0] lacks A[0, 0..32] and B[0, 0..32]",
+            "C[0, 0] lacks A[0, 64..128] and B[0, 64..128]",
         ),
         ("%out[%top, %left]", "%out[%top, %top]", "%stored =", ""),
     ] {
@@ -140,6 +140,60 @@ fn a_note_says_what_the_failing_cases_share() {
         &error(&p, "wrong-result"),
         "of the 9 workgroups that were run, it shows only in the last workgroup",
     );
+}
+
+/// Two waves share each row, and join their sums through workgroup memory.
+fn shared_sum(edits: &[Edit]) -> Project {
+    let p = Project::copy_of("cli/tests/shared_sum");
+    p.edit(edits);
+    p
+}
+
+#[test]
+fn a_sum_that_waves_share_is_explained_at_its_load_and_not_at_its_partial_sums() {
+    const SUM: &str = "k/sum.mlir";
+    shared_sum(&[]).run("verify k --deny-warnings").passes().says("1 of 1 kernel proved");
+
+    let p = shared_sum(&[Sub(SUM, "%stride = arith.constant 128", "%stride = arith.constant 64")]);
+    let finding = error(&p, "wrong-result");
+    assert_points_at(&p, &finding, "%element =");
+    assert_notes(&finding, "has in0[0, 64..200] twice");
+    assert!(line_at(&p, &finding["related"][0]["place"]).contains("step %stride"));
+
+    let p = shared_sum(&[Sub(
+        SUM,
+        "%total = arith.addf %old, %both",
+        "%total = arith.addf %zero, %both",
+    )]);
+    let finding = error(&p, "wrong-result");
+    assert_notes(&finding, "out0[0] lacks the value that it started with");
+    assert_notes(&finding, "only where the op is tried by itself");
+
+    let p = shared_sum(&[Sub(SUM, "arith.cmpi eq, %thread, %c0", "arith.cmpi eq, %lane, %c0")]);
+    assert!(error(&p, "race")["help"].as_str().unwrap().contains("let one thread write"));
+    assert!(error(&p, "wrong-result")["help"].as_str().unwrap().starts_with("mend the race"));
+}
+
+#[test]
+fn a_matcher_is_told_that_iree_cannot_compare_a_constant_in_a_body() {
+    let p = Project::empty();
+    p.run("init k --op softmax").passes();
+    let divide = "%share = arith.divf %power, %total : f32";
+    let with_constant =
+        "%ratio = arith.divf %power, %total : f32\n%share = arith.addf %ratio, %tiny : f32";
+    let constant = "%tiny = arith.constant 1.0e-5 : f32\n%shares = linalg.generic";
+    p.edit(&[
+        Sub(SOFTMAX, divide, with_constant),
+        Sub(SOFTMAX, "%shares = linalg.generic", constant),
+    ]);
+    p.run("verify k --level lower --deny-warnings")
+        .exits(1)
+        .says("cannot compare")
+        .says("with a PDL pattern");
+    p.run("match k k/test/Inputs/softmax.mlir --device gfx942")
+        .passes()
+        .says("fused with linalg.generic on 48x1000xf32, 48xf32, 48xf32, 48x1000xf32\n    body: divf(exp(")
+        .never_says("warning");
 }
 
 #[test]

@@ -29,9 +29,8 @@ fn usage_is_reported_and_held_to_budgets() {
 
 #[test]
 fn a_spill_is_a_warning_without_a_budget() {
-    let p = Project::empty();
-    p.run("init k --device gfx1201").passes();
-    p.edit(&[Sub("k/gfx1201/ukernel_patterns.mlir", "{gpu_pipeline_options", "{llvm_func_attrs = {\"amdgpu-waves-per-eu\" = \"16\", \"amdgpu-num-vgpr\" = \"48\"}, gpu_pipeline_options")]);
+    const FEW_REGISTERS: &str = r#"{llvm_func_attrs = {"amdgpu-num-vgpr" = "64"}, gpu_pipeline"#;
+    let p = Project::starter(&[Sub(PATTERN, "{gpu_pipeline", FEW_REGISTERS)]);
     let verify = || p.run("verify k --level lower");
     p.write(MANIFEST, "");
     verify().passes().says("warning[spill]");

@@ -31,7 +31,9 @@ fn follow(page: &str, p: &Project) {
         if language == "console" {
             for (command, shown) in commands(block) {
                 let fails = shown.contains("error[") || shown.contains("Lost coverage");
-                let run = p.shell(&format!("exec 2>&1\n{command}")).run().exits(fails.into());
+                let mut shell = p.shell(&format!("exec 2>&1\n{command}"));
+                // With an IREE that is named, no lock is trusted.
+                let run = shell.env_remove("UKEMBED_IREE_DIR").run().exits(fails.into());
                 snapbox::assert_data_eq!(run.stdout, shown);
                 ran += 1;
             }

@@ -151,7 +151,7 @@ fn stock_iree_compiles_a_large_matmul_with_our_kernels() {
         let model = matmul("large", [1024; 3], "f16", "0.0")
             + &matmul("uneven", [1024, 1024 + 64, 1024], "f16", "0.0");
         // Two staged tiles of halves are our kernels' own amount of workgroup memory.
-        let bytes = 2 * 128 * 2 * if target.starts_with("gfx9") { 32 } else { 40 };
+        let bytes = 2 * 128 * 2 * if target.starts_with("gfx9") { 64 } else { 72 };
         let is_ours = |assembly: &String| {
             assembly.contains(&format!(".group_segment_fixed_size: {bytes}"))
                 && assembly.contains(instruction)

@@ -19,6 +19,13 @@ pub struct Dispatch<'o, 'a> {
     pub marks: Vec<Mark<'o, 'a>>,
 }
 
+impl<'o, 'a> Dispatch<'o, 'a> {
+    /// Those that compute something, in order. A fill does not.
+    pub fn working_ops(&self) -> Vec<&'o Op<'a>> {
+        self.function.walk().into_iter().filter(|op| weight(op) > 1).collect()
+    }
+}
+
 /// An op that a marked spec took.
 pub struct Mark<'o, 'a> {
     pub op: &'o Op<'a>,

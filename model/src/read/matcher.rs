@@ -107,11 +107,18 @@ pub(super) fn read_dag(matcher: &Op<'_>) -> Option<Dag> {
     let root = ops.last()?;
     let typed = |(value, kind): (&Value<'_>, Text<'_>)| (value.to_string(), Type::read(kind));
     let dictionaries = ops.iter().flat_map(Op::walk).map(|op| op.attributes.0);
+    let is_from_outside = |value: &Value<'_>| {
+        block.arguments.iter().any(|(it, _)| it == value)
+            || ops.iter().any(|op| op.results.contains(value))
+    };
     Some(Dag {
         inputs: block.arguments.iter().map(|(value, kind)| typed((value, *kind))).collect(),
         ops: ops.iter().flat_map(|op| [op.source, "\n"]).collect(),
         op_names: ops.iter().map(|op| op.name.into()).collect(),
         attributes: dictionaries.filter(|text| !text.is_empty()).map(String::from).collect(),
+        has_scalar_in_body: ops.iter().flat_map(Op::children).any(|inner| {
+            inner.name == "arith.constant" || inner.operands.iter().any(is_from_outside)
+        }),
         maps: root.get("indexing_maps").and_then(AffineMap::read_all).unwrap_or_default(),
         operands: root.operands.iter().zip(root.operand_types()).map(typed).collect(),
         results: root.results.iter().zip(root.result_types()).map(typed).collect(),

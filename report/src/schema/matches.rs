@@ -33,6 +33,18 @@ pub struct Op {
     pub misses: Vec<Miss>,
     pub disagreement: Option<String>,
     pub built_in: Option<BuiltIn>,
+    #[serde(default)]
+    pub fused: Vec<Fused>,
+}
+
+/// Another op of a main op's dispatch, which no pattern took.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Fused {
+    pub op: String,
+    pub shapes: Vec<String>,
+    #[serde(skip)]
+    pub short_shapes: Vec<String>,
+    pub body: Option<String>,
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]

@@ -12,11 +12,11 @@ pub(crate) enum Mark {
 
 /// The whole tile, scaled down, beside the block of single elements that holds the one at `index`.
 /// `marks` has rows of `width`.
-pub(crate) fn map(marks: &[Mark], width: usize, index: usize) -> String {
+pub(crate) fn map(marks: &[Mark], width: usize, index: usize, noun: &str) -> String {
     let sizes = [marks.len() / width, width];
     let scale = sizes.map(|size| size.div_ceil(SIDE));
     let origin = [index / width, index % width].map(|index| index / SIDE * SIDE);
-    let mut text = format!("the {} x {} tile", sizes[0], sizes[1]);
+    let mut text = format!("the {} x {} {noun}", sizes[0], sizes[1]);
     if scale != [1, 1] {
         text +=
             &format!(", and beside it its elements from row {}, column {}", origin[0], origin[1]);

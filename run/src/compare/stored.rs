@@ -250,7 +250,8 @@ impl<'a> Stored<'a> {
             Some(operand) => format!("{count} of {} elements of operand {operand}", marks.len()),
             None => format!("{count} of a tile's {} elements", marks.len()),
         };
-        Some((first, share, map(marks, self.region.width(), first)))
+        let noun = if self.operand.is_some() { "result" } else { "tile" };
+        Some((first, share, map(marks, self.region.width(), first, noun)))
     }
 }
 

@@ -42,6 +42,9 @@ struct Blame {
 impl Inquiry<'_> {
     pub(super) fn explanation(&self) -> Option<Explanation> {
         let (words, blame) = match self.mismatch.words(self.names) {
+            Some(_) if self.lacks_only_its_start() => {
+                ("lacks the value that it started with".into(), self.for_mismatch())
+            }
             Some(words) => (words, self.for_mismatch()),
             None => self.for_one_pass().or_else(|| self.for_arithmetic())?,
         };
@@ -51,7 +54,13 @@ impl Inquiry<'_> {
             instructions.push(store);
         }
         let words = format!("{} {words}", self.names.of_one(self.result));
-        Some(Explanation { words, help: help.into(), instructions, omission })
+        let suspects_loop = help == CHECK_LOAD;
+        Some(Explanation { words, help: help.into(), instructions, suspects_loop, omission })
+    }
+
+    fn lacks_only_its_start(&self) -> bool {
+        let Mismatch { lacking, foreign, repeated, .. } = self.mismatch;
+        *lacking == [self.result] && foreign.is_empty() && repeated.is_empty()
     }
 
     fn store(&self) -> Mention {
@@ -81,7 +90,8 @@ impl Inquiry<'_> {
             // One store explains what would take a fault in the way of each input.
             instructions.insert(0, self.store());
         } else if let Some(read) = suspects.first().and_then(|it| self.mention_of(*it, Step::Read))
-            && (buffers.is_empty() || !repeated.is_empty())
+            && (buffers.is_empty()
+                || !repeated.is_empty() && !self.is_loaded_too_often(suspects[0]))
         {
             instructions.insert(0, read);
         }
@@ -91,6 +101,14 @@ impl Inquiry<'_> {
             CHECK_ORDER
         };
         Blame { instructions, help, omission: None }
+    }
+
+    /// Whether it is loaded more often than an element that the result has as often as it should.
+    fn is_loaded_too_often(&self, element: Element) -> bool {
+        let surplus = BTreeSet::from_iter(self.mismatch.surplus(element.buffer));
+        let mut all = self.ingredients.elements.keys();
+        let right = all.find(|it| it.buffer == element.buffer && !surplus.contains(it));
+        self.traced.times_loaded(element) > right.map_or(1, |it| self.traced.times_loaded(*it))
     }
 
     /// The earliest step that some element of a buffer does not get past, among the first that the result
@@ -180,7 +198,8 @@ impl Inquiry<'_> {
     }
 
     fn for_one_pass(&self) -> Option<(String, Blame)> {
-        let (words, load) = Passes::of(self.reads, self.ingredients)?.fault(self.names)?;
+        let (words, load) =
+            Passes::of(self.result, self.reads, self.ingredients)?.fault(self.names)?;
         Some((words, Blame { instructions: vec![load], help: CHECK_LOAD, omission: None }))
     }
 

@@ -37,6 +37,8 @@ pub struct Explanation {
     pub help: String,
     /// The first is the one to blame.
     pub instructions: Vec<Mention>,
+    /// Whether the loop around that one may be at fault.
+    pub suspects_loop: bool,
     pub omission: Option<Omission>,
 }
 

@@ -13,16 +13,23 @@ use ukembed_verify::cases::Mention;
 /// How often the kernel loads each element of the longest line that the op reads.
 pub(super) struct Passes<'a> {
     ingredients: &'a Ingredients,
-    /// Without those that are never loaded, and those that the op also takes by themselves.
+    /// Without those that are never loaded, and those that may be loaded once more for this result alone.
     times: Vec<(Element, usize)>,
     usual: usize,
 }
 
 impl<'a> Passes<'a> {
-    pub(super) fn of(reads: &[Read], ingredients: &'a Ingredients) -> Option<Self> {
+    pub(super) fn of(
+        result: Element,
+        reads: &[Read],
+        ingredients: &'a Ingredients,
+    ) -> Option<Self> {
         let sets = Vec::from_iter(reads.iter().map(|read| BTreeSet::from_iter(read.elements())));
         let line = sets.iter().filter(|set| set.len() > 2).max_by_key(|set| set.len())?;
-        let is_single = |it: &Element| sets.iter().any(|set| set.len() == 1 && set.contains(it));
+        let is_single = |it: &Element| {
+            it.position == result.position
+                || sets.iter().any(|set| set.len() == 1 && set.contains(it))
+        };
         let mut loaded = Vec::from_iter(ingredients.by_load.values().flatten().copied());
         loaded.retain(|it| line.contains(it) && !is_single(it));
         loaded.sort_unstable();
@@ -43,7 +50,8 @@ impl<'a> Passes<'a> {
         let usual = self.loaded(|count| count == self.usual);
         let nearest = usual.into_iter().min_by_key(|it| it.position.abs_diff(first.position))?;
         // The loads of one pass lie together in the code, so that of the short pass is far from all that took it.
-        let distance = |from: Place| self.loads_of(first).map(|(it, _)| it.0.abs_diff(from.0)).min();
+        let distance =
+            |from: Place| self.loads_of(first).map(|(it, _)| it.0.abs_diff(from.0)).min();
         let (place, _) = self.loads_of(nearest).max_by_key(|(place, _)| distance(*place))?;
         let label = format!(
             "this loads {}, and its pass never gets {}",
@@ -60,7 +68,8 @@ impl<'a> Passes<'a> {
         let (place, _) =
             self.loads_of(first).min_by_key(|(place, count)| (*count, Reverse(*place)))?;
         let label = format!("this loads {}", names.of_one(first));
-        let words = format!("takes {} once more than the rest of its line", names.of_all(&frequent));
+        let words =
+            format!("takes {} once more than the rest of its line", names.of_all(&frequent));
         Some((words, Mention { instruction: place.0, label, buffer: Some(first.buffer) }))
     }
 

@@ -69,6 +69,11 @@ impl<'a> Traced<'a> {
         results
     }
 
+    pub(super) fn times_loaded(&self, element: Element) -> u32 {
+        let value = self.elements.iter().find(|(_, it)| **it == element);
+        value.map_or(0, |(value, _)| self.trace.times_loaded(*value))
+    }
+
     /// For each of these elements, the loads and stores that carried it or anything that was computed
     /// from it, in order. Each comes with the value that it gave.
     pub(super) fn ways(&self, elements: &[Element]) -> Vec<Vec<(Value, Move)>> {

@@ -14,6 +14,8 @@ use ukembed_catalog::{Level, Manifest, Policy};
 use ukembed_diagnostics::{Diagnostic, Result, Rule, join};
 use ukembed_iree::Usage;
 
+const MEND_THE_RACE: &str = "mend the race first, which may be the cause";
+
 /// What became of a case.
 pub(super) struct Concluded<'a> {
     pub case: Case<'a>,
@@ -172,7 +174,12 @@ impl<'a> Pipeline<'a> {
             Attempt::Compiled { compiled, run } => {
                 let run = run.unwrap_or_default();
                 let history = &self.history[case.subject.position];
+                let has_race = run.findings.iter().any(|it| it.diagnostic.rule == Rule::Race);
                 for mut finding in run.findings {
+                    // Tracing it would blame a load that only took what the race left.
+                    if has_race && finding.wrong.take().is_some() {
+                        finding.diagnostic.help = Some(MEND_THE_RACE.into());
+                    }
                     let is_shown =
                         !policy.allows(&finding.diagnostic) && history.is_new(&finding.diagnostic);
                     if let Some(runner) = self.runner.filter(|_| is_shown) {

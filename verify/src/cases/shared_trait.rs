@@ -1,6 +1,6 @@
 //! What the cases that have a finding share, and those that pass do not.
 
-use super::case::Case;
+use super::case::{Case, Origin};
 use super::pipeline::{Concluded, History};
 use ukembed_catalog::Level;
 use ukembed_diagnostics::{Diagnostic, Group, Rule, join_some};
@@ -30,6 +30,11 @@ fn shared_trait(failing: &[&Case<'_>], passing: &[&Case<'_>]) -> Option<String> 
     };
     if tells(&|case| case.launch.buffers.iter().any(|it| it.bytes() > u32::MAX.into())) {
         return Some("an operand is over 4 GiB".into());
+    }
+    // A program differs from its resized op in more than sizes.
+    let is_resized = |case: &Case<'_>| matches!(case.origin, Origin::Resized(_));
+    if tells(&is_resized) {
+        return Some("the op is tried by itself, on any operands that the pattern admits".into());
     }
     let product = |case: &Case<'_>| match &case.oracle {
         Oracle::Product(oracle) => Some((oracle.product.start.is_some(), oracle.product.tiles())),

@@ -63,7 +63,7 @@ fn equal_layers_are_one_dispatch_whose_work_counts_each_time() {
             "body": "addf(out0, mulf(extf(in0), extf(in1)))",
             "shapes": ["tensor<32x32xf16>", "tensor<32x32xf16>", "tensor<32x32xf32>"],
             "multiplications": 32768, "pattern": "select_matmul_f16", "kernel": "matmul_16x16",
-            "misses": [], "disagreement": null, "built_in": null,
+            "misses": [], "disagreement": null, "built_in": null, "fused": [],
         })
     );
     assert_eq!((&result["version"], &result["unused"]), (&json!(1), &json!([])));

@@ -52,9 +52,21 @@ fn parameter(operand: &Tensor) -> Tensor {
 
 fn function(name: &str, op: &Op) -> String {
     let (mut parameters, mut casts) = (Vec::new(), String::new());
+    let mut body = op.text("");
     for (index, operand) in op.operands.iter().enumerate() {
         let passed = parameter(operand);
-        if passed == *operand {
+        if operand.element.starts_with("f8") && op.result().element == "f16" {
+            // The CPU back end widens these to f32 only, and f16 holds each of them.
+            let [wide, half] =
+                ["f32", "f16"].map(|it| Tensor { element: it.into(), ..operand.clone() });
+            parameters.push(format!("%narrow{index}: {operand}"));
+            casts += &format!(
+                "%wide{index} = arith.extf %narrow{index} : {operand} to {wide}
+                %kept{index} = util.optimization_barrier %wide{index} : {wide}
+                %operand{index} = arith.truncf %kept{index} : {wide} to {half}\n"
+            );
+            body = body.replace(&operand.to_string(), &half.to_string());
+        } else if passed == *operand {
             parameters.push(format!("%operand{index}: {operand}"));
         } else {
             parameters.push(format!("%bytes{index}: {passed}"));
@@ -66,7 +78,6 @@ fn function(name: &str, op: &Op) -> String {
     format!(
         "func.func @{name}({parameters}) -> {result} {{\n{casts}{body}\nreturn %result : {result}\n}}\n",
         parameters = list(parameters),
-        body = op.text(""),
         result = op.result(),
     )
 }

@@ -84,7 +84,7 @@ fn an_endless_reduction_that_only_a_large_program_has_is_an_error() {
     %total = scf.for %count = %c0 to %end";
     let p = Project::starter(&[
         Sub(KERNEL, "%total = scf.for %k = %c0 to %k_size", ENDLESS),
-        Sub(KERNEL, "%k_copy =", "%k = arith.remui %count, %k_size : index\n%k_copy ="),
+        Sub(KERNEL, "%k_left =", "%k = arith.remui %count, %k_size : index\n%k_left ="),
     ]);
     p.write("long.mlir", matmul("long", ["256", "384", "4096"]));
     let run = p.run("verify k --probe long.mlir --format json");

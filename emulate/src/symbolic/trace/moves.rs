@@ -1,9 +1,10 @@
 //! Loads and stores in a trace. Each gives what it carries a new value, so that a result shows the
 //! way by which an input came.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use super::{Making, Trace, Value};
+use super::{ByValue, Making, Trace, Value};
 use crate::Place;
 use crate::bits::set_bits;
 use crate::byte::Byte;
@@ -40,6 +41,8 @@ pub enum Step {
 pub(super) struct Accesses {
     /// Each buffer, with each instruction that has loaded from it.
     loads: BTreeSet<(usize, Place)>,
+    /// For each watched input, by all lanes together.
+    times_loaded: ByValue<u32>,
     /// By byte of workgroup memory.
     is_read: Vec<bool>,
 }
@@ -65,6 +68,11 @@ impl Trace {
     /// The instructions that loaded from a buffer, or tried to.
     pub fn loads_of(&self, buffer: usize) -> impl Iterator<Item = Place> {
         self.accesses.loads.iter().filter(move |it| it.0 == buffer).map(|it| it.1)
+    }
+
+    /// For an input that is watched.
+    pub fn times_loaded(&self, input: Value) -> u32 {
+        self.accesses.times_loaded.get(&input).copied().unwrap_or(0)
     }
 
     /// Whether any instruction read this byte of workgroup memory, at any time.
@@ -111,13 +119,16 @@ impl Algebra {
     fn moved(&self, term: Term, by: Move) -> Term {
         let closed = self.closed(term);
         let value = Value(closed.payload());
-        let is_followed = |trace: &std::cell::RefCell<Trace>| {
+        let is_followed = |trace: &&RefCell<Trace>| {
             trace.borrow().making(value).is_some_and(|it| !matches!(it, Making::Constant))
         };
-        let Some(format) = closed.format().filter(|_| self.trace.as_ref().is_some_and(is_followed))
+        let Some((format, trace)) = closed.format().zip(self.trace.as_ref().filter(is_followed))
         else {
             return term;
         };
+        if by.step == Step::Load {
+            *trace.borrow_mut().accesses.times_loaded.entry(value).or_default() += 1;
+        }
         let variant = (by.place.0 as u64) << 2 | by.step as u64;
         let key = self.field.key(Self::name(Function::Moved, format, variant));
         let fingerprint = self.field.random(key, value.0);

@@ -15,6 +15,9 @@ use ukembed_host::process::Output;
 use ukembed_iree::{Failure, Parsed};
 use ukembed_probes::example::{Examples, StrayAttributes};
 
+const SCALAR_IN_BODY: &str = "it did not take its example. A body in its DAG uses a constant or another scalar, which IREE keeps outside the body and cannot compare";
+const USE_PDL: &str = "select the op with a PDL pattern, and list a program that has it under `[probes]`: `ukembed spec` then tests the body with its constants";
+
 /// The error says why no example was taken.
 type Found<'a> = std::result::Result<Case<'a>, Diagnostic>;
 
@@ -119,6 +122,10 @@ impl<'a> Search<'_, 'a> {
 
     fn not_taken(&self, rival: Option<usize>) -> Diagnostic {
         let rival = rival.and_then(|rival| self.checked.subjects[rival].pattern);
+        let dag = self.subject.placed.pattern.dag();
+        if rival.is_none() && dag.is_some_and(|dag| dag.has_scalar_in_body) {
+            return self.unchecked(SCALAR_IN_BODY).help(USE_PDL);
+        }
         let is_certain =
             self.examples.are_exhaustive && (rival.is_none() || self.examples.has_one_shape);
         let why = match rival {

@@ -45,7 +45,12 @@ pub(super) fn check_is_fixed(pair @ Pair { placed, kernel }: Pair<'_, '_>) -> Ve
     let Some(why) = why_open(placed) else { return Vec::new() };
     let message = format!("cannot check the tile sizes of `{}`: {why}", kernel.name());
     let help = "`ukembed verify` checks them by compiling the kernel, if a program under `[probes]` has its op";
-    vec![pair.unchecked(pair.selected_at(), message).help(help)]
+    let mut finding = pair.unchecked(pair.selected_at(), message).help(help);
+    // PDL has no way to state the loops of an op that is no contraction.
+    if placed.space.loops == 0 {
+        finding.severity = Severity::Note;
+    }
+    vec![finding]
 }
 
 /// With no layout of the kernel's own, an op has its tiles only if IREE happens to choose them.
