@@ -116,10 +116,10 @@ impl Faults {
         }
     }
 
-    /// Drops those that a wave can rule out by waiting for another's atomic. Returns whether there were any.
-    pub(crate) fn drop_those_of_order(&mut self) -> bool {
+    /// Returns whether there were any of that kind.
+    pub(crate) fn drop(&mut self, kind: FaultKind) -> bool {
         let count = self.list.len();
-        self.list.retain(|fault| ![FaultKind::Race, FaultKind::StepLimit].contains(&fault.kind));
+        self.list.retain(|fault| fault.kind != kind);
         self.list.len() < count
     }
 

@@ -10,7 +10,7 @@ use crate::instruction::{Addressing, Instruction, Op, Transfer};
 use crate::memory::{Global, Memory};
 use crate::symbolic::{Algebra, Cell, Symbols};
 use crate::wave::{Context, Numbers, Registers, Shadow, Wave};
-use crate::{Invocation, Outcome, Stop, Unmodelled, Workgroup, abi, workgroup};
+use crate::{FaultKind, Invocation, Outcome, Stop, Unmodelled, Workgroup, abi, workgroup};
 
 /// An instruction's position in its kernel. Two builds with the same instructions agree on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,7 +45,7 @@ impl Kernel {
                 transfer.confine_to(bounds);
             }
         }
-        find_retried_atomics(&mut code);
+        find_retried_atomics(&mut code, &listing.instructions);
         let spans = code.iter().flat_map(|it| it.reads.iter().chain(&it.writes));
         // The first three can hold the thread's id.
         let vector_registers = spans.map(|span| span.vectors().end).fold(3, usize::max);
@@ -133,11 +133,14 @@ impl Kernel {
             outcome.stop =
                 self.run_once(invocation, shadow_of, &mut global, &mut faults, None).stop;
         }
+        // A wave that waits for another's atomic never ends here, and the accesses that it orders seem to race.
         let atomics = &global.atomics;
-        let may_have_waited = atomics.gave_old_values && faults.drop_those_of_order();
-        if (may_have_waited || atomics.order_matters)
-            && matches!(outcome.stop, None | Some(Stop::Fault))
-        {
+        let order_matters = atomics.order_matters();
+        let may_have_waited = atomics.gave_old_values && faults.drop(FaultKind::StepLimit);
+        if order_matters && atomics.gave_old_values {
+            faults.drop(FaultKind::Race);
+        }
+        if (may_have_waited || order_matters) && matches!(outcome.stop, None | Some(Stop::Fault)) {
             let what = "each order of its atomics, which matters where their old values are used or they differ in kind";
             outcome.stop = Some(Stop::Unmodelled(Unmodelled(what.into())));
         }

@@ -2,10 +2,7 @@
 
 use super::transfer::Data;
 use super::{Decoded, Decoder};
-use crate::instruction::{
-    Addressing, Atomic, BufferAddress, Change, Instruction, Op, Piece, Register, Span, Transfer,
-    Width,
-};
+use crate::instruction::{Addressing, Atomic, Change, Op, Piece, Register, Span, Transfer, Width};
 use crate::memory::Touch;
 use crate::opcodes;
 
@@ -35,9 +32,6 @@ const COMPUTED: [(&str, &str); 8] = [
     ("or", "or"),
     ("xor", "xor"),
 ];
-
-/// The kind of a compare-and-exchange that is retried until it succeeds, and of the load before it.
-const RETRIED: &str = "retried";
 
 /// A mnemonic without its memory, as its operation and its type.
 fn split(name: &str) -> Option<(String, String)> {
@@ -114,7 +108,7 @@ impl Decoder<'_> {
             width: width(words),
             pieces: vec![Piece::new(self.offset(), data.register)],
             transpose: None,
-            atomic: Some(Atomic { change, result, kind }),
+            atomic: Some(Atomic { change, result, kind, retry: None }),
         })))
     }
 
@@ -135,77 +129,4 @@ impl Addressing {
         }
         self
     }
-
-    /// What tells two of one kind apart.
-    fn registers(self) -> [Option<usize>; 3] {
-        match self {
-            Self::Workgroup { vector } | Self::Flat { vector } => [Some(vector), None, None],
-            Self::Global { vector, scalar, .. } => [Some(vector), scalar, None],
-            Self::Scratch { vector, scalar, .. } => [vector, scalar, None],
-            Self::Buffer(BufferAddress { resource, index, offset, .. }) => {
-                [offset, Some(resource), index]
-            }
-        }
-    }
-}
-
-/// For an atomic that the hardware lacks, LLVM loads the old value, computes the new one, and repeats a
-/// compare-and-exchange until no other thread has come between. That load races with nothing, since a stale
-/// value only costs a turn. So it becomes an atomic too.
-pub(crate) fn find_retried_atomics(code: &mut [Instruction]) {
-    for exchange in 0..code.len() {
-        let Some(load) = first_load_of_loop(code, exchange) else { continue };
-        for position in [load, exchange] {
-            let Op::Transfer(transfer) = &mut code[position].op else { continue };
-            let as_load = Atomic {
-                change: Change::None,
-                result: Some(transfer.pieces[0].register),
-                kind: None,
-            };
-            transfer.atomic =
-                Some(Atomic { kind: Some(RETRIED), ..transfer.atomic.take().unwrap_or(as_load) });
-            transfer.touch = Touch::Atomic;
-        }
-    }
-}
-
-/// `None` unless there is a compare-and-exchange at this position, in such a loop.
-fn first_load_of_loop(code: &[Instruction], exchange: usize) -> Option<usize> {
-    let Op::Transfer(
-        own @ Transfer { atomic: Some(Atomic { change: Change::ExchangeIfEqual(_), .. }), .. },
-    ) = &code[exchange].op
-    else {
-        return None;
-    };
-    let jumps_back = |(position, instruction): (usize, &Instruction)| match instruction.op {
-        Op::Branch { target, .. } if target <= exchange => Some(target..position),
-        _ => None,
-    };
-    let body = code.iter().enumerate().skip(exchange).find_map(jumps_back)?;
-    let start = body.start;
-    let is_renewed = |register: usize| {
-        code[body.clone()]
-            .iter()
-            .flat_map(|it| &it.writes)
-            .any(|span| span.vectors().contains(&register))
-    };
-    // LLVM may work out the address twice. The value that is loaded is then the one that each turn renews.
-    let is_its_load = |load: &Transfer, piece: &Piece| {
-        let has_same_address = load.addressing.registers() == own.addressing.registers()
-            && piece.offset == own.pieces[0].offset;
-        std::mem::discriminant(&load.addressing) == std::mem::discriminant(&own.addressing)
-            && load.width.bytes == own.width.bytes
-            && (has_same_address || is_renewed(piece.register))
-    };
-    for position in (0..start).rev() {
-        match &code[position].op {
-            Op::Transfer(load @ Transfer { touch: Touch::Read, transpose: None, .. }) if matches!(&load.pieces[..], [only] if is_its_load(load, only)) =>
-            {
-                return Some(position);
-            }
-            Op::Barrier { .. } | Op::Transfer(Transfer { touch: Touch::Atomic, .. }) => break,
-            _ => {}
-        }
-    }
-    None
 }

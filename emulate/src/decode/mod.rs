@@ -8,11 +8,12 @@ mod indexed;
 mod matrix;
 mod operand;
 mod packed;
+mod retry;
 mod transfer;
 
 use std::collections::HashMap;
 
-pub(crate) use atomic::find_retried_atomics;
+pub(crate) use retry::find_retried_atomics;
 
 use crate::Unmodelled;
 use crate::assembly::Statement;

@@ -9,6 +9,7 @@ use crate::instruction::{
 };
 use crate::memory::{SCRATCH_APERTURE, WORKGROUP_APERTURE};
 use crate::opcodes::Type;
+use crate::target::Family;
 
 /// Registers as the text names them: `s4`, `v[0:3]`, `v7.h`, `vcc`.
 #[derive(Clone, Copy)]
@@ -132,7 +133,16 @@ impl Decoder<'_> {
     /// The same, where the operand has room for more than one value of the type.
     pub(super) fn source_of_size(&mut self, kind: Type, bits: u32) -> Decoded<Source> {
         let text = self.statement.operand()?;
-        source(text, kind, bits).ok_or_else(|| self.statement.unknown_operand(text))
+        let mut source =
+            source(text, kind, bits).ok_or_else(|| self.statement.unknown_operand(text))?;
+        // There, an inline constant of bf16 is that of f32, and `op_sel` must pick its high half.
+        if let Origin::Constant(value) = &mut source.origin
+            && (self.target.family, kind) == (Family::Cdna5, Type::Float(Format::Bf16))
+            && text.contains('.')
+        {
+            *value <<= 16;
+        }
+        Ok(source)
     }
 
     /// 32 bits that are the same in every lane.

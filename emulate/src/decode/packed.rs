@@ -13,7 +13,7 @@ impl Decoder<'_> {
             "v_pk_mov_b32" => self.packed_move()?,
             "v_swap_b32" => self.swap("v_mov_b32", 32)?,
             "v_swap_b16" => self.swap("v_mov_b16", 16)?,
-            "v_fma_mix_f32" | "v_fma_mixlo_f16" | "v_fma_mixhi_f16" => vec![self.mixed(name)?],
+            _ if name.starts_with("v_fma_mix") => vec![self.mixed(name)?],
             _ => match name.strip_prefix("v_pk_") {
                 Some(rest) => self.on_both_halves(&format!("v_{rest}"))?,
                 None => return Ok(None),
@@ -90,18 +90,22 @@ impl Decoder<'_> {
     fn mixed(&mut self, name: &str) -> Decoded<Calculation> {
         let opcode = self.opcode(name)?;
         let mut destination = self.vector_destination(32)?;
-        if name.ends_with("f16") {
+        if !name.starts_with("v_fma_mix_f32") {
             destination = half_of_destination(destination, name.contains("mixhi").into());
         }
         let narrow = self.statement.bits("op_sel_hi", 0b111).unwrap_or(0);
         let selected = self.statement.bits("op_sel", narrow).unwrap_or(0);
+        let (format, extension) = match name.ends_with("bf16") {
+            true => (Format::Bf16, Extension::Bf16ToF32),
+            false => (Format::F16, Extension::F16ToF32),
+        };
         let mut sources = Vec::new();
         for index in 0..3 {
             sources.push(if narrow >> index & 1 == 0 {
                 self.source(Type::Float(Format::F32))?
             } else {
-                let source = self.source_of_size(Type::Float(Format::F16), 32)?;
-                Source { extension: Extension::F16ToF32, ..half_of(source, selected >> index & 1) }
+                let source = self.source_of_size(Type::Float(format), 32)?;
+                Source { extension, ..half_of(source, selected >> index & 1) }
             });
         }
         let adjustment = self.adjustment(opcode);

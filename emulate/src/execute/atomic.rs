@@ -64,6 +64,9 @@ impl<S: Shadow> Wave<S> {
             self.shadow.set_vector(&mut self.registers, register, request.lanes, u32::MAX, of_lane);
             self.suspects.load(register, request.lanes, u32::MAX, None);
         }
+        if let Some(retry) = &atomic.retry {
+            self.old_values.add(retry, request.lanes);
+        }
         Ok(())
     }
 }

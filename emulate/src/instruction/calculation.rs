@@ -97,6 +97,7 @@ pub(crate) enum Extension {
     Zero,
     Sign,
     F16ToF32,
+    Bf16ToF32,
 }
 
 #[derive(Clone, Copy)]

@@ -1,5 +1,7 @@
 //! Loads and stores. Registers are given by number.
 
+use std::ops::Range;
+
 use super::Source;
 use crate::assembly::{Allocations, Bounds};
 use crate::memory::Touch;
@@ -24,6 +26,15 @@ pub(crate) struct Atomic {
     pub result: Option<usize>,
     /// Atomics of one kind come to the same in any order. One with no kind does not, as when its old value is used.
     pub kind: Option<&'static str>,
+    pub retry: Option<Box<Retry>>,
+}
+
+/// The loop that repeats a compare-and-exchange until it succeeds.
+pub(crate) struct Retry {
+    /// The positions of its instructions.
+    pub body: Range<usize>,
+    /// The vector registers that those write.
+    pub registers: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +49,11 @@ pub(crate) enum Change {
 }
 
 impl Atomic {
+    /// Whether it is the exchange of a [`Retry`], or the load before that.
+    pub(crate) fn is_of_a_loop(&self) -> bool {
+        self.retry.is_some() || matches!(self.change, Change::None)
+    }
+
     pub(crate) fn needs_old_value(&self) -> bool {
         self.result.is_some() || !matches!(self.change, Change::Exchange)
     }

@@ -35,7 +35,11 @@ pub(crate) struct Atomics<B> {
     pub are_shared: bool,
     /// Whether a wave got an old value, by which it could have waited for another.
     pub gave_old_values: bool,
-    pub order_matters: bool,
+    /// Whether unordered ones on one address were of several kinds, or of none.
+    have_clashed: bool,
+    /// Whether several threads ran a loop of exchanges on one address, and whether any used what such a loop found.
+    is_loop_contended: bool,
+    is_loop_used: bool,
 }
 
 struct Left<B> {
@@ -50,12 +54,18 @@ impl<B> Default for Atomics<B> {
             left: HashMap::new(),
             are_shared: false,
             gave_old_values: false,
-            order_matters: false,
+            have_clashed: false,
+            is_loop_contended: false,
+            is_loop_used: false,
         }
     }
 }
 
 impl<B: Byte> Atomics<B> {
+    pub(crate) fn order_matters(&self) -> bool {
+        self.have_clashed || self.is_loop_contended && self.is_loop_used
+    }
+
     /// Gives each workgroup the last value of the addresses that it shares with later ones.
     pub(crate) fn settle(&self, workgroups: &mut [Workgroup<B>]) {
         let mut last = HashMap::new();
@@ -118,6 +128,11 @@ impl<B: Byte> Memory<'_, '_, B> {
         Ok(old)
     }
 
+    pub(crate) fn note_use_of_old_value(&mut self) {
+        self.global.atomics.is_loop_used = true;
+        self.global.atomics.gave_old_values = true;
+    }
+
     fn note_contention(&mut self, request: &Request, lane: usize, atomic: &Atomic) {
         let (thread, kind) = ((request.by.wave, lane), atomic.kind);
         let first = Contention { thread, kind, has_several_threads: false, commutes: true };
@@ -125,7 +140,8 @@ impl<B: Byte> Memory<'_, '_, B> {
         all.has_several_threads |= all.thread != thread;
         all.commutes &= kind.is_some() && all.kind == kind;
         let atomics = &mut self.global.atomics;
-        atomics.order_matters |= all.has_several_threads && !all.commutes;
+        atomics.have_clashed |= all.has_several_threads && !all.commutes;
+        atomics.is_loop_contended |= all.has_several_threads && atomic.is_of_a_loop();
         atomics.gave_old_values |= kind.is_none() && atomic.result.is_some();
     }
 
@@ -139,7 +155,8 @@ impl<B: Byte> Memory<'_, '_, B> {
         let left = atomics.left.get(&address);
         let left = left.filter(|it| space == Space::Global && it.workgroup != self.workgroup)?;
         atomics.are_shared = true;
-        atomics.order_matters |= atomic.kind.is_none() || left.kind != atomic.kind;
+        atomics.have_clashed |= atomic.kind.is_none() || left.kind != atomic.kind;
+        atomics.is_loop_contended |= atomic.is_of_a_loop();
         Some(left.bytes.clone())
     }
 }

@@ -26,7 +26,10 @@ pub(super) fn add_rows(table: &mut Table) {
     // For f32 such a name means that zero times anything is zero, which is not modelled.
     table.row("v_fma_legacy_f16", F16::fused);
     table.row("v_mad_legacy_f16", unfused::<F16>);
-    table.row("v_fma_mix_f32", f32::mul_add);
+    table.row("v_fma_mix_f32 v_fma_mix_f32_bf16", f32::mul_add);
+    table.row("v_fma_mixlo_bf16 v_fma_mixhi_bf16", |a: f32, b: f32, c: f32| {
+        Bf16::nearest(a.mul_add(b, c).into())
+    });
     table.row("v_fma_mixlo_f16 v_fma_mixhi_f16", |a: f32, b: f32, c: f32| {
         F16::nearest(a.mul_add(b, c).into())
     });

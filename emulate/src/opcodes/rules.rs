@@ -88,7 +88,7 @@ fn conversions(t: &mut Table) {
     );
     t.rule("v_cvt_f32_i32 v_cvt_f64_i32 v_cvt_f16_i16", Rule::Computes(SAME));
     t.rule(
-        "v_fma_mix_f32 v_fma_mixlo_f16 v_fma_legacy_f16 v_mad_legacy_f16",
+        "v_fma_mix_f32 v_fma_mixlo_f16 v_fma_mixlo_bf16 v_fma_legacy_f16 v_mad_legacy_f16",
         Rule::Computes(MULTIPLY_ADD),
     );
     t.rule("v_dot2_f32_f16 v_dot2c_f32_f16 v_dot2_f16_f16", Rule::Dot(Format::F16, Signs::Both));

@@ -97,6 +97,10 @@ impl Symbols<'_> {
                 let sign = cells[count - 1].sign();
                 cells[count..].fill(sign);
             }
+            Extension::Bf16ToF32 => {
+                *cells =
+                    Cell::all_of(algebra.convert(algebra.read(cells, Format::Bf16), Format::F32));
+            }
             Extension::F16ToF32 => {
                 *cells =
                     Cell::all_of(algebra.convert(algebra.read(cells, Format::F16), Format::F32));

@@ -1,5 +1,6 @@
 //! One wave, run from barrier to barrier.
 
+mod old_values;
 mod pending;
 mod registers;
 mod shadow;
@@ -12,6 +13,8 @@ pub(crate) use registers::Scalars;
 pub(crate) use registers::{Lanes, Registers, UNWRITTEN};
 pub(crate) use shadow::{Numbers, Shadow};
 use suspects::Suspects;
+
+use old_values::OldValues;
 
 use crate::budget::Budget;
 use crate::byte::Byte;
@@ -29,6 +32,7 @@ pub(crate) struct Wave<S> {
     pub shadow: S,
     pub pending: Pending,
     pub suspects: Suspects,
+    pub old_values: OldValues,
     /// Whether a load has marked any byte as doubted.
     pub has_doubted_bytes: bool,
     /// Of the instruction that it is at, or stopped at.
@@ -58,6 +62,7 @@ impl<S: Shadow> Wave<S> {
             pending: Pending::new(registers.target.family),
             registers,
             shadow,
+            old_values: OldValues::default(),
             suspects: Suspects::default(),
             has_doubted_bytes: false,
             place: Place(0),
@@ -102,6 +107,11 @@ impl<S: Shadow> Wave<S> {
         context: &mut Context<'_, '_, S::Byte>,
     ) -> Result<(), Stop> {
         let memory = &mut context.memory;
+        if !self.old_values.is_empty()
+            && self.old_values.pass(instruction, self.place, self.registers.exec())
+        {
+            memory.note_use_of_old_value();
+        }
         match &instruction.op {
             Op::Nothing => {}
             Op::Vector(calculations) => match self.indexing {

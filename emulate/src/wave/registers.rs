@@ -121,6 +121,7 @@ impl Registers {
             Extension::Sign => values
                 .iter_mut()
                 .for_each(|it| *it = signed(it.cast_signed(), bits).cast_unsigned()),
+            Extension::Bf16ToF32 => values.iter_mut().for_each(|it| *it <<= 16),
             Extension::F16ToF32 => {
                 values.iter_mut().for_each(|it| *it = Format::F32.round(Format::F16.decode(*it)))
             }

@@ -134,14 +134,64 @@ fn a_run_whose_order_matters_is_no_pass_and_no_fault() {
     }
 }
 
+/// One turn of a loop that puts `change` of `v6` at the address `v3`, after the load of that.
+fn attempt(label: &str, change: &str) -> String {
+    format!(
+        "ds_read_b32 v6, v3 / s_mov_b64 s[20:21], exec / {label}: / s_waitcnt 0 / {change}
+        ds_cmpst_rtn_b32 v8, v3, v6, v7 / s_waitcnt 0 / v_cmp_eq_u32 vcc, v8, v6 / v_mov_b32 v6, v8"
+    )
+}
+
+fn retried(label: &str, change: &str) -> String {
+    let retry = format!("s_andn2_b64 exec, exec, vcc / s_cbranch_execnz {label}");
+    format!("{} / {retry} / s_mov_b64 exec, s[20:21]", attempt(label, change))
+}
+
+const ADD_ONE: &str = "v_add_u32 v7, 1, v6";
+
 #[test]
-fn an_exchange_is_an_atomic_sum_only_if_it_is_retried() {
-    let attempt = "ds_read_b32 v6, v3 / s_mov_b64 s[20:21], exec / .Lagain: / s_waitcnt 0 / v_add_u32 v7, 1, v6
-        ds_cmpst_rtn_b32 v8, v3, v6, v7 / s_waitcnt 0 / v_cmp_eq_u32 vcc, v8, v6 / v_mov_b32 v6, v8";
-    let retry = "s_andn2_b64 exec, exec, vcc / s_cbranch_execnz .Lagain / s_mov_b64 exec, s[20:21]";
+fn a_loop_of_exchanges_is_a_sum() {
+    let sum = retried(".Lsum", ADD_ONE);
+    assert_eq!(two_waves("gfx942", &format!("{sum} / {READ_BACK}")).result(), [40 + 128; 128]);
+    let reusing = format!("{sum} / v_mov_b32 v8, 7 / v_mov_b32 v2, v8");
+    assert_eq!(two_waves("gfx942", &reusing).result(), [7; 128]);
+    let mixed = by_wave(&sum, "ds_add_u32 v3, v4");
+    let total = 40 + 64 + 64 * 40;
+    assert_eq!(two_waves("gfx942", &format!("{mixed} / {READ_BACK}")).result(), [total; 128]);
+}
+
+#[test]
+fn a_loop_of_exchanges_whose_order_matters_is_no_pass() {
+    let sum = retried(".Lsum", ADD_ONE);
+    for code in [
+        attempt(".Lonce", ADD_ONE),
+        format!("{sum} / v_mov_b32 v2, v8"),
+        format!("{sum} / v_mov_b32 v2, v7"),
+        by_wave(&sum, &retried(".Lmax", "v_max_u32 v7, v0, v6")),
+        retried(".Lother", "v_mad_u32_u24 v7, v6, 3, v0"),
+        retried(".Ltwice", "v_add_u32 v7, v6, v6 / v_add_u32 v7, v7, v0"),
+        retried(".Lhalf", "v_add_u32 v7, 1, v6 / v_bfi_b32 v7, 15, v7, v6"),
+    ] {
+        let outcome = two_waves("gfx942", &code).run();
+        assert!(matches!(outcome.stop, Some(Stop::Unmodelled(_))), "{code}");
+    }
+}
+
+#[test]
+fn an_old_value_that_no_other_thread_can_change_hides_no_race() {
+    let own = "ds_write_b32 v1, v0 offset:4 / ds_add_rtn_u32 v5, v1, v4 offset:4 / s_waitcnt 0";
+    let racing = by_wave("ds_write_b32 v3, v5", "ds_read_b32 v2, v3");
+    assert_eq!(two_waves("gfx942", &format!("{own} / {racing}")).faults(), [Race]);
+}
+
+#[test]
+fn a_load_that_only_feeds_a_store_is_not_taken_for_that_of_a_loop() {
+    let forwarded = "ds_read_b32 v6, v3 / s_waitcnt 0 / ds_write_b32 v1, v6 offset:4";
+    let own_loop = retried(".Lown", ADD_ONE)
+        .replace("ds_read_b32 v6, v3", forwarded)
+        .replace("v8, v3, v6, v7", "v8, v1, v6, v7 offset:4");
     assert_eq!(
-        two_waves("gfx942", &format!("{attempt} / {retry} / {READ_BACK}")).result(),
-        [40 + 128; 128]
+        two_waves("gfx942", &format!("{own_loop} / ds_read_b32 v2, v3")).result(),
+        [40; 128]
     );
-    assert!(matches!(two_waves("gfx942", attempt).run().stop, Some(Stop::Unmodelled(_))));
 }

@@ -48,3 +48,15 @@ fn the_size_of_a_buffer_resource_starts_in_its_second_word() {
     assert_eq!(with(132).faults(), []);
     assert_eq!(with(128).faults(), [GuardedOutOfBounds]);
 }
+
+#[test]
+fn a_constant_of_bf16_is_in_the_high_half() {
+    // The halves are 3 and 5.
+    let with =
+        |code: &str| on("gfx1250", &format!("v_mov_b32 v2, 0x40a04040 / {code}")).result()[0];
+    let difference = "v2, -v2, 1.0, v2 op_sel:[0,1,1] op_sel_hi:[1,1,1]";
+    assert_eq!(with(&format!("v_fma_mix_f32_bf16 {difference}")), 2.0_f32.to_bits());
+    assert_eq!(with(&format!("v_fma_mixlo_bf16 {difference}")), 0x40a0_4000);
+    assert_eq!(with(&format!("v_fma_mixhi_bf16 {difference}")), 0x4000_4040);
+    assert_eq!(with("v_pk_add_bf16 v2, v2, 1.0 op_sel:[0,1]"), 0x40c0_4080);
+}

@@ -32,7 +32,7 @@ fn what_is_not_modelled_is_named_once_it_is_reached() {
 #[test]
 fn another_processor_or_mode_is_not_modelled() {
     let error = |assembly: String| Kernel::read(&assembly, "test").err();
-    assert_eq!(error(on("gfx1250", "").assembly()), Some(unmodelled("the processor gfx1250")));
+    assert_eq!(error(on("gfx1030", "").assembly()), Some(unmodelled("the processor gfx1030")));
     let rounding = on("gfx942", "").with("float_round_mode_32 1").assembly();
     assert_eq!(error(rounding), Some(unmodelled("the directive `.amdhsa_float_round_mode_32 1`")));
 }

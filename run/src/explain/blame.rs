@@ -18,6 +18,7 @@ use ukembed_verify::cases::Mention;
 
 const CHECK_LOAD: &str =
     "check the indices of this load, and the bounds and steps of the loops around it";
+const CHECK_PASS: &str = "check the bounds and step of the loop around this load, and that each sum or maximum is joined over all threads";
 const CHECK_STAGING: &str = "check that each element has a place of its own in workgroup memory until it is read, and that the read looks there";
 const CHECK_ORDER: &str = "each element is loaded, so one of these lines orders them otherwise than the rest: check their indices against each other";
 const CHECK_ARITHMETIC: &str = "check the arithmetic, what a sum or a maximum starts from, and which thread stores which result";
@@ -54,7 +55,7 @@ impl Inquiry<'_> {
             instructions.push(store);
         }
         let words = format!("{} {words}", self.names.of_one(self.result));
-        let suspects_loop = help == CHECK_LOAD;
+        let suspects_loop = [CHECK_LOAD, CHECK_PASS].contains(&help);
         Some(Explanation { words, help: help.into(), instructions, suspects_loop, omission })
     }
 
@@ -200,7 +201,7 @@ impl Inquiry<'_> {
     fn for_one_pass(&self) -> Option<(String, Blame)> {
         let (words, load) =
             Passes::of(self.result, self.reads, self.ingredients)?.fault(self.names)?;
-        Some((words, Blame { instructions: vec![load], help: CHECK_LOAD, omission: None }))
+        Some((words, Blame { instructions: vec![load], help: CHECK_PASS, omission: None }))
     }
 
     fn for_arithmetic(&self) -> Option<(String, Blame)> {

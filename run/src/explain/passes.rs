@@ -69,7 +69,7 @@ impl<'a> Passes<'a> {
             self.loads_of(first).min_by_key(|(place, count)| (*count, Reverse(*place)))?;
         let label = format!("this loads {}", names.of_one(first));
         let words =
-            format!("takes {} once more than the rest of its line", names.of_all(&frequent));
+            format!("takes {} more often than the rest of its line", names.of_all(&frequent));
         Some((words, Mention { instruction: place.0, label, buffer: Some(first.buffer) }))
     }
 

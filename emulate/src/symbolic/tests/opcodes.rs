@@ -225,7 +225,7 @@ fn calculation(opcode: &'static Opcode, random: &mut Rng) -> Calculation {
             4 if kind.bits() == 32 => {
                 source = Source {
                     field: Field::nth(random.u32(..2), 16),
-                    extension: Extension::F16ToF32,
+                    extension: [Extension::F16ToF32, Extension::Bf16ToF32][random.usize(..2)],
                     ..source
                 }
             }
