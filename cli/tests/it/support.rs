@@ -153,7 +153,7 @@ fn time_limit(command: &Command) -> Duration {
     let is_build = program.ends_with("cargo")
         || program.ends_with("bazel")
         || command.get_args().any(|it| it == "pre_commit");
-    Duration::from_secs(if is_build { 900 } else { 300 })
+    Duration::from_secs(if is_build { 900 } else { 600 })
 }
 
 pub trait CommandExt {

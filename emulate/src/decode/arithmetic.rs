@@ -71,7 +71,7 @@ impl Decoder<'_> {
         }
         let mut masks = Vec::from_iter(compared.is_some().then_some(EXEC));
         // RDNA's `v_cmpx` writes only EXEC.
-        if opcode.sets_flag && !(compared.is_some() && !self.target.family.is_gfx9()) {
+        if opcode.sets_flag && (compared.is_none() || self.target.family.is_gfx9()) {
             masks.push(self.written_scalars(self.mask_registers())?);
         }
         let sources = self.sources(opcode, destination, Unit::Vector)?;

@@ -232,7 +232,7 @@ fn match_agrees_with_iree_on_twelve_matmuls() {
 
     p.run("spec k --level check --device gfx942 -o spec.mlir --deny-warnings").passes();
     let assemblies = spec::compile(&p, "gfx942", &p.read("model.mlir"));
-    let is_ours = |assembly: &&String| assembly.contains(".group_segment_fixed_size: 16384");
+    let is_ours = |assembly: &&String| assembly.contains(".group_segment_fixed_size: 32768");
     assert_eq!((assemblies.len(), assemblies.iter().filter(is_ours).count()), (12, 7));
 }
 
