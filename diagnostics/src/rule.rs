@@ -94,8 +94,7 @@ rules! {
         /// A pattern with a condition that ukembed does not model, such as a native of your own, may require more than it seems to.
         /// There, a missing condition is reported under this rule and not as an error.
         ///
-        /// It is a note, which `--deny-warnings` lets through, where a correct catalog cannot avoid it. Coverage
-        /// lists those cases.
+        /// It is a note, which `--deny-warnings` lets through, where a correct catalog cannot avoid it.
         Unchecked = "unchecked",
         /// A warning from `ukembed spec` that a pattern was left out, or a note that the spec takes fewer ops for it
         /// than IREE's own pass would.
@@ -238,9 +237,11 @@ rules! {
         Spill = "spill",
         /// A kernel uses or costs more than the manifest lets it.
         Budget = "budget",
-        /// An element differs from the reference. The message gives the first, how many there are, and a map of the tile. IREE 3.14.0's
-        /// three data-tiled f8 kernels have this fault when K is dynamic. They take several tiles of K at a step and drop the rest, and
-        /// their patterns admit any count.
+        /// An element differs from the reference. Start from the note on what it is made of, and the first place, which is the load or
+        /// store that went astray. Where every element arrives and is only out of order, any of the places may be at fault. There is no such note
+        /// for formats of under 8 bits, a branch on data, an extreme input, or a case with a race.
+        ///
+        /// IREE 3.14.0's three data-tiled f8 kernels have this fault when K is dynamic: they drop the tiles after their last whole step.
         WrongResult = "wrong-result",
         /// A kernel is right on small whole numbers, and wrong on inputs with long mantissas and large sums. An input or a
         /// sum goes through a narrower type. Where that is meant, allow this rule: the kernel is then still held to the small numbers.
@@ -248,7 +249,7 @@ rules! {
         /// A workgroup leaves a part of its tile unwritten.
         UnwrittenOutput = "unwritten-output",
         /// One wave writes a byte that another reads, or writes with another value, and no barrier is between the two. That holds for
-        /// workgroup memory, for global memory, and between workgroups, which no barrier orders.
+        /// workgroup memory, for global memory, and between workgroups, which no barrier orders. Atomics race only with plain accesses.
         ///
         /// A missing wait is a race too: a register is used while its load is pending, or a wave reads bytes whose store was still pending at
         /// the barrier. `gpu.barrier` comes with the waits, and `rocdl.s.barrier` with none.
