@@ -82,6 +82,23 @@ fn the_library_follows_the_catalog_and_the_target_list() {
 }
 
 #[test]
+fn an_edit_during_a_build_that_changes_no_table_is_seen_by_the_next() {
+    let p = Project::new(&[("k/a.mlir", VALID), ("invalid", INVALID)]);
+    p.wrap_iree("if [ -e \"$here/edit\" ]; then rm -f \"$here/edit\"; cp \"$here/invalid\" \"$here/k/a.mlir\"; fi");
+    p.make_cmake_project(
+        "C",
+        "ukembed_add_library(t CATALOG k LEVEL check)\ntarget_link_libraries(main t)",
+    );
+    p.cmake("-B b -G Ninja").run().passes();
+    p.cmake("--build b").run().passes();
+    p.write("edit", "");
+    p.write("k/test/b.mlir", format!("{VALID}// Only this is new.\n").replace("%s", "%s >%t"));
+    p.cmake("--build b").run();
+    assert_eq!(p.read("k/a.mlir"), INVALID);
+    assert_ne!(p.cmake("--build b").run().says("a.mlir:3:").code, Some(0));
+}
+
+#[test]
 fn the_package_lists_only_what_was_built() {
     let manifest = "component.mha.files = ['mha_*']\ncomponent.gemm.files = ['gemm_*']";
     let p = Project::new(&[

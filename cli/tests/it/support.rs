@@ -168,6 +168,10 @@ impl CommandExt for Command {
         let limit = time_limit(self);
         let output = process::run(self, Vec::new(), limit)
             .unwrap_or_else(|error| panic!("{error}; `cargo xtask test` installs the tools"));
+        // File times have ticks of up to 10 ms, and Ninja misses an edit in the tick in which a build ended.
+        if ["cmake", "ninja", "bash"].iter().any(|it| self.get_program() == *it) {
+            std::thread::sleep(Duration::from_millis(20));
+        }
         let code = match output.end {
             End::Exited(code) => Some(code),
             End::Crashed(_) => None,

@@ -12,13 +12,14 @@ use ukembed_host::output::is_same_file;
 const MISSING: &str = "ukembed-always-rerun";
 
 /// A rule whose target is the depfile itself. Unchanged tables keep their time stamps, so that file
-/// is the one that shows the work done. It is dated before the work, so that an edit made since
-/// counts as newer.
-pub(crate) fn rule(depfile: &Path, catalog: &Path) -> Result<String> {
+/// is the one that shows the work done. It is dated at the `start` of the work, so that an edit made since
+/// counts as newer. Ninja 1.11 goes by the end of the work instead, so after such an edit the rule always runs.
+pub(crate) fn rule(depfile: &Path, catalog: &Path, start: SystemTime) -> Result<String> {
     // make and Ninja compare names as text, so the target is spelt as the build file spelt it.
     let target = escape(&depfile.to_string_lossy());
     let inputs = inputs(catalog)?;
-    let can_be_current = !is_written_into(depfile, &inputs) && !inputs.iter().any(is_post_dated);
+    let can_be_current =
+        !is_written_into(depfile, &inputs) && !inputs.iter().any(|it| is_newer(it, start));
     let words: Option<Vec<_>> = inputs.iter().map(|input| word_for(input)).collect();
     let Some(words) = words.filter(|_| can_be_current) else { return Ok(always_run(&target)) };
 
@@ -56,9 +57,9 @@ fn is_written_into(depfile: &Path, inputs: &BTreeSet<PathBuf>) -> bool {
     folder.is_some_and(|folder| inputs.iter().any(|input| is_same_file(input, folder)))
 }
 
-fn is_post_dated(input: impl AsRef<Path>) -> bool {
-    let modified = input.as_ref().metadata().and_then(|metadata| metadata.modified());
-    modified.is_ok_and(|modified| modified > SystemTime::now())
+fn is_newer(input: &Path, start: SystemTime) -> bool {
+    let modified = input.metadata().and_then(|metadata| metadata.modified());
+    modified.is_ok_and(|modified| modified > start)
 }
 
 /// `None` if no spelling of the path works in all three tools.

@@ -110,7 +110,7 @@ pub(crate) fn write(request: &Request, emission: &Emission, tables: &[Layout<'_>
     }
     // It comes last, since it says that the others are done.
     if let Some((path, start)) = &emission.depfile {
-        outputs.add_dated(path.clone(), depfile::rule(path, &request.dir)?.into(), *start);
+        outputs.add_dated(path.clone(), depfile::rule(path, &request.dir, *start)?.into(), *start);
     }
     let catalog = tables[0].selection.catalog;
     Ok(outputs.write_unless(&|file| objection(file, emission, catalog))?)
