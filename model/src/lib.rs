@@ -38,7 +38,7 @@ pub use condition::{
 pub use constant::{Constant, Literal};
 pub use dispatch_op::{DispatchOp, OpValue, Size};
 pub use evaluate::{Aspect, Evaluation, Mismatch, evaluate};
-pub use extent::{Bounds, ConditionId, Extent};
+pub use extent::{Bounds, ConditionId, Extent, greatest_common_divisor};
 pub use function::{Allocation, Function, Rows};
 pub use index::PatternIndex;
 pub use intrinsic::{

@@ -95,7 +95,7 @@ pub fn dimension(op: &DispatchOp, at: Slot, dim: usize) -> String {
 
 /// What a dimension, or the product of several, is or is known to be.
 pub fn size(op: &DispatchOp, at: Slot, dims: &[usize], size: Size) -> String {
-    let name = dims.iter().map(|dim| dimension(op, at, *dim)).collect::<Vec<_>>().join(" x ");
+    let name = product_of(op, at, dims);
     match size {
         Size::Static(size) => format!("{name} is {size}"),
         _ => match known_of(size) {
@@ -114,13 +114,17 @@ pub fn hidden_size(
     [seen, known]: [Size; 2],
 ) -> Option<String> {
     let known = known_of(known).filter(|_| known_of(seen).is_none())?;
-    let name = dims.iter().map(|dim| dimension(op, at, *dim)).collect::<Vec<_>>().join(" x ");
+    let name = product_of(op, at, dims);
     let sizes =
         dims.iter().filter_map(|dim| loop_of(op, at, *dim)).flat_map(|it| op.sizes_of_loop(it));
     let visible = sizes.filter(|(_, size)| dims.len() == 1 && known_of(*size).is_some());
     let elsewhere: String =
         visible.take(1).map(|(it, _)| format!(" (it shows on operand {it})")).collect();
     Some(format!("{name} is known to be {known}, but that is hidden on {}{elsewhere}", slot(at)))
+}
+
+fn product_of(op: &DispatchOp, at: Slot, dims: &[usize]) -> String {
+    dims.iter().map(|dim| dimension(op, at, *dim)).collect::<Vec<_>>().join(" x ")
 }
 
 fn known_of(size: Size) -> Option<String> {

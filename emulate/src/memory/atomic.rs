@@ -68,12 +68,14 @@ impl<B: Byte> Atomics<B> {
 
     /// Gives each workgroup the last value of the addresses that it shares with later ones.
     pub(crate) fn settle(&self, workgroups: &mut [Workgroup<B>]) {
+        if !self.are_shared {
+            return;
+        }
         let mut last = HashMap::new();
-        for (address, left) in self.left.iter().filter(|_| self.are_shared) {
+        for (address, left) in &self.left {
             last.extend((*address..).map(in_buffer).zip(&left.bytes));
         }
-        for run in workgroups.iter_mut().flat_map(|it| &mut it.written).filter(|_| self.are_shared)
-        {
+        for run in workgroups.iter_mut().flat_map(|it| &mut it.written) {
             for (byte, offset) in run.bytes.iter_mut().zip(run.offset..) {
                 *byte = last.get(&(run.buffer, offset)).map_or(*byte, |last| **last);
             }

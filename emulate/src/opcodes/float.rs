@@ -34,7 +34,7 @@ pub(super) fn add_rows(table: &mut Table) {
         F16::nearest(a.mul_add(b, c).into())
     });
     table.row("v_dot2_f32_f16", dot::<F16, f32>);
-    // Only an atomic has this, for each half of its operand.
+    // Only the packed sum and its atomic have this, for each half.
     table.row("v_add_bf16", |a: Bf16, b: Bf16| Bf16::nearest(a.wide() + b.wide()));
     table.row("v_dot2_f32_bf16", dot::<Bf16, f32>);
     table.row("v_dot2_f16_f16", dot::<F16, F16>);

@@ -35,13 +35,15 @@ impl OldValues {
             return false;
         }
         let active = if instruction.ignores_exec { u64::MAX } else { exec };
-        let has = |spans: &[Span], register| spans.iter().any(|it| it.vectors().contains(register));
+        let has = |spans: &[Span], register: &usize| {
+            spans.iter().any(|it| it.vectors().contains(register))
+        };
         let is_used = self
             .left
             .iter()
             .any(|(register, lanes)| lanes & active != 0 && has(&instruction.reads, register));
         self.left.retain_mut(|(register, lanes)| {
-            if instruction.writes.iter().any(|it| it.vectors().contains(register)) {
+            if has(&instruction.writes, register) {
                 *lanes &= !exec;
             }
             *lanes != 0

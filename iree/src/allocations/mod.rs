@@ -15,7 +15,7 @@ mod threads;
 mod trace;
 mod values;
 
-use crate::lower::find;
+use crate::lower::{find, scratch};
 use crate::source_lines::with_line_for_each_op;
 use crate::spelling::{
     ASSEMBLY_FILE, LAST_MACHINE_PASS, LLVM_DUMP_AFTER_FLAG, LLVM_DUMP_BEFORE_FLAG, LLVM_DUMP_TITLE,
@@ -25,7 +25,7 @@ use crate::toolchain::Toolchain;
 use accesses::{accesses, has_flat_pointer};
 use std::path::Path;
 use trace::Stages;
-use ukembed_host::{Error, Result, Scratch, output};
+use ukembed_host::{Result, output};
 use values::{Allocation, Threads};
 
 /// Starts the comment with an instruction's bounds: `0..64`, or `0..64 or 64..96` if it can be in
@@ -53,8 +53,7 @@ impl Toolchain {
         if optimized.is_some_and(stays_in_allocations) {
             return Ok(assembly);
         }
-        let parent = std::env::temp_dir();
-        let scratch = Scratch::new_in(&parent).map_err(Error::io("make a folder in", &parent))?;
+        let scratch = scratch()?;
         let folder = scratch.path();
         let after = format!("{LLVM_DUMP_AFTER_FLAG}={PACKING_PASS},{SELECTION_PASS}");
         let before = format!("{LLVM_DUMP_BEFORE_FLAG}={LAST_MACHINE_PASS}");

@@ -4,6 +4,7 @@ use super::case::{Case, Origin};
 use super::pipeline::{Concluded, History};
 use ukembed_catalog::Level;
 use ukembed_diagnostics::{Diagnostic, Group, Rule, join_some};
+use ukembed_model::greatest_common_divisor;
 use ukembed_probes::oracle::Oracle;
 
 /// Adds a note to each message, where one trait tells its cases from those that pass.
@@ -125,8 +126,7 @@ fn describe_sizes(mut failing: Vec<u64>, passing: Vec<u64>, step: Option<u64>) -
             .find(|(rest, _)| tells(&|it| it / step % 2 == *rest))?;
         Some(format!("is an {word} count of steps of {step}"))
     });
-    let [of_failing, of_passing] =
-        [&failing, &passing].map(|sizes| sizes.iter().copied().fold(0, common_divisor));
+    let [of_failing, of_passing] = [&failing, &passing].map(|sizes| common_divisor(sizes));
     Some(match parity {
         _ if least > most_passing => format!("is {least} or more (it passes up to {most_passing})"),
         _ if most < least_passing => {
@@ -144,8 +144,8 @@ fn describe_sizes(mut failing: Vec<u64>, passing: Vec<u64>, step: Option<u64>) -
     })
 }
 
-fn common_divisor(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { common_divisor(b, a % b) }
+fn common_divisor(sizes: &[u64]) -> u64 {
+    sizes.iter().map(|size| size.cast_signed()).fold(0, greatest_common_divisor).unsigned_abs()
 }
 
 #[cfg(test)]
